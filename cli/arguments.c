@@ -106,6 +106,14 @@ static const char *short_options(arena *pool)
     return known;
 }
 
+/* getopt gives an option that lacks its value the next word, whatever that is. */
+static bool took_next_option(const option_entry *entry, const char *word)
+{
+    const bool names_file =
+        entry->kind == VALUE_INPUT || entry->kind == VALUE_OUTPUT || entry->kind == VALUE_FOLDER;
+    return names_file && optarg == word && word[0] == '-' && (word[1] == '-' || entry_of(word[1]));
+}
+
 static bool take_option(arena *pool, command which, int code, const char *word, options *given,
                         GError **error)
 {
@@ -121,6 +129,9 @@ static bool take_option(arena *pool, command which, int code, const char *word, 
         return fail(error, "--%s takes no value", entry->name);
     if (code == ':' || (entry->kind != VALUE_NONE && !*optarg))
         return fail(error, "--%s needs a value: %s", entry->name, entry->placeholder);
+    if (took_next_option(entry, word))
+        return fail(error, "--%s needs a value: %s; for a file named '%s', write ./%s", entry->name,
+                    entry->placeholder, word, word);
     return store(pool, entry, optarg, given, error);
 }
 

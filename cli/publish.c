@@ -10,19 +10,35 @@
 
 #include <unistd.h>
 
+#define XML_PROLOGUE "\\A(\\xef\\xbb\\xbf)?(\\s|<\\?[^>]*>|<!--.*?-->)*+"
+
 static const struct {
     size_t option;
+    const char *name;
     char *(*render)(const node *report, GError **error);
+    const char *opening; /* a regular expression for how such a report begins, in every release */
 } FORMATS[] = {
-    {offsetof(options, xml), xml_render},
-    {offsetof(options, html), html_render},
-    {offsetof(options, junit), junit_render},
-    {offsetof(options, sarif), sarif_render},
+    {offsetof(options, xml), "XML", xml_render, XML_PROLOGUE "<exitproof[\\s/>]"},
+    {offsetof(options, html), "HTML", html_render,
+     XML_PROLOGUE "<!DOCTYPE html.*<title>exitproof( [a-z]*)?: "},
+    {offsetof(options, junit), "JUnit", junit_render, XML_PROLOGUE "<testsuites\\s+name=.exitproof.\\s"},
+    {offsetof(options, sarif), "SARIF", sarif_render,
+     "\\A(\\xef\\xbb\\xbf)?\\s*\\{.*\"driver\":\\s*\\{\\s*\"name\":\\s*\"exitproof\""},
 };
 
 static const char *destination(const options *given, size_t format)
 {
     return G_STRUCT_MEMBER(const char *, given, FORMATS[format].option);
+}
+
+/* A forgotten file name makes the first input the output, as in `--html /boot/vmlinuz-*`. */
+static bool may_replace(const char *path, size_t format, GError **error)
+{
+    return output_replaceable(path, FORMATS[format].opening) ||
+           fail(error,
+                "%s: not overwritten, since it is not one of exitproof's %s reports; remove it, or name "
+                "another file",
+                path, FORMATS[format].name);
 }
 
 bool publish_prepare(arena *pool, const options *given, GError **error)
@@ -38,7 +54,7 @@ bool publish_prepare(arena *pool, const options *given, GError **error)
                 return fail(error, "%s: the report would overwrite %s", path,
                             i < inputs ? "an input" : "another report");
         }
-        if (!output_possible(path, error))
+        if (!output_possible(path, error) || !may_replace(path, format, error))
             return false;
         g_ptr_array_add(taken, (void *)path);
     }
@@ -65,7 +81,7 @@ static bool show(const options *given, const node *report, GError **error)
 static bool save(const char *path, size_t format, const node *report, GError **error)
 {
     g_autofree char *content = FORMATS[format].render(report, error);
-    return content && output_write(path, content, error);
+    return content && may_replace(path, format, error) && output_write(path, content, error);
 }
 
 /* One failure does not lose the other views; the first is the one reported. */

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40 };
+enum { MOST_LINKS = 40, OPENING_SIZE = 4096 };
 
 static bool cannot_write(const char *name, int cause, GError **error)
 {
@@ -67,6 +67,20 @@ bool output_possible(const char *path, GError **error)
     g_autofree char *file = final_path(path);
     g_autofree char *folder = g_path_get_dirname(file);
     return is_stream(path) || access(folder, W_OK | X_OK) == 0 || cannot_write(path, errno, error);
+}
+
+bool output_replaceable(const char *path, const char *opening)
+{
+    struct stat status;
+    if (output_is_standard(path) || stat(path, &status) != 0)
+        return true;
+    if (!S_ISREG(status.st_mode) || status.st_size == 0)
+        return !S_ISBLK(status.st_mode);
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    g_autoptr(GRegex) pattern = g_regex_new(opening, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+    return file &&
+           g_regex_match_full(pattern, g_mapped_file_get_contents(file),
+                              (gssize)MIN(g_mapped_file_get_length(file), OPENING_SIZE), 0, 0, NULL, NULL);
 }
 
 bool output_send(int descriptor, const char *name, const char *content, GError **error)

@@ -4,6 +4,8 @@
 #include "base/error.h"
 
 bool output_possible(const char *path, GError **error);
+/* True unless `path` is a file that holds something, and does not begin as the regular expression says. */
+bool output_replaceable(const char *path, const char *opening);
 bool output_write(const char *path, const char *content, GError **error);
 /* Writes to an open descriptor; `name` is for the error message. */
 bool output_send(int descriptor, const char *name, const char *content, GError **error);

@@ -31,6 +31,10 @@ refused 'hooks does not take --mutate' hooks --mutate
 refused 'explain does not take --xml' explain --xml "$REPORT"
 refused '--profile needs a value' check kernel --profile
 refused '--xml needs a value' check kernel --xml ''
+for next in --html -v --; do
+  refused "--xml needs a value: FILE; for a file named '$next'" report "$sample" --xml "$next" "$WORK/page"
+done
+refused '--smt2 needs a value' check kernel --smt2 --cross-check
 refused '--replay takes no value' check kernel --replay=no
 refused '--profile is given twice' check kernel --profile a --profile b
 refused "--emulator takes bochs.qemu, not 'kvm'" replay --emulator kvm

@@ -64,6 +64,27 @@ for row in "$WORK/absent/report.xml|No such file" "$WORK|Is a directory" "$WORK/
 done
 cmp "$WORK/target.xml" "$sample"
 
+# A report replaces an empty file or a report of its own kind, and nothing else.
+formats=(xml html junit sarif)
+for kind in "${formats[@]}"; do
+  : >"$WORK/kept.$kind"
+  run 1 report "$sample" "--$kind" "$WORK/kept.$kind"
+  run 1 report "$sample" "--$kind" "$WORK/kept.$kind"
+done
+run 1 report "$sample" --xml "$WORK/saved.xml"
+cp "$EXITPROOF" "$WORK/kept.kernel"
+echo '<!DOCTYPE html><title>notes on exitproof</title>' >"$WORK/kept.page"
+echo '<testsuites name="other" tests="1"/>' >"$WORK/kept.suite"
+before=$(cat "$WORK"/kept.* | cksum)
+for kind in "${formats[@]}"; do
+  for file in "$WORK"/kept.*; do
+    [[ $file == *.$kind ]] && continue
+    run 2 check "--$kind" "$file" "$WORK/kept.kernel.2"
+    expect_error "$file: not overwritten"
+  done
+done
+expect_equal "$(cat "$WORK"/kept.* | cksum)" "$before"
+
 # A full disk is an error that spares the other reports and the file's old content.
 run 2 report "$sample" --xml /dev/full --sarif "$WORK/spared.sarif"
 expect_error '/dev/full: cannot write: No space left'
@@ -72,8 +93,9 @@ to_full() { "$EXITPROOF" "$@" >/dev/full; }
 expect_status 2 to_full report "$sample"
 expect_status 2 to_full --help
 mkdir "$WORK/small"
-echo old >"$WORK/small/page.html"
+run 1 report "$sample" --html "$WORK/small/page.html"
+cp "$WORK/small/page.html" "$WORK/old.html"
 limited() (ulimit -f 4 && "$EXITPROOF" "$@")
 expect_status 2 limited report "$sample" --html "$WORK/small/page.html"
 expect_error 'page.html: cannot write'
-expect_equal "$(cat "$WORK"/small/*)" old
+cat "$WORK"/small/* | cmp - "$WORK/old.html"
