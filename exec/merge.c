@@ -7,28 +7,40 @@ typedef struct {
     term ours, theirs;
 } pairing;
 
-/* The variable in a word that a callee left in the frame and that nothing has looked at since; or NULL. */
-static term unexamined(term value)
+static bool is_masked(term value)
 {
-    if (value->uses || !(value->tags & ORIGIN_FRAME))
-        return NULL;
-    while ((value->op == OP_AND || value->op == OP_OR) && term_is_constant(value->operand[1]) &&
-           value->operand[0]->uses == 1)
-        value = value->operand[0];
-    return value->op == OP_VARIABLE ? value : NULL;
+    return (value->op == OP_AND || value->op == OP_OR) && term_is_constant(value->operand[1]);
 }
 
-/* Two such words are both simply "anything", so one can stand for the other, if they are only ever found
- * together. This keeps the frame a set of plain variables however many calls may have been the last. */
+static term unmasked(term value)
+{
+    return is_masked(value) ? unmasked(value->operand[0]) : value;
+}
+
+/* True of a word that a callee left in the frame, if no term holds its variable but the masks on it. */
+static bool is_unexamined(term value)
+{
+    if (value->uses || !(value->tags & ORIGIN_FRAME))
+        return false;
+    while (is_masked(value) && value->operand[0]->uses == 1)
+        value = value->operand[0];
+    return value->op == OP_VARIABLE;
+}
+
+/* Two such words are both simply "anything", so one can stand for the other, if their variables occur
+ * nowhere but in this very pair. This keeps the frame a set of plain variables however many calls may have
+ * been the last. */
 static bool interchangeable(const pairing *pair, const pairing *all, unsigned count)
 {
     term ours = pair->ours, theirs = pair->theirs;
     if (ours->tags != theirs->tags || ours->zeros != theirs->zeros || ours->ones != theirs->ones ||
-        !unexamined(ours) || !unexamined(theirs))
+        !is_unexamined(ours) || !is_unexamined(theirs))
         return false;
+    term kept = unmasked(ours), dropped = unmasked(theirs);
     for (const pairing *other = all; other < all + count; other++) {
-        if ((other->ours == ours) != (other->theirs == theirs) || other->ours == theirs ||
-            other->theirs == ours)
+        term left = unmasked(other->ours), right = unmasked(other->theirs);
+        if ((other->ours != ours || other->theirs != theirs) &&
+            (left == kept || left == dropped || right == kept || right == dropped))
             return false;
     }
     return true;
@@ -71,7 +83,7 @@ void state_merge(address_space *space, state *into, const state *other)
         if (pair->ours == pair->theirs) {
             *pair->slot = pair->ours;
         } else if (interchangeable(pair, pairs, count)) {
-            const renaming noted = {other->path, unexamined(pair->theirs), unexamined(pair->ours)};
+            const renaming noted = {other->path, unmasked(pair->theirs), unmasked(pair->ours)};
             g_array_append_val(space->renamings, noted);
             *pair->slot = pair->ours;
         } else {
