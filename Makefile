@@ -6,7 +6,8 @@
 # The targets that run things first install the Debian packages that they lack; SETUP=no turns that off.
 
 BUILD ?= build
-FLOORS := base result smt image spec exec harness diff frama check review reports cli
+FOLDERS := base host harness smt/* image image/* spec/x86 spec/language exec/* check/* result result/tree policy diff \
+	frama frama/source frama/wp review reports reports/text reports/xml cli
 LIBRARIES := gio-2.0 z3 libxml-2.0 libxslt libexslt libelf libdw libbpf libarchive libzstd inih jansson
 
 WERROR ?= -Werror
@@ -21,7 +22,7 @@ COMPILE := -std=gnu11 -D_GNU_SOURCE -I. $(LIBRARY_CFLAGS) $(WARNINGS)
 PREPARE := @SETUP=$(SETUP) scripts/setup
 PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(FLOORS:=/*.c)))
+OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(FOLDERS:=/*.c)))
 CORE := $(filter-out $(BUILD)/cli/%,$(OBJECTS))
 
 # A folder's rules.mk adds to these:

@@ -1,8 +1,8 @@
 /* `exitproof check`: one image, or many. */
 #include "cli/check.h"
 
-#include "base/progress.h"
 #include "diff/confirm.h"
+#include "host/progress.h"
 
 typedef struct {
     const options *given;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "result/node.h"
-#include "smt/solver.h"
+#include "result/tree/node.h"
+#include "smt/solver/solver.h"
 
 /* A pointer is NULL, and a number 0, where the option was not given. */
 typedef struct {

@@ -2,8 +2,8 @@
 #include "cli/command.h"
 
 #include "base/spelling.h"
-#include "reports/text.h"
-#include "spec/obligation.h"
+#include "reports/text/text.h"
+#include "spec/x86/obligation.h"
 
 #include <stdio.h>
 

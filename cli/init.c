@@ -1,7 +1,7 @@
 /* `exitproof init`: a commented profile, with what could be inferred filled in. */
-#include "check/callee.h"
-#include "check/route.h"
-#include "check/setup.h"
+#include "check/infer/setup.h"
+#include "check/proof/callee.h"
+#include "check/segment/exit_paths.h"
 #include "cli/check.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* Runs one command, and turns its result into an exit status. */
-#include "base/progress.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
 #include "cli/publish.h"
+#include "host/progress.h"
 #include "reports/output.h"
 
 #include <signal.h>

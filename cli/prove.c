@@ -2,7 +2,7 @@
 #include "cli/command.h"
 
 #include "diff/confirm.h"
-#include "spec/proof.h"
+#include "policy/proof.h"
 
 /* Reads them all first, so that a slip in the last is reported at once. */
 static GPtrArray *read_policies(arena *pool, const options *given, GError **error)

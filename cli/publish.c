@@ -1,12 +1,12 @@
 #include "cli/publish.h"
 
 #include "cli/arguments.h"
-#include "reports/html.h"
-#include "reports/junit.h"
 #include "reports/output.h"
 #include "reports/sarif.h"
-#include "reports/text.h"
-#include "reports/xml.h"
+#include "reports/text/text.h"
+#include "reports/xml/html.h"
+#include "reports/xml/junit.h"
+#include "reports/xml/xml.h"
 
 #include <unistd.h>
 

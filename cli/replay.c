@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "diff/campaign.h"
 #include "diff/confirm.h"
-#include "reports/xml.h"
+#include "reports/xml/xml.h"
 
 static bool replay_saved(const options *given, node *report, GError **error)
 {

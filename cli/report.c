@@ -1,7 +1,7 @@
 /* exitproof report: a saved result, shown again. */
 #include "cli/command.h"
-#include "reports/text_review.h"
-#include "reports/xml.h"
+#include "reports/text/review.h"
+#include "reports/xml/xml.h"
 
 /* A review's total is the worst effect of its findings, whatever the two images' verdicts are. */
 static bool consistent_review(const node *saved, const node *review, const char *path, GError **error)

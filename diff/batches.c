@@ -1,7 +1,7 @@
 #include "diff/batches.h"
 
-#include "base/progress.h"
 #include "diff/generate.h"
+#include "host/progress.h"
 
 /* Large enough to hide an emulator's start-up, which is about 0.1 s. */
 enum { BATCH_CASES = 50000, DEFAULT_THREAD_LIMIT = 8 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "diff/cases.h"
-#include "spec/policy.h"
+#include "spec/language/policy.h"
 
 typedef struct {
     replay_case both;

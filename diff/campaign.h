@@ -2,8 +2,8 @@
 #pragma once
 
 #include "harness/emulator.h"
-#include "result/node.h"
-#include "spec/rule.h"
+#include "result/tree/node.h"
+#include "spec/x86/rule.h"
 
 typedef struct {
     emulator_set emulators;

@@ -1,7 +1,7 @@
 #include "diff/cases.h"
 
 #include "base/data.h"
-#include "smt/model.h"
+#include "smt/term/model.h"
 
 #define DESCRIPTOR_BASE UINT64_C(0xff0000ffffff0000)
 

@@ -3,7 +3,7 @@
 
 #include "harness/emulator.h"
 #include "harness/guest/trial.h"
-#include "spec/departure.h"
+#include "spec/x86/return_pair.h"
 
 typedef enum { WAY_EXIT, WAY_REFERENCE, WAY_COUNT } way;
 

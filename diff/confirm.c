@@ -1,6 +1,6 @@
 #include "diff/confirm.h"
 
-#include "diff/ruling.h"
+#include "diff/classify_example.h"
 
 /* As many runs of the largest size as fit in the guest's memory. */
 enum { GROUP_LIMIT = 64 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "result/node.h"
+#include "result/tree/node.h"
 
 /* Gives each <counterexample> and <witness> under `report` one <replay emulator result [note]> for each
  * chosen emulator, in place of any that it had. `emulator_choice` is the value of --emulator; NULL chooses

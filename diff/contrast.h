@@ -2,7 +2,7 @@
 #pragma once
 
 #include "diff/cases.h"
-#include "diff/judge.h"
+#include "diff/classify.h"
 
 typedef enum {
     CONTRAST_KERNEL_FAULT =

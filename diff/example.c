@@ -1,7 +1,7 @@
 #include "diff/example.h"
 
-#include "smt/model.h"
-#include "spec/counterexample.h"
+#include "check/explain/counterexample.h"
+#include "smt/term/model.h"
 
 /* A check's counterexample is in an <obligation>, and a review's in a <change>. */
 static obligation obligation_broken(const node *element)

@@ -2,7 +2,7 @@
  * next, and the emulators' known deviations stay a minority. */
 #include "diff/generate.h"
 
-#include "spec/descriptor.h"
+#include "spec/x86/descriptor.h"
 
 #define FLAT_CODE_64 UINT64_C(0x00affb000000ffff)
 #define FLAT_CODE_32 UINT64_C(0x00cffb000000ffff)

@@ -1,6 +1,6 @@
 #include "diff/predict.h"
 
-#include "smt/model.h"
+#include "smt/term/model.h"
 
 G_STATIC_ASSERT((int)TRY_SYSRETQ == EXIT_SYSRETQ && (int)TRY_SYSRETL == EXIT_SYSRETL &&
                 (int)TRY_SYSEXITQ == EXIT_SYSEXITQ && (int)TRY_SYSEXITL == EXIT_SYSEXITL &&

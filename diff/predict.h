@@ -4,9 +4,9 @@
 
 #include "harness/emulator.h"
 #include "harness/guest/trial.h"
-#include "spec/returns.h"
+#include "spec/x86/returns.h"
 
-/* An `outcome` of spec/returns.h, in numbers. */
+/* An `outcome` of spec/x86/returns.h, in numbers. */
 typedef struct {
     uint64_t rip, rflags, rsp, rip_mask, rsp_mask;
     rule_set rules; /* those that shaped it */

@@ -4,7 +4,7 @@
 #include "base/arena.h"
 #include "harness/emulator.h"
 #include "harness/guest/run.h"
-#include "result/node.h"
+#include "result/tree/node.h"
 
 typedef struct {
     run_request request;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "diff/cases.h"
-#include "diff/judge.h"
-#include "result/node.h"
+#include "diff/classify.h"
+#include "result/tree/node.h"
 
 enum { TALLY_EXAMPLES = 5 };
 

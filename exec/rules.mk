@@ -1,3 +1,3 @@
 # The guest in which the privileged instructions are compared with Bochs.
-test-programs: $(BUILD)/tests/specimens.guest
-$(BUILD)/tests/specimens.guest: $(addprefix $(BUILD)/guest/tests/guest/,specimens.o shadow_stack.o)
+test-programs: $(BUILD)/tests/test_cases.guest
+$(BUILD)/tests/test_cases.guest: $(addprefix $(BUILD)/guest/tests/guest/,test_cases.o shadow_stack.o)

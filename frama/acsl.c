@@ -1,6 +1,6 @@
 #include "frama/acsl.h"
 
-#include "spec/expression_tree.h"
+#include "spec/language/expression_tree.h"
 
 #include <inttypes.h>
 #include <string.h>

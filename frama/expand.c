@@ -1,8 +1,8 @@
 /* Runs the preprocessor over a cut, and takes the result apart again. Comments are gone by now, so nothing in
  * the code can pass for ACSL. */
-#include "base/process.h"
 #include "frama/pattern.h"
 #include "frama/unit.h"
+#include "host/process.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frama/wp.h"
-#include "result/node.h"
+#include "result/tree/node.h"
 
 /* Adds a <function> for each of the proof's functions. `output` is NULL for a unit that was stopped. */
 void judge_unit(node *hooks, unit *part, const wp_output *output);

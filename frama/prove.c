@@ -1,8 +1,8 @@
 #include "frama/prove.h"
 
-#include "base/progress.h"
 #include "frama/judge.h"
 #include "frama/pattern.h"
+#include "host/progress.h"
 
 typedef struct {
     unit *part;

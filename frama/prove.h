@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frama/wp.h"
-#include "result/node.h"
+#include "result/tree/node.h"
 
 /* `jobs` is how many proofs run at once; 0 means one for each processor. */
 bool frama_prove(node *hooks, const suite *plan, const char *folder, wp_options options, unsigned jobs,

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "frama/tree.h"
-#include "spec/policy.h"
+#include "spec/language/policy.h"
 
 /* The start of a loop. `do ... while (0)` is none. */
 #define UNIT_LOOP "\\b(for|while)\\b(?!\\s*\\(\\s*0\\s*\\))"

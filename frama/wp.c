@@ -1,9 +1,9 @@
 #include "frama/wp.h"
 
-#include "base/process.h"
-#include "base/scratch.h"
 #include "frama/cache.h"
 #include "frama/pattern.h"
+#include "host/process.h"
+#include "host/scratch.h"
 
 #include <string.h>
 

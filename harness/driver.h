@@ -1,9 +1,9 @@
 /* What emulator.c needs of each emulator. */
 #pragma once
 
-#include "base/process.h"
-#include "base/scratch.h"
 #include "harness/emulator.h"
+#include "host/process.h"
+#include "host/scratch.h"
 
 #define DRIVER_ROM "boot.rom"
 

@@ -2,7 +2,7 @@
  * usage: generate TEMPLATE OUTPUT */
 #include "base/version.h"
 #include "cli/options.h"
-#include "spec/obligation.h"
+#include "spec/x86/obligation.h"
 
 static void append_roff(GString *out, const char *format, const char *text)
 {

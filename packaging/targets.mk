@@ -6,7 +6,7 @@ GENERATED := $(addprefix $(BUILD)/packaging/,exitproof.1 exitproof.bash)
 
 .PHONY: install uninstall deb
 
-$(BUILD)/packaging/generate: $(addprefix $(BUILD)/,packaging/generate.o cli/options.o spec/obligation.o)
+$(BUILD)/packaging/generate: $(addprefix $(BUILD)/,packaging/generate.o cli/options.o spec/x86/obligation.o)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 $(GENERATED): $(BUILD)/packaging/%: packaging/%.in $(BUILD)/packaging/generate

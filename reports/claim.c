@@ -1,7 +1,7 @@
 #include "reports/claim.h"
 
-#include "reports/text_review.h"
-#include "spec/obligation.h"
+#include "reports/text/review.h"
+#include "spec/x86/obligation.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "result/node.h"
+#include "result/tree/node.h"
 
 typedef struct {
     const node *part;    /* the child of <exitproof> that it belongs to, or the root */

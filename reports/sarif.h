@@ -2,6 +2,6 @@
 #pragma once
 
 #include "base/error.h"
-#include "result/node.h"
+#include "result/tree/node.h"
 
 char *sarif_render(const node *report, GError **error);

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "check/check.h"
+#include "result/check.h"
 #include "review/cost.h"
 #include "review/fast_frames.h"
 

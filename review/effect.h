@@ -1,7 +1,7 @@
 /* What one finding means for the review as a whole. */
 #pragma once
 
-#include "result/node.h"
+#include "result/tree/node.h"
 
 typedef enum { EFFECT_NONE, EFFECT_BETTER, EFFECT_UNKNOWN, EFFECT_WORSE } effect;
 

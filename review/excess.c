@@ -3,8 +3,8 @@
  * guesses below bear only on whether the search ends. */
 #include "review/excess.h"
 
-#include "smt/rewrite.h"
-#include "spec/counterexample.h"
+#include "check/explain/counterexample.h"
+#include "smt/term/rewrite.h"
 
 enum { ROUND_LIMIT = 32 };
 

@@ -1,6 +1,6 @@
 #include "review/fast_frames.h"
 
-#include "smt/rewrite.h"
+#include "smt/term/rewrite.h"
 
 typedef struct {
     term_store *store;

@@ -2,7 +2,7 @@
  * moved to the store in which two builds meet. */
 #pragma once
 
-#include "check/route.h"
+#include "check/segment/exit_paths.h"
 
 /* A feature is known by its name, and is the same in both builds. Every other variable is the kernel's state.
  */

@@ -2,10 +2,10 @@
  * branch depends on gets a wish: the plainest caller, no features, and a kernel whose words are zero. */
 #include "review/ordinary.h"
 
-#include "check/fast_path.h"
-#include "check/names.h"
-#include "smt/rewrite.h"
-#include "spec/ordinary.h"
+#include "check/obligations/fast_path.h"
+#include "check/segment/formula.h"
+#include "smt/term/rewrite.h"
+#include "spec/x86/ordinary.h"
 
 static void wish(GPtrArray *wishes, term condition)
 {

@@ -1,7 +1,7 @@
 /* The one path that an ordinary call takes. */
 #pragma once
 
-#include "check/entry.h"
+#include "check/proof/entry.h"
 
 typedef enum { ISOLATION_OFF, ISOLATION_ON, ISOLATION_COUNT } isolation;
 

@@ -1,6 +1,6 @@
 #include "review/pages.h"
 
-#include "smt/rewrite.h"
+#include "smt/term/rewrite.h"
 
 /* Code reaches this far with a 32-bit displacement, so the kernel's image, and what moves with it, lies
  * within. */

@@ -1,8 +1,8 @@
 #include "review/review.h"
 
-#include "review/admitted.h"
 #include "review/caveats.h"
 #include "review/effect.h"
+#include "review/guard.h"
 #include "review/verdicts.h"
 
 static const node *entry_element(const matching *all, const entry_pair *pair, build_side which)

@@ -5,7 +5,7 @@
 
 expect_status 0 "$TOOLS/compare_instructions" "${INSTRUCTION_TRIALS:-150}" "${SEED:-1}"
 echo "host: $(<"$OUT")"
-expect_status 0 "$TOOLS/compare_instructions" "${INSTRUCTION_TRIALS:-150}" "${SEED:-1}" "$BUILD/tests/specimens.guest"
+expect_status 0 "$TOOLS/compare_instructions" "${INSTRUCTION_TRIALS:-150}" "${SEED:-1}" "$BUILD/tests/test_cases.guest"
 echo "bochs: $(<"$OUT")"
 
 # A form that nothing was compared with is a failure.

@@ -1,5 +1,5 @@
 /* Any text is refused with a message, or parses to a tree that prints as text which parses. */
-#include "spec/expression.h"
+#include "spec/language/expression.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,9 +1,9 @@
 /* Any report that the reader accepts must go through every view. */
-#include "reports/html.h"
-#include "reports/junit.h"
 #include "reports/sarif.h"
-#include "reports/text.h"
-#include "reports/xml.h"
+#include "reports/text/text.h"
+#include "reports/xml/html.h"
+#include "reports/xml/junit.h"
+#include "reports/xml/xml.h"
 #include "tests/fuzz/input.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

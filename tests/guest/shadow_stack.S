@@ -1,5 +1,5 @@
 /* Switches shadow stacks on before an instruction under test and off after it, changing no register. */
-#include "tests/guest/specimen_state.h"
+#include "tests/guest/test_case_state.h"
 
 #define CR4_CET 0x800000
 

@@ -1,6 +1,6 @@
 #include "tests/support/twins.h"
 
-#include "tests/support/specimen.h"
+#include "tests/support/test_case.h"
 
 enum { STEPS = 30 };
 

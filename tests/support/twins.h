@@ -1,7 +1,7 @@
 /* Random expressions, each built twice: as a term, which folds, and in Z3, exactly as written. */
 #pragma once
 
-#include "smt/translate.h"
+#include "smt/solver/translate.h"
 
 typedef struct {
     term ours;

@@ -1,6 +1,6 @@
 /* Compares every modelled instruction form with an oracle, and fails if one differs or was never compared.
  * usage: compare_instructions SPECIMENS_A_FORM SEED [GUEST]     (with a guest, the forms that need Bochs) */
-#include "tests/support/specimen.h"
+#include "tests/support/test_case.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* Prints each instruction in a file of raw code that is neither in the table nor a trap, then a count of all.
  * usage: unmodelled FILE */
-#include "exec/instruction.h"
+#include "exec/isa/instruction.h"
 
 #include <stdio.h>
 

@@ -2,8 +2,8 @@
 #include "diff/campaign.h"
 #include "diff/generate.h"
 #include "diff/tally.h"
-#include "reports/text.h"
-#include "spec/descriptor.h"
+#include "reports/text/text.h"
+#include "spec/x86/descriptor.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

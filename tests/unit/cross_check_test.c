@@ -1,7 +1,7 @@
 /* Queries are saved as SMT-LIB that means what the term means, and only cvc5's agreement lets an answer
  * stand. */
-#include "base/scratch.h"
-#include "smt/cross_check.h"
+#include "host/scratch.h"
+#include "smt/search/cross_check.h"
 #include "tests/support/twins.h"
 
 #include <setjmp.h>

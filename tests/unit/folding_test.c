@@ -1,7 +1,7 @@
 /* Holds the folding, the known bits, term_given, rewrite and model_value against Z3 on random expressions.
  * FOLDING_ROUNDS and SEED override the defaults. */
-#include "smt/rewrite.h"
-#include "tests/support/specimen.h"
+#include "smt/term/rewrite.h"
+#include "tests/support/test_case.h"
 #include "tests/support/twins.h"
 
 #include <setjmp.h>

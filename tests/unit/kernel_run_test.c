@@ -1,7 +1,7 @@
 /* A kernel's own bytes are run through their exit, and the ruling fits what happened. */
+#include "check/explain/counterexample.h"
 #include "diff/confirm.h"
 #include "harness/guest/run.h"
-#include "spec/counterexample.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 /* Children are run, limited and killed; scratch folders vanish, however their owner ends. */
-#include "base/process.h"
-#include "base/scratch.h"
+#include "host/process.h"
+#include "host/scratch.h"
 
 #include <setjmp.h>
 #include <signal.h>

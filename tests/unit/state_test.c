@@ -1,10 +1,10 @@
 /* Memory, merging and widening against concrete runs. Each may forget, so the property is that the symbolic
  * state covers the concrete one: some values of the variables that it made up give exactly that state.
  * SEED and ROUNDS in the environment change the cases. */
-#include "base/process.h"
-#include "base/scratch.h"
-#include "exec/memory.h"
-#include "exec/widen.h"
+#include "exec/memory/memory.h"
+#include "exec/symbolic/widen.h"
+#include "host/process.h"
+#include "host/scratch.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 /* What the differential tests cannot see: control flow, spelling, the shape of conditions, and refusals. */
-#include "exec/step.h"
-#include "tests/support/specimen.h"
+#include "exec/isa/step.h"
+#include "tests/support/test_case.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

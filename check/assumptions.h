@@ -1,8 +1,0 @@
-/* Naming everything that a check took for granted. */
-#pragma once
-
-#include "check/plan.h"
-
-/* Adds the standing assumptions, the image's, and an <assumption> or <waiver> for each heading in `relied`.
- */
-void assumptions_record(node *report, const plan *course, const GPtrArray *relied);

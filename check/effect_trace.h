@@ -1,7 +1,0 @@
-/* What a mutant and the original write once they have parted: memory, MSRs, and state that no model keeps. */
-#pragma once
-
-#include "check/effect.h"
-
-/* Appends the effects on the paths on which `both` reach an exit. */
-void effect_trace_compare(GArray *effects, trial *run, term both);

@@ -1,0 +1,169 @@
+/* Shrinking a state toward the ordinary frame, and the tests that would have refused it. */
+#include "check/explain/counterexample.h"
+
+#include "check/explain/frame_guess.h"
+#include "spec/x86/ordinary.h"
+
+#include <inttypes.h>
+
+static void wish(GPtrArray *wishes, term condition)
+{
+    if (!term_is_true(condition) && !term_is_false(condition))
+        g_ptr_array_add(wishes, (void *)condition);
+}
+
+static void wish_same(GPtrArray *wishes, term a, term b, uint64_t bits)
+{
+    wish(wishes, term_equal(term_with(OP_AND, a, bits), term_with(OP_AND, b, bits)));
+}
+
+/* One wish a defined bit, so that only the flags that matter depart. */
+static void wish_flags(GPtrArray *wishes, term flags, term ordinary)
+{
+    wish_same(wishes, flags, ordinary, ~FLAGS_DEFINED);
+    for (unsigned bit = 0; bit <= FLAG_ID; bit++) {
+        if (FLAGS_DEFINED & FLAG_MASK(bit))
+            wish(wishes, term_equal(term_bit(flags, bit), term_bit(ordinary, bit)));
+    }
+}
+
+/* For a word that cannot be ordinary: the values that a reader will recognise. */
+static void wish_landmarks(GPtrArray *wishes, field which, term word, term ordinary)
+{
+    if (which == FIELD_RIP || which == FIELD_RSP) {
+        wish(wishes, term_is(word, UINT64_C(1) << 32));
+        wish(wishes, term_is(word, UINT64_C(1) << 47));
+        wish(wishes, term_is(word, UINT64_C(1) << 56));
+    }
+    if (which == FIELD_CS || which == FIELD_SS) {
+        wish(wishes, term_equal(word, term_with(OP_SUB, ordinary, 16)));
+        wish_same(wishes, word, ordinary, ~UINT64_C(0xff));
+        wish_same(wishes, word, ordinary, 7);
+    } else {
+        wish(wishes, term_is(word, 0));
+    }
+}
+
+static answer prefer(solver *prover, term formula, const GPtrArray *wishes, model **example)
+{
+    return solver_prefer(prover, formula, (const term *)wishes->pdata, wishes->len, example);
+}
+
+static void wish_ordinary(GPtrArray *wishes, const departure *leaving, const frame *ordinary)
+{
+    const term *word = leaving->reference.word;
+    wish(wishes, term_equal(word[FIELD_CS], ordinary->word[FIELD_CS]));
+    wish(wishes, term_equal(word[FIELD_SS], ordinary->word[FIELD_SS]));
+    for (field each = 0; each < (field)REGISTER_COUNT; each++) {
+        const field carried = ordinary_carries(leaving->instruction, each);
+        if (carried != FIELD_COUNT)
+            wish(wishes, term_equal(word[each], word[carried]));
+    }
+    for (field each = FIELD_COUNT; each-- > 0;)
+        wish(wishes, term_equal(word[each], ordinary->word[each]));
+}
+
+/* Keeps the wishes that came true, and looks for a plainer value of each word that is still unusual. */
+static void polish(solver *prover, const departure *leaving, const frame *ordinary, term formula,
+                   const GPtrArray *first, model **example)
+{
+    g_autoptr(GPtrArray) wishes = g_ptr_array_new();
+    for (unsigned i = 0; i < first->len; i++) {
+        if (model_value(*example, first->pdata[i]))
+            wish(wishes, first->pdata[i]);
+    }
+    const unsigned granted = wishes->len;
+    for (field each = FIELD_COUNT; each-- > 0;) {
+        const term word = leaving->reference.word[each], usual = ordinary->word[each];
+        const field carried = ordinary_carries(leaving->instruction, each);
+        const uint64_t value = model_value(*example, word);
+        if (value == model_value(*example, usual) ||
+            (carried != FIELD_COUNT && value == model_value(*example, leaving->reference.word[carried])))
+            continue;
+        if (each == FIELD_RFLAGS || carried == FIELD_RFLAGS)
+            wish_flags(wishes, word, usual);
+        else
+            wish_landmarks(wishes, each, word, usual);
+    }
+    model *better = NULL;
+    if (wishes->len > granted && prefer(prover, formula, wishes, &better) == ANSWER_SATISFIABLE) {
+        model_free(*example);
+        *example = better;
+    }
+}
+
+static void wish_all(GPtrArray *wishes, const GPtrArray *more)
+{
+    for (unsigned i = 0; more && i < more->len; i++)
+        wish(wishes, more->pdata[i]);
+}
+
+/* The solver settles everything but the frame, which is then guessed. `*example` stays NULL if no guess fits.
+ */
+static answer find_by_guessing(solver *prover, const machine *cpu, const departure *leaving, term formula,
+                               const GPtrArray *wishes, model **example)
+{
+    const frame ordinary = ordinary_example(cpu, leaving->instruction);
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    for (field each = 0; each < FIELD_COUNT; each++) {
+        if (leaving->reference.word[each]->op != OP_VARIABLE)
+            wish(all, term_equal(leaving->reference.word[each], ordinary.word[each]));
+    }
+    wish_all(all, wishes);
+    g_autoptr(model) found = NULL;
+    const answer result = prefer(prover, formula, all, &found);
+    for (unsigned i = 0; found && i < all->len; i++) {
+        if (model_value(found, all->pdata[i]))
+            formula = term_and(formula, all->pdata[i]);
+    }
+    *example = found && guess_frame(cpu, leaving, formula, found) ? g_steal_pointer(&found) : NULL;
+    return result;
+}
+
+answer counterexample_find(solver *prover, const machine *cpu, const departure *leaving, term formula,
+                           const GPtrArray *wishes, model **example)
+{
+    if (term_is_false(formula) || !example)
+        return solver_decide(prover, formula, example);
+    if (guess_is_possible(leaving)) {
+        const answer guessed = find_by_guessing(prover, cpu, leaving, formula, wishes, example);
+        if (guessed != ANSWER_SATISFIABLE || *example)
+            return guessed;
+    }
+    const frame ordinary = ordinary_example(cpu, leaving->instruction);
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    wish_ordinary(all, leaving, &ordinary);
+    wish(all, cpu->cached_ss_usable);
+    wish(all, term_not(cpu->la57));
+    wish(all, term_not(cpu->amd));
+    wish_all(all, wishes);
+    const answer result = prefer(prover, formula, all, example);
+    if (result == ANSWER_SATISFIABLE)
+        polish(prover, leaving, &ordinary, formula, all, example);
+    return result;
+}
+
+static remedy selector_remedy(arena *pool, const char *name, field which, term selector)
+{
+    return (remedy){name, arena_printf(pool, "%s == 0x%" PRIx64, field_name(which), selector->value)};
+}
+
+const remedy *counterexample_remedies(arena *pool, const machine *cpu, exit_instruction instruction)
+{
+    remedy *list = ARENA_NEW(pool, remedy, 8), *next = list;
+    if (instruction == EXIT_IRETQ)
+        return list;
+    *next++ = (remedy){"no-trap-flag", "!TF"};
+    *next++ = (remedy){"no-resume-flag", "!RF"};
+    *next++ = exit_is_32_bit(instruction) ? (remedy){"low-rip", "rip < 0x100000000"}
+                                          : (remedy){"canonical-rip", "canonical(rip)"};
+    for (field each = 0; each < (field)REGISTER_COUNT; each++) {
+        const field carried = ordinary_carries(instruction, each);
+        if (carried != FIELD_COUNT)
+            *next++ = (remedy){arena_printf(pool, "%s-is-%s", field_name(each), field_name(carried)),
+                               arena_printf(pool, "%s == %s", field_name(each), field_name(carried))};
+    }
+    *next++ = selector_remedy(pool, "user-cs", FIELD_CS, returns_user_cs(cpu, instruction));
+    *next = selector_remedy(pool, "user-ss", FIELD_SS, returns_user_ss(cpu, instruction));
+    return list;
+}

@@ -1,0 +1,29 @@
+/* Finding the state nearest to an ordinary frame that satisfies a formula, and writing it into the result. */
+#pragma once
+
+#include "result/tree/node.h"
+#include "smt/solver/solver.h"
+#include "spec/x86/return_pair.h"
+
+/* As solver_decide. Prefers an ordinary reference frame, then each of `wishes` (terms; may be NULL). */
+answer counterexample_find(solver *prover, const machine *cpu, const departure *leaving, term formula,
+                           const GPtrArray *wishes, model **example);
+
+/* Adds a <counterexample> or <witness>: the vendors for which `formula` holds of this state, the machine, the
+ * frame, its departure from an ordinary one, the live state, and the rows in which exit and reference differ.
+ */
+node *counterexample_record(node *parent, const char *element, const machine *cpu, const departure *leaving,
+                            term formula, model *example);
+
+/* The inverse of counterexample_record: every term of `cpu` and `leaving` becomes a constant of `store`. For
+ * vendor="both" the machine is Intel's; the caller may replace `cpu->amd`. */
+bool counterexample_load(term_store *store, const node *element, machine *cpu, departure *leaving,
+                         GError **error);
+
+/* The tests that a guard may lack, mildest first, as C expressions over the frame; NULL-terminated. A kernel
+ * that guarantees one elsewhere can assume it instead. */
+typedef struct {
+    const char *name;
+    const char *expression;
+} remedy;
+const remedy *counterexample_remedies(arena *pool, const machine *cpu, exit_instruction instruction);

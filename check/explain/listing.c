@@ -1,0 +1,146 @@
+#include "check/explain/listing.h"
+
+#include "exec/abstract/callee_effects.h"
+#include "smt/term/rewrite.h"
+#include "spec/x86/ordinary.h"
+
+/* The variables of the words in which this frame is not the ordinary one. */
+static GPtrArray *unusual_variables(const trial *run, const ending *end, model *values)
+{
+    const frame ordinary = ordinary_example(&run->cpu, end->leaving.instruction);
+    GPtrArray *unusual = g_ptr_array_new();
+    for (field each = 0; each < FIELD_COUNT; each++) {
+        term word = end->leaving.reference.word[each];
+        if (model_value(values, word) == model_value(values, ordinary.word[each]))
+            continue;
+        while (word->op == OP_ITE)
+            word = word->operand[model_value(values, word->operand[0]) ? 1 : 2];
+        g_ptr_array_extend_and_steal(unusual, term_variables(word));
+    }
+    return unusual;
+}
+
+static bool mentions_any(term atom, GPtrArray *variables)
+{
+    g_autoptr(GPtrArray) own = term_variables(atom);
+    for (guint i = 0; i < own->len; i++) {
+        if (g_ptr_array_find(variables, own->pdata[i], NULL))
+            return true;
+    }
+    return false;
+}
+
+/* Adds the comparisons of the user's values within a term. One that only reads the outcome of others, as
+ * after SETcc, stands for them. Returns whether there are any. */
+static bool gather_tests(term value, GHashTable *tests, GHashTable *done)
+{
+    if (!value || !(value->tags & (ORIGIN_FRAME | ORIGIN_USER)))
+        return false;
+    void *known;
+    if (g_hash_table_lookup_extended(done, value, NULL, &known))
+        return known != NULL;
+    const bool is_merged_word = value->op == OP_ITE && value->width == 64 &&
+                                value->operand[1]->tags & (ORIGIN_FRAME | ORIGIN_USER) &&
+                                value->operand[2]->tags & (ORIGIN_FRAME | ORIGIN_USER);
+    bool found = !is_merged_word && gather_tests(value->operand[0], tests, done);
+    if (value->op == OP_DECISION && !found && value->operand[0]->tags & (ORIGIN_FRAME | ORIGIN_USER)) {
+        g_hash_table_add(tests, (void *)value->operand[0]);
+        found = true;
+    }
+    found |= gather_tests(value->operand[1], tests, done);
+    found |= gather_tests(value->operand[2], tests, done);
+    g_hash_table_insert(done, (void *)value, found ? (void *)value : NULL);
+    return found;
+}
+
+static void add_tests(term value, GHashTable *tests)
+{
+    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
+    gather_tests(value && value->width ? term_is(value, 1) : value, tests, done);
+}
+
+static gboolean ignores_all(void *atom, void *unused G_GNUC_UNUSED, void *variables)
+{
+    return !mentions_any(atom, variables);
+}
+
+/* The tests that let the unusual words pass explain a fault best. Failing those, a finding names its own
+ * instruction, and otherwise a test is missing from the guard, which is to be read whole. */
+static GHashTable *deciding_tests(const ending *end, const breach *broken, GPtrArray *unusual)
+{
+    GHashTable *tests = g_hash_table_new(NULL, NULL);
+    add_tests(end->at->path, tests);
+    g_hash_table_foreach_remove(tests, ignores_all, unusual);
+    if (!g_hash_table_size(tests) && unusual->len && !broken->finding)
+        add_tests(end->at->path, tests);
+    return tests;
+}
+
+/* A step that repeats an earlier step's test only looks at the guard's verdict, and does not count. */
+static bool makes_test(const event *step, GHashTable *deciding, GHashTable *made)
+{
+    g_autoptr(GHashTable) own = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(step->value); i++)
+        add_tests(step->value[i], own);
+    bool decides = false, repeats = false;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, own);
+    for (void *atom; g_hash_table_iter_next(&each, &atom, NULL);) {
+        decides |= g_hash_table_contains(deciding, atom);
+        repeats |= !g_hash_table_add(made, atom);
+    }
+    return decides && !repeats;
+}
+
+static void mark(const trial *run, node *line)
+{
+    node_set_flag(line, "deciding", true);
+    plan_place(run->course, line, node_number(line, "address"), true);
+}
+
+static void note_writes(const instruction *step, node *line, node **writers)
+{
+    const field_set written = survey_written(step);
+    for (field each = 0; each < (field)REGISTER_COUNT; each++)
+        writers[each] = written & FIELD_BIT(each) ? line : writers[each];
+}
+
+static bool differs(const node *example, field which)
+{
+    return which != FIELD_COUNT && node_find(example, "difference", "what", field_name(which));
+}
+
+/* No guard is to blame when an ordinary frame goes wrong; the last writes of what differs are. */
+static void mark_writers(const trial *run, const node *example, exit_instruction exit, node *const *writers)
+{
+    for (field each = 0; each < (field)REGISTER_COUNT; each++) {
+        if (writers[each] && (differs(example, each) || differs(example, ordinary_carries(exit, each))))
+            mark(run, writers[each]);
+    }
+}
+
+void listing_record(node *example, const trial *run, const ending *end, const breach *broken, model *values)
+{
+    g_autoptr(GPtrArray) unusual = unusual_variables(run, end, values);
+    g_autoptr(GHashTable) tests = deciding_tests(end, broken, unusual);
+    g_autoptr(GHashTable) made = g_hash_table_new(NULL, NULL);
+    node *listing = node_add(example, "listing");
+    node *comparison = NULL, *writers[REGISTER_COUNT] = {0};
+    TRIAL_EACH(each, run) {
+        if (each->kind != EVENT_STEP || each->at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_NOP ||
+            !model_value(values, each->path))
+            continue;
+        g_autofree char *text = instruction_text(each->at->decoded);
+        node *line = node_add_text(listing, "step", "%s", text);
+        plan_place(run->course, line, each->at->address, false);
+        note_writes(each->at->decoded, line, writers);
+        if (each->value[0] && each->at->decoded->flow != FLOW_BRANCH)
+            comparison = line;
+        if (makes_test(each, tests, made))
+            mark(run, comparison ? comparison : line);
+        if (each->at == broken->at && broken->at != end->at->at)
+            mark(run, line);
+    }
+    if (!unusual->len)
+        mark_writers(run, example, end->leaving.instruction, writers);
+}

@@ -1,0 +1,60 @@
+#include "check/explain/trace_suffix.h"
+
+#include <string.h>
+
+static bool starts_leg(const event *each)
+{
+    return each->kind == EVENT_FREED || (each->kind == EVENT_NOTE && each->code == NOTE_SUMMARISED);
+}
+
+static void begin(leg *last, const state *from)
+{
+    memcpy(last->start, from->word, sizeof last->start);
+    g_ptr_array_set_size(last->steps, 0);
+    g_array_set_size(last->transactions, 0);
+}
+
+static void transact(leg *last, term address, term value, bool is_store)
+{
+    const transaction added = {address, value, is_store};
+    g_array_append_val(last->transactions, added);
+}
+
+static void pop_frame(leg *last, const departure *leaving)
+{
+    static const field popped[] = {FIELD_RIP, FIELD_CS, FIELD_RFLAGS, FIELD_RSP, FIELD_SS};
+    for (size_t i = 0; i < G_N_ELEMENTS(popped); i++)
+        transact(last, term_with(OP_ADD, leaving->live.word[FIELD_RSP], i * 8),
+                 leaving->popped.word[popped[i]], false);
+}
+
+const leg *leg_under(arena *pool, const trial *run, const ending *end, model *values)
+{
+    if (!model_value(values, end->at->path))
+        return NULL;
+    leg *last = ARENA_NEW(pool, leg, 1);
+    last->path = end->at->path;
+    last->steps = arena_pointers(pool);
+    last->transactions = arena_array(pool, sizeof(transaction));
+    begin(last, run->initial);
+    unsigned depth = 0;
+    for (const event *each = trial_event(run, 0); each < end->at; each++) {
+        if (!model_value(values, each->path))
+            continue;
+        if (starts_leg(each)) {
+            begin(last, each->snapshot);
+            depth = each->depth;
+        } else if (each->kind == EVENT_STEP) {
+            last->path = term_and(last->path, each->path);
+            g_ptr_array_add(last->steps, (void *)each);
+        } else if (each->kind == EVENT_LOAD || each->kind == EVENT_STORE) {
+            transact(last, each->value[0], each->value[1], each->kind == EVENT_STORE);
+        }
+    }
+    /* A snapshot on the way into a callee is taken without the return address. */
+    if (((const event *)last->steps->pdata[0])->depth > depth)
+        last->start[FIELD_RSP] = term_with(OP_ADD, last->start[FIELD_RSP], (uint64_t)-8);
+    if (end->leaving.instruction == EXIT_IRETQ)
+        pop_frame(last, &end->leaving);
+    return last;
+}

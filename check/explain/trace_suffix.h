@@ -1,0 +1,20 @@
+/* The last leg of one path: the stretch before its exit in which instructions alone decide what happens. */
+#pragma once
+
+#include "check/segment/exit_paths.h"
+
+/* A read or write of memory. */
+typedef struct {
+    term address, value;
+    bool is_store;
+} transaction;
+
+typedef struct {
+    term path;             /* when the whole path is taken, branch for branch */
+    term start[CPU_COUNT]; /* the registers that the first step finds */
+    GPtrArray *steps;      /* of EVENT_STEP, the exit's included */
+    GArray *transactions;  /* in order, with the words that IRETQ pops */
+} leg;
+
+/* The leg that these values take, owned by the arena; NULL if they do not lead to this ending. */
+const leg *leg_under(arena *pool, const trial *run, const ending *end, model *values);

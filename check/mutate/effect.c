@@ -1,0 +1,107 @@
+/* What the two sides leave in the CPU. check/mutate/effect_trace.c compares what they do on the way. */
+#include "check/mutate/effect.h"
+
+#include "check/mutate/effect_trace.h"
+
+void effect_add(GArray *effects, effect found)
+{
+    if (!term_is_false(found.when))
+        g_array_append_val(effects, found);
+}
+
+static term differ(term a, term b)
+{
+    return term_not(term_equal(a, b));
+}
+
+/* What the user gets, and not how: an IRETQ may equal a SYSRET. */
+static void compare_arrivals(GArray *effects, trial *run, const ending *original, const ending *mutant,
+                             term both)
+{
+    const outcome a = departure_exit_outcome(&run->cpu, &original->leaving),
+                  b = departure_exit_outcome(&run->cpu, &mutant->leaving);
+    term fault = term_or(differ(a.faults, b.faults),
+                         term_or(differ(a.vector, b.vector), differ(a.error_code, b.error_code)));
+    effect_add(effects, (effect){EFFECT_OTHER, "fault", term_and(both, fault), NULL, 0});
+    for (field each = 0; each < FIELD_COUNT; each++) {
+        term changed = differ(a.state.word[each], b.state.word[each]);
+        if (each == FIELD_RSP) /* 32-bit code cannot rely on the upper half */
+            changed = term_and(changed, term_or(a.long_mode, differ(term_resize(a.state.word[each], 32),
+                                                                    term_resize(b.state.word[each], 32))));
+        effect_add(effects, (effect){EFFECT_REGISTER, field_name(each), term_and(both, changed), NULL, each});
+    }
+    term mode = term_or(differ(a.long_mode, b.long_mode), differ(a.traps_first, b.traps_first));
+    effect_add(effects,
+               (effect){EFFECT_OTHER, "mode", term_and(term_and(both, term_not(a.faults)), mode), NULL, 0});
+}
+
+static void compare_endings(GArray *effects, trial *run, const ending *original, const ending *mutant)
+{
+    static const struct {
+        cpu_register which;
+        const char *name;
+    } bases[] = {{CPU_GS_BASE, "GS base"}, {CPU_OTHER_GS_BASE, "kernel GS base"}, {CPU_FS_BASE, "FS base"}};
+    term both = term_and(original->at->path, mutant->at->path);
+    if (term_is_false(both))
+        return;
+    const term *a = original->at->snapshot->word, *b = mutant->at->snapshot->word;
+    for (size_t i = 0; i < G_N_ELEMENTS(bases); i++) {
+        term changed = differ(a[bases[i].which], b[bases[i].which]);
+        effect_add(effects, (effect){EFFECT_OTHER, bases[i].name, term_and(both, changed), NULL, 0});
+    }
+    effect_add(effects, (effect){EFFECT_CR3, "cr3", term_and(both, differ(a[CPU_CR3], b[CPU_CR3])),
+                                 term_binary(OP_XOR, a[CPU_CR3], b[CPU_CR3]), 0});
+    compare_arrivals(effects, run, original, mutant, both);
+}
+
+static GPtrArray *endings_of(trial *run, const GPtrArray *routes, side which, term *reached)
+{
+    GPtrArray *endings = arena_pointers(run->pool);
+    *reached = term_truth(run->store, false);
+    for (guint i = 0; i < routes->len; i++) {
+        ROUTE_EACH(end, (const route *)routes->pdata[i]) {
+            if (end->at->side != which)
+                continue;
+            g_ptr_array_add(endings, (void *)end);
+            *reached = term_or(*reached, end->at->path);
+        }
+    }
+    return endings;
+}
+
+/* Where only one side gets out, and where a side does what the comparison cannot follow. */
+static void compare_courses(GArray *effects, trial *run, term only_one)
+{
+    term trapped = term_truth(run->store, false);
+    bool loops = false;
+    TRIAL_EACH(each, run) {
+        if (each->kind == EVENT_STUCK)
+            effect_add(effects, (effect){EFFECT_OTHER, "an unfinished path", each->path, NULL, 0});
+        if (each->side == SIDE_BOTH)
+            continue;
+        loops = loops || each->in_loop;
+        if (each->kind == EVENT_STEP && each->at->decoded->flow == FLOW_TRAP && !each->at->successor_count)
+            trapped = term_or(trapped, each->path);
+        else if (each->kind == EVENT_NOTE && each->code == NOTE_SUMMARISED)
+            effect_add(effects, (effect){EFFECT_OTHER, "a summarised call", each->path, NULL, 0});
+    }
+    effect_add(effects, (effect){EFFECT_TRAP, "trap", term_and(only_one, trapped), NULL, 0});
+    effect_add(effects, (effect){loops ? EFFECT_LOOP : EFFECT_OTHER, loops ? "endless loop" : "no exit",
+                                 term_and(only_one, term_not(trapped)), NULL, 0});
+}
+
+GArray *effects_of(trial *run)
+{
+    GArray *effects = arena_array(run->pool, sizeof(effect));
+    const GPtrArray *routes = routes_of(run);
+    term original_leaves, mutant_leaves;
+    const GPtrArray *originals = endings_of(run, routes, SIDE_ORIGINAL, &original_leaves),
+                    *mutants = endings_of(run, routes, SIDE_MUTANT, &mutant_leaves);
+    compare_courses(effects, run, differ(original_leaves, mutant_leaves));
+    for (guint i = 0; i < originals->len; i++) {
+        for (guint j = 0; j < mutants->len; j++)
+            compare_endings(effects, run, originals->pdata[i], mutants->pdata[j]);
+    }
+    effect_trace_compare(effects, run, term_and(original_leaves, mutant_leaves));
+    return effects;
+}

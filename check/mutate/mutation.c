@@ -1,0 +1,144 @@
+#include "check/mutate/mutation.h"
+
+#include "check/mutate/mutant.h"
+#include "check/mutate/mutant_result.h"
+#include "check/mutate/mutation_scope.h"
+#include "check/mutate/outside.h"
+#include "host/progress.h"
+
+typedef struct {
+    const plan *course;
+    GPtrArray *originals; /* of entry_result */
+    GArray *scope;        /* of instruction */
+    GArray *mutants;      /* of alteration */
+    fate *fates;
+} campaign;
+
+static void extend_scope(void *scope, const entry_result *result, const entry_trials *trials)
+{
+    if (fate_can_tell(result) && !result->way->from_kernel)
+        mutation_scope_extend(scope, trials->any_frame, trials->routes);
+}
+
+static void check_originals(const campaign *all)
+{
+    plan inspected = *all->course;
+    inspected.inspect = extend_scope;
+    inspected.inspector = all->scope;
+    g_autoptr(workshop) shop = workshop_new(&inspected);
+    for (guint i = 0; i < inspected.ways->len; i++) {
+        const way_in *way = &g_array_index(inspected.ways, way_in, i);
+        g_ptr_array_add(all->originals, entry_check(&inspected, shop, way, false, NULL));
+    }
+}
+
+static void try_mutant(void *job, void *context)
+{
+    const campaign *all = context;
+    fate *met = job;
+    const guint index = (guint)(met - all->fates);
+    progress_show("%s: mutant %u of %u", image_path(all->course->kernel), index + 1, all->mutants->len);
+    fate_decide(met, all->course, all->originals, &g_array_index(all->mutants, alteration, index));
+}
+
+static node *add_mutant(node *mutation, const plan *course, const alteration *change)
+{
+    node *element = node_add(mutation, "mutant");
+    g_autofree char *before = instruction_text(&change->original);
+    g_autofree char *after = mutant_describe(change);
+    plan_place(course, element, change->original.address, true);
+    node_set(element, "instruction", before);
+    node_set(element, "change", after);
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    for (unsigned i = 0; i < change->altered.decoded.length; i++)
+        g_string_append_printf(bytes, "%02x", change->altered.bytes[i]);
+    node_set(element, "bytes", bytes->str);
+    return element;
+}
+
+static void try_all(campaign *all, node *mutation, arena *pool)
+{
+    all->fates = ARENA_NEW(pool, fate, all->mutants->len);
+    const uint64_t jobs = all->course->options->jobs;
+    const int threads = (int)(jobs ? MIN(jobs, G_MAXINT) : g_get_num_processors());
+    GThreadPool *workers = g_thread_pool_new(try_mutant, all, threads, FALSE, NULL);
+    for (guint i = 0; i < all->mutants->len; i++) {
+        all->fates[i].element =
+            add_mutant(mutation, all->course, &g_array_index(all->mutants, alteration, i));
+        all->fates[i].relied = arena_pointers(pool);
+        g_thread_pool_push(workers, &all->fates[i], NULL);
+    }
+    g_thread_pool_free(workers, FALSE, TRUE);
+}
+
+static bool explains_any(const campaign *all, const heading *head)
+{
+    for (const fate *each = all->fates; each < all->fates + all->mutants->len; each++) {
+        if (!node_has(each->element, "result", "caught") && g_ptr_array_find(each->relied, head, NULL))
+            return true;
+    }
+    return false;
+}
+
+static void add_outside(const campaign *all, node *mutation, const heading *head)
+{
+    if (!explains_any(all, head))
+        return;
+    node *element = node_add(mutation, "outside");
+    node_set(element, "id", head->id);
+    node_set(element, "source", head->built_in ? "built-in" : "profile");
+    node_set(element, "reason", head->reason);
+    if (head->section)
+        node_set_text(element, profile_describe(all->course->pool, head));
+}
+
+static void total_up(const campaign *all, node *mutation)
+{
+    static const char *const RESULTS[] = {"caught", "harmless", "unexplained"};
+    node_set_count(mutation, "tried", all->mutants->len);
+    for (size_t i = 0; i < G_N_ELEMENTS(RESULTS); i++) {
+        unsigned count = 0;
+        NODE_EACH(each, mutation, "mutant")
+            count += node_has(each, "result", RESULTS[i]);
+        node_set_count(mutation, RESULTS[i], count);
+    }
+    node_set_count(mutation, "instructions", all->scope->len);
+    if (!all->mutants->len)
+        node_add_text(mutation, "reason", "no entry is proved, so no fault could show");
+    node_worsen(mutation, all->mutants->len && !node_number(mutation, "unexplained") ? VERDICT_PROVED
+                                                                                     : VERDICT_UNKNOWN);
+}
+
+bool mutation_run(const plan *course, node *report, GError **error)
+{
+    g_autoptr(arena) pool = arena_new();
+    g_autoptr(GPtrArray) originals = g_ptr_array_new_with_free_func((GDestroyNotify)entry_result_free);
+    /* Most of what a mutant asks, the original or another mutant has asked. */
+    g_autoptr(recall) answers = recall_new();
+    check_options options = *course->options;
+    options.solving.answers = answers;
+    plan terse = *course;
+    terse.options = &options;
+    terse.verdicts_only = true;
+    campaign all = {&terse, originals, arena_array(pool, sizeof(instruction)),
+                    arena_array(pool, sizeof(alteration)), NULL};
+    check_originals(&all);
+    for (guint i = 0; i < all.scope->len; i++)
+        mutants_of(&g_array_index(all.scope, instruction, i), all.mutants);
+    node *mutation = node_add(report, "mutation");
+    try_all(&all, mutation, pool);
+
+    const GError *first = NULL;
+    for (guint i = all.mutants->len; i-- > 0;) {
+        if (all.fates[i].error)
+            first = arena_adopt(pool, all.fates[i].error, (GDestroyNotify)g_error_free);
+    }
+    if (first)
+        return fail(error, "%s", first->message);
+    for (guint i = 0; i < course->rules->outsides->len; i++)
+        add_outside(&all, mutation, course->rules->outsides->pdata[i]);
+    add_outside(&all, mutation, &OUTSIDE_CLOBBERS);
+    total_up(&all, mutation);
+    node_worsen(report, node_verdict(mutation));
+    return true;
+}

@@ -1,0 +1,7 @@
+/* Testing the check: faults are planted in the exits, one at a time, and each must be caught or explained. */
+#pragma once
+
+#include "check/segment/target.h"
+
+/* Adds <mutation> to the image's element, which is unknown if a mutant is unexplained or there is none. */
+bool mutation_run(const plan *course, node *report, GError **error);

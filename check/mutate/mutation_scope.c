@@ -1,0 +1,84 @@
+/* No summarised call follows the exit decision, and it begins with a read of the frame. Where no branch is
+ * left and the frame is complete, there is nothing to decide, and all that remains counts. */
+#include "check/mutate/mutation_scope.h"
+
+#include "check/segment/frame_layout.h"
+
+typedef struct {
+    bool call_follows;
+    bool undecided; /* a branch follows, or a store into the frame such as the result's */
+    bool reads_frame;
+} outlook;
+
+static bool is_note(const event *each, note which)
+{
+    return each->kind == EVENT_NOTE && each->code == which;
+}
+
+static bool meet(term a, term b)
+{
+    return !term_is_false(term_and(a, b));
+}
+
+/* Fills in an outlook for each step, and adds to `early` the addresses of those that a call follows. */
+static void look_ahead(const trial *run, outlook *ahead, GHashTable *early)
+{
+    term calls = term_truth(run->store, false), pending = calls;
+    bool reads_frame = false;
+    const state *last = NULL;
+    for (guint i = run->explored.log->len; i-- > 0;) {
+        const event *each = trial_event(run, i);
+        if (is_note(each, NOTE_SUMMARISED))
+            calls = term_or(calls, each->path);
+        int64_t offset;
+        last = each->kind == EVENT_EXIT ? each->snapshot : last;
+        if (each->kind == EVENT_STORE && last && layout_holds(run, last, each->value[0], &offset))
+            pending = term_or(pending, each->path);
+        reads_frame = reads_frame || is_note(each, NOTE_FRAME_READ);
+        if (each->kind != EVENT_STEP)
+            continue;
+        if (meet(each->path, calls)) {
+            ahead[i].call_follows = true;
+            g_hash_table_add(early, GSIZE_TO_POINTER(each->at->address));
+        } else {
+            ahead[i] = (outlook){false, meet(each->path, pending), reads_frame};
+            if (each->at->decoded->flow == FLOW_BRANCH)
+                pending = term_or(pending, each->path);
+        }
+        reads_frame = false;
+    }
+}
+
+static bool is_listed(const GArray *scope, const instruction *decoded)
+{
+    for (guint i = 0; i < scope->len; i++) {
+        if (instruction_equal(&g_array_index(scope, instruction, i), decoded))
+            return true;
+    }
+    return false;
+}
+
+void mutation_scope_extend(GArray *scope, const trial *run, const GPtrArray *routes)
+{
+    g_autofree outlook *ahead = g_new0(outlook, run->explored.log->len);
+    g_autoptr(GHashTable) early = g_hash_table_new(NULL, NULL);
+    look_ahead(run, ahead, early);
+    term begun = term_truth(run->store, false), leaves = begun, feasible = NULL;
+    for (guint i = 0; i < routes->len; i++)
+        leaves = term_or(leaves, ((const route *)routes->pdata[i])->taken);
+
+    for (guint i = 0; i < run->explored.log->len; i++) {
+        const event *each = trial_event(run, i);
+        if (each->kind != EVENT_STEP || ahead[i].call_follows)
+            continue;
+        if (ahead[i].reads_frame)
+            begun = term_or(begun, each->path);
+        if (g_hash_table_contains(early, GSIZE_TO_POINTER(each->at->address)) ||
+            is_listed(scope, each->at->decoded) || (ahead[i].undecided && !meet(each->path, begun)))
+            continue;
+        if (each->path != feasible && trial_decide(run, term_and(each->path, leaves)) == ANSWER_UNSATISFIABLE)
+            continue;
+        feasible = each->path;
+        g_array_append_vals(scope, each->at->decoded, 1);
+    }
+}

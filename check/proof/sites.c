@@ -1,0 +1,120 @@
+#include "check/proof/sites.h"
+
+#include "check/segment/exit_paths.h"
+#include "exec/flow/scan.h"
+
+enum { LOOK_BACK = 16 };
+
+typedef struct {
+    const image *kernel;
+    site_list found;
+} census;
+
+static void add_exit(census *count, uint64_t address, exit_instruction exit, const char *doubt)
+{
+    const exit_site added = {address, exit, doubt};
+    g_array_append_val(count->found.exits, added);
+}
+
+static void add_match(census *count, uint64_t address, exit_instruction exit, const char *kind,
+                      const instruction *holder)
+{
+    const byte_match added = {address, exit, kind, *holder};
+    g_array_append_val(count->found.matches, added);
+}
+
+/* Replacements are decoded from their own starts, and run at the addresses of the sites that take them. */
+static void in_replacement(census *count, uint64_t address, exit_instruction exit)
+{
+    g_autoptr(GPtrArray) sites = patch_sites_from(count->kernel, address);
+    bool is_exit = false;
+    for (guint i = 0; i < sites->len; i++) {
+        const patch_site *site = sites->pdata[i];
+        if (site->trouble)
+            add_exit(count, site->address, exit, site->trouble);
+        for (unsigned j = 0; j < site->variant_count && !site->trouble; j++) {
+            instruction each;
+            for (unsigned at = 0; instruction_decode(&each, site->variants[j].bytes + at, site->length - at,
+                                                     site->address + at);
+                 at += each.decoded.length) {
+                is_exit = is_exit || each.flow == FLOW_EXIT;
+                if (each.flow == FLOW_EXIT)
+                    add_exit(count, each.address, each.exit, NULL);
+            }
+        }
+    }
+    if (!is_exit)
+        add_match(count, address, exit, "replacement", &(instruction){0});
+}
+
+static void classify(census *count, uint64_t address, exit_instruction exit)
+{
+    if (image_section_at(count->kernel, address)->replacement) {
+        in_replacement(count, address, exit);
+        return;
+    }
+    instruction holder;
+    const sweep_result sweep = scan_instruction_over(count->kernel, address + 1, &holder);
+    if (holder.decoded.length && holder.flow == FLOW_EXIT && holder.address <= address)
+        add_exit(count, holder.address, holder.exit, NULL);
+    else if (sweep == SWEEP_DOUBTFUL)
+        add_exit(count, address, exit, "these bytes spell a return, and the bytes around them do not decode");
+    else
+        add_match(count, address, exit, sweep == SWEEP_DATA ? "data" : "interior", &holder);
+}
+
+static void at_sysret(void *context, uint64_t address)
+{
+    classify(context, address, EXIT_SYSRETL);
+}
+
+static void at_sysexit(void *context, uint64_t address)
+{
+    classify(context, address, EXIT_SYSEXITL);
+}
+
+/* Only with REX.W is it IRETQ. */
+static void at_iret(void *context, uint64_t address)
+{
+    const census *count = context;
+    size_t available = 0;
+    const uint8_t *prefix = image_bytes(count->kernel, address - 1, &available);
+    if (prefix && available >= 2 && (*prefix & 0xf8) == 0x48)
+        classify(context, address - 1, EXIT_IRETQ);
+}
+
+site_list sites_find(arena *pool, const image *kernel)
+{
+    census count = {kernel, {arena_array(pool, sizeof(exit_site)), arena_array(pool, sizeof(byte_match))}};
+    scan_bytes(kernel, "\x0f\x07", at_sysret, &count);
+    scan_bytes(kernel, "\x0f\x35", at_sysexit, &count);
+    scan_bytes(kernel, "\xcf", at_iret, &count);
+    return count.found;
+}
+
+static bool pushes_kernel_cs(const plan *course, workshop *shop, uint64_t start)
+{
+    const way_in way = {.name = "", .address = start, .rule.via = VIA_RESUME, .from_kernel = true};
+    g_autoptr(trial) run = trial_run(course, shop, &way, TRIAL_ANY_FRAME, NULL);
+    TRIAL_EACH(each, run) {
+        if (each->kind == EVENT_STUCK)
+            return false;
+    }
+    const GPtrArray *routes = routes_of(run);
+    const route *only = routes->len == 1 && !run->error ? routes->pdata[0] : NULL;
+    return only && only->endings->len == 1 &&
+           (g_array_index(only->endings, ending, 0).leaving.popped.word[FIELD_CS]->zeros & 3) == 3;
+}
+
+uint64_t sites_returns_to_kernel(const plan *course, workshop *shop, uint64_t address)
+{
+    instruction previous = {.address = address};
+    for (unsigned i = 0; i < LOOK_BACK; i++) {
+        if (!scan_instruction_before(course->kernel, previous.address, &previous) ||
+            previous.flow != FLOW_NEXT)
+            return 0;
+        if (pushes_kernel_cs(course, shop, previous.address))
+            return previous.address;
+    }
+    return 0;
+}

@@ -1,0 +1,27 @@
+/* Every return instruction in an image, and every run of bytes that spells one without being one. */
+#pragma once
+
+#include "check/segment/target.h"
+
+typedef struct {
+    uint64_t address;
+    exit_instruction instruction;
+    const char *doubt; /* if set, why these bytes may or may not be an instruction */
+} exit_site;
+
+typedef struct {
+    uint64_t address; /* of the opcode */
+    exit_instruction instruction;
+    const char *kind;
+    instruction holder; /* the instruction that they are part of; its length is 0 if there is none */
+} byte_match;
+
+typedef struct {
+    GArray *exits;   /* of exit_site */
+    GArray *matches; /* of byte_match */
+} site_list;
+
+site_list sites_find(arena *pool, const image *kernel);
+/* If the IRETQ pops a CS of ring 0 that the few instructions before it push, the first of those; otherwise 0.
+ */
+uint64_t sites_returns_to_kernel(const plan *course, workshop *shop, uint64_t address);

@@ -1,7 +1,0 @@
-/* The <run> of an example: its last leg as bytes and numbers, for an emulator. diff/run.c reads it. */
-#pragma once
-
-#include "check/route.h"
-
-/* `values` should have been lodged. If no machine can follow them, the example's `no-run` says why. */
-void run_record(node *example, const trial *run, const ending *end, model *values);

@@ -1,0 +1,15 @@
+/* The value of a profile's formula: what its names mean in an image, and in a state. */
+#pragma once
+
+#include "check/segment/segment.h"
+
+/* A formula that needs only the image. */
+bool names_number(const plan *course, const formula *given, uint64_t *number, GError **error);
+
+/* `now` is the state that `*address`, `cr3` and `frame` read, and `fields` what `rip` and the like mean; by
+ * default those are the registers of `now`. Either may be NULL. A name that means nothing gives NULL, and is
+ * the trial's error unless `head` is an optional section. */
+term names_value(trial *run, const heading *head, const formula *given, state *now, const frame *fields);
+term names_truth(trial *run, const heading *head, const formula *given, state *now, const frame *fields);
+
+const char *names_of_switch(const plan *course, arena *pool, const patch_switch *selector);

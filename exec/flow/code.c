@@ -1,0 +1,289 @@
+#include "exec/flow/code.h"
+
+#include "exec/flow/order.h"
+
+#include <string.h>
+
+enum { VERTEX_LIMIT = 20000, SPECULATION_TRAP_SIZE = 32 };
+
+struct code {
+    const image *kernel;
+    arena *pool;
+    GHashTable *graphs[2]; /* of entries and of functions, by start */
+    GHashTable *learned;   /* the targets of each indirect jump */
+    const alteration *change;
+    bool beside;
+};
+
+typedef struct {
+    code *text;
+    const image_symbol *function; /* NULL for an entry */
+    bool is_function;
+    uint64_t start;
+    GHashTable *known;
+    GPtrArray *vertices;
+} builder;
+
+code *code_new(const image *kernel)
+{
+    arena *pool = arena_new();
+    code *text = ARENA_NEW(pool, code, 1);
+    *text = (code){.kernel = kernel,
+                   .pool = pool,
+                   .graphs = {arena_table(pool, NULL, NULL), arena_table(pool, NULL, NULL)},
+                   .learned = arena_table(pool, NULL, NULL)};
+    return text;
+}
+
+void code_free(code *text)
+{
+    if (text)
+        arena_free(text->pool);
+}
+
+const image *code_image(const code *text)
+{
+    return text->kernel;
+}
+
+void code_alter(code *text, const alteration *change, bool beside)
+{
+    text->change = change;
+    text->beside = beside;
+}
+
+static guint hash_vertex(const void *key)
+{
+    return g_int64_hash(&((const vertex *)key)->address);
+}
+
+static gboolean same_vertex(const void *left, const void *right)
+{
+    const vertex *a = left, *b = right;
+    return a->address == b->address && a->variant == b->variant && a->is_tail_call == b->is_tail_call &&
+           a->side == b->side;
+}
+
+static vertex *vertex_like(builder *build, const vertex *key)
+{
+    vertex *found = g_hash_table_lookup(build->known, key);
+    if (!found) {
+        found = ARENA_NEW(build->text->pool, vertex, 1);
+        *found = *key;
+        found->position = build->vertices->len;
+        g_ptr_array_add(build->vertices, found);
+        g_hash_table_add(build->known, found);
+    }
+    return found;
+}
+
+/* Control stays in a variant until it leaves the site. */
+static vertex *vertex_at(builder *build, const vertex *from, uint64_t address)
+{
+    if (from && from->variant && address - from->site->address < from->site->length)
+        return vertex_like(build,
+                           &(vertex){.address = address, .site = from->site, .variant = from->variant});
+    const patch_site *site = patch_site_at(build->text->kernel, address);
+    return vertex_like(build, &(vertex){.address = address, .site = site});
+}
+
+static bool starts_another_function(const builder *build, uint64_t address)
+{
+    if (!build->is_function || address == build->start)
+        return false;
+    if (build->function && address - build->function->address < build->function->size)
+        return false;
+    const image_symbol *symbol = image_symbol_before(build->text->kernel, address);
+    return symbol && symbol->address == address && !strstr(symbol->name, ".cold");
+}
+
+static vertex *jump_target(builder *build, const vertex *from, uint64_t address)
+{
+    if (starts_another_function(build, address))
+        return vertex_like(build, &(vertex){.address = address, .is_tail_call = true});
+    return vertex_at(build, from, address);
+}
+
+static const char *decode(builder *build, vertex *at)
+{
+    const image_section *section = image_section_at(build->text->kernel, at->address);
+    if (!section || !section->executable)
+        return "control leaves the image's code";
+    size_t available = 0;
+    const uint8_t *bytes = image_bytes(build->text->kernel, at->address, &available);
+    if (at->variant) {
+        bytes = at->variant->bytes + (at->address - at->site->address);
+        available = at->site->address + at->site->length - at->address;
+    }
+    instruction *decoded = ARENA_NEW(build->text->pool, instruction, 1);
+    if (!bytes || !instruction_decode(decoded, bytes, available, at->address))
+        return "the bytes here are no instruction";
+    for (uint64_t inside = at->address + 1; !at->site && inside < instruction_end(decoded); inside++) {
+        if (patch_site_at(build->text->kernel, inside))
+            return "a patch site begins inside this instruction";
+    }
+    at->decoded = decoded;
+    return NULL;
+}
+
+static bool is_local(const vertex *at, uint64_t target)
+{
+    return at->variant && target - at->site->address <= at->site->length;
+}
+
+static bool is_stack_slot(const ZydisDecodedOperand *operand, int64_t offset)
+{
+    return operand->type == ZYDIS_OPERAND_TYPE_MEMORY && operand->mem.base == ZYDIS_REGISTER_RSP &&
+           operand->mem.index == ZYDIS_REGISTER_NONE && operand->mem.disp.value == offset;
+}
+
+static bool decode_at(const builder *build, uint64_t address, instruction *decoded)
+{
+    size_t available = 0;
+    const uint8_t *bytes = image_bytes(build->text->kernel, address, &available);
+    return bytes && instruction_decode(decoded, bytes, available, address);
+}
+
+static bool is_speculation_trap(const builder *build, uint64_t address, uint64_t end)
+{
+    instruction each;
+    for (uint64_t at = address; at < end && decode_at(build, at, &each); at = instruction_end(&each)) {
+        if (each.flow == FLOW_TRAP ||
+            (each.flow == FLOW_JUMP && each.is_direct && each.target - address <= at - address))
+            return true;
+        if (each.decoded.mnemonic != ZYDIS_MNEMONIC_PAUSE && each.decoded.mnemonic != ZYDIS_MNEMONIC_LFENCE)
+            break;
+    }
+    return false;
+}
+
+/* Thunks, and code that fills the return stack, call over a trap for speculation and then replace or drop the
+ * return address. A summary of that call would return into the trap, and the path would be lost. */
+static void recognise_thunk(const builder *build, vertex *at)
+{
+    const uint64_t target = at->decoded->target;
+    instruction first;
+    if (target - instruction_end(at->decoded) > SPECULATION_TRAP_SIZE || !decode_at(build, target, &first))
+        return;
+    const ZydisMnemonic name = first.decoded.mnemonic;
+    const ZydisDecodedOperand *to = &first.operands[0], *from = &first.operands[1];
+    const bool drops = to->type == ZYDIS_OPERAND_TYPE_REGISTER && to->reg.value == ZYDIS_REGISTER_RSP &&
+                       ((name == ZYDIS_MNEMONIC_LEA && is_stack_slot(from, 8)) ||
+                        (name == ZYDIS_MNEMONIC_ADD && from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE &&
+                         from->imm.value.s == 8));
+    at->is_retpoline = name == ZYDIS_MNEMONIC_MOV && is_stack_slot(to, 0);
+    const bool reads_rip = name == ZYDIS_MNEMONIC_POP && target == instruction_end(at->decoded);
+    at->is_local_call = at->is_retpoline || drops || reads_rip ||
+                        is_speculation_trap(build, instruction_end(at->decoded), target);
+}
+
+static void link_instruction(builder *build, vertex *at)
+{
+    const instruction *decoded = at->decoded;
+    const GArray *learned = decoded->flow == FLOW_JUMP && !decoded->is_direct
+                                ? g_hash_table_lookup(build->text->learned, GSIZE_TO_POINTER(at->address))
+                                : NULL;
+    at->successors = ARENA_NEW(build->text->pool, vertex *, learned ? learned->len : 2);
+    const bool is_direct_call = decoded->flow == FLOW_CALL && decoded->is_direct;
+    at->is_local_call = is_direct_call && is_local(at, decoded->target);
+    if (is_direct_call && !at->variant)
+        recognise_thunk(build, at);
+    if (at->is_local_call) {
+        at->successors[at->successor_count++] = vertex_at(build, at, decoded->target);
+        return;
+    }
+    if (decoded->flow == FLOW_NEXT || decoded->flow == FLOW_BRANCH || decoded->flow == FLOW_CALL ||
+        (decoded->flow == FLOW_TRAP && patch_trap_resumes(build->text->kernel, at->address)))
+        at->successors[at->successor_count++] = vertex_at(build, at, instruction_end(decoded));
+    if (decoded->is_direct && decoded->flow != FLOW_CALL)
+        at->successors[at->successor_count++] = jump_target(build, at, decoded->target);
+    for (guint i = 0; learned && i < learned->len; i++)
+        at->successors[at->successor_count++] = jump_target(build, at, g_array_index(learned, uint64_t, i));
+}
+
+static void link_fork(builder *build, vertex *at)
+{
+    const patch_site *site = at->site;
+    at->trouble = at->address == site->address ? site->trouble : "control enters a patch site in its middle";
+    if (at->trouble)
+        return;
+    at->successors = ARENA_NEW(build->text->pool, vertex *, site->variant_count);
+    for (unsigned i = 0; i < site->variant_count; i++) {
+        const vertex key = {.address = at->address, .site = site, .variant = &site->variants[i]};
+        at->successors[at->successor_count++] = vertex_like(build, &key);
+    }
+}
+
+static void link_sides(builder *build, vertex *at)
+{
+    at->decoded = NULL;
+    at->parts = true;
+    at->successors = ARENA_NEW(build->text->pool, vertex *, 2);
+    for (side each = SIDE_ORIGINAL; each <= SIDE_MUTANT; each++) {
+        const vertex key = {.address = at->address, .site = at->site, .variant = at->variant, .side = each};
+        at->successors[at->successor_count++] = vertex_like(build, &key);
+    }
+}
+
+static void link_decoded(builder *build, vertex *at)
+{
+    const alteration *change = build->text->change;
+    const bool is_altered =
+        change && at->side != SIDE_ORIGINAL && instruction_equal(at->decoded, &change->original);
+    if (is_altered && build->text->beside && at->side == SIDE_BOTH) {
+        link_sides(build, at);
+        return;
+    }
+    if (is_altered)
+        at->decoded = &change->altered;
+    link_instruction(build, at);
+}
+
+static void expand(builder *build, vertex *at)
+{
+    g_assert(at->site || !at->variant);
+    if (at->is_tail_call)
+        return;
+    if (at->position >= VERTEX_LIMIT)
+        at->trouble = "the code from here on is too large to explore";
+    else if (at->site && !at->variant)
+        link_fork(build, at);
+    else if (!(at->trouble = decode(build, at)))
+        link_decoded(build, at);
+}
+
+const graph *code_graph(code *text, uint64_t start, bool is_function)
+{
+    graph *built = g_hash_table_lookup(text->graphs[is_function], GSIZE_TO_POINTER(start));
+    if (built)
+        return built;
+
+    g_autoptr(GHashTable) known = g_hash_table_new(hash_vertex, same_vertex);
+    g_autoptr(GPtrArray) vertices = g_ptr_array_new();
+    builder build = {text, image_symbol_before(text->kernel, start), is_function, start, known, vertices};
+    vertex *first = vertex_at(&build, NULL, start);
+    for (guint i = 0; i < vertices->len; i++)
+        expand(&build, vertices->pdata[i]);
+
+    built = ARENA_NEW(text->pool, graph, 1);
+    *built = order_vertices(text->pool, first, vertices->len);
+    g_hash_table_insert(text->graphs[is_function], GSIZE_TO_POINTER(start), built);
+    return built;
+}
+
+bool code_learn_jump(code *text, uint64_t from, uint64_t target)
+{
+    GArray *targets = g_hash_table_lookup(text->learned, GSIZE_TO_POINTER(from));
+    if (!targets) {
+        targets = arena_array(text->pool, sizeof(uint64_t));
+        g_hash_table_insert(text->learned, GSIZE_TO_POINTER(from), targets);
+    }
+    for (guint i = 0; i < targets->len; i++) {
+        if (g_array_index(targets, uint64_t, i) == target)
+            return false;
+    }
+    g_array_append_val(targets, target);
+    g_hash_table_remove_all(text->graphs[0]);
+    g_hash_table_remove_all(text->graphs[1]);
+    return true;
+}

@@ -1,0 +1,58 @@
+/* An image's code as control-flow graphs, in which a patch site is a fork over its variants. One for each
+ * thread. */
+#pragma once
+
+#include "base/arena.h"
+#include "exec/isa/instruction.h"
+#include "image/patch.h"
+
+/* Where an altered instruction runs beside the original, a state parts in two, which never merge again. */
+typedef enum { SIDE_BOTH, SIDE_ORIGINAL, SIDE_MUTANT } side;
+
+typedef struct vertex vertex;
+struct vertex {
+    uint64_t address;
+    const patch_site *site;       /* the site that it is in, or forks over */
+    const patch_variant *variant; /* NULL outside sites, and for the fork itself */
+    const instruction *decoded;   /* NULL for a fork, a tail call or trouble */
+    const char *trouble;          /* why nothing can run here */
+    bool is_tail_call;            /* stands for a jump to the function at `address` */
+    bool parts;                   /* a fork into the original and the altered instruction, in that order */
+    side side;                    /* which of those two it is, if either */
+    /* For a fork, one a variant. Otherwise the next instruction if control can fall to it, then each target.
+     */
+    vertex **successors;
+    unsigned successor_count;
+    bool is_local_call; /* only pushes, and goes to its one successor, as code that fills the return stack
+                           does */
+    bool is_retpoline;  /* a local call whose return address is replaced: with its RET, an indirect jump */
+    unsigned position;  /* in the graph's order */
+    unsigned loop_end;  /* if it heads a loop, the position after the loop's last vertex; else 0 */
+};
+
+/* In weak topological order: every edge goes forward, or back to the head of a loop that holds its source. */
+typedef struct {
+    vertex **order;
+    unsigned count;
+} graph;
+
+typedef struct code code;
+
+code *code_new(const image *kernel);
+void code_free(code *text);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(code, code_free)
+const image *code_image(const code *text);
+
+typedef struct {
+    instruction original, altered; /* of one length */
+} alteration;
+
+/* Runs the altered instruction in place of the original, or beside it. Call it before any graph is built. */
+void code_alter(code *text, const alteration *change, bool beside);
+
+/* What runs from `start`, calls stepped over. A function's graph ends at jumps to other functions; an entry's
+ * follows every jump. */
+const graph *code_graph(code *text, uint64_t start, bool is_function);
+/* Records a target of the indirect jump at `from`. If that is news, graphs that were built before are stale.
+ */
+bool code_learn_jump(code *text, uint64_t from, uint64_t target);

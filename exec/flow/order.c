@@ -1,0 +1,59 @@
+#include "exec/flow/order.h"
+
+enum { UNSEEN = 0, PLACED = G_MAXINT };
+
+typedef struct {
+    unsigned *number; /* of the depth-first visit, by the vertex's first position */
+    unsigned visits;
+    GPtrArray *open;
+    vertex **order; /* filled from the end */
+    unsigned free;
+} search;
+
+static unsigned visit(search *walk, vertex *at);
+
+static void place_loop(search *walk, vertex *head)
+{
+    for (vertex *member; (member = g_ptr_array_steal_index(walk->open, walk->open->len - 1)) != head;)
+        walk->number[member->position] = UNSEEN;
+    head->loop_end = walk->free;
+    for (unsigned i = head->successor_count; i-- > 0;) {
+        if (walk->number[head->successors[i]->position] == UNSEEN)
+            visit(walk, head->successors[i]);
+    }
+}
+
+/* Returns the earliest open visit that `at` can reach. */
+static unsigned visit(search *walk, vertex *at)
+{
+    g_ptr_array_add(walk->open, at);
+    const unsigned own = walk->number[at->position] = ++walk->visits;
+    unsigned earliest = PLACED;
+    for (unsigned i = at->successor_count; i-- > 0;) {
+        const unsigned seen = walk->number[at->successors[i]->position];
+        const unsigned reached = seen == UNSEEN ? visit(walk, at->successors[i]) : seen;
+        earliest = MIN(earliest, reached);
+    }
+    if (earliest < own)
+        return earliest;
+
+    walk->number[at->position] = PLACED;
+    if (earliest == own)
+        place_loop(walk, at);
+    else
+        g_ptr_array_steal_index(walk->open, walk->open->len - 1);
+    walk->order[--walk->free] = at;
+    return PLACED;
+}
+
+graph order_vertices(arena *pool, vertex *start, unsigned count)
+{
+    g_autofree unsigned *number = g_new0(unsigned, count);
+    g_autoptr(GPtrArray) open = g_ptr_array_new();
+    search walk = {.number = number, .open = open, .order = ARENA_NEW(pool, vertex *, count), .free = count};
+    visit(&walk, start);
+    g_assert(walk.free == 0 && walk.order[0] == start);
+    for (unsigned i = 0; i < count; i++)
+        walk.order[i]->position = i;
+    return (graph){walk.order, count};
+}

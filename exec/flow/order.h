@@ -1,0 +1,7 @@
+/* Bourdoncle's weak topological order, which tells where paths can be merged and where loops close. */
+#pragma once
+
+#include "exec/flow/code.h"
+
+/* Orders the `count` vertices that can be reached from `start`, numbered 0 to count - 1 in `position`. */
+graph order_vertices(arena *pool, vertex *start, unsigned count);

@@ -1,0 +1,198 @@
+#include "exec/flow/scan.h"
+
+#include <string.h>
+
+/* x86 code falls back into step within a few instructions of a false start. */
+enum { DOUBT_BYTES = 48, PAGE_FILTER = 1 << 16 };
+
+void scan_bytes(const image *kernel, const char *bytes, void (*found)(void *context, uint64_t address),
+                void *context)
+{
+    size_t count;
+    const image_section *sections = image_sections(kernel, &count);
+    const size_t length = strlen(bytes);
+    for (const image_section *each = sections; each < sections + count; each++) {
+        if (!each->executable || !each->bytes)
+            continue;
+        /* The last byte of each pattern is the rare one. */
+        const uint8_t *end = each->bytes + each->size;
+        for (const uint8_t *at = each->bytes; (at = memchr(at, bytes[length - 1], (size_t)(end - at)));
+             at++) {
+            const size_t offset = (size_t)(at + 1 - each->bytes);
+            if (offset >= length && memcmp(at + 1 - length, bytes, length) == 0)
+                found(context, each->address + offset - length);
+        }
+    }
+}
+
+static uint64_t anchor_before(const image *kernel, uint64_t address)
+{
+    const image_symbol *symbol = image_symbol_before(kernel, address);
+    const image_section *section = image_section_at(kernel, address);
+    return symbol ? symbol->address : section ? section->address : address;
+}
+
+sweep_result scan_instruction_over(const image *kernel, uint64_t address, instruction *holder)
+{
+    const image_symbol *symbol = image_symbol_before(kernel, address);
+    uint64_t at = anchor_before(kernel, address), sure_from = 0;
+    size_t available = 0;
+    const uint8_t *bytes = image_bytes(kernel, at, &available);
+    *holder = (instruction){.address = address};
+    while (bytes && available && at <= address) {
+        const unsigned length = instruction_length(bytes, available), step = MAX(length, 1);
+        if (!length)
+            sure_from = at + DOUBT_BYTES;
+        else if (at + length > address)
+            instruction_decode(holder, bytes, available, at);
+        at += step;
+        bytes += step;
+        available -= step;
+    }
+    if (symbol && symbol->is_data && (!symbol->size || address - symbol->address < symbol->size))
+        return SWEEP_DATA;
+    return holder->decoded.length && address >= sure_from ? SWEEP_SURE : SWEEP_DOUBTFUL;
+}
+
+bool scan_instruction_before(const image *kernel, uint64_t address, instruction *previous)
+{
+    const image_section *section = image_section_at(kernel, address - 1);
+    return section && section->executable &&
+           scan_instruction_over(kernel, address - 1, previous) != SWEEP_DATA && previous->decoded.length &&
+           instruction_end(previous) == address;
+}
+
+/* Where the last run of instructions begins in which `ends` is true of none. */
+static uint64_t run_start(const image *kernel, uint64_t address, bool (*ends)(const instruction *))
+{
+    uint64_t start = anchor_before(kernel, address);
+    size_t available = 0;
+    instruction each;
+    for (uint64_t at = start; at < address;) {
+        const uint8_t *bytes = image_bytes(kernel, at, &available);
+        const bool decodes = bytes && instruction_decode(&each, bytes, available, at);
+        const bool is_padding = decodes && at == start && each.decoded.mnemonic == ZYDIS_MNEMONIC_NOP;
+        at = decodes ? instruction_end(&each) : at + 1;
+        if (!decodes || is_padding || ends(&each))
+            start = at;
+    }
+    return MIN(start, address);
+}
+
+static bool ends_block(const instruction *each)
+{
+    return each->flow != FLOW_NEXT;
+}
+
+static bool ends_function(const instruction *each)
+{
+    return each->flow != FLOW_NEXT && each->flow != FLOW_BRANCH && each->flow != FLOW_CALL;
+}
+
+uint64_t scan_block_start(const image *kernel, uint64_t address)
+{
+    return run_start(kernel, address, ends_block);
+}
+
+uint64_t scan_function_start(const image *kernel, uint64_t address)
+{
+    const image_symbol *symbol = image_symbol_before(kernel, address);
+    return symbol ? symbol->address : run_start(kernel, address, ends_function);
+}
+
+typedef struct {
+    const image *kernel;
+    GHashTable *targets;
+    uint8_t near[PAGE_FILTER]; /* by hash of the page: may it hold a target? */
+    GArray *found;
+} jump_search;
+
+static bool may_be_target(const jump_search *search, uint64_t address)
+{
+    return search->near[(address >> 8) % PAGE_FILTER];
+}
+
+/* The bytes only suggest a jump; decoding tells whether they are one. */
+static void confirm(jump_search *search, uint64_t opcode, uint64_t target)
+{
+    instruction holder;
+    if (!may_be_target(search, target) || !g_hash_table_contains(search->targets, GSIZE_TO_POINTER(target)))
+        return;
+    const sweep_result sweep = scan_instruction_over(search->kernel, opcode, &holder);
+    const bool is_jump = holder.is_direct && holder.target == target;
+    const direct_jump added = {is_jump ? holder.address : opcode, target};
+    if (is_jump || sweep == SWEEP_DOUBTFUL)
+        g_array_append_val(search->found, added);
+}
+
+static void search_section(jump_search *search, const image_section *section)
+{
+    const uint8_t *bytes = section->bytes;
+    for (size_t i = 0; i + 2 <= section->size; i++) {
+        const uint64_t at = section->address + i;
+        int32_t far = 0;
+        if (i + 5 <= section->size)
+            memcpy(&far, bytes + i + 1, sizeof far);
+        const uint64_t far_target = at + 5 + (uint64_t)far,
+                       near_target = at + 2 + (uint64_t)(int8_t)bytes[i + 1];
+        if (G_LIKELY(!may_be_target(search, far_target) && !may_be_target(search, near_target)))
+            continue;
+        const uint8_t opcode = bytes[i];
+        if ((opcode & 0xfe) == 0xe8 || (i > 0 && bytes[i - 1] == 0x0f && (opcode & 0xf0) == 0x80))
+            confirm(search, at, far_target);
+        else if (opcode == 0xeb || (opcode & 0xf0) == 0x70 || (opcode & 0xfc) == 0xe0)
+            confirm(search, at, near_target);
+    }
+}
+
+GArray *scan_jumps_to(const image *kernel, GHashTable *targets)
+{
+    g_autofree jump_search *search = g_new0(jump_search, 1);
+    search->kernel = kernel;
+    search->targets = targets;
+    search->found = g_array_new(FALSE, FALSE, sizeof(direct_jump));
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, targets);
+    for (void *target; g_hash_table_iter_next(&each, &target, NULL);)
+        search->near[(GPOINTER_TO_SIZE(target) >> 8) % PAGE_FILTER] = true;
+
+    size_t count;
+    const image_section *sections = image_sections(kernel, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (sections[i].executable && sections[i].bytes)
+            search_section(search, &sections[i]);
+    }
+    return search->found;
+}
+
+GArray *scan_callers(const image *kernel, uint64_t function)
+{
+    g_autoptr(GHashTable) targets = g_hash_table_new(NULL, NULL);
+    g_hash_table_add(targets, GSIZE_TO_POINTER(function));
+    g_autoptr(GArray) jumps = scan_jumps_to(kernel, targets);
+    GArray *callers = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    for (guint i = 0; i < jumps->len; i++)
+        g_array_append_val(callers, g_array_index(jumps, direct_jump, i).from);
+    return callers;
+}
+
+typedef struct {
+    const image *kernel;
+    GArray *found;
+} wrmsr_search;
+
+static void note_wrmsr(void *context, uint64_t address)
+{
+    const wrmsr_search *search = context;
+    instruction holder;
+    if (scan_instruction_over(search->kernel, address, &holder) != SWEEP_DATA &&
+        holder.decoded.mnemonic == ZYDIS_MNEMONIC_WRMSR)
+        g_array_append_val(search->found, holder.address);
+}
+
+GArray *scan_wrmsr(const image *kernel)
+{
+    wrmsr_search search = {kernel, g_array_new(FALSE, FALSE, sizeof(uint64_t))};
+    scan_bytes(kernel, "\x0f\x30", note_wrmsr, &search);
+    return search.found;
+}

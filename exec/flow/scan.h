@@ -1,0 +1,34 @@
+/* Reading an image's code without running it. Instructions are found by decoding from the symbol before them.
+ */
+#pragma once
+
+#include "exec/isa/instruction.h"
+#include "image/image.h"
+
+/* Calls `found` with the address of each occurrence of the bytes in executable sections, in order. */
+void scan_bytes(const image *kernel, const char *bytes, void (*found)(void *context, uint64_t address),
+                void *context);
+
+typedef enum {
+    SWEEP_SURE,
+    SWEEP_DOUBTFUL, /* bytes shortly before it, or the byte itself, are no instruction */
+    SWEEP_DATA,     /* the symbol is not code */
+} sweep_result;
+
+/* The instruction that holds the byte at `address`; its length is 0 if there is none. */
+sweep_result scan_instruction_over(const image *kernel, uint64_t address, instruction *holder);
+/* The instruction that ends at `address`. */
+bool scan_instruction_before(const image *kernel, uint64_t address, instruction *previous);
+/* The first of the instructions that run straight on into the one at `address`. */
+uint64_t scan_block_start(const image *kernel, uint64_t address);
+uint64_t scan_function_start(const image *kernel, uint64_t address);
+
+typedef struct {
+    uint64_t from, to;
+} direct_jump;
+
+/* Every direct jump, branch or call to one of the addresses in the set. These three return arrays to be
+ * unreffed. */
+GArray *scan_jumps_to(const image *kernel, GHashTable *targets);
+GArray *scan_callers(const image *kernel, uint64_t function); /* of addresses */
+GArray *scan_wrmsr(const image *kernel);                      /* likewise */

@@ -1,0 +1,91 @@
+/* Which row of the table, if any, models an instruction. */
+#include "exec/isa/table.h"
+
+char isa_operand_kind(const ZydisDecodedOperand *operand)
+{
+    if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
+        return 'm';
+    if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
+        return 'i';
+    if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER)
+        return '?';
+    switch (ZydisRegisterGetClass(operand->reg.value)) {
+    case ZYDIS_REGCLASS_GPR8:
+    case ZYDIS_REGCLASS_GPR16:
+    case ZYDIS_REGCLASS_GPR32:
+    case ZYDIS_REGCLASS_GPR64:
+        return 'r';
+    case ZYDIS_REGCLASS_SEGMENT:
+        return 's';
+    case ZYDIS_REGCLASS_CONTROL:
+        return 'c';
+    case ZYDIS_REGCLASS_DEBUG:
+        return 'd';
+    default:
+        return '?';
+    }
+}
+
+isa_form isa_form_of(const instruction *decoded)
+{
+    isa_form form = {"-"};
+    for (unsigned i = 0; i < decoded->decoded.operand_count_visible; i++)
+        form.kinds[i] = isa_operand_kind(&decoded->operands[i]);
+    return form;
+}
+
+bool isa_has_prefix(const instruction *decoded, uint8_t prefix)
+{
+    const ZydisDecodedInstructionRaw *raw = &decoded->decoded.raw;
+    for (unsigned i = 0; i < raw->prefix_count; i++)
+        if (raw->prefixes[i].value == prefix)
+            return true;
+    return false;
+}
+
+/* Encodings that no compiler emits, and that processors do not all run as they are decoded. */
+static bool is_treacherous(const instruction *decoded)
+{
+    const ZydisDecodedInstruction *parts = &decoded->decoded;
+    /* Intel ignores this prefix on a near branch, and AMD cuts RIP to 16 bits. */
+    if (decoded->flow != FLOW_NEXT && isa_has_prefix(decoded, PREFIX_OPERAND_SIZE))
+        return true;
+    /* AMD takes the condition from the prefix. */
+    if (parts->mnemonic == ZYDIS_MNEMONIC_LOOPE || parts->mnemonic == ZYDIS_MNEMONIC_LOOPNE)
+        return isa_has_prefix(decoded, PREFIX_REP) || isa_has_prefix(decoded, PREFIX_REPNE);
+    /* AMD exchanges RAX with R8. */
+    if (parts->mnemonic == ZYDIS_MNEMONIC_PAUSE)
+        return parts->raw.rex.B;
+    /* Skylake traps on this prefix beside REX.W, and a hypervisor may then run it in its own way. */
+    if (parts->mnemonic == ZYDIS_MNEMONIC_MOVBE && parts->raw.rex.W &&
+        isa_has_prefix(decoded, PREFIX_OPERAND_SIZE))
+        return true;
+    /* This SIB byte means "no base", but with an extension bit Zydis 4.0 reads it as R13D. */
+    const bool is_extended =
+        parts->encoding == ZYDIS_INSTRUCTION_ENCODING_VEX ? !parts->raw.vex.B : parts->raw.rex.B;
+    return parts->address_width == 32 && (parts->attributes & ZYDIS_ATTRIB_HAS_SIB) &&
+           parts->raw.modrm.mod == 0 && parts->raw.sib.base == 5 && is_extended;
+}
+
+static bool lists(const char *forms, const char *form)
+{
+    const size_t length = strlen(form);
+    for (const char *at = strstr(forms, form); at; at = strstr(at + 1, form))
+        if ((at == forms || at[-1] == ' ') && (at[length] == '\0' || at[length] == ' '))
+            return true;
+    return false;
+}
+
+const isa_row *isa_find(const instruction *decoded)
+{
+    if (decoded->flow == FLOW_FOREIGN || is_treacherous(decoded))
+        return NULL;
+    const isa_form form = isa_form_of(decoded);
+    size_t count = 0;
+    const isa_row *rows = isa_rows(&count);
+    for (const isa_row *row = rows; row < rows + count; row++)
+        if (row->mnemonic == decoded->decoded.mnemonic && (row->widths & decoded->decoded.operand_width) &&
+            lists(row->forms, form.kinds))
+            return row;
+    return NULL;
+}

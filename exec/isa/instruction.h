@@ -1,0 +1,42 @@
+/* A decoded instruction, and what it does to control flow. */
+#pragma once
+
+#include "spec/x86/return_pair.h"
+
+#include <Zydis/Zydis.h>
+
+typedef enum {
+    FLOW_NEXT,
+    FLOW_BRANCH,
+    FLOW_JUMP,
+    FLOW_CALL,
+    FLOW_RETURN,
+    FLOW_TRAP,    /* UD2 and INT3 */
+    FLOW_EXIT,    /* a modelled return to user mode: see `exit` */
+    FLOW_FOREIGN, /* any other way out, such as a far return, IRETD, INT or SYSCALL; never modelled */
+} flow;
+
+typedef struct {
+    uint64_t address;
+    uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH];
+    ZydisDecodedInstruction decoded;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    flow flow;
+    bool is_direct; /* a branch, jump or call to `target` */
+    uint64_t target;
+    exit_instruction exit;
+    const struct isa_row *row; /* of exec/isa/table.h; NULL if the table does not list this form */
+} instruction;
+
+bool instruction_decode(instruction *decoded, const uint8_t *bytes, size_t available, uint64_t address);
+/* Only the length, which is several times faster; 0 if the bytes are no instruction. */
+unsigned instruction_length(const uint8_t *bytes, size_t available);
+uint64_t instruction_end(const instruction *decoded);
+/* The same bytes at the same address. */
+bool instruction_equal(const instruction *a, const instruction *b);
+/* The general registers that it reads, for an address too. */
+field_set instruction_reads(const instruction *decoded);
+/* In AT&T syntax, as objdump would print it. The caller frees it. */
+char *instruction_text(const instruction *decoded);
+/* Whether the manuals call it serialising, which is what makes an instruction costly on an exit path. */
+bool instruction_serialises(const instruction *decoded);

@@ -1,0 +1,52 @@
+#include "exec/memory/state.h"
+
+#include <string.h>
+
+state *state_copy(address_space *space, state *original)
+{
+    state *copy = ARENA_NEW(space->pool, state, 1);
+    original->capacity = 0;
+    *copy = *original;
+    copy->next = NULL;
+    return copy;
+}
+
+state *state_where(address_space *space, state *original, term condition)
+{
+    term path = term_and(original->path, condition);
+    if (term_is_false(path))
+        return NULL;
+    state *part = state_copy(space, original);
+    part->path = path;
+    return part;
+}
+
+bool state_interrupts_off(const state *now)
+{
+    return now->word[CPU_IF]->zeros;
+}
+
+void state_own_cells(address_space *space, state *now)
+{
+    if (now->cell_count < now->capacity)
+        return;
+    const cell *old = now->cells;
+    now->capacity = now->cell_count + 12;
+    now->cells = ARENA_NEW(space->pool, cell, now->capacity);
+    if (old)
+        memcpy(now->cells, old, now->cell_count * sizeof(cell));
+}
+
+int cell_order(const cell *a, const cell *b)
+{
+    if (a->at.where != b->at.where)
+        return a->at.where->id < b->at.where->id ? -1 : 1;
+    return (a->at.offset > b->at.offset) - (a->at.offset < b->at.offset);
+}
+
+bool states_alike(const state *a, const state *b)
+{
+    return a->word[FIELD_RSP] == b->word[FIELD_RSP] && a->anchor == b->anchor && a->side == b->side &&
+           a->stack_count == b->stack_count &&
+           memcmp(a->stacks, b->stacks, a->stack_count * sizeof(stack)) == 0;
+}

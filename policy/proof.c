@@ -1,0 +1,207 @@
+#include "policy/proof.h"
+
+#include "check/explain/counterexample.h"
+#include "result/standing.h"
+#include "spec/x86/ordinary.h"
+
+enum { SAFETY_COUNT = OBLIGATION_FAST_PATH };
+
+typedef struct {
+    arena *pool;
+    solver *prover;
+    const policy *rules;
+    machine cpu;
+    departure leaving;
+    term assumed, admitted, ordinary;
+    term keeps[SAFETY_COUNT];
+    verdict verdicts[SAFETY_COUNT + 1];
+} proof;
+
+/* Records a state that satisfies the formula, or why the solver could not tell. */
+static answer show(proof *work, node *parent, const char *element, term formula)
+{
+    g_autoptr(model) example = NULL;
+    formula = term_and(work->assumed, formula);
+    const answer result =
+        counterexample_find(work->prover, &work->cpu, &work->leaving, formula, NULL, &example);
+    if (result == ANSWER_SATISFIABLE)
+        counterexample_record(parent, element, &work->cpu, &work->leaving, formula, example);
+    if (result == ANSWER_UNKNOWN)
+        node_add_text(parent, "reason", "%s", solver_reason(work->prover));
+    return result;
+}
+
+static bool is_impossible(proof *work, term formula)
+{
+    return solver_decide(work->prover, term_and(work->assumed, formula), NULL) == ANSWER_UNSATISFIABLE;
+}
+
+/* Without this, fast-path could hold of nothing. */
+static bool check_assumptions(proof *work, GError **error)
+{
+    const char *name = work->rules->file ? work->rules->file : work->rules->name;
+    for (va_bits width = VA_BITS_48; work->rules->assumptions->len && width <= VA_BITS_57; width++) {
+        const term here = width == VA_BITS_57 ? work->cpu.la57 : term_not(work->cpu.la57);
+        if (term_is_false(here))
+            continue;
+        const int bits = width == VA_BITS_57 ? 57 : 48;
+        if (is_impossible(work, here))
+            return fail(error, "%s: the assumptions contradict each other or a standing one, at %d bits",
+                        name, bits);
+        const answer usual =
+            solver_decide(work->prover, term_and(work->assumed, term_and(here, work->ordinary)), NULL);
+        if (usual != ANSWER_SATISFIABLE)
+            return fail(error, "%s: %s", name,
+                        usual == ANSWER_UNKNOWN ? solver_reason(work->prover)
+                                                : "the assumptions exclude every ordinary frame");
+    }
+    return true;
+}
+
+static bool refuses(const proof *work, const clause *one, const node *example)
+{
+    machine cpu;
+    departure leaving;
+    return counterexample_load(work->cpu.amd->store, example, &cpu, &leaving, NULL) &&
+           term_is_false(clause_holds(one, &cpu, &leaving.reference));
+}
+
+/* Names one more clause that would be enough for this obligation, if there is one. */
+static void advise_test(proof *work, node *example, term broken)
+{
+    const remedy *each = counterexample_remedies(work->pool, &work->cpu, work->rules->instruction);
+    for (; each->name; each++) {
+        const clause added = {each->name,
+                              expression_parse(work->pool, each->expression, NAMES_OF_FRAME, NULL)};
+        const term holds = clause_holds(&added, &work->cpu, &work->leaving.reference);
+        if (refuses(work, &added, example) && is_impossible(work, term_and(broken, holds)) &&
+            !is_impossible(work, term_and(term_and(work->admitted, holds), work->ordinary))) {
+            node_add_text(example, "advice", "add the clause '%s = %s'", each->name, each->expression);
+            return;
+        }
+    }
+}
+
+static void blame_clauses(const proof *work, node *example)
+{
+    for (unsigned i = 0; i < work->rules->clauses->len; i++) {
+        const clause *each = work->rules->clauses->pdata[i];
+        if (refuses(work, each, example))
+            node_add_text(example, "finding", "refused by %s", each->name);
+    }
+}
+
+static verdict decide(proof *work, node *exit, obligation which)
+{
+    const term broken = which == OBLIGATION_FAST_PATH
+                            ? term_and(work->ordinary, term_not(work->admitted))
+                            : term_and(work->admitted, term_not(work->keeps[which]));
+    node *element = node_add(exit, "obligation");
+    node_set(element, "id", obligation_id(which));
+    const answer result = show(work, element, "counterexample", broken);
+    const verdict unrefuted = result == ANSWER_UNKNOWN ? VERDICT_UNKNOWN : VERDICT_PROVED;
+    node_worsen(element, result == ANSWER_SATISFIABLE ? VERDICT_REFUTED : unrefuted);
+    if (result == ANSWER_SATISFIABLE && which == OBLIGATION_FAST_PATH)
+        blame_clauses(work, element->last);
+    else if (result == ANSWER_SATISFIABLE)
+        advise_test(work, element->last, broken);
+    return work->verdicts[which] = node_verdict(element);
+}
+
+/* A clause is needed if a safety obligation that is proved with it is refuted without it. */
+static void weigh_clause(proof *work, node *parent, const clause *one)
+{
+    static const obligation GRAVEST_FIRST[] = {OBLIGATION_NO_KERNEL_FAULT, OBLIGATION_EQUIVALENCE,
+                                               OBLIGATION_SINGLE_STEP};
+    const frame *saved = &work->leaving.reference;
+    const term only = term_and(policy_admits(work->rules, &work->cpu, saved, one),
+                               term_not(clause_holds(one, &work->cpu, saved)));
+    node *element = node_add(parent, "clause");
+    node_set(element, "name", one->name);
+    node_set(element, "expression", expression_print(work->pool, one->condition));
+    for (size_t i = 0; i < G_N_ELEMENTS(GRAVEST_FIRST); i++) {
+        if (work->verdicts[GRAVEST_FIRST[i]] == VERDICT_REFUTED)
+            continue;
+        if (show(work, element, "witness", term_and(only, term_not(work->keeps[GRAVEST_FIRST[i]]))) ==
+            ANSWER_SATISFIABLE) {
+            node_set_flag(element, "needed", true);
+            node_set(element, "obligation", obligation_id(GRAVEST_FIRST[i]));
+            return;
+        }
+    }
+    if (!node_child(element, "reason"))
+        node_set_flag(element, "needed", false);
+}
+
+/* A frame that the policy refuses although the fast exit would serve it on both vendors. */
+static void show_needless_refusal(proof *work, node *parent)
+{
+    term safe = term_not(work->admitted);
+    for (int amd = 0; amd < 2; amd++) {
+        machine vendor = work->cpu;
+        vendor.amd = term_truth(vendor.amd->store, amd);
+        for (obligation each = 0; each < (obligation)SAFETY_COUNT; each++)
+            safe = term_and(safe, departure_keeps(&vendor, &work->leaving, each));
+    }
+    node *element = node_add(parent, "needless-refusal");
+    const answer result = show(work, element, "witness", safe);
+    if (result != ANSWER_UNKNOWN)
+        node_set_flag(element, "exists", result == ANSWER_SATISFIABLE);
+    if (result == ANSWER_SATISFIABLE)
+        blame_clauses(work, element->last);
+}
+
+static void record_premises(const proof *work, node *element)
+{
+    static const char *const WIDTHS[] = {NULL, "48", "57", "48 57"};
+    const policy *rules = work->rules;
+    node_set(element, "name", rules->name);
+    if (rules->file)
+        node_set(element, "file", rules->file);
+    node_set_hex(element, "star", rules->facts.star);
+    node_set(element, "va-bits", WIDTHS[rules->facts.widths]);
+    for (field each = 0; each < FIELD_COUNT; each++) {
+        if (rules->clobbers & FIELD_BIT(each))
+            node_set(node_add(element, "clobber"), "name", field_name(each));
+    }
+    standing_record(element, &rules->facts);
+    for (unsigned i = 0; i < rules->assumptions->len; i++) {
+        const clause *each = rules->assumptions->pdata[i];
+        node *assumption =
+            node_add_text(element, "assumption", "%s", expression_print(work->pool, each->condition));
+        node_set(assumption, "id", each->name);
+        node_set(assumption, "source", "profile");
+    }
+}
+
+bool proof_of_policy(solver *prover, const policy *rules, node *report, GError **error)
+{
+    g_autoptr(arena) pool = arena_new();
+    g_autoptr(term_store) store = term_store_new();
+    const frame saved = frame_variables(store, 0);
+    proof work = {.pool = pool,
+                  .prover = prover,
+                  .rules = rules,
+                  .cpu = machine_new(store, &rules->facts, NULL),
+                  .leaving = policy_departure(rules, &saved)};
+    work.admitted = policy_admits(rules, &work.cpu, &saved, NULL);
+    work.assumed = policy_assumes(rules, &work.cpu, &saved);
+    work.ordinary = ordinary_holds(&work.cpu, rules->instruction, rules->clobbers, &saved);
+    for (obligation each = 0; each < (obligation)SAFETY_COUNT; each++)
+        work.keeps[each] = departure_keeps(&work.cpu, &work.leaving, each);
+    if (!check_assumptions(&work, error))
+        return false;
+
+    node *element = node_add(report, "policy");
+    record_premises(&work, element);
+    node *exit = node_add(element, "exit");
+    node_set(exit, "instruction", exit_name(rules->instruction));
+    for (obligation each = 0; each <= OBLIGATION_FAST_PATH; each++)
+        node_worsen(exit, decide(&work, exit, each));
+    for (unsigned i = 0; i < rules->clauses->len; i++)
+        weigh_clause(&work, element, rules->clauses->pdata[i]);
+    show_needless_refusal(&work, element);
+    node_worsen(element, node_verdict(exit));
+    node_worsen(report, node_verdict(exit));
+    return true;
+}

@@ -1,7 +1,0 @@
-/* The result as one self-contained web page, by the style sheets in reports/html/. */
-#pragma once
-
-#include "base/error.h"
-#include "result/node.h"
-
-char *html_render(const node *report, GError **error);

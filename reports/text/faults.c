@@ -1,0 +1,65 @@
+/* What an image's check refuted, and what it left unknown. */
+#include "reports/text/image.h"
+
+/* One cause often leaves many things unknown; it is told once, with what it affects. */
+typedef struct {
+    GPtrArray *reasons;
+    GHashTable *subjects; /* reason -> array of names */
+} doubts;
+
+static void doubt(page *out, doubts *all, const char *reason, const char *subject)
+{
+    GPtrArray *subjects = g_hash_table_lookup(all->subjects, reason);
+    if (!subjects) {
+        subjects = arena_pointers(out->pool);
+        g_hash_table_insert(all->subjects, (void *)reason, subjects);
+        g_ptr_array_add(all->reasons, (void *)reason);
+    }
+    if (subject && !g_ptr_array_find_with_equal_func(subjects, subject, g_str_equal, NULL))
+        g_ptr_array_add(subjects, (void *)subject);
+}
+
+static void gather(page *out, doubts *all, const node *element, const char *subject)
+{
+    if (node_verdict(element) < VERDICT_UNKNOWN)
+        return;
+    NODE_EACH(reason, element, "reason")
+        doubt(out, all, text_of(reason), subject);
+}
+
+static void show_doubts(page *out, const node *image)
+{
+    doubts all = {arena_pointers(out->pool), arena_table(out->pool, g_str_hash, g_str_equal)};
+    gather(out, &all, image, NULL);
+    NODE_EACH(entry, image, "entry")
+        gather(out, &all, entry, text_get(entry, "name"));
+    NODE_EACH(exit, image, "exit") {
+        gather(out, &all, exit, text_place(exit));
+        NODE_EACH(duty, exit, "obligation") {
+            if (node_verdict(duty) == VERDICT_UNKNOWN)
+                gather(out, &all, duty, text_place(exit));
+        }
+    }
+    text_gap(out);
+    for (guint i = 0; i < all.reasons->len; i++) {
+        const char *reason = all.reasons->pdata[i];
+        const GPtrArray *subjects = g_hash_table_lookup(all.subjects, reason);
+        text_line(out, 0, "%s: %s", text_coloured(out, VERDICT_UNKNOWN, "unknown"), reason);
+        if (subjects->len)
+            text_field(out, 2, "affects", "%s", text_some(out, subjects));
+    }
+}
+
+void text_faults(page *out, const node *image)
+{
+    g_autofree char *name = g_path_get_basename(text_get(image, "file"));
+    NODE_EACH(exit, image, "exit") {
+        NODE_EACH(duty, exit, "obligation") {
+            if (node_verdict(duty) != VERDICT_REFUTED)
+                continue;
+            text_gap(out);
+            text_refutation(out, arena_printf(out->pool, "%s: %s", name, text_place(exit)), duty);
+        }
+    }
+    show_doubts(out, image);
+}

@@ -1,8 +1,0 @@
-/* Inside smt/: satisfying easy formulas without Z3. A guess counts only once it has been evaluated. */
-#pragma once
-
-#include "smt/model.h"
-
-/* Changes `values` until all the formulas hold. False if that fails, which says nothing of whether they can.
- */
-bool guess(model *values, const term *formulas, size_t count);

@@ -1,0 +1,64 @@
+#include "smt/solver/query_cache.h"
+
+struct recall {
+    GMutex lock;
+    GHashTable *by_key;
+};
+
+recall *recall_new(void)
+{
+    recall *answers = g_new0(recall, 1);
+    g_mutex_init(&answers->lock);
+    answers->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return answers;
+}
+
+void recall_free(recall *answers)
+{
+    if (!answers)
+        return;
+    g_mutex_clear(&answers->lock);
+    g_hash_table_unref(answers->by_key);
+    g_free(answers);
+}
+
+/* Numbers the terms from 1, operands first, and digests each once. A variable is known by its number alone.
+ */
+static uint32_t digest(term a, GHashTable *numbers, GChecksum *sum)
+{
+    uint32_t number = a ? GPOINTER_TO_UINT(g_hash_table_lookup(numbers, a)) : 0;
+    if (!a || number)
+        return number;
+    uint32_t record[6] = {a->op << 8 | a->width, (uint32_t)a->value, (uint32_t)(a->value >> 32)};
+    for (unsigned i = 0; i < 3; i++)
+        record[3 + i] = digest(a->operand[i], numbers, sum);
+    g_checksum_update(sum, (const guchar *)record, sizeof record);
+    number = g_hash_table_size(numbers) + 1;
+    g_hash_table_insert(numbers, (void *)a, GUINT_TO_POINTER(number));
+    return number;
+}
+
+char *recall_key(term formula)
+{
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    digest(formula, numbers, sum);
+    return g_strdup(g_checksum_get_string(sum));
+}
+
+bool recall_find(recall *answers, const char *key, bool *satisfiable)
+{
+    void *value = NULL;
+    g_mutex_lock(&answers->lock);
+    const bool found = g_hash_table_lookup_extended(answers->by_key, key, NULL, &value);
+    g_mutex_unlock(&answers->lock);
+    *satisfiable = value;
+    return found;
+}
+
+void recall_keep(recall *answers, const char *key, bool satisfiable)
+{
+    g_mutex_lock(&answers->lock);
+    g_hash_table_insert(answers->by_key, g_strdup(key), GUINT_TO_POINTER(satisfiable));
+    g_mutex_unlock(&answers->lock);
+}

@@ -1,0 +1,235 @@
+#include "smt/solver/solver.h"
+
+#include "host/supervisor.h"
+#include "smt/search/cross_check.h"
+#include "smt/search/guess.h"
+#include "smt/solver/translate.h"
+
+enum { DEFAULT_TIMEOUT_SECONDS = 20, MEMORY_LIMIT_MEGABYTES = 2048 };
+
+struct solver {
+    solver_options options;
+    Z3_context z3; /* made on first use: many runs fold every question */
+    Z3_solver engine;
+    char *reason;
+};
+
+solver *solver_new(const solver_options *options)
+{
+    solver *prover = g_new0(solver, 1);
+    if (options)
+        prover->options = *options;
+    if (!prover->options.timeout_seconds)
+        prover->options.timeout_seconds = DEFAULT_TIMEOUT_SECONDS;
+    return prover;
+}
+
+void solver_free(solver *prover)
+{
+    if (!prover)
+        return;
+    if (prover->z3) {
+        Z3_solver_dec_ref(prover->z3, prover->engine);
+        Z3_del_context(prover->z3);
+    }
+    g_free(prover->reason);
+    g_free(prover);
+}
+
+/* Z3's own handler ends with status 1, which would read as a refutation. */
+static void on_z3_error(Z3_context z3, Z3_error_code cause)
+{
+    g_printerr("exitproof: Z3 failed: %s\n", Z3_get_error_msg(z3, cause));
+    _Exit(2);
+}
+
+static void start(solver *prover)
+{
+    Z3_config config = Z3_mk_config();
+    Z3_context z3 = prover->z3 = Z3_mk_context_rc(config);
+    Z3_del_config(config);
+    Z3_set_error_handler(z3, on_z3_error);
+    /* This one goes straight to SAT. The general engine can take seconds over a canonical-address test. */
+    prover->engine = Z3_mk_solver_for_logic(z3, Z3_mk_string_symbol(z3, "QF_BV"));
+    Z3_solver_inc_ref(z3, prover->engine);
+
+    Z3_params limits = Z3_mk_params(z3);
+    Z3_params_inc_ref(z3, limits);
+    const unsigned seconds = MIN(prover->options.timeout_seconds, G_MAXUINT / 1000);
+    Z3_params_set_uint(z3, limits, Z3_mk_string_symbol(z3, "timeout"), seconds * 1000);
+    Z3_params_set_uint(z3, limits, Z3_mk_string_symbol(z3, "max_memory"), MEMORY_LIMIT_MEGABYTES);
+    /* Z3 would take Ctrl-C for itself, and give up only the one query. */
+    Z3_params_set_bool(z3, limits, Z3_mk_string_symbol(z3, "ctrl_c"), false);
+    Z3_solver_set_params(z3, prover->engine, limits);
+    Z3_params_dec_ref(z3, limits);
+}
+
+static answer give_up(solver *prover, char *reason)
+{
+    g_free(prover->reason);
+    prover->reason = reason;
+    return ANSWER_UNKNOWN;
+}
+
+/* Decides what has been asserted. A model replaces `*example`. */
+static answer run_z3(solver *prover, const translation *known, model **example)
+{
+    guardian_hold_off();
+    const Z3_lbool result = Z3_solver_check(prover->z3, prover->engine);
+    guardian_allow();
+    if (result == Z3_L_UNDEF)
+        return give_up(prover, g_strdup_printf("Z3 gave no answer in %u s (%s); --timeout raises the limit",
+                                               prover->options.timeout_seconds,
+                                               Z3_solver_get_reason_unknown(prover->z3, prover->engine)));
+    if (result == Z3_L_FALSE)
+        return ANSWER_UNSATISFIABLE;
+    Z3_model theirs = Z3_solver_get_model(prover->z3, prover->engine);
+    Z3_model_inc_ref(prover->z3, theirs);
+    model_free(*example);
+    *example = translate_model(known, theirs);
+    Z3_model_dec_ref(prover->z3, theirs);
+    return ANSWER_SATISFIABLE;
+}
+
+static void assert_value(solver *prover, translation *known, term a, model *values)
+{
+    Z3_solver_assert(prover->z3, prover->engine, translate(known, term_is(a, model_value(values, a))));
+}
+
+/* Gives each costly term the operands that it has in the model, and its true value for those. */
+static bool pin_costly(solver *prover, translation *known, model **example)
+{
+    const GPtrArray *freed = translation_freed(known);
+    for (guint i = 0, count = freed->len; i < count; i++) {
+        term costly = freed->pdata[i];
+        assert_value(prover, known, costly->operand[0], *example);
+        assert_value(prover, known, costly->operand[1], *example);
+        assert_value(prover, known, costly, *example);
+    }
+    return run_z3(prover, known, example) == ANSWER_SATISFIABLE;
+}
+
+static bool all_hold(model *values, const term *formulas, size_t count)
+{
+    while (count && model_value(values, formulas[count - 1]))
+        count--;
+    return count == 0;
+}
+
+/* A model of them all replaces `*example`. A circuit that divides takes seconds and seldom matters, so the
+ * question is first asked without. */
+static answer ask_z3(solver *prover, const term *formulas, size_t count, bool exact, model **example)
+{
+    if (!prover->z3)
+        start(prover);
+    g_autoptr(translation) known = translation_new(prover->z3, exact);
+    g_autoptr(model) found = NULL;
+    Z3_solver_push(prover->z3, prover->engine);
+    for (size_t i = 0; i < count; i++)
+        Z3_solver_assert(prover->z3, prover->engine, translate(known, formulas[i]));
+    const answer result = run_z3(prover, known, &found);
+    const bool is_spurious = result == ANSWER_SATISFIABLE && !exact && translation_freed(known)->len &&
+                             !all_hold(found, formulas, count) &&
+                             !(pin_costly(prover, known, &found) && all_hold(found, formulas, count));
+    Z3_solver_pop(prover->z3, prover->engine, 1);
+    if (is_spurious)
+        return ask_z3(prover, formulas, count, true, example);
+    if (found) {
+        model_free(*example);
+        *example = g_steal_pointer(&found);
+    }
+    return result;
+}
+
+/* Only Z3 and the folding ever say "unsatisfiable". */
+static answer satisfy(solver *prover, const GPtrArray *formulas, model **example)
+{
+    g_autoptr(model) guessed = *example ? model_copy(*example) : model_new();
+    if (!guess(guessed, (const term *)formulas->pdata, formulas->len))
+        return ask_z3(prover, (const term *)formulas->pdata, formulas->len, false, example);
+    model_free(*example);
+    *example = g_steal_pointer(&guessed);
+    return ANSWER_SATISFIABLE;
+}
+
+/* Adds to `granted` as many of the wishes as can hold with it: all of them if it can, else each half in turn.
+ */
+static void grant(solver *prover, GPtrArray *granted, const term *wishes, size_t count, model **example)
+{
+    const guint before = granted->len;
+    bool plausible = true;
+    for (size_t i = 0; i < count; i++) {
+        g_ptr_array_add(granted, (void *)wishes[i]);
+        plausible = plausible && !term_is_false(term_and(granted->pdata[0], wishes[i]));
+    }
+    if (plausible && satisfy(prover, granted, example) == ANSWER_SATISFIABLE)
+        return;
+    g_ptr_array_set_size(granted, (int)before);
+    if (count > 1) {
+        grant(prover, granted, wishes, count / 2, example);
+        grant(prover, granted, wishes + count / 2, count - count / 2, example);
+    }
+}
+
+answer solver_prefer(solver *prover, term formula, const term *wishes, size_t count, model **example)
+{
+    g_assert(formula->width == 0);
+    if (term_store_exhausted(formula->store))
+        return give_up(prover, g_strdup("the formulas grew past the limit on their size"));
+    if (term_is_false(formula))
+        return ANSWER_UNSATISFIABLE;
+
+    g_autoptr(model) found = NULL;
+    g_autoptr(GPtrArray) granted = g_ptr_array_new();
+    g_ptr_array_add(granted, (void *)formula);
+    const answer result = satisfy(prover, granted, &found);
+    if (result == ANSWER_SATISFIABLE)
+        grant(prover, granted, wishes, count, &found);
+    g_autoptr(GError) error = NULL;
+    if (!cross_check(&prover->options, formula, result, &error))
+        return give_up(prover, g_strdup(error->message));
+    if (result != ANSWER_SATISFIABLE)
+        return result;
+    if (!model_value(found, formula))
+        return give_up(prover, g_strdup("Z3's model does not satisfy the formula; please report this"));
+    if (example)
+        *example = g_steal_pointer(&found);
+    return result;
+}
+
+void solver_improve(solver *prover, term formula, const term *wishes, size_t count, model **example)
+{
+    g_autoptr(model) better = model_copy(*example);
+    g_autoptr(GPtrArray) granted = g_ptr_array_new();
+    g_ptr_array_add(granted, (void *)formula);
+    grant(prover, granted, wishes, count, &better);
+    if (model_value(better, formula)) {
+        model_free(*example);
+        *example = g_steal_pointer(&better);
+    }
+}
+
+answer solver_decide(solver *prover, term formula, model **example)
+{
+    recall *answers = prover->options.answers;
+    if (!answers || example || term_is_constant(formula) || term_store_exhausted(formula->store))
+        return solver_prefer(prover, formula, NULL, 0, example);
+    g_autofree char *key = recall_key(formula);
+    bool satisfiable;
+    if (recall_find(answers, key, &satisfiable))
+        return satisfiable ? ANSWER_SATISFIABLE : ANSWER_UNSATISFIABLE;
+    const answer result = solver_prefer(prover, formula, NULL, 0, NULL);
+    if (result != ANSWER_UNKNOWN)
+        recall_keep(answers, key, result == ANSWER_SATISFIABLE);
+    return result;
+}
+
+const char *solver_reason(const solver *prover)
+{
+    return prover->reason;
+}
+
+const char *solver_version(void)
+{
+    return Z3_get_full_version();
+}

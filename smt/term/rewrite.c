@@ -1,0 +1,132 @@
+#include "smt/term/rewrite.h"
+
+#include "smt/term/store.h"
+
+struct rewriter {
+    term_store *target;
+    term_mapping mapping;
+    void *context;
+    GHashTable *done;
+};
+
+term term_rebuild(term shape, const term operand[3])
+{
+    switch (shape->op) {
+    case OP_DECISION:
+    case OP_ITE:
+        return term_ite(operand[0], operand[1], operand[2]);
+    case OP_EQUAL:
+        return term_equal(operand[0], operand[1]);
+    case OP_BELOW:
+        return term_below(operand[0], operand[1]);
+    case OP_LESS:
+        return term_less(operand[0], operand[1]);
+    case OP_EXTRACT:
+        return term_extract(operand[0], (unsigned)shape->value, shape->width);
+    case OP_CONCAT:
+        return term_concat(operand[0], operand[1]);
+    case OP_SIGN_EXTEND:
+        return term_sign_extend(operand[0], shape->width);
+    default:
+        return term_binary(shape->op, operand[0], operand[1]);
+    }
+}
+
+rewriter *rewriter_new(term_store *target, term_mapping mapping, void *context)
+{
+    rewriter *pass = g_new(rewriter, 1);
+    *pass = (rewriter){target, mapping, context, g_hash_table_new(NULL, NULL)};
+    return pass;
+}
+
+void rewriter_free(rewriter *pass)
+{
+    if (pass)
+        g_hash_table_unref(pass->done);
+    g_free(pass);
+}
+
+static term from_operands(rewriter *pass, term original)
+{
+    if (term_is_constant(original)) {
+        return original->width ? term_constant(pass->target, original->width, original->value)
+                               : term_truth(pass->target, original->value);
+    }
+    if (original->op == OP_VARIABLE) {
+        g_assert(original->store == pass->target);
+        return original->width ? original : term_of_atom(original);
+    }
+    term operand[3] = {rewrite(pass, original->operand[0])};
+    if (original->operand[2] && term_is_constant(operand[0]))
+        return rewrite(pass, original->operand[operand[0]->value ? 1 : 2]);
+    for (unsigned i = 1; i < 3 && original->operand[i]; i++)
+        operand[i] = rewrite(pass, original->operand[i]);
+    return term_rebuild(original, operand);
+}
+
+static term rewrite_once(rewriter *pass, term original)
+{
+    /* Oldest atom first: the new diagram then keeps the order, and with it the size, of the old. */
+    if (original->op == OP_DECISION && !g_hash_table_contains(pass->done, original->operand[0])) {
+        g_autoptr(GPtrArray) atoms = term_atoms(original);
+        for (guint i = 0; i < atoms->len; i++)
+            rewrite(pass, atoms->pdata[i]);
+    }
+    term replacement = pass->mapping(original, pass->context);
+    return replacement ? replacement : from_operands(pass, original);
+}
+
+term rewrite(rewriter *pass, term original)
+{
+    term result = g_hash_table_lookup(pass->done, original);
+    if (!result) {
+        result = rewrite_once(pass, original);
+        g_hash_table_insert(pass->done, (void *)original, (void *)result);
+    }
+    return result;
+}
+
+static void gather_variables(term a, GHashTable *seen, GPtrArray *found)
+{
+    if (!a || term_is_constant(a) || !g_hash_table_add(seen, (void *)a))
+        return;
+    if (a->op == OP_VARIABLE)
+        g_ptr_array_add(found, (void *)a);
+    for (unsigned i = 0; i < 3; i++)
+        gather_variables(a->operand[i], seen, found);
+}
+
+static void gather_atoms(term a, GHashTable *seen, GPtrArray *found)
+{
+    if (a->op != OP_DECISION || !g_hash_table_add(seen, (void *)a))
+        return;
+    if (g_hash_table_add(seen, (void *)a->operand[0]))
+        g_ptr_array_add(found, (void *)a->operand[0]);
+    gather_atoms(a->operand[1], seen, found);
+    gather_atoms(a->operand[2], seen, found);
+}
+
+static int by_age(const void *left, const void *right)
+{
+    const uint32_t a = (*(const term *)left)->id, b = (*(const term *)right)->id;
+    return (a > b) - (a < b);
+}
+
+static GPtrArray *gather(term a, void (*walk)(term, GHashTable *, GPtrArray *))
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    GPtrArray *found = g_ptr_array_new();
+    walk(a, seen, found);
+    g_ptr_array_sort(found, by_age);
+    return found;
+}
+
+GPtrArray *term_variables(term a)
+{
+    return gather(a, gather_variables);
+}
+
+GPtrArray *term_atoms(term a)
+{
+    return gather(a, gather_atoms);
+}

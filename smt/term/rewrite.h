@@ -1,0 +1,25 @@
+/* Walking and rebuilding terms. */
+#pragma once
+
+#include "smt/term/term.h"
+
+/* Maps a term to its replacement, or to NULL to have it rebuilt from its operands. A truth variable is
+ * offered as the atom (OP_VARIABLE, width 0). Every variable needs a replacement if the target is another
+ * store. */
+typedef term (*term_mapping)(term original, void *context);
+
+/* Remembers what it has rewritten, so terms that share parts share the work. */
+typedef struct rewriter rewriter;
+rewriter *rewriter_new(term_store *target, term_mapping mapping, void *context);
+void rewriter_free(rewriter *pass);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(rewriter, rewriter_free)
+term rewrite(rewriter *pass, term original);
+
+/* The distinct OP_VARIABLE terms under `a`, oldest first. The caller unrefs the array. */
+GPtrArray *term_variables(term a);
+/* The distinct atoms that a truth value decides on, oldest first. The caller unrefs the array. */
+GPtrArray *term_atoms(term a);
+/* The truth value that holds when the atom does. */
+term term_of_atom(term atom);
+/* `a` with the atom taken to be true or false. */
+term term_assuming(term a, term atom, bool value);

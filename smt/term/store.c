@@ -1,0 +1,181 @@
+/* The store: one copy of each term. */
+#include "smt/term/store.h"
+
+#include "base/arena.h"
+
+#include <string.h>
+
+enum { FIRST_CAPACITY = 1 << 12, TERM_LIMIT = 2000000 };
+
+typedef struct {
+    term key[3];
+    term result;
+} memo;
+
+typedef struct {
+    term held;
+    size_t hash; /* kept here, so that a search does not visit other terms */
+} bucket;
+
+struct term_store {
+    arena *pool;
+    bucket *table;
+    size_t capacity;
+    memo *memos;
+    size_t memo_capacity;
+    uint32_t count;
+    term truth[2];
+};
+
+static size_t mix(uint64_t a, uint64_t b, uint64_t c, uint64_t d)
+{
+    uint64_t hash = (a * 0x9e3779b97f4a7c15) ^ (b * 0xc2b2ae3d27d4eb4f) ^ (c * 0x165667b19e3779f9);
+    hash = (hash ^ (hash >> 29) ^ d) * 0xbf58476d1ce4e5b9;
+    return hash ^ (hash >> 32);
+}
+
+static uint64_t id_of(term a)
+{
+    return a ? a->id + 1 : 0;
+}
+
+static bool is_same(term a, term b)
+{
+    return a->op == b->op && a->width == b->width && a->value == b->value &&
+           memcmp(a->operand, b->operand, sizeof a->operand) == 0;
+}
+
+static void resize(term_store *store, size_t capacity)
+{
+    g_autofree bucket *old = store->table;
+    const size_t old_capacity = store->capacity;
+    store->table = g_new0(bucket, capacity);
+    store->capacity = capacity;
+    for (size_t i = 0; i < old_capacity; i++) {
+        size_t free = old[i].hash;
+        while (old[i].held && store->table[free & (capacity - 1)].held)
+            free++;
+        if (old[i].held)
+            store->table[free & (capacity - 1)] = old[i];
+    }
+}
+
+static term add(term_store *store, term shape)
+{
+    struct term *added = ARENA_NEW(store->pool, struct term, 1);
+    *added = *shape;
+    added->id = store->count++;
+    for (unsigned i = 0; i < 3 && added->operand[i]; i++)
+        ((struct term *)added->operand[i])->uses++;
+    return added;
+}
+
+static term intern(term_store *store, term shape)
+{
+    if ((size_t)store->count * 2 >= store->capacity)
+        resize(store, store->capacity * 4);
+    const size_t hash = mix(id_of(shape->operand[0]) << 16 | shape->op << 8 | shape->width,
+                            id_of(shape->operand[1]), id_of(shape->operand[2]), shape->value);
+    for (size_t i = hash;; i++) {
+        bucket *slot = &store->table[i & (store->capacity - 1)];
+        if (!slot->held)
+            *slot = (bucket){add(store, shape), hash};
+        if (slot->hash == hash && is_same(slot->held, shape))
+            return slot->held;
+    }
+}
+
+term_store *term_store_new(void)
+{
+    term_store *store = g_new0(term_store, 1);
+    store->pool = arena_new();
+    resize(store, FIRST_CAPACITY);
+    for (uint64_t value = 0; value < 2; value++)
+        store->truth[value] = intern(store, &(struct term){.store = store, .value = value});
+    return store;
+}
+
+void term_store_free(term_store *store)
+{
+    if (!store)
+        return;
+    arena_free(store->pool);
+    g_free(store->table);
+    g_free(store->memos);
+    g_free(store);
+}
+
+size_t term_store_size(const term_store *store)
+{
+    return store->count;
+}
+
+bool term_store_exhausted(const term_store *store)
+{
+    return store->count > TERM_LIMIT;
+}
+
+term *store_memo(term a, term b, term c)
+{
+    term_store *store = a->store;
+    if (store->memo_capacity < store->capacity / 4) {
+
+        store->memo_capacity = store->capacity / 4;
+        g_free(store->memos);
+        store->memos = g_new0(memo, store->memo_capacity);
+    }
+    memo *slot = &store->memos[mix(id_of(a), id_of(b), id_of(c), 0) & (store->memo_capacity - 1)];
+    if (slot->key[0] != a || slot->key[1] != b || slot->key[2] != c)
+        *slot = (memo){{a, b, c}, NULL};
+    return &slot->result;
+}
+
+uint64_t term_mask(unsigned width)
+{
+    return width >= 64 ? UINT64_MAX : (UINT64_C(1) << width) - 1;
+}
+
+term term_truth(term_store *store, bool value)
+{
+    return store->truth[value];
+}
+
+term term_constant(term_store *store, unsigned width, uint64_t value)
+{
+    g_assert(width >= 1 && width <= 64);
+    value &= term_mask(width);
+    const struct term shape = {
+        .store = store, .width = width, .value = value, .ones = value, .zeros = ~value & term_mask(width)};
+    return intern(store, &shape);
+}
+
+term term_like(term a, uint64_t value)
+{
+    return term_constant(a->store, a->width, value);
+}
+
+bool term_is_constant(term a)
+{
+    return a->op == OP_CONSTANT;
+}
+
+term term_variable(term_store *store, unsigned width, const char *name, uint32_t tags)
+{
+    const size_t size = strlen(name) + 1;
+    const char *copy = memcpy(arena_alloc(store->pool, size), name, size);
+    term variable = add(
+        store, &(struct term){.store = store, .op = OP_VARIABLE, .width = width, .name = copy, .tags = tags});
+    return width ? variable : store_term(OP_DECISION, 0, variable, store->truth[1], store->truth[0], 0);
+}
+
+term store_term(term_op op, unsigned width, term a, term b, term c, uint64_t value)
+{
+    struct term shape = {.store = a->store, .op = op, .width = width, .operand = {a, b, c}, .value = value};
+    shape.tags = a->tags | (b ? b->tags : 0) | (c ? c->tags : 0);
+    if (width) {
+        operator_known_bits(&shape);
+        if ((shape.zeros | shape.ones) == term_mask(width))
+            return term_constant(a->store, width, shape.ones);
+    }
+    return intern(a->store, &shape);
+}

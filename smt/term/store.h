@@ -1,0 +1,22 @@
+/* Inside smt/: making terms without folding them, and the meaning of each operator on numbers. */
+#pragma once
+
+#include "smt/term/term.h"
+
+/* The one term with these parts; a constant if all its bits are known. */
+term store_term(term_op op, unsigned width, term a, term b, term c, uint64_t value);
+
+/* A lossy memory of results. The slot holds NULL unless it was filled for the same three terms, and
+ * is good until the next call. */
+term *store_memo(term a, term b, term c);
+
+/* The value of `shape` when its operands have these values. Not for constants and variables. */
+uint64_t operator_value(term shape, uint64_t a, uint64_t b, uint64_t c);
+/* Fills in `zeros` and `ones` from the operands. */
+void operator_known_bits(struct term *shape);
+
+/* True for a small tree of ITEs whose leaves are nearly all constants. An operation with a constant is pushed
+ * into such a tree; pushing it into every ITE would make the decision diagrams exponential. */
+bool term_is_choice(term a);
+/* The same operation as `shape` on other operands, folded. */
+term term_rebuild(term shape, const term operand[3]);

@@ -1,0 +1,243 @@
+#include "spec/language/profile.h"
+
+#include "base/data.h"
+#include "spec/language/profile_keys.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+static const char *const FACT_KEYS[] = {"star", "sysenter-cs", "va-bits", NULL};
+
+static bool section_fail(const ini_section *section, GError **error, const char *cause)
+{
+    return fail(error, "%s:%u: [%s%s%s] %s", section->file, section->line, section->kind,
+                *section->argument ? " " : "", section->argument, cause);
+}
+
+static bool read_machine(profile *rules, const ini_section *section, GError **error)
+{
+    if (*section->argument)
+        return section_fail(section, error, "takes no name");
+    for (guint i = 0; i < section->settings->len; i++) {
+        const ini_setting *setting = section->settings->pdata[i];
+        bool is_fact = true;
+        if (!machine_read_setting(&rules->facts, setting, &is_fact, error) ||
+            (!is_fact && !profile_read_key(rules->pool, PROFILE_MACHINE_KEYS, FACT_KEYS, setting,
+                                           &rules->machine, error)))
+            return false;
+        if (ini_is(setting, "star"))
+            rules->star = setting;
+        if (ini_is(setting, "sysenter-cs"))
+            rules->sysenter_cs = setting;
+        if (ini_is(setting, "gdt")) {
+            rules->facts.any_gdt = g_ascii_strcasecmp(setting->value, "any") == 0;
+            rules->gdt = rules->facts.any_gdt ? NULL : profile_read_formula(rules->pool, setting, error);
+            if (!rules->facts.any_gdt && !rules->gdt)
+                return false;
+        }
+    }
+    rules->facts.any_cached_ss = rules->machine.cached_ss == CHOICE_YES;
+    return true;
+}
+
+static const char *waiver_lack(const waiver *stated)
+{
+    if (!stated->head.reason)
+        return "needs a reason";
+    if (!stated->exits && !stated->entries && !stated->through && !stated->jumps_from)
+        return "needs exits, entries, through or jumps-from";
+    return stated->entries && !stated->obligations ? "needs the obligations that it waives for those entries"
+                                                   : NULL;
+}
+
+static const char *outside_lack(const outside_rule *stated)
+{
+    if (!stated->head.reason)
+        return "needs a reason";
+    if ((stated->bytes || stated->indexed) && !stated->memory)
+        return "needs the memory that bytes or indexed speaks of";
+    if (stated->last_msr && !stated->msr)
+        return "needs the msr at which the range begins";
+    const bool names_effect = stated->registers || stated->msr || stated->cr3_bits || stated->memory ||
+                              stated->instructions || stated->stack || stated->tlb || stated->traps ||
+                              stated->loops;
+    return names_effect ? NULL : "names no effect";
+}
+
+/* What a section of this kind cannot do without, or NULL. */
+static const char *lack(const section_kind *kind, const heading *head)
+{
+    if (kind->short_key)
+        return ((const named_value *)head)->value ? NULL : "has no expression";
+    if (kind->list == offsetof(profile, frames)) {
+        const frame_rule *stated = (const frame_rule *)head;
+        return stated->offset[FIELD_RIP] ? NULL : "needs at least the offset of rip";
+    }
+    if (!*head->id)
+        return "needs a name";
+    if (kind->list == offsetof(profile, aliases)) {
+        const alias_rule *stated = (const alias_rule *)head;
+        return stated->mirror && stated->original ? NULL : "needs mirror and original";
+    }
+    if (kind->list == offsetof(profile, outsides))
+        return outside_lack((const outside_rule *)head);
+    return kind->list == offsetof(profile, waivers) ? waiver_lack((const waiver *)head) : NULL;
+}
+
+static heading *add_section(profile *rules, const section_kind *kind, heading head)
+{
+    heading *added = arena_alloc(rules->pool, kind->size);
+    *added = head;
+    g_ptr_array_add(G_STRUCT_MEMBER(GPtrArray *, rules, (glong)kind->list), added);
+    return added;
+}
+
+static bool read_short_form(profile *rules, const section_kind *kind, heading head, GError **error)
+{
+    for (guint i = 0; i < head.section->settings->len; i++) {
+        const ini_setting *setting = head.section->settings->pdata[i];
+        head.id = setting->key;
+        named_value *line = (named_value *)add_section(rules, kind, head);
+        if (!*setting->value)
+            return ini_fail(setting, error, "%s has no value", setting->key);
+        if (!(line->value = profile_read_formula(rules->pool, setting, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool read_section(profile *rules, const section_kind *kind, heading head, GError **error)
+{
+    if (kind->short_key && !*head.id)
+        return read_short_form(rules, kind, head, error);
+    heading *added = add_section(rules, kind, head);
+    if (strcmp(kind->keys[0].name, "symbols") == 0)
+        G_STRUCT_MEMBER(word_list, added, (glong)kind->keys[0].offset) = ini_words(rules->pool, head.id);
+    for (guint i = 0; i < head.section->settings->len; i++) {
+        if (!profile_read_key(rules->pool, kind->keys, NULL, head.section->settings->pdata[i], added, error))
+            return false;
+    }
+    const char *missing = lack(kind, added);
+    return !missing || section_fail(head.section, error, missing);
+}
+
+static bool read_any_section(profile *rules, const ini_section *section, bool built_in, GError **error)
+{
+    if (strcmp(section->kind, "machine") == 0)
+        return read_machine(rules, section, error);
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    for (const section_kind *kind = PROFILE_SECTIONS; kind->kind; kind++) {
+        if (strcmp(section->kind, kind->kind) == 0)
+            return read_section(rules, kind,
+                                (heading){.id = section->argument, .section = section, .built_in = built_in},
+                                error);
+        g_ptr_array_add(known, (void *)kind->kind);
+    }
+    g_ptr_array_add(known, (void *)"machine");
+    g_ptr_array_add(known, NULL);
+    return ini_unknown_section(section, (word_list)known->pdata, error);
+}
+
+static bool read_sections(profile *rules, const GPtrArray *sections, bool built_in, GError **error)
+{
+    for (guint i = 0; sections && i < sections->len; i++) {
+        if (!read_any_section(rules, sections->pdata[i], built_in, error))
+            return false;
+    }
+    return true;
+}
+
+static profile *profile_new(arena *pool)
+{
+    profile *rules = ARENA_NEW(pool, profile, 1);
+    rules->pool = pool;
+    rules->facts = machine_defaults();
+    for (const section_kind *kind = PROFILE_SECTIONS; kind->kind; kind++)
+        G_STRUCT_MEMBER(GPtrArray *, rules, (glong)kind->list) = arena_pointers(pool);
+    return rules;
+}
+
+const profile *profile_load(arena *pool, const char *family, const char *path, GError **error)
+{
+    profile *rules = profile_new(pool);
+    const GPtrArray *own = path ? ini_read(pool, path, error) : NULL;
+    if ((path && !own) || !read_sections(rules, own, false, error))
+        return NULL;
+    rules->name = path;
+    if (!family || rules->machine.built_in == CHOICE_NO)
+        return rules;
+
+    rules = profile_new(pool);
+    rules->name = path ? arena_printf(pool, "%s + %s", family, path) : family;
+    const char *file =
+        arena_adopt(pool, data_path(arena_printf(pool, "spec/profiles/%s.profile", family), error), g_free);
+    const GPtrArray *built_in = file ? ini_read(pool, file, error) : NULL;
+    return built_in && read_sections(rules, built_in, true, error) && read_sections(rules, own, false, error)
+               ? rules
+               : NULL;
+}
+
+bool profile_matches(word_list patterns, const char *symbol)
+{
+    if (!patterns || !symbol)
+        return false;
+    const char *dot = strchr(symbol, '.');
+    g_autofree char *stem = dot ? g_strndup(symbol, (size_t)(dot - symbol)) : NULL;
+    for (; *patterns; patterns++) {
+        if (fnmatch(*patterns, symbol, 0) == 0 || (stem && fnmatch(*patterns, stem, 0) == 0))
+            return true;
+    }
+    return false;
+}
+
+/* Both kinds have their symbols right after the heading, and only one-word values after that. */
+static void lay_over(const GPtrArray *sections, const char *symbol, void *total, size_t size)
+{
+    const size_t absent = 0;
+    for (guint i = 0; i < sections->len; i++) {
+        const char *section = sections->pdata[i];
+        if (!profile_matches(G_STRUCT_MEMBER(word_list, section, sizeof(heading)), symbol))
+            continue;
+        memcpy(total, section, sizeof(heading));
+        for (size_t offset = sizeof(heading); offset < size; offset += sizeof absent) {
+            if (memcmp(section + offset, &absent, sizeof absent) != 0)
+                memcpy((char *)total + offset, section + offset, sizeof absent);
+        }
+    }
+}
+
+entry_rule profile_entry(const profile *rules, const char *symbol)
+{
+    entry_rule total = {0};
+    lay_over(rules->entries, symbol, &total, sizeof total);
+    return total;
+}
+
+call_rule profile_call(const profile *rules, const char *symbol)
+{
+    call_rule total = {0};
+    lay_over(rules->calls, symbol, &total, sizeof total);
+    return total;
+}
+
+const void *profile_find(const GPtrArray *sections, const char *id)
+{
+    for (guint i = sections->len; i-- > 0;) {
+        if (g_ascii_strcasecmp(((const heading *)sections->pdata[i])->id, id) == 0)
+            return sections->pdata[i];
+    }
+    return NULL;
+}
+
+const char *profile_describe(arena *pool, const heading *head)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < head->section->settings->len; i++) {
+        const ini_setting *setting = head->section->settings->pdata[i];
+        if (!*head->section->argument && setting->key == head->id)
+            return setting->value;
+        if (!ini_is(setting, "reason") && !ini_is(setting, "optional") && !ini_is(setting, "when"))
+            g_string_append_printf(text, "%s%s = %s", text->len ? "; " : "", setting->key, setting->value);
+    }
+    return arena_printf(pool, "%s", text->str);
+}

@@ -1,9 +1,0 @@
-/* The proof of a policy. */
-#pragma once
-
-#include "result/node.h"
-#include "spec/policy.h"
-
-/* Adds a <policy> to the report and worsens the report's verdict. Fails if the assumptions leave nothing to
- * prove. */
-bool proof_of_policy(solver *prover, const policy *rules, node *report, GError **error);

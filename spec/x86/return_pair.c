@@ -1,0 +1,168 @@
+#include "spec/x86/return_pair.h"
+
+#include "spec/x86/descriptor.h"
+
+const char *exit_name(exit_instruction instruction)
+{
+    static const char *const NAMES[] = {[EXIT_SYSRETQ] = "sysretq",
+                                        [EXIT_SYSRETL] = "sysretl",
+                                        [EXIT_SYSEXITQ] = "sysexit",
+                                        [EXIT_SYSEXITL] = "sysexit",
+                                        [EXIT_IRETQ] = "iretq"};
+    return NAMES[instruction];
+}
+
+/* What `earlier` found, if it has already read this selector's entry. */
+static term already_read(const return_input *earlier, term selector, term otherwise)
+{
+    const term cs = earlier->popped.word[FIELD_CS], ss = earlier->popped.word[FIELD_SS];
+    return term_ite(selector_same_entry(selector, cs), earlier->code,
+                    term_ite(selector_same_entry(selector, ss), earlier->stack, otherwise));
+}
+
+static return_input iretq_input(const machine *cpu, const departure *leaving, const frame *live,
+                                const frame *popped, term other_code, term other_stack)
+{
+    const term cs = popped->word[FIELD_CS], ss = popped->word[FIELD_SS];
+    other_stack = term_ite(selector_same_entry(ss, cs), other_code, other_stack);
+    return (return_input){.instruction = EXIT_IRETQ,
+                          .live = *live,
+                          .popped = *popped,
+                          .code = descriptor_selected(cpu, leaving, cs, other_code),
+                          .stack = descriptor_selected(cpu, leaving, ss, other_stack)};
+}
+
+return_input departure_reference_input(const machine *cpu, const departure *leaving)
+{
+    frame live = leaving->reference;
+    live.word[FIELD_RFLAGS] = term_like(live.word[FIELD_RFLAGS], FLAGS_FIXED);
+    return iretq_input(cpu, leaving, &live, &leaving->reference, cpu->other_code, cpu->other_stack);
+}
+
+static bool same_field(const frame *a, const frame *b, field which)
+{
+    return frame_field(a, which) == frame_field(b, which);
+}
+
+return_input departure_exit_input(const machine *cpu, const departure *leaving)
+{
+    const frame *popped = &leaving->popped;
+    if (leaving->instruction != EXIT_IRETQ)
+        return (return_input){.instruction = leaving->instruction, .live = leaving->live};
+    if (same_field(popped, &leaving->reference, FIELD_CS) &&
+        same_field(popped, &leaving->reference, FIELD_SS))
+        return iretq_input(cpu, leaving, &leaving->live, popped, cpu->other_code, cpu->other_stack);
+    const return_input reference = departure_reference_input(cpu, leaving);
+    return iretq_input(cpu, leaving, &leaving->live, popped,
+                       already_read(&reference, popped->word[FIELD_CS], cpu->stray_code),
+                       already_read(&reference, popped->word[FIELD_SS], cpu->stray_stack));
+}
+
+outcome departure_exit_outcome(const machine *cpu, const departure *leaving)
+{
+    const return_input input = departure_exit_input(cpu, leaving);
+    return returns_run(cpu, &input);
+}
+
+outcome departure_reference_outcome(const machine *cpu, const departure *leaving)
+{
+    const return_input input = departure_reference_input(cpu, leaving);
+    return returns_run(cpu, &input);
+}
+
+term departure_field_agrees(const departure *leaving, const outcome *actual, const outcome *reference,
+                            field which)
+{
+    const term ours = actual->state.word[which], theirs = reference->state.word[which];
+    const bool excusable =
+        leaving->instruction != EXIT_IRETQ && which < (field)REGISTER_COUNT && which != FIELD_RSP;
+    if (excusable && (leaving->clobbers & FIELD_BIT(which)))
+        return term_truth(ours->store, true);
+    if (which != FIELD_RSP)
+        return term_equal(ours, theirs);
+    return term_ite(reference->long_mode, term_equal(ours, theirs),
+                    term_equal(term_resize(ours, 32), term_resize(theirs, 32)));
+}
+
+static term same_segments(const outcome *actual, const outcome *reference)
+{
+    const term mode = term_and(term_equal(actual->long_mode, reference->long_mode),
+                               term_equal(actual->default_32, reference->default_32));
+    return term_and(mode, term_and(term_equal(actual->flat, reference->flat), actual->stack_usable));
+}
+
+/* IRETQ's fault comes on the kernel's stack, where a handler expects it. That of SYSRET or SYSEXIT never
+ * matches it, whatever the vector. */
+static term equivalent(const departure *leaving, const outcome *actual, const outcome *reference)
+{
+    term same;
+    if (leaving->instruction == EXIT_IRETQ) {
+        /* With equal words only live NT can set the two apart, and it raises #GP(0). */
+        const term plain = term_and(term_is(reference->vector, VECTOR_GP), term_is(reference->error_code, 0));
+        same = term_implies(actual->decides[RULE_IRET_LIVE_NT], plain);
+    } else {
+        same =
+            term_and(term_not(term_or(actual->faults, reference->faults)), same_segments(actual, reference));
+    }
+    for (field each = 0; each < FIELD_COUNT; each++)
+        same = term_and(same, departure_field_agrees(leaving, actual, reference, each));
+    return same;
+}
+
+/* A fault is for the other two obligations to report. */
+static term steps_alike(const outcome *actual, const outcome *reference)
+{
+    const term same_flag = term_equal(term_bit(actual->state.word[FIELD_RFLAGS], FLAG_TF),
+                                      term_bit(reference->state.word[FIELD_RFLAGS], FLAG_TF));
+    const term alike = term_and(same_flag, term_equal(actual->traps_first, reference->traps_first));
+    return term_or(alike, term_or(actual->faults, reference->faults));
+}
+
+/* The common IRETQ, which needs no model: it is the reference. */
+static bool is_the_reference(const departure *leaving, obligation which)
+{
+    const term flags = leaving->live.word[FIELD_RFLAGS];
+    if (leaving->instruction != EXIT_IRETQ || !term_is_false(term_bit(flags, FLAG_NT)) ||
+        !term_is_false(term_bit(flags, FLAG_TF)))
+        return false;
+    for (field each = 0; each < FIELD_COUNT; each++) {
+        const bool popped = each == FIELD_RSP || each >= (field)REGISTER_COUNT;
+        if ((popped || which == OBLIGATION_EQUIVALENCE) &&
+            !same_field(popped ? &leaving->popped : &leaving->live, &leaving->reference, each))
+            return false;
+    }
+    return true;
+}
+
+term departure_keeps(const machine *cpu, const departure *leaving, obligation which)
+{
+    g_assert(which <= OBLIGATION_NO_KERNEL_FAULT);
+    if (is_the_reference(leaving, which))
+        return term_truth(cpu->amd->store, true);
+    const outcome actual = departure_exit_outcome(cpu, leaving);
+    const outcome reference = departure_reference_outcome(cpu, leaving);
+    term kept = term_not(actual.faults);
+    if (which == OBLIGATION_EQUIVALENCE)
+        kept = equivalent(leaving, &actual, &reference);
+    else if (which == OBLIGATION_SINGLE_STEP)
+        kept = steps_alike(&actual, &reference);
+    else if (leaving->instruction == EXIT_IRETQ)
+        kept = term_or(kept, reference.faults);
+    return exit_is_sysexit(leaving->instruction) ? term_or(cpu->amd, kept) : kept;
+}
+
+frame departure_arrival(const machine *cpu, const departure *leaving)
+{
+    return departure_exit_outcome(cpu, leaving).state;
+}
+
+term departure_completes(const machine *cpu, const departure *leaving)
+{
+    return term_not(departure_exit_outcome(cpu, leaving).faults);
+}
+
+term departure_in_64_bit_mode(const machine *cpu, const departure *leaving)
+{
+    const outcome actual = departure_exit_outcome(cpu, leaving);
+    return term_and(term_not(actual.faults), actual.long_mode);
+}

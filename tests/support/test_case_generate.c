@@ -1,0 +1,113 @@
+/* Random encodings and states, steered so that the instruction can run. */
+#include "tests/support/test_case.h"
+#include "tests/support/test_case_steer.h"
+
+static unsigned below(GRand *random, unsigned limit)
+{
+    return g_rand_int(random) % limit;
+}
+
+uint64_t specimen_value(GRand *random)
+{
+    const uint64_t high = g_rand_int(random);
+    const uint64_t noise = high << 32 | g_rand_int(random);
+    const unsigned width = 8U << below(random, 4);
+    const uint64_t nearby = (uint64_t)below(random, 3) - 1;
+    const uint64_t above = below(random, 2) ? noise & ~term_mask(width) : 0;
+    switch (below(random, 6)) {
+    case 0:
+        return above | (nearby & term_mask(width));
+    case 1:
+        return above | ((UINT64_C(1) << (width - 1)) + nearby);
+    case 2:
+        return (UINT64_C(1) << below(random, 64)) + nearby;
+    case 3:
+        return above | below(random, 66);
+    default:
+        return noise;
+    }
+}
+
+static void insert_byte(uint8_t *code, unsigned at, unsigned value)
+{
+    memmove(code + at + 1, code + at, 15 - at);
+    code[at] = (uint8_t)value;
+}
+
+static void vary_registers(uint8_t *code, const ZydisDecodedInstruction *decoded, GRand *random)
+{
+    if (decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_VEX) {
+        code[decoded->raw.vex.offset + 1] ^= (uint8_t)(below(random, 8) << 5);
+        if (decoded->mnemonic != ZYDIS_MNEMONIC_RORX)
+            code[decoded->raw.vex.offset + 2] ^= (uint8_t)(below(random, 16) << 3);
+    } else if (decoded->attributes & ZYDIS_ATTRIB_HAS_REX) {
+        code[decoded->raw.rex.offset] ^= (uint8_t)below(random, 8);
+    } else if (below(random, 2)) {
+        insert_byte(code, decoded->raw.prefix_count, 0x40 | below(random, 8));
+    }
+}
+
+static bool decode(specimen *made)
+{
+    return instruction_decode(&made->decoded, made->before.code, sizeof made->before.code, SPECIMEN_CODE) &&
+           made->decoded.row;
+}
+
+static bool vary_encoding(specimen *made, const uint8_t *encoding, GRand *random)
+{
+    static const uint8_t prefixes[] = {0x65, 0x65, 0x64, 0x67, 0x67, 0x2e, 0x3e, 0x66, 0xf0, 0xf2, 0xf3};
+    uint8_t *code = made->before.code;
+    const ZydisDecodedInstruction *decoded = &made->decoded.decoded;
+    memcpy(code, encoding, 16);
+    decode(made);
+    const isa_oracle oracle = made->decoded.row->oracle;
+    if ((decoded->attributes & ZYDIS_ATTRIB_HAS_MODRM) && decoded->raw.modrm.mod != 3) {
+        uint8_t *modrm = code + decoded->raw.modrm.offset;
+        *modrm =
+            (uint8_t)(below(random, 3) << 6 | (*modrm & 0x38U) | (below(random, 4) ? below(random, 8) : 4));
+        for (uint8_t *rest = modrm + 1; rest < code + 16; rest++)
+            *rest = (uint8_t)g_rand_int(random);
+    }
+    vary_registers(code, decoded, random);
+    while (below(random, 3) == 0)
+        insert_byte(code, 0, prefixes[below(random, sizeof prefixes)]);
+    if (!decode(made) || made->decoded.row->oracle != oracle)
+        return false;
+    specimen_set_immediate(made, specimen_value(random));
+    made->before.length = decoded->length;
+    memset(code + decoded->length, 0xcc, 16U - decoded->length);
+    return true;
+}
+
+/* Equal operands are a boundary too, so values repeat. */
+static void fill_state(specimen *made, GRand *random)
+{
+    uint64_t *word = made->before.word;
+    const uint64_t repeated = specimen_value(random);
+    for (unsigned i = 0; i < REGISTER_COUNT; i++)
+        word[i] = below(random, 4) ? specimen_value(random) : repeated;
+    const uint64_t few[] = {repeated, word[FIELD_RAX], word[FIELD_RDX], specimen_value(random),
+                            specimen_value(random)};
+    for (unsigned at = 0; at < SPECIMEN_WINDOW_SIZE; at += 8)
+        memcpy(made->before.window + at, &few[below(random, G_N_ELEMENTS(few))], 8);
+
+    enum { USER_FLAGS = 0xcd5, KERNEL_FLAGS = 0x3c7ed5 };
+    const bool on_host = made->decoded.row->oracle == ORACLE_HOST;
+    word[WORD_RIP] = SPECIMEN_CODE;
+    word[WORD_RFLAGS] = 2 | (on_host ? FLAG_MASK(FLAG_IF) | (g_rand_int(random) & USER_FLAGS)
+                                     : g_rand_int(random) & KERNEL_FLAGS);
+    for (unsigned base = WORD_FS_BASE; base <= WORD_OTHER_GS_BASE; base++)
+        word[base] = specimen_value(random) & term_mask(below(random, 2) ? 46 : 20);
+    if (on_host)
+        word[WORD_FS_BASE] = specimen_host_fs_base();
+    word[WORD_CR3] = SPECIMEN_ROOT_A | below(random, 4096);
+}
+
+bool specimen_generate(specimen *made, const uint8_t *encoding, GRand *random)
+{
+    *made = (specimen){0};
+    if (!vary_encoding(made, encoding, random))
+        return false;
+    fill_state(made, random);
+    return specimen_steer(made, random) && specimen_is_runnable(made);
+}
