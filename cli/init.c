@@ -39,53 +39,55 @@ static void print_msr(GString *text, const char *key, const msr_write *write, ui
                                usual);
 }
 
-static void print_frame(GString *text, const plan *course, workshop *shop, const way_in *way)
+static void print_frame(GString *text, const check_target *target, check_worker *worker,
+                        const entry_point *entry)
 {
-    g_autoptr(trial) run = trial_run(course, shop, way, TRIAL_ANY_FRAME, NULL);
-    if (run->error || !run->shape.inferred)
+    g_autoptr(segment) seg = segment_run(target, worker, entry, SEGMENT_ANY_FRAME, NULL);
+    if (seg->error || !seg->layout.inferred)
         return;
-    routes_of(run);
+    exit_paths_of(seg);
     g_string_append(text,
                     "# Its frame, as inferred at the first call; a [frame] section can state another:\n#  ");
     for (field each = 0; each < FIELD_COUNT; each++) {
-        if (run->shape.saved & FIELD_BIT(each))
-            g_string_append_printf(text, " %s@%" PRId64, field_name(each), run->shape.offset[each]);
+        if (seg->layout.saved & FIELD_BIT(each))
+            g_string_append_printf(text, " %s@%" PRId64, field_name(each), seg->layout.offset[each]);
     }
     g_string_append_c(text, '\n');
 }
 
-static void print_entry(GString *text, const plan *course, workshop *shop, const way_in *way)
+static void print_entry(GString *text, const check_target *target, check_worker *worker,
+                        const entry_point *entry)
 {
-    if (g_regex_match_simple("^[A-Za-z0-9_.$]+\\z", way->name, G_REGEX_RAW, 0))
-        g_string_append_printf(text, "\n[entry %s]\n", way->name);
+    if (g_regex_match_simple("^[A-Za-z0-9_.$]+\\z", entry->name, G_REGEX_RAW, 0))
+        g_string_append_printf(text, "\n[entry %s]\n", entry->name);
     else
-        g_string_append_printf(text, "\n[entry 0x%" PRIx64 "]\n", way->address);
+        g_string_append_printf(text, "\n[entry 0x%" PRIx64 "]\n", entry->address);
     g_string_append_printf(text,
                            "via = %s\n# clobbers = r10    ; registers that its SYSRET does not give back\n",
-                           via_name(way->rule.via));
-    print_frame(text, course, shop, way);
+                           via_name(entry->rule.via));
+    print_frame(text, target, worker, entry);
 }
 
-static bool print_machine(GString *text, plan *course, workshop *shop, GError **error)
+static bool print_machine(GString *text, check_target *target, check_worker *worker, GError **error)
 {
     g_autoptr(node) inferred = node_new("image");
-    const GArray *writes = setup_find_writes(course, shop);
-    if (!setup_choose_entries(course, writes, inferred, error))
+    const GArray *writes = setup_find_writes(target, worker);
+    if (!setup_choose_entries(target, writes, inferred, error))
         return false;
     const msr_write *star = constant_write(writes, MSR_STAR, ~UINT64_C(0) << 32),
                     *fmask = constant_write(writes, MSR_FMASK, UINT32_MAX);
-    course->facts.star = star ? star->value : course->facts.star;
-    course->fmask = fmask ? fmask->value : 0x47700;
+    target->facts.star = star ? star->value : target->facts.star;
+    target->fmask = fmask ? fmask->value : 0x47700;
     g_string_append(text, "\n[machine]\n");
-    print_msr(text, "star", star, course->facts.star);
-    print_msr(text, "fmask", fmask, course->fmask);
+    print_msr(text, "star", star, target->facts.star);
+    print_msr(text, "fmask", fmask, target->fmask);
     g_string_append(text, "# va-bits = 48 57\n"
                           "# These turn on no-pending-work, user-cr3 and buffers-cleared:\n"
                           "# work-flags = gs + 16\n# work-mask = 0xff\n# isolation = yes\n# user-cr3 = cr3 & "
                           "0x1000\n# verw = yes\n");
-    for (guint i = 0; i < course->ways->len; i++)
-        print_entry(text, course, shop, &g_array_index(course->ways, way_in, i));
-    if (!course->ways->len)
+    for (guint i = 0; i < target->entries->len; i++)
+        print_entry(text, target, worker, &g_array_index(target->entries, entry_point, i));
+    if (!target->entries->len)
         g_string_append(
             text,
             "\n# No constant write of LSTAR was found. Fill in:\n# [entry syscall_entry]\n# via = syscall\n");
@@ -97,17 +99,17 @@ bool command_init(const options *given, GError **error)
     g_autoptr(image) kernel = image_open(given->arguments[0], given->map, error);
     g_autoptr(arena) pool = arena_new();
     const check_options settings = command_check_options(given);
-    plan *course = kernel ? plan_new(pool, kernel, &settings, error) : NULL;
-    if (!course)
+    check_target *target = kernel ? target_new(pool, kernel, &settings, error) : NULL;
+    if (!target)
         return false;
-    g_autoptr(workshop) shop = workshop_new(course);
+    g_autoptr(check_worker) worker = worker_new(target);
     g_autoptr(GString) text =
         g_string_new("# A profile for `exitproof check --profile`. exitproof(5) explains every key.\n");
     if (image_family(kernel))
         g_string_append_printf(
             text, "# The built-in profile for %s names the machine and the entries; this one adds to it.\n",
             image_family(kernel));
-    else if (!print_machine(text, course, shop, error))
+    else if (!print_machine(text, target, worker, error))
         return false;
     g_string_append(text, OPTIONAL_PARTS);
     return fputs(text->str, stdout) >= 0 || fail(error, "standard output: the profile could not be written");

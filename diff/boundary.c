@@ -12,9 +12,9 @@ static void add_frame(const collection *into, const boundary_frame *given)
     frame saved;
     for (field which = 0; which < FIELD_COUNT; which++)
         saved.word[which] = term_constant(into->store, 64, given->word[which]);
-    const departure leaving = policy_departure(into->rules, &saved);
+    const return_pair leaving = policy_return_pair(into->rules, &saved);
     for (probe chosen = 0; chosen < PROBE_COUNT; chosen++) {
-        const boundary_case added = {case_of_departure(&cpu, &leaving, chosen), given->la57, given->edge,
+        const boundary_case added = {case_of_return_pair(&cpu, &leaving, chosen), given->la57, given->edge,
                                      given->edge && !given->admitted};
         g_array_append_val(into->cases, added);
     }

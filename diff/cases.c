@@ -65,11 +65,11 @@ static trial trial_of_input(const machine *cpu, return_input input, probe chosen
     return tried;
 }
 
-replay_case case_of_departure(const machine *cpu, const departure *leaving, probe chosen)
+replay_case case_of_return_pair(const machine *cpu, const return_pair *leaving, probe chosen)
 {
     return (replay_case){
-        {[WAY_EXIT] = trial_of_input(cpu, departure_exit_input(cpu, leaving), chosen),
-         [WAY_REFERENCE] = trial_of_input(cpu, departure_reference_input(cpu, leaving), chosen)}};
+        {[WAY_EXIT] = trial_of_input(cpu, return_pair_exit_input(cpu, leaving), chosen),
+         [WAY_REFERENCE] = trial_of_input(cpu, return_pair_reference_input(cpu, leaving), chosen)}};
 }
 
 observation *cases_run(platform where, const replay_case *cases, size_t count, unsigned timeout_seconds,

@@ -22,7 +22,7 @@ void trial_aim(trial *tried, probe chosen);
 bool setup_fits(const trial_setup *setup);
 
 /* Every term must be a constant. Segment bases are dropped, since the probes aim at RIP. */
-replay_case case_of_departure(const machine *cpu, const departure *leaving, probe chosen);
+replay_case case_of_return_pair(const machine *cpu, const return_pair *leaving, probe chosen);
 
 /* Two observations for each case, in order. The caller frees them. */
 observation *cases_run(platform where, const replay_case *cases, size_t count, unsigned timeout_seconds,

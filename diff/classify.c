@@ -24,12 +24,12 @@ static deviation_set smallest_explanation(const evidence *given, deviation_set c
     return best;
 }
 
-judgement judge_trial(const question *asked, const effect *predicted, const observation *seen)
+classification classify_trial(const question *asked, const effect *predicted, const observation *seen)
 {
     const evidence given = {asked, predicted, seen};
     effect deviant = *predicted;
     const deviation_set candidates = deviations_apply(asked, ~(deviation_set)0, &deviant);
-    judgement judged = {.result = MATCH_AGREED, .expected = expectation_of(asked->tried, predicted)};
+    classification judged = {.result = MATCH_AGREED, .expected = expectation_of(asked->tried, predicted)};
     if (!expectation_met(&judged.expected, seen)) {
         judged.occurred = smallest_explanation(&given, candidates);
         judged.result = judged.occurred ? MATCH_KNOWN : MATCH_CONTRADICTED;
@@ -43,7 +43,7 @@ judgement judge_trial(const question *asked, const effect *predicted, const obse
     return judged;
 }
 
-char *judgement_text(const judgement *judged, const trial *tried, const observation *seen)
+char *classification_text(const classification *judged, const trial *tried, const observation *seen)
 {
     g_autofree char *state = trial_text(tried);
     g_autofree char *predicted = observation_text(&judged->expected.seen);

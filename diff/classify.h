@@ -12,8 +12,8 @@ typedef struct {
     deviation_set occurred; /* the fewest deviations that explain the observation */
     deviation_set absent;   /* those that should have shown, and did not */
     expectation expected;   /* by the model alone */
-} judgement;
+} classification;
 
-judgement judge_trial(const question *asked, const effect *predicted, const observation *seen);
+classification classify_trial(const question *asked, const effect *predicted, const observation *seen);
 /* The trial, the prediction and the observation. The caller frees the text. */
-char *judgement_text(const judgement *judged, const trial *tried, const observation *seen);
+char *classification_text(const classification *judged, const trial *tried, const observation *seen);

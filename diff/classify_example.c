@@ -38,8 +38,8 @@ static const char *contradiction(const hearing *held)
     for (unsigned i = 0; i < RUN_PROBES; i++)
         for (way each = 0; each < WAY_COUNT; each++)
             if (held->found[i].way[each].result == MATCH_CONTRADICTED)
-                return kept(held, judgement_text(&held->found[i].way[each], &held->cases[i].way[each],
-                                                 &held->seen[i][each]));
+                return kept(held, classification_text(&held->found[i].way[each], &held->cases[i].way[each],
+                                                      &held->seen[i][each]));
     return NULL;
 }
 
@@ -106,25 +106,25 @@ static bool is_fault_at_exit(const example *given)
 }
 
 /* The run has ended in the predicted state, and that state is itself the fault. */
-static ruling rule_on_state(const hearing *held)
+static example_class classify_state(const hearing *held)
 {
     if (!held->ran)
-        return (ruling){REPLAY_CANNOT_SHOW, why_no_run(held->given)};
+        return (example_class){REPLAY_CANNOT_SHOW, why_no_run(held->given)};
     if (!is_fault_at_exit(held->given))
-        return (ruling){REPLAY_CANNOT_SHOW,
-                        "the path ran as predicted, but this fault leaves no trace in the state"};
+        return (example_class){REPLAY_CANNOT_SHOW,
+                               "the path ran as predicted, but this fault leaves no trace in the state"};
     const run_state *const end = &held->ran->end;
     if (held->given->broken == OBLIGATION_USER_CR3)
-        return (ruling){REPLAY_CONFIRMED,
-                        arena_printf(held->pool, "the exit found cr3 = %#" PRIx64, end->cr3)};
+        return (example_class){REPLAY_CONFIRMED,
+                               arena_printf(held->pool, "the exit found cr3 = %#" PRIx64, end->cr3)};
     if (held->given->broken == OBLIGATION_USER_GS)
-        return (ruling){REPLAY_CONFIRMED,
-                        arena_printf(held->pool, "the exit found gs-base = %#" PRIx64, end->gs_base)};
-    return (ruling){REPLAY_CONFIRMED, "the exit found the predicted state"};
+        return (example_class){REPLAY_CONFIRMED,
+                               arena_printf(held->pool, "the exit found gs-base = %#" PRIx64, end->gs_base)};
+    return (example_class){REPLAY_CONFIRMED, "the exit found the predicted state"};
 }
 
 /* Nothing was contradicted, and no difference between exit and reference bears the example out. */
-static ruling rule_without_difference(const hearing *held)
+static example_class classify_without_difference(const hearing *held)
 {
     const char *const deviated = deviation_note(held);
     switch (held->given->broken) {
@@ -132,20 +132,21 @@ static ruling rule_without_difference(const hearing *held)
     case OBLIGATION_SINGLE_STEP:
     case OBLIGATION_NO_KERNEL_FAULT:
         if (held->given->unfounded)
-            return (ruling){REPLAY_CONTRADICTED, "this state keeps the obligation, in the model and here"};
-        return (ruling){REPLAY_CANNOT_SHOW,
-                        deviated ? deviated : "the guest does not observe this difference"};
+            return (example_class){REPLAY_CONTRADICTED,
+                                   "this state keeps the obligation, in the model and here"};
+        return (example_class){REPLAY_CANNOT_SHOW,
+                               deviated ? deviated : "the guest does not observe this difference"};
     case OBLIGATION_FAST_PATH:
     case OBLIGATION_COUNT:
         if (node_get(held->given->element, "no-run"))
-            return (ruling){REPLAY_CANNOT_SHOW, why_no_run(held->given)};
+            return (example_class){REPLAY_CANNOT_SHOW, why_no_run(held->given)};
         if (deviated)
-            return (ruling){REPLAY_CANNOT_SHOW, deviated};
+            return (example_class){REPLAY_CANNOT_SHOW, deviated};
         if (node_child(held->given->element, "difference") && !held->ran)
-            return (ruling){REPLAY_CANNOT_SHOW, "the guest does not observe this difference"};
-        return (ruling){REPLAY_CONFIRMED, held->ran ? "the path ran as predicted" : NULL};
+            return (example_class){REPLAY_CANNOT_SHOW, "the guest does not observe this difference"};
+        return (example_class){REPLAY_CONFIRMED, held->ran ? "the path ran as predicted" : NULL};
     default:
-        return rule_on_state(held);
+        return classify_state(held);
     }
 }
 
@@ -173,25 +174,26 @@ static const char *misprediction(arena *pool, const example *given, const run_re
     return run_surprise(pool, given->run, ran);
 }
 
-ruling rule_on(arena *pool, predictor *oracle, platform where, const example *given, const observation *seen,
-               const run_result *ran)
+example_class classify_example(arena *pool, predictor *oracle, platform where, const example *given,
+                               const observation *seen, const run_result *ran)
 {
     if (ran && ran->ending != RUN_REACHED_EXIT)
-        return (ruling){ran->ending == RUN_STRAYED ? REPLAY_CONTRADICTED : REPLAY_CANNOT_SHOW,
-                        run_ending_text(pool, ran)};
+        return (example_class){ran->ending == RUN_STRAYED ? REPLAY_CONTRADICTED : REPLAY_CANNOT_SHOW,
+                               run_ending_text(pool, ran)};
     const char *note = ran ? misprediction(pool, given, ran) : NULL;
     if (note)
-        return (ruling){REPLAY_CONTRADICTED, note};
+        return (example_class){REPLAY_CONTRADICTED, note};
 
     hearing held = {.pool = pool, .given = given, .ran = ran};
     gather(&held, oracle, where, seen);
     note = contradiction(&held);
     if (note)
-        return (ruling){REPLAY_CONTRADICTED, note};
+        return (example_class){REPLAY_CONTRADICTED, note};
     if (needs_own_machine(&held, oracle, where))
-        return (ruling){REPLAY_CANNOT_SHOW, given->amd ? "it plays no AMD" : "it has no 57-bit addresses"};
+        return (example_class){REPLAY_CANNOT_SHOW,
+                               given->amd ? "it plays no AMD" : "it has no 57-bit addresses"};
     note = difference_shown(&held);
     if (note && node_get(given->element, "no-run"))
         note = arena_printf(pool, "%s; only the return instruction was run", note);
-    return note ? (ruling){REPLAY_CONFIRMED, note} : rule_without_difference(&held);
+    return note ? (example_class){REPLAY_CONFIRMED, note} : classify_without_difference(&held);
 }

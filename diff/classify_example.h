@@ -9,8 +9,8 @@ typedef enum { REPLAY_CONFIRMED, REPLAY_CANNOT_SHOW, REPLAY_CONTRADICTED, REPLAY
 typedef struct {
     replay_result result;
     const char *note; /* or NULL */
-} ruling;
+} example_class;
 
 /* `seen` holds the observations of the example's cases, and `ran` the result of its run if it has one. */
-ruling rule_on(arena *pool, predictor *oracle, platform where, const example *given, const observation *seen,
-               const run_result *ran);
+example_class classify_example(arena *pool, predictor *oracle, platform where, const example *given,
+                               const observation *seen, const run_result *ran);

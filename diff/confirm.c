@@ -7,7 +7,7 @@ enum { GROUP_LIMIT = 64 };
 
 static const char *const RESULT_NAMES[REPLAY_RESULT_COUNT] = {"confirmed", "cannot-show", "contradicted"};
 
-static void record(const example *given, emulator which, ruling decided)
+static void record(const example *given, emulator which, example_class decided)
 {
     node *const replay = node_add(given->element, "replay");
     node_set(replay, "emulator", emulator_name(which));
@@ -35,8 +35,8 @@ static bool replay_group(arena *pool, platform where, example *const *group, siz
     const run_result *next = results;
     for (size_t i = 0; i < count; i++)
         record(group[i], where.which,
-               rule_on(pool, oracle, where, group[i], &seen[i * RUN_PROBES * WAY_COUNT],
-                       group[i]->run ? next++ : NULL));
+               classify_example(pool, oracle, where, group[i], &seen[i * RUN_PROBES * WAY_COUNT],
+                                group[i]->run ? next++ : NULL));
     return true;
 }
 
@@ -49,7 +49,7 @@ static bool replay_on(arena *pool, platform where, const GPtrArray *examples, GE
             continue;
         const char *const obstacle = example_obstacle(examples->pdata[i], where);
         if (obstacle)
-            record(examples->pdata[i], where.which, (ruling){REPLAY_CANNOT_SHOW, obstacle});
+            record(examples->pdata[i], where.which, (example_class){REPLAY_CANNOT_SHOW, obstacle});
         else
             g_ptr_array_add(runnable, examples->pdata[i]);
     }

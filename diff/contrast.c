@@ -40,7 +40,7 @@ contrast contrast_case(predictor *oracle, platform where, const replay_case *bot
     for (way each = 0; each < WAY_COUNT; each++) {
         const question asked = {oracle, where, &both->way[each]};
         const effect predicted = predict(&asked);
-        found.way[each] = judge_trial(&asked, &predicted, &seen[each]);
+        found.way[each] = classify_trial(&asked, &predicted, &seen[each]);
     }
     const expectation *const exit = &found.way[WAY_EXIT].expected, *const reference =
                                                                        &found.way[WAY_REFERENCE].expected;

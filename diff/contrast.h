@@ -19,7 +19,7 @@ typedef enum {
 typedef unsigned contrast_set;
 
 typedef struct {
-    judgement way[WAY_COUNT];
+    classification way[WAY_COUNT];
     contrast_set predicted, shown;
 } contrast;
 

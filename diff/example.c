@@ -14,17 +14,17 @@ static obligation obligation_broken(const node *element)
 }
 
 /* A <finding> is a fault that the return instruction's model does not see. */
-static bool is_unfounded(const example *given, const machine *cpu, const departure *leaving)
+static bool is_unfounded(const example *given, const machine *cpu, const return_pair *leaving)
 {
     return given->broken <= OBLIGATION_NO_KERNEL_FAULT && !node_child(given->element, "finding") &&
-           term_is_true(departure_keeps(cpu, leaving, given->broken));
+           term_is_true(return_pair_keeps(cpu, leaving, given->broken));
 }
 
 example *example_read(arena *pool, node *element, GError **error)
 {
     g_autoptr(term_store) store = term_store_new();
     machine cpu;
-    departure leaving;
+    return_pair leaving;
     if (!counterexample_load(store, element, &cpu, &leaving, error))
         return NULL;
     example *const given = ARENA_NEW(pool, example, 1);
@@ -32,8 +32,8 @@ example *example_read(arena *pool, node *element, GError **error)
                        obligation_broken(element),
                        .amd = term_is_true(cpu.amd),
                        .la57 = term_is_true(cpu.la57),
-                       .cases = {case_of_departure(&cpu, &leaving, PROBE_FETCH),
-                                 case_of_departure(&cpu, &leaving, PROBE_BREAKPOINT)},
+                       .cases = {case_of_return_pair(&cpu, &leaving, PROBE_FETCH),
+                                 case_of_return_pair(&cpu, &leaving, PROBE_BREAKPOINT)},
                        .clobbers = leaving.clobbers};
     given->unfounded = is_unfounded(given, &cpu, &leaving);
     for (unsigned which = 0; which < REGISTER_COUNT; which++)

@@ -17,13 +17,13 @@ static void keep_example(tally *counts, const struct tally_example *example)
 static bool needs_rule(const question *asked, const observation *seen, rule which)
 {
     const effect lacking = predict_without(asked, which);
-    return judge_trial(asked, &lacking, seen).result == MATCH_CONTRADICTED;
+    return classify_trial(asked, &lacking, seen).result == MATCH_CONTRADICTED;
 }
 
 static match tally_trial(tally *counts, uint64_t number, const question *asked, const observation *seen)
 {
     const effect predicted = predict(asked);
-    const judgement judged = judge_trial(asked, &predicted, seen);
+    const classification judged = classify_trial(asked, &predicted, seen);
     for (unsigned i = 0; (judged.occurred | judged.absent) >> i; i++) {
         counts->occurred[i] += judged.occurred >> i & 1;
         counts->absent[i] += judged.absent >> i & 1;

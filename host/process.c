@@ -14,7 +14,7 @@
 
 enum { STREAMS = 3, SIGNAL_STATUS = 128 };
 
-/* Lives in memory that is shared with the guardian, which fills in the second half. */
+/* Lives in memory that is shared with the supervisor, which fills in the second half. */
 typedef struct {
     const process_request *request;
     const char *path;
@@ -43,13 +43,13 @@ static bool has_ended(pid_t child)
     return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
-/* Returns when the child ends, the lifeline is cut or time is up; false for the last. */
-static bool watch(pid_t child, int lifeline, unsigned seconds)
+/* Returns when the child ends, the parent pipe is cut or time is up; false for the last. */
+static bool watch(pid_t child, int parent_pipe, unsigned seconds)
 {
     sigset_t deaths;
     sigemptyset(&deaths);
     sigaddset(&deaths, SIGCHLD);
-    struct pollfd events[] = {{lifeline, POLLIN, 0}, {signalfd(-1, &deaths, SFD_NONBLOCK), POLLIN, 0}};
+    struct pollfd events[] = {{parent_pipe, POLLIN, 0}, {signalfd(-1, &deaths, SFD_NONBLOCK), POLLIN, 0}};
     const gint64 deadline = seconds ? g_get_monotonic_time() + seconds * G_TIME_SPAN_SECOND : G_MAXINT64;
     while (!has_ended(child) && !events[0].revents) {
         const gint64 left = (deadline - g_get_monotonic_time()) / G_TIME_SPAN_MILLISECOND;
@@ -63,7 +63,7 @@ static bool watch(pid_t child, int lifeline, unsigned seconds)
     return true;
 }
 
-/* Descendants that left the child's group fall to the guardian, as their subreaper. */
+/* Descendants that left the child's group fall to the supervisor, as their subreaper. */
 static void kill_orphans(void)
 {
     do {
@@ -79,7 +79,7 @@ static void kill_orphans(void)
     } while (wait(NULL) > 0);
 }
 
-static void supervise(int lifeline, void *context)
+static void supervise(int parent_pipe, void *context)
 {
     job *const work = context;
     prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -90,7 +90,7 @@ static void supervise(int lifeline, void *context)
         work->start_errno = errno;
         return;
     }
-    work->timed_out = !watch(child, lifeline, work->request->timeout_seconds);
+    work->timed_out = !watch(child, parent_pipe, work->request->timeout_seconds);
     kill(child, SIGKILL);
     kill(-child, SIGKILL);
     int status = 0;
@@ -134,10 +134,10 @@ static char *stream_text(int stream)
 
 static bool run_job(job *work, const int streams[STREAMS], process_result *result, GError **error)
 {
-    guardian keeper;
-    if (!guardian_start(&keeper, supervise, work, streams, error))
+    supervisor keeper;
+    if (!supervisor_start(&keeper, supervise, work, streams, error))
         return false;
-    guardian_await(&keeper);
+    supervisor_await(&keeper);
     if (work->start_errno)
         return fail(error, "cannot run %s: %s", work->path, g_strerror(work->start_errno));
     *result = (process_result){work->status, work->timed_out, stream_text(streams[STDOUT_FILENO]),

@@ -13,7 +13,7 @@ enum { OPEN_FOLDERS = 16, ATTEMPTS = 50, PAUSE_MICROSECONDS = 20000 };
 struct scratch {
     arena *pool;
     char *path;
-    guardian janitor;
+    supervisor janitor;
 };
 
 static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED, int kind G_GNUC_UNUSED,
@@ -23,10 +23,10 @@ static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSE
     return 0;
 }
 
-static void remove_when_dismissed(int lifeline, void *path)
+static void remove_when_dismissed(int parent_pipe, void *path)
 {
     char nothing;
-    while (read(lifeline, &nothing, 1) > 0)
+    while (read(parent_pipe, &nothing, 1) > 0)
         continue;
     /* A child that is being killed at the same moment may still add a file. */
     for (int i = 0; i < ATTEMPTS; i++) {
@@ -47,7 +47,7 @@ scratch *scratch_new(GError **error)
         fail(error, "%s: cannot make a temporary folder: %s", parent, g_strerror(errno));
         return NULL;
     }
-    if (!guardian_start(&folder->janitor, remove_when_dismissed, folder->path, NULL, error)) {
+    if (!supervisor_start(&folder->janitor, remove_when_dismissed, folder->path, NULL, error)) {
         rmdir(folder->path);
         return NULL;
     }
@@ -59,7 +59,7 @@ void scratch_free(scratch *folder)
 {
     if (!folder)
         return;
-    guardian_dismiss(&folder->janitor);
+    supervisor_dismiss(&folder->janitor);
     arena_free(folder->pool);
 }
 

@@ -6,26 +6,26 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { LIFELINE = 3, PATIENCE_TICKS = 400, TICK_NANOSECONDS = 5000000 };
+enum { PARENT_PIPE = 3, PATIENCE_TICKS = 400, TICK_NANOSECONDS = 5000000 };
 
 static GRWLock forking;
 
-void guardian_hold_off(void)
+void supervisor_hold_off(void)
 {
     g_rw_lock_reader_lock(&forking);
 }
 
-void guardian_allow(void)
+void supervisor_allow(void)
 {
     g_rw_lock_reader_unlock(&forking);
 }
 
-/* Closing every descriptor cuts every lifeline, so the handler needs no list of them. */
+/* Closing every descriptor cuts every parent pipe, so the handler needs no list of them. */
 static void die_tidily(int number)
 {
     const struct timespec tick = {.tv_nsec = TICK_NANOSECONDS};
     for (int i = 0; i < PATIENCE_TICKS; i++) {
-        closefrom(LIFELINE);
+        closefrom(PARENT_PIPE);
         if (waitpid(-1, NULL, WNOHANG) < 0)
             break;
         nanosleep(&tick, NULL);
@@ -48,21 +48,21 @@ static void catch_fatal_signals(void)
     (void)signal(SIGCHLD, SIG_DFL);
 }
 
-static void keep_only(const int streams[3], int lifeline)
+static void keep_only(const int streams[3], int parent_pipe)
 {
-    int kept[LIFELINE + 1];
-    for (int i = 0; i <= LIFELINE; i++) {
-        const int source = i == LIFELINE ? lifeline : streams ? streams[i] : open("/dev/null", O_RDWR);
-        kept[i] = fcntl(source, F_DUPFD, LIFELINE + 1);
+    int kept[PARENT_PIPE + 1];
+    for (int i = 0; i <= PARENT_PIPE; i++) {
+        const int source = i == PARENT_PIPE ? parent_pipe : streams ? streams[i] : open("/dev/null", O_RDWR);
+        kept[i] = fcntl(source, F_DUPFD, PARENT_PIPE + 1);
     }
-    for (int i = 0; i <= LIFELINE; i++)
+    for (int i = 0; i <= PARENT_PIPE; i++)
         dup2(kept[i], i);
-    closefrom(LIFELINE + 1);
-    fcntl(LIFELINE, F_SETFD, FD_CLOEXEC);
+    closefrom(PARENT_PIPE + 1);
+    fcntl(PARENT_PIPE, F_SETFD, FD_CLOEXEC);
 }
 
-bool guardian_start(guardian *started, guardian_duty duty, void *context, const int streams[3],
-                    GError **error)
+bool supervisor_start(supervisor *started, supervisor_duty duty, void *context, const int streams[3],
+                      GError **error)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
@@ -77,7 +77,7 @@ bool guardian_start(guardian *started, guardian_duty duty, void *context, const 
     if (process == 0) {
         setsid();
         keep_only(streams, ends[0]);
-        duty(LIFELINE, context);
+        duty(PARENT_PIPE, context);
         _exit(0);
     }
     const int cause = errno;
@@ -88,7 +88,7 @@ bool guardian_start(guardian *started, guardian_duty duty, void *context, const 
         close(ends[1]);
         return fail(error, "cannot start a process: %s", g_strerror(cause));
     }
-    *started = (guardian){.process = process, .lifeline = ends[1]};
+    *started = (supervisor){.process = process, .parent_pipe = ends[1]};
     return true;
 }
 
@@ -98,14 +98,14 @@ static void reap(pid_t process)
         continue;
 }
 
-void guardian_await(const guardian *started)
+void supervisor_await(const supervisor *started)
 {
     reap(started->process);
-    close(started->lifeline);
+    close(started->parent_pipe);
 }
 
-void guardian_dismiss(const guardian *started)
+void supervisor_dismiss(const supervisor *started)
 {
-    close(started->lifeline);
+    close(started->parent_pipe);
     reap(started->process);
 }

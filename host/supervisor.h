@@ -1,7 +1,7 @@
 /* A forked helper that cleans up after this process, however it ends.
  *
- * The two are joined by a pipe, the lifeline. The kernel closes our end when we die, even by SIGKILL, and
- * that is the guardian's cue. On SIGINT, SIGTERM and SIGHUP we also wait for the guardians before dying. */
+ * The two are joined by a pipe, the parent pipe. The kernel closes our end when we die, even by SIGKILL, and
+ * that is the supervisor's cue. On SIGINT, SIGTERM and SIGHUP we also wait for the guardians before dying. */
 #pragma once
 
 #include "base/error.h"
@@ -9,22 +9,23 @@
 #include <sys/types.h>
 
 /* Runs in the fork, in a session of its own, with every signal blocked and no descriptor open but the
- * lifeline and the three standard ones. The lifeline turns readable when the guardian is dismissed. */
-typedef void (*guardian_duty)(int lifeline, void *context);
+ * parent pipe and the three standard ones. The parent pipe turns readable when the supervisor is dismissed.
+ */
+typedef void (*supervisor_duty)(int parent_pipe, void *context);
 
 typedef struct {
     pid_t process;
-    int lifeline;
-} guardian;
+    int parent_pipe;
+} supervisor;
 
-/* `streams` become the guardian's standard input, output and error; NULL means /dev/null. */
-bool guardian_start(guardian *started, guardian_duty duty, void *context, const int streams[3],
-                    GError **error);
+/* `streams` become the supervisor's standard input, output and error; NULL means /dev/null. */
+bool supervisor_start(supervisor *started, supervisor_duty duty, void *context, const int streams[3],
+                      GError **error);
 /* No thread forks between these two, and never two at once. Before a fork Z3 collects its timer threads, and
  * spins for ever if another thread takes one meanwhile. */
-void guardian_hold_off(void);
-void guardian_allow(void);
+void supervisor_hold_off(void);
+void supervisor_allow(void);
 /* Waits until the duty ends by itself. */
-void guardian_await(const guardian *started);
-/* Cuts the lifeline, then waits. */
-void guardian_dismiss(const guardian *started);
+void supervisor_await(const supervisor *started);
+/* Cuts the parent pipe, then waits. */
+void supervisor_dismiss(const supervisor *started);

@@ -82,20 +82,20 @@ static const char *read_replacement(const site_draft *draft, const edit *change,
     *bytes = g_array_index(inner.variants, patch_variant, 0).bytes;
     if (inner.variants->len > 1)
         return "its replacement holds a paravirt call";
-    return inner.length ? inner.trouble : NULL;
+    return inner.length ? inner.unsupported : NULL;
 }
 
 static const char *replace(site_draft *draft, unsigned count, const edit *change)
 {
     const uint8_t *replacement = NULL;
-    const char *trouble = read_replacement(draft, change, &replacement);
-    for (unsigned i = 0; i < count && !trouble; i++) {
+    const char *unsupported = read_replacement(draft, change, &replacement);
+    for (unsigned i = 0; i < count && !unsupported; i++) {
         const code_window code = draft_window(draft, i, change);
         memcpy(code.bytes, replacement, change->replacement_length);
-        trouble = relocate_replacement(draft->kernel, change, code);
+        unsupported = relocate_replacement(draft->kernel, change, code);
         set_source(draft, i, change->operand - (change->address - draft->address));
     }
-    return trouble;
+    return unsupported;
 }
 
 static const char *apply_alternative(site_draft *draft, const edit *change)
@@ -103,11 +103,11 @@ static const char *apply_alternative(site_draft *draft, const edit *change)
     if (is_xen_indirect_branch(draft->kernel, change))
         return NULL;
     const unsigned count = draft_fork_feature(draft, draft->variants->len, change->key, !change->negated);
-    const char *trouble =
+    const char *unsupported =
         change->direct_call ? make_call_direct(draft, count, change) : replace(draft, count, change);
     for (unsigned i = 0; i < draft->variants->len; i++)
         relocate_join_nops(patch_rules_of(draft->kernel), draft_window(draft, i, change));
-    return trouble;
+    return unsupported;
 }
 
 static const char *apply_jump_label(site_draft *draft, const edit *change)
@@ -179,7 +179,7 @@ static const char *rewrite(site_draft *draft, unsigned variant, const edit *chan
 
 static const char *apply(site_draft *draft, const edit *change)
 {
-    const char *trouble = NULL;
+    const char *unsupported = NULL;
     switch (change->kind) {
     case EDIT_PARAVIRT:
         return call_paravirt(draft, draft->variants->len, change, change->operand);
@@ -192,9 +192,9 @@ static const char *apply(site_draft *draft, const edit *change)
         encoding_branch(draft_window(draft, 0, change), OPCODE_JUMP, change->operand);
         return NULL;
     default:
-        for (unsigned i = 0; i < draft->variants->len && !trouble; i++)
-            trouble = rewrite(draft, i, change);
-        return trouble;
+        for (unsigned i = 0; i < draft->variants->len && !unsupported; i++)
+            unsupported = rewrite(draft, i, change);
+        return unsupported;
     }
 }
 
@@ -211,11 +211,11 @@ void draft_compose(site_draft *draft, const edit *edits, size_t count)
     g_autofree edit *ordered = g_memdup2(edits, count * sizeof *edits);
     qsort(ordered, count, sizeof *ordered, compare_in_time);
     if (count > 1 && ordered[count - 1].kind >= EDIT_NOP)
-        draft->trouble = "two patch tables claim it, in a way that is not understood";
-    for (size_t i = 0; i < count && !draft->trouble; i++) {
-        draft->trouble = apply(draft, &ordered[i]);
+        draft->unsupported = "two patch tables claim it, in a way that is not understood";
+    for (size_t i = 0; i < count && !draft->unsupported; i++) {
+        draft->unsupported = apply(draft, &ordered[i]);
         draft_simplify(draft);
         if (draft->variants->len > VARIANT_LIMIT)
-            draft->trouble = "it has too many variants";
+            draft->unsupported = "it has too many variants";
     }
 }

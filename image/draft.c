@@ -19,7 +19,7 @@ site_draft draft_begin(arena *pool, const image *kernel, uint64_t address, unsig
                                     .source = address};
     g_array_append_val(draft.variants, original);
     if (!bytes)
-        draft.trouble = "it crosses the end of a section";
+        draft.unsupported = "it crosses the end of a section";
     return draft;
 }
 
@@ -29,7 +29,7 @@ void draft_finish(site_draft *draft, patch_site *site)
     site->length = draft->length;
     site->variants = variant_at(draft, 0);
     site->variant_count = draft->variants->len;
-    site->trouble = draft->trouble;
+    site->unsupported = draft->unsupported;
 }
 
 static const patch_condition *condition_on(const patch_variant *variant, patch_switch selector)

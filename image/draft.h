@@ -10,7 +10,7 @@ typedef struct {
     uint64_t address;
     unsigned length;
     GArray *variants; /* of patch_variant, with bytes of their own */
-    const char *trouble;
+    const char *unsupported;
 } site_draft;
 
 site_draft draft_begin(arena *pool, const image *kernel, uint64_t address, unsigned length);

@@ -30,8 +30,8 @@ typedef struct {
     unsigned length;
     const patch_variant *variants;
     unsigned variant_count;
-    const char *trouble; /* if set, why what runs here is not known */
-    bool retargeted;     /* a static call: its callee changes at run time, so there is none to enter */
+    const char *unsupported; /* if set, why what runs here is not known */
+    bool retargeted;         /* a static call: its callee changes at run time, so there is none to enter */
 } patch_site;
 
 /* The site that covers the address, or NULL. */

@@ -23,7 +23,7 @@ static void keep(search *hunt, const clause *edge, bool admitted, const frame *w
 
 static bool keep_nearest(search *hunt, const clause *edge, bool admitted, term formula, const frame *other)
 {
-    const departure leaving = policy_departure(hunt->rules, &hunt->saved);
+    const return_pair leaving = policy_return_pair(hunt->rules, &hunt->saved);
     g_autoptr(model) example = NULL;
     const answer result = counterexample_find(hunt->prover, &hunt->cpu, &leaving, formula, NULL, &example);
     if (result == ANSWER_SATISFIABLE)

@@ -11,7 +11,7 @@ typedef struct {
     solver *prover;
     const policy *rules;
     machine cpu;
-    departure leaving;
+    return_pair leaving;
     term assumed, admitted, ordinary;
     term keeps[SAFETY_COUNT];
     verdict verdicts[SAFETY_COUNT + 1];
@@ -61,7 +61,7 @@ static bool check_assumptions(proof *work, GError **error)
 static bool refuses(const proof *work, const clause *one, const node *example)
 {
     machine cpu;
-    departure leaving;
+    return_pair leaving;
     return counterexample_load(work->cpu.amd->store, example, &cpu, &leaving, NULL) &&
            term_is_false(clause_holds(one, &cpu, &leaving.reference));
 }
@@ -141,7 +141,7 @@ static void show_needless_refusal(proof *work, node *parent)
         machine vendor = work->cpu;
         vendor.amd = term_truth(vendor.amd->store, amd);
         for (obligation each = 0; each < (obligation)SAFETY_COUNT; each++)
-            safe = term_and(safe, departure_keeps(&vendor, &work->leaving, each));
+            safe = term_and(safe, return_pair_keeps(&vendor, &work->leaving, each));
     }
     node *element = node_add(parent, "needless-refusal");
     const answer result = show(work, element, "witness", safe);
@@ -183,12 +183,12 @@ bool proof_of_policy(solver *prover, const policy *rules, node *report, GError *
                   .prover = prover,
                   .rules = rules,
                   .cpu = machine_new(store, &rules->facts, NULL),
-                  .leaving = policy_departure(rules, &saved)};
+                  .leaving = policy_return_pair(rules, &saved)};
     work.admitted = policy_admits(rules, &work.cpu, &saved, NULL);
     work.assumed = policy_assumes(rules, &work.cpu, &saved);
     work.ordinary = ordinary_holds(&work.cpu, rules->instruction, rules->clobbers, &saved);
     for (obligation each = 0; each < (obligation)SAFETY_COUNT; each++)
-        work.keeps[each] = departure_keeps(&work.cpu, &work.leaving, each);
+        work.keeps[each] = return_pair_keeps(&work.cpu, &work.leaving, each);
     if (!check_assumptions(&work, error))
         return false;
 

@@ -44,36 +44,36 @@ static void add_pairs(node *report, const char *const *pairs, const char *source
         add(report, "assumption", pairs[0], source, pairs[1]);
 }
 
-static void add_section(node *report, const plan *course, const heading *head)
+static void add_section(node *report, const check_target *target, const heading *head)
 {
     const char *element = g_str_equal(head->section->kind, "waive") ? "waiver" : "assumption";
-    const char *text = profile_describe(course->pool, head);
+    const char *text = profile_describe(target->pool, head);
     if (g_str_equal(head->section->kind, "assume"))
         text = ((const named_value *)head)->value->setting->value;
     else if (*element == 'a')
-        text = arena_printf(course->pool, "[%s] %s", head->section->kind, text);
+        text = arena_printf(target->pool, "[%s] %s", head->section->kind, text);
     node *added = add(report, element, head->id, head->built_in ? "built-in" : "profile", text);
     if (head->reason)
         node_set(added, "reason", head->reason);
 }
 
 /* An entry that begins in kernel mode says for itself what state it begins in. */
-static bool is_assumed_entry(const plan *course, const entry_rule *stated)
+static bool is_assumed_entry(const check_target *target, const entry_rule *stated)
 {
     bool assumes = stated->via == VIA_RESUME || stated->from == FROM_KERNEL || stated->push ||
                    stated->undefined || stated->clobbers;
     for (field each = 0; each < FIELD_RIP; each++)
         assumes |= stated->start[each] != NULL;
-    for (guint i = 0; i < course->ways->len && assumes; i++) {
-        if (profile_matches(stated->symbols, g_array_index(course->ways, way_in, i).name))
+    for (guint i = 0; i < target->entries->len && assumes; i++) {
+        if (profile_matches(stated->symbols, g_array_index(target->entries, entry_point, i).name))
             return true;
     }
     return false;
 }
 
-static void add_switches(node *report, const plan *course)
+static void add_switches(node *report, const check_target *target)
 {
-    const machine_rule *stated = &course->rules->machine;
+    const machine_rule *stated = &target->rules->machine;
     const formula *const given[] = {stated->work_flags, stated->work_mask, stated->isolation,
                                     stated->user_cr3, stated->verw};
     g_autoptr(GString) text = g_string_new(NULL);
@@ -83,48 +83,48 @@ static void add_switches(node *report, const plan *course)
             continue;
         const ini_setting *line = given[i]->setting;
         g_string_append_printf(text, "%s%s = %s", text->len ? "; " : "", line->key, line->value);
-        is_yours |= g_strcmp0(line->file, course->options->profile_path) == 0;
+        is_yours |= g_strcmp0(line->file, target->options->profile_path) == 0;
     }
     if (text->len)
         add(report, "assumption", "switches", is_yours ? "profile" : "built-in", text->str);
 }
 
-static void add_stated_machine(node *report, const plan *course)
+static void add_stated_machine(node *report, const check_target *target)
 {
-    const machine_rule *stated = &course->rules->machine;
-    add_switches(report, course);
-    if (!course->swaps_gs && course->ways->len)
+    const machine_rule *stated = &target->rules->machine;
+    add_switches(report, target);
+    if (!target->swaps_gs && target->entries->len)
         add(report, "assumption", "no-swapgs", "standing",
             "no entry begins with SWAPGS, so the kernel either does not use the GS base or keeps it from the "
             "user");
-    if (course->options->entries)
+    if (target->options->entries)
         add(report, "waiver", "other-entries", "profile", "every entry but those named by --entry");
     if (stated->exempt_32_bit == CHOICE_YES)
         add(report, "waiver", "exempt-32-bit", "profile", "user-cr3, for exits to 32-bit code");
     if (stated->second_gdt_when)
         add(report, "assumption", "second-gdt", "profile",
-            arena_printf(course->pool, "an exit finds the second GDT loaded exactly when %s",
+            arena_printf(target->pool, "an exit finds the second GDT loaded exactly when %s",
                          stated->second_gdt_when->setting->value));
 }
 
-void assumptions_record(node *report, const plan *course, const GPtrArray *relied)
+void assumptions_record(node *report, const check_target *target, const GPtrArray *premises)
 {
-    standing_record(report, &course->facts);
+    standing_record(report, &target->facts);
     add_pairs(report, STANDING, "standing");
-    add_pairs(report, image_assumptions(course->kernel), "image");
-    add_stated_machine(report, course);
-    const profile *rules = course->rules;
+    add_pairs(report, image_assumptions(target->kernel), "image");
+    add_stated_machine(report, target);
+    const profile *rules = target->rules;
     for (guint i = 0; i < rules->entries->len; i++) {
-        if (is_assumed_entry(course, rules->entries->pdata[i]))
-            add_section(report, course, rules->entries->pdata[i]);
+        if (is_assumed_entry(target, rules->entries->pdata[i]))
+            add_section(report, target, rules->entries->pdata[i]);
     }
     const GPtrArray *const lists[] = {rules->assumptions, rules->stables, rules->aliases,
                                       rules->edits,       rules->calls,   rules->waivers};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         for (guint j = 0; j < lists[i]->len; j++) {
             const heading *head = lists[i]->pdata[j];
-            if (!head->built_in || g_ptr_array_find((GPtrArray *)relied, head, NULL))
-                add_section(report, course, head);
+            if (!head->built_in || g_ptr_array_find((GPtrArray *)premises, head, NULL))
+                add_section(report, target, head);
         }
     }
 }

@@ -5,4 +5,4 @@
 
 /* Adds the standing assumptions, the image's, and an <assumption> or <waiver> for each heading in `relied`.
  */
-void assumptions_record(node *report, const plan *course, const GPtrArray *relied);
+void assumptions_record(node *report, const check_target *target, const GPtrArray *premises);

@@ -1,7 +1,7 @@
 #include "review/build.h"
 
 typedef struct {
-    const plan *course;
+    const check_target *target;
     entry_record *records; /* one for each of the plan's ways, so that threads share none */
 } inspection;
 
@@ -23,21 +23,22 @@ static node *copy_routes(const entry_result *result)
     return routes;
 }
 
-static void inspect(void *context, const entry_result *result, const entry_trials *trials)
+static void inspect(void *context, const entry_result *result, const entry_segments *segments)
 {
     const inspection *all = context;
-    if (result->way->from_kernel)
+    if (result->entry->from_kernel)
         return;
-    entry_record *record = &all->records[result->way - &g_array_index(all->course->ways, way_in, 0)];
+    entry_record *record =
+        &all->records[result->entry - &g_array_index(all->target->entries, entry_point, 0)];
     *record = (entry_record){
-        .name = result->way->name,
-        .via = result->way->rule.via,
+        .name = result->entry->name,
+        .via = result->entry->rule.via,
         .finished = result->finished,
         .routes = copy_routes(result),
-        .fast = fast_frames_of(trials->any_frame, trials->routes),
+        .fast = fast_frames_of(segments->any_frame, segments->routes),
     };
     for (isolation setting = 0; setting < ISOLATION_COUNT && result->finished; setting++)
-        record->costs[setting] = cost_of(trials, setting);
+        record->costs[setting] = cost_of(segments, setting);
 }
 
 static void adopt_record(build *own, entry_record *record)
@@ -55,18 +56,18 @@ build *build_check(const char *path, const check_options *options, GError **erro
     g_autoptr(image) kernel = image_open(path, NULL, error);
     g_autoptr(arena) scratch = arena_new();
     node *checked = NULL;
-    plan *course = kernel ? check_prepare(scratch, kernel, options, &checked, error) : NULL;
-    if (!course)
+    check_target *target = kernel ? check_prepare(scratch, kernel, options, &checked, error) : NULL;
+    if (!target)
         return NULL;
     arena *pool = arena_new();
     g_autoptr(build) own = ARENA_NEW(pool, build, 1);
-    *own = (build){pool, arena_adopt(pool, checked, (GDestroyNotify)node_free), course->facts,
+    *own = (build){pool, arena_adopt(pool, checked, (GDestroyNotify)node_free), target->facts,
                    arena_pointers(pool)};
-    inspection all = {course, ARENA_NEW(pool, entry_record, course->ways->len)};
-    course->inspect = inspect;
-    course->inspector = &all;
-    const bool done = check_run(course, checked, error);
-    for (guint i = 0; i < course->ways->len; i++) {
+    inspection all = {target, ARENA_NEW(pool, entry_record, target->entries->len)};
+    target->inspect = inspect;
+    target->inspector = &all;
+    const bool done = check_run(target, checked, error);
+    for (guint i = 0; i < target->entries->len; i++) {
         if (all.records[i].name)
             adopt_record(own, &all.records[i]);
     }

@@ -1,4 +1,5 @@
-/* One side of a review: an image checked, and what a comparison needs of each entry once its trials are gone.
+/* One side of a review: an image checked, and what a comparison needs of each entry once its segments are
+ * gone.
  */
 #pragma once
 

@@ -71,25 +71,25 @@ static counts count_path(const ordinary_path *path)
         if (each->kind != EVENT_STEP)
             continue;
         if (each->at->decoded->decoded.mnemonic != ZYDIS_MNEMONIC_NOP)
-            count_step(&total, path->run->course->kernel, each->at, next);
+            count_step(&total, path->seg->target->kernel, each->at, next);
         next = each->at;
     }
     return total;
 }
 
-node *cost_of(const entry_trials *trials, isolation setting)
+node *cost_of(const entry_segments *segments, isolation setting)
 {
     ordinary_path path;
-    const answer found = ordinary_find(trials, setting, &path);
+    const answer found = ordinary_find(segments, setting, &path);
     if (found == ANSWER_UNSATISFIABLE)
         return NULL;
-    const bool is_stated = path.run->course->rules->machine.isolation;
+    const bool is_stated = path.seg->target->rules->machine.isolation;
     node *element = node_new("cost");
-    node_set(element, "entry", path.run->way->name);
+    node_set(element, "entry", path.seg->entry->name);
     if (is_stated)
         node_set(element, "isolation", setting == ISOLATION_ON ? "on" : "off");
     if (found == ANSWER_UNKNOWN) {
-        node_add_text(element, "reason", "%s", solver_reason(path.run->shop->prover));
+        node_add_text(element, "reason", "%s", solver_reason(path.seg->worker->prover));
         return element;
     }
     const counts total = count_path(&path);

@@ -4,4 +4,4 @@
 #include "review/ordinary.h"
 
 /* A new <cost>, or NULL if no ordinary call returns under this setting. */
-node *cost_of(const entry_trials *trials, isolation setting);
+node *cost_of(const entry_segments *segments, isolation setting);

@@ -8,11 +8,11 @@
 
 enum { ROUND_LIMIT = 32 };
 
-static term admits(const meeting *both, const GArray *endings)
+static term admits(const meeting *both, const GArray *exit_states)
 {
     term any = term_truth(both->machines->store, false);
-    for (guint i = 0; i < endings->len; i++) {
-        const fast_ending *end = &g_array_index(endings, fast_ending, i);
+    for (guint i = 0; i < exit_states->len; i++) {
+        const fast_exit_state *end = &g_array_index(exit_states, fast_exit_state, i);
         term here = end->path;
         for (field each = 0; each < FIELD_COUNT; each++) {
             if (end->saved.word[each])
@@ -60,11 +60,11 @@ static term source_of(term word, model *values)
 }
 
 /* The pairs of words that the paths compare with each other, flattened. */
-static GPtrArray *compared_words(const GArray *endings)
+static GPtrArray *compared_words(const GArray *exit_states)
 {
     GPtrArray *pairs = g_ptr_array_new();
-    for (guint i = 0; i < endings->len; i++) {
-        g_autoptr(GPtrArray) atoms = term_atoms(g_array_index(endings, fast_ending, i).path);
+    for (guint i = 0; i < exit_states->len; i++) {
+        g_autoptr(GPtrArray) atoms = term_atoms(g_array_index(exit_states, fast_exit_state, i).path);
         for (guint j = 0; j < atoms->len; j++) {
             g_autoptr(GPtrArray) words = term_variables(atoms->pdata[j]);
             if (words->len == 2 && ((term)words->pdata[0])->width == 64 &&
@@ -76,11 +76,11 @@ static GPtrArray *compared_words(const GArray *endings)
 }
 
 /* Each saved word follows the frame's, but for the bits in which the two differ now. */
-static GHashTable *follow_frame(const meeting *both, const GArray *endings, model *values)
+static GHashTable *follow_frame(const meeting *both, const GArray *exit_states, model *values)
 {
     GHashTable *formulas = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < endings->len; i++) {
-        const fast_ending *end = &g_array_index(endings, fast_ending, i);
+    for (guint i = 0; i < exit_states->len; i++) {
+        const fast_exit_state *end = &g_array_index(exit_states, fast_exit_state, i);
         for (field each = FIELD_COUNT; each-- > 0 && model_value(values, end->path);) {
             term source = source_of(end->saved.word[each], values), word = both->fields.word[each];
             if (source && !g_hash_table_contains(formulas, source))
@@ -109,14 +109,14 @@ static void follow_comparisons(GHashTable *formulas, const GPtrArray *pairs, mod
 static answer cover(const meeting *both, const GArray *theirs, term admitted, model *candidate, term *covered)
 {
     g_autoptr(GPtrArray) pairs = compared_words(theirs);
-    g_autoptr(GPtrArray) wishes = g_ptr_array_new();
+    g_autoptr(GPtrArray) soft_constraints = g_ptr_array_new();
     for (guint i = 0; i < pairs->len; i++)
-        g_ptr_array_add(wishes,
+        g_ptr_array_add(soft_constraints,
                         (void *)term_equal(pairs->pdata[i], term_with(OP_ADD, pairs->pdata[i ^ 1], 1)));
     g_autoptr(model) setting = NULL;
     const answer result =
         solver_prefer(both->prover, fixed(admitted, (fixing){candidate, TAG_FRAME | TAG_FEATURE, NULL}),
-                      (const term *)wishes->pdata, wishes->len, &setting);
+                      (const term *)soft_constraints->pdata, soft_constraints->len, &setting);
     if (result != ANSWER_SATISFIABLE)
         return result;
     g_autoptr(GPtrArray) variables = term_variables(admitted);
@@ -133,7 +133,8 @@ static answer cover(const meeting *both, const GArray *theirs, term admitted, mo
 }
 
 /* Only the frame is shown: how it leaves is for the obligations to judge. */
-static void record(node *parent, const meeting *both, const departure *leaving, term admitted, model *values)
+static void record(node *parent, const meeting *both, const return_pair *leaving, term admitted,
+                   model *values)
 {
     g_autoptr(node) scrap = node_new("scrap");
     const node *whole = counterexample_record(scrap, "witness", &both->cpu, leaving, admitted, values);
@@ -154,27 +155,28 @@ static void record(node *parent, const meeting *both, const departure *leaving, 
 /* Features off; and if RIP cannot be ordinary, the first that is not. */
 static GPtrArray *plainest(const meeting *both, term admitted)
 {
-    GPtrArray *wishes = g_ptr_array_new();
-    g_ptr_array_add(wishes, (void *)term_is(both->fields.word[FIELD_RIP], (UINT64_C(1) << 47) - 4096));
+    GPtrArray *soft_constraints = g_ptr_array_new();
+    g_ptr_array_add(soft_constraints,
+                    (void *)term_is(both->fields.word[FIELD_RIP], (UINT64_C(1) << 47) - 4096));
     g_autoptr(GPtrArray) variables = term_variables(term_and(admitted, both->machines));
     for (guint i = 0; i < variables->len; i++) {
         if (((term)variables->pdata[i])->tags == TAG_FEATURE)
-            g_ptr_array_add(wishes, (void *)term_not(term_of_atom(variables->pdata[i])));
+            g_ptr_array_add(soft_constraints, (void *)term_not(term_of_atom(variables->pdata[i])));
     }
-    return wishes;
+    return soft_constraints;
 }
 
 /* Narrows `*open` until it is empty, or its model is a frame that they do not admit. With `plain`, candidates
  * are shrunk toward its ordinary frame, which is too slow for the whole search. */
-static answer search(meeting *both, const GArray *theirs, term *open, const departure *plain, model **found)
+static answer search(meeting *both, const GArray *theirs, term *open, const return_pair *plain, model **found)
 {
     term admitted = admits(both, theirs);
     for (unsigned round = 0; round < ROUND_LIMIT; round++) {
         g_autoptr(model) candidate = NULL;
-        g_autoptr(GPtrArray) wishes = plainest(both, *open);
+        g_autoptr(GPtrArray) soft_constraints = plainest(both, *open);
         term covered = NULL;
         const answer any =
-            plain ? counterexample_find(both->prover, &both->cpu, plain, *open, wishes, &candidate)
+            plain ? counterexample_find(both->prover, &both->cpu, plain, *open, soft_constraints, &candidate)
                   : solver_decide(both->prover, *open, &candidate);
         const answer shared =
             any == ANSWER_SATISFIABLE ? cover(both, theirs, admitted, candidate, &covered) : any;
@@ -199,10 +201,10 @@ answer excess_find(meeting *both, const GArray *ours, const GArray *theirs, node
     const answer result = search(both, theirs, &open, NULL, &found);
     if (result != ANSWER_SATISFIABLE)
         return result;
-    const departure leaving = {.instruction = g_array_index(ours, fast_ending, 0).instruction,
-                               .live = both->fields,
-                               .popped = both->fields,
-                               .reference = both->fields};
+    const return_pair leaving = {.instruction = g_array_index(ours, fast_exit_state, 0).instruction,
+                                 .live = both->fields,
+                                 .popped = both->fields,
+                                 .reference = both->fields};
     search(both, theirs, &open, &leaving, &found);
     record(parent, both, &leaving, open, found);
     return result;

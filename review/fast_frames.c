@@ -4,28 +4,28 @@
 
 typedef struct {
     term_store *store;
-    const trial *run;     /* when leaving a trial */
+    const segment *seg;   /* when leaving a segment */
     GHashTable *features; /* when meeting the other build */
 } move;
 
 /* A static branch is no feature: the kernel turns it on and off as it runs. */
-static bool is_feature(const trial *run, term atom)
+static bool is_feature(const segment *seg, term atom)
 {
-    for (guint i = 0; i < run->features->len; i++) {
-        const feature *each = run->features->pdata[i];
+    for (guint i = 0; i < seg->features->len; i++) {
+        const feature *each = seg->features->pdata[i];
         if (each->value->operand[0] == atom)
             return each->selector.is_feature;
     }
     return false;
 }
 
-static term leave_trial(term original, void *context)
+static term leave_segment(term original, void *context)
 {
     const move *how = context;
     if (original->op != OP_VARIABLE)
         return NULL;
     return term_variable(how->store, original->width, original->name,
-                         is_feature(how->run, original) ? TAG_FEATURE : TAG_STATE);
+                         is_feature(how->seg, original) ? TAG_FEATURE : TAG_STATE);
 }
 
 static term meet(term original, void *context)
@@ -40,31 +40,31 @@ static term meet(term original, void *context)
     return value;
 }
 
-static void append_rewritten(GArray *endings, rewriter *pass, fast_ending end)
+static void append_rewritten(GArray *exit_states, rewriter *pass, fast_exit_state end)
 {
     end.path = rewrite(pass, end.path);
     for (field each = 0; each < FIELD_COUNT; each++)
         end.saved.word[each] = end.saved.word[each] ? rewrite(pass, end.saved.word[each]) : NULL;
-    g_array_append_val(endings, end);
+    g_array_append_val(exit_states, end);
 }
 
-static term allowed_machines(const trial *run)
+static term allowed_machines(const segment *seg)
 {
-    term allowed = run->facts;
+    term allowed = seg->facts;
     g_autoptr(GPtrArray) atoms = term_atoms(allowed);
     for (guint i = atoms->len; i-- > 0;) {
-        if (!is_feature(run, atoms->pdata[i]))
+        if (!is_feature(seg, atoms->pdata[i]))
             allowed = term_or(term_assuming(allowed, atoms->pdata[i], true),
                               term_assuming(allowed, atoms->pdata[i], false));
     }
     return allowed;
 }
 
-static fast_ending ending_of(const trial *run, const ending *end, term machines)
+static fast_exit_state exit_state_of(const segment *seg, const exit_state *end, term machines)
 {
-    fast_ending own = {end->leaving.instruction, term_and(end->at->path, machines),
-                       trial_reference(end->at->snapshot)};
-    const field_set unsaved = end->at->snapshot->anchor ? run->shape.unsaved : 0;
+    fast_exit_state own = {end->leaving.instruction, term_and(end->at->path, machines),
+                           segment_reference(end->at->snapshot)};
+    const field_set unsaved = end->at->snapshot->frame_base ? seg->layout.unsaved : 0;
     for (field each = 0; each < FIELD_COUNT; each++) {
         if (each == FIELD_RAX || unsaved & FIELD_BIT(each))
             own.saved.word[each] = NULL;
@@ -72,19 +72,19 @@ static fast_ending ending_of(const trial *run, const ending *end, term machines)
     return own;
 }
 
-fast_frames *fast_frames_of(trial *run, const GPtrArray *routes)
+fast_frames *fast_frames_of(segment *seg, const GPtrArray *routes)
 {
     fast_frames *own = g_new(fast_frames, 1);
     own->store = term_store_new();
-    own->endings = g_array_new(FALSE, FALSE, sizeof(fast_ending));
-    move how = {.store = own->store, .run = run};
-    g_autoptr(rewriter) pass = rewriter_new(own->store, leave_trial, &how);
-    term machines = allowed_machines(run);
+    own->exit_states = g_array_new(FALSE, FALSE, sizeof(fast_exit_state));
+    move how = {.store = own->store, .seg = seg};
+    g_autoptr(rewriter) pass = rewriter_new(own->store, leave_segment, &how);
+    term machines = allowed_machines(seg);
     own->machines = rewrite(pass, machines);
     for (guint i = 0; i < routes->len; i++) {
-        ROUTE_EACH(end, (const route *)routes->pdata[i]) {
+        EXIT_STATE_EACH(end, (const exit_paths *)routes->pdata[i]) {
             if (end->leaving.instruction != EXIT_IRETQ)
-                append_rewritten(own->endings, pass, ending_of(run, end, machines));
+                append_rewritten(own->exit_states, pass, exit_state_of(seg, end, machines));
         }
     }
     return own;
@@ -92,16 +92,16 @@ fast_frames *fast_frames_of(trial *run, const GPtrArray *routes)
 
 void fast_frames_free(fast_frames *own)
 {
-    g_array_unref(own->endings);
+    g_array_unref(own->exit_states);
     term_store_free(own->store);
     g_free(own);
 }
 
-term fast_frames_move(const fast_frames *own, term_store *store, GHashTable *features, GArray *endings)
+term fast_frames_move(const fast_frames *own, term_store *store, GHashTable *features, GArray *exit_states)
 {
     move how = {.store = store, .features = features};
     g_autoptr(rewriter) pass = rewriter_new(store, meet, &how);
-    for (guint i = 0; i < own->endings->len; i++)
-        append_rewritten(endings, pass, g_array_index(own->endings, fast_ending, i));
+    for (guint i = 0; i < own->exit_states->len; i++)
+        append_rewritten(exit_states, pass, g_array_index(own->exit_states, fast_exit_state, i));
     return rewrite(pass, own->machines);
 }

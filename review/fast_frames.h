@@ -1,4 +1,4 @@
-/* The frames with which an entry leaves by SYSRET or SYSEXIT, in a form that outlives its trial and can be
+/* The frames with which an entry leaves by SYSRET or SYSEXIT, in a form that outlives its segment and can be
  * moved to the store in which two builds meet. */
 #pragma once
 
@@ -12,17 +12,17 @@ typedef struct {
     exit_instruction instruction;
     term path;
     frame saved; /* NULL for a word that the entry does not give back, which may thus be anything */
-} fast_ending;
+} fast_exit_state;
 
 typedef struct {
     term_store *store;
-    GArray *endings; /* of fast_ending */
-    term machines;   /* the settings of the features that the assumptions allow */
+    GArray *exit_states; /* of fast_ending */
+    term machines;       /* the settings of the features that the assumptions allow */
 } fast_frames;
 
-fast_frames *fast_frames_of(trial *run, const GPtrArray *routes);
+fast_frames *fast_frames_of(segment *seg, const GPtrArray *routes);
 void fast_frames_free(fast_frames *own);
 
-/* Appends the endings, rebuilt in `store`, and returns `machines` there. `features` holds the store's feature
- * variables by name. */
-term fast_frames_move(const fast_frames *own, term_store *store, GHashTable *features, GArray *endings);
+/* Appends the exit states, rebuilt in `store`, and returns `machines` there. `features` holds the store's
+ * feature variables by name. */
+term fast_frames_move(const fast_frames *own, term_store *store, GHashTable *features, GArray *exit_states);

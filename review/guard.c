@@ -35,13 +35,13 @@ static void decide(node *element, const matching *all, const entry_group *group,
                     term_truth(store, true),
                     features,
                     NULL};
-    GArray *endings[SIDE_COUNT];
+    GArray *exit_states[SIDE_COUNT];
     for (build_side which = 0; which < SIDE_COUNT; which++) {
         term machines = term_truth(store, !group->of[which]->len);
-        endings[which] = arena_array(all->pool, sizeof(fast_ending));
+        exit_states[which] = arena_array(all->pool, sizeof(fast_exit_state));
         for (guint i = 0; i < group->of[which]->len; i++) {
             const entry_record *entry = group->of[which]->pdata[i];
-            machines = term_or(machines, fast_frames_move(entry->fast, store, features, endings[which]));
+            machines = term_or(machines, fast_frames_move(entry->fast, store, features, exit_states[which]));
         }
         both.machines = term_and(both.machines, machines);
     }
@@ -51,7 +51,7 @@ static void decide(node *element, const matching *all, const entry_group *group,
     }
     bool has_more[SIDE_COUNT];
     for (build_side which = 0; which < SIDE_COUNT; which++) {
-        const answer found = excess_find(&both, endings[which], endings[!which], element);
+        const answer found = excess_find(&both, exit_states[which], exit_states[!which], element);
         if (found == ANSWER_UNKNOWN) {
             give_up(element, both.reason, EFFECT_UNKNOWN);
             return;
@@ -139,7 +139,8 @@ void admitted_compare(node *review, const matching *all, const solver_options *s
     PAIR_EACH(entry_pair, pair, all->entries)
     {
         const entry_record *old = pair->of[SIDE_OLD], *new = pair->of[SIDE_NEW];
-        if (!old || !new || new->via == VIA_SYSCALL || !(old->fast->endings->len || new->fast->endings->len))
+        if (!old || !new || new->via == VIA_SYSCALL ||
+            !(old->fast->exit_states->len || new->fast->exit_states->len))
             continue;
         entry_group own = {{arena_pointers(all->pool), arena_pointers(all->pool)}};
         join(&own, pair);

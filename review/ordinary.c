@@ -7,27 +7,27 @@
 #include "smt/term/rewrite.h"
 #include "spec/x86/ordinary.h"
 
-static void wish(GPtrArray *wishes, term condition)
+static void prefer(GPtrArray *soft_constraints, term condition)
 {
     if (!term_is_constant(condition))
-        g_ptr_array_add(wishes, (void *)condition);
+        g_ptr_array_add(soft_constraints, (void *)condition);
 }
 
-static void wish_plain_frame(GPtrArray *wishes, const trial *run, const frame *fields)
+static void wish_plain_frame(GPtrArray *soft_constraints, const segment *seg, const frame *fields)
 {
-    const choice via = run->way->rule.via;
+    const choice via = seg->entry->rule.via;
     const frame plain = ordinary_example(
-        &run->cpu, via == VIA_SYSCALL32 || via == VIA_SYSENTER ? EXIT_SYSRETL : EXIT_SYSRETQ);
+        &seg->cpu, via == VIA_SYSCALL32 || via == VIA_SYSENTER ? EXIT_SYSRETL : EXIT_SYSRETQ);
     for (field each = FIELD_COUNT; --each > FIELD_RAX;)
-        wish(wishes, term_equal(fields->word[each], plain.word[each]));
+        prefer(soft_constraints, term_equal(fields->word[each], plain.word[each]));
 }
 
-static void wish_quiet_kernel(GPtrArray *wishes, const trial *run, term returns)
+static void wish_quiet_kernel(GPtrArray *soft_constraints, const segment *seg, term returns)
 {
-    term rare = term_truth(run->store, false);
+    term rare = term_truth(seg->store, false);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) zeros = g_ptr_array_new();
-    TRIAL_EACH(each, run) {
+    SEGMENT_EACH(each, seg) {
         if (each->kind != EVENT_STEP || term_is_false(term_and(each->path, returns)))
             continue;
         if (each->at->decoded->flow == FLOW_TRAP || (each->in_loop && each->at->loop_end))
@@ -37,67 +37,67 @@ static void wish_quiet_kernel(GPtrArray *wishes, const trial *run, term returns)
         for (guint i = 0; variables && i < variables->len; i++) {
             term word = variables->pdata[i];
             if (g_hash_table_add(seen, (void *)word))
-                wish(zeros, word->width ? term_is(word, 0) : term_not(term_of_atom(word)));
+                prefer(zeros, word->width ? term_is(word, 0) : term_not(term_of_atom(word)));
         }
     }
-    wish(wishes, term_not(rare));
-    g_ptr_array_extend(wishes, zeros, NULL, NULL);
+    prefer(soft_constraints, term_not(rare));
+    g_ptr_array_extend(soft_constraints, zeros, NULL, NULL);
 }
 
-static term isolated(trial *run)
+static term isolated(segment *seg)
 {
-    const formula *stated = run->course->rules->machine.isolation;
+    const formula *stated = seg->target->rules->machine.isolation;
     const heading quietly = {.optional = CHOICE_YES};
     term holds =
-        stated ? names_truth(run, &quietly, stated, state_copy(run->space, run->initial), NULL) : NULL;
-    return holds ? holds : term_truth(run->store, false);
+        stated ? formula_holds(seg, &quietly, stated, state_copy(seg->space, seg->initial), NULL) : NULL;
+    return holds ? holds : term_truth(seg->store, false);
 }
 
 static void gather_events(ordinary_path *path)
 {
-    path->events = arena_pointers(path->run->pool);
-    TRIAL_EACH(each, path->run) {
+    path->events = arena_pointers(path->seg->pool);
+    SEGMENT_EACH(each, path->seg) {
         const bool counts = each->kind == EVENT_STEP || each->kind == EVENT_LOAD || each->kind == EVENT_STORE;
         if (counts && model_value(path->values, each->path))
             g_ptr_array_add(path->events, (void *)each);
     }
 }
 
-answer ordinary_find(const entry_trials *trials, isolation setting, ordinary_path *path)
+answer ordinary_find(const entry_segments *segments, isolation setting, ordinary_path *path)
 {
     /* Some entries never return without an edit of the frame. */
-    const bool untouched = trials->untouched && trials->untouched_routes->len;
-    trial *run = untouched ? trials->untouched : trials->any_frame;
-    const GPtrArray *routes = untouched ? trials->untouched_routes : trials->routes;
-    term returns = term_truth(run->store, false), fast = returns;
+    const bool untouched = segments->untouched && segments->untouched_routes->len;
+    segment *seg = untouched ? segments->untouched : segments->any_frame;
+    const GPtrArray *routes = untouched ? segments->untouched_routes : segments->routes;
+    term returns = term_truth(seg->store, false), fast = returns;
     for (guint i = 0; i < routes->len; i++) {
-        const route *way = routes->pdata[i];
+        const exit_paths *way = routes->pdata[i];
         returns = term_or(returns, way->taken);
         fast = way->instruction == EXIT_IRETQ ? fast : term_or(fast, way->taken);
     }
-    term chosen = setting == ISOLATION_ON ? isolated(run) : term_not(isolated(run));
-    term required = term_and(term_and(returns, chosen), term_and(run->facts, fast_path_ordinary(run)));
-    g_autoptr(GPtrArray) wishes = g_ptr_array_new();
-    wish_plain_frame(wishes, run, &run->user);
-    for (guint i = 0; i < run->features->len; i++)
-        wish(wishes, term_not(((const feature *)run->features->pdata[i])->value));
+    term chosen = setting == ISOLATION_ON ? isolated(seg) : term_not(isolated(seg));
+    term required = term_and(term_and(returns, chosen), term_and(seg->facts, fast_path_ordinary(seg)));
+    g_autoptr(GPtrArray) soft_constraints = g_ptr_array_new();
+    wish_plain_frame(soft_constraints, seg, &seg->user);
+    for (guint i = 0; i < seg->features->len; i++)
+        prefer(soft_constraints, term_not(((const feature *)seg->features->pdata[i])->value));
     /* Where callees rewrite the frame, they are wished to leave it plain. */
     for (guint i = 0; i < routes->len && !untouched; i++) {
-        ROUTE_EACH(end, (const route *)routes->pdata[i]) {
-            const frame left = trial_reference(end->at->snapshot);
-            wish_plain_frame(wishes, run, &left);
+        EXIT_STATE_EACH(end, (const exit_paths *)routes->pdata[i]) {
+            const frame left = segment_reference(end->at->snapshot);
+            wish_plain_frame(soft_constraints, seg, &left);
         }
     }
-    wish(wishes, fast);
-    wish_quiet_kernel(wishes, run, returns);
+    prefer(soft_constraints, fast);
+    wish_quiet_kernel(soft_constraints, seg, returns);
 
-    *path = (ordinary_path){.run = run};
-    const answer result =
-        solver_prefer(run->shop->prover, required, (const term *)wishes->pdata, wishes->len, &path->values);
+    *path = (ordinary_path){.seg = seg};
+    const answer result = solver_prefer(seg->worker->prover, required, (const term *)soft_constraints->pdata,
+                                        soft_constraints->len, &path->values);
     if (result != ANSWER_SATISFIABLE)
         return result;
-    arena_adopt(run->pool, path->values, (GDestroyNotify)model_free);
-    path->exit = ending_under(routes, path->values)->leaving.instruction;
+    arena_adopt(seg->pool, path->values, (GDestroyNotify)model_free);
+    path->exit = exit_state_under(routes, path->values)->leaving.instruction;
     gather_events(path);
     return result;
 }

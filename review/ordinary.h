@@ -6,11 +6,11 @@
 typedef enum { ISOLATION_OFF, ISOLATION_ON, ISOLATION_COUNT } isolation;
 
 typedef struct {
-    trial *run;
+    segment *seg;
     model *values;
     GPtrArray *events; /* its steps, loads and stores, in order */
     exit_instruction exit;
 } ordinary_path;
 
-/* Unsatisfiable if no ordinary call returns under this setting. The trial owns what `path` holds. */
-answer ordinary_find(const entry_trials *trials, isolation setting, ordinary_path *path);
+/* Unsatisfiable if no ordinary call returns under this setting. The segment owns what `path` holds. */
+answer ordinary_find(const entry_segments *segments, isolation setting, ordinary_path *path);

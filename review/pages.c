@@ -13,7 +13,7 @@ typedef struct {
     rewriter *choices;
     uint64_t text;
     GHashTable *seen;
-} survey_of_pages;
+} callee_effects_of_pages;
 
 bool pages_switched_by(const instruction *decoded)
 {
@@ -38,55 +38,56 @@ static uint64_t text_address(const image *kernel)
 
 static term choose(term original, void *context)
 {
-    const survey_of_pages *work = context;
+    const callee_effects_of_pages *work = context;
     if (original->op != OP_ITE)
         return NULL;
     return rewrite(work->choices,
                    original->operand[model_value(work->path->values, original->operand[0]) ? 1 : 2]);
 }
 
-static place place_on_path(const survey_of_pages *work, term address)
+static place place_on_path(const callee_effects_of_pages *work, term address)
 {
-    return place_of(work->path->run->space, rewrite(work->choices, address));
+    return place_of(work->path->seg->space, rewrite(work->choices, address));
 }
 
-static const char *area_of(const trial *run, place at)
+static const char *area_of(const segment *seg, place at)
 {
     if (term_is_constant(at.where->base))
         return "fixed";
-    return at.where->base == run->kernel_gs ? "per-cpu" : at.where->base == run->stack ? "stack" : "pointer";
+    return at.where->base == seg->kernel_gs ? "per-cpu" : at.where->base == seg->stack ? "stack" : "pointer";
 }
 
 /* A pointer is known by the word that it was loaded from. */
-static const char *describe(const survey_of_pages *work, place at, guint before)
+static const char *describe(const callee_effects_of_pages *work, place at, guint before)
 {
-    const trial *run = work->path->run;
+    const segment *seg = work->path->seg;
     if (term_is_constant(at.where->base))
-        return plan_locate(run->course, run->pool, (uint64_t)at.offset);
-    if (at.where->base == run->kernel_gs) {
-        g_autofree char *name = image_locate_per_cpu(run->course->kernel, (uint64_t)at.offset);
-        return arena_printf(run->pool, "%%gs:%s", name);
+        return target_locate(seg->target, seg->pool, (uint64_t)at.offset);
+    if (at.where->base == seg->kernel_gs) {
+        g_autofree char *name = image_locate_per_cpu(seg->target->kernel, (uint64_t)at.offset);
+        return arena_printf(seg->pool, "%%gs:%s", name);
     }
-    if (at.where->base == run->stack)
+    if (at.where->base == seg->stack)
         return "the entry's stack";
     for (guint i = 0; i < before; i++) {
         const event *load = work->path->events->pdata[i];
         if (load->kind == EVENT_LOAD && rewrite(work->choices, load->value[1]) == at.where->base)
-            return arena_printf(run->pool, "*(%s)", describe(work, place_on_path(work, load->value[0]), i));
+            return arena_printf(seg->pool, "*(%s)", describe(work, place_on_path(work, load->value[0]), i));
     }
     return "a computed address";
 }
 
-static void touch(const survey_of_pages *work, const char *kind, term address, uint64_t size, guint index)
+static void touch(const callee_effects_of_pages *work, const char *kind, term address, uint64_t size,
+                  guint index)
 {
-    const trial *run = work->path->run;
+    const segment *seg = work->path->seg;
     place at = place_on_path(work, address);
-    const char *area = area_of(run, at);
+    const char *area = area_of(seg, at);
     const bool is_fixed = term_is_constant(at.where->base),
-               is_aligned = is_fixed || at.where->base == run->kernel_gs;
+               is_aligned = is_fixed || at.where->base == seg->kernel_gs;
     for (unsigned end = 0; end < 2; end++, at.offset = (int64_t)((uint64_t)at.offset + size - 1)) {
         const uint64_t offset = (uint64_t)at.offset;
-        if (!g_hash_table_add(work->seen, arena_printf(run->pool, "%s %u %" PRIx64, kind, at.where->id,
+        if (!g_hash_table_add(work->seen, arena_printf(seg->pool, "%s %u %" PRIx64, kind, at.where->id,
                                                        is_aligned ? offset >> PAGE_BITS : 0)))
             continue;
         node *page = node_add(work->cost, "page");
@@ -104,7 +105,7 @@ static void touch(const survey_of_pages *work, const char *kind, term address, u
  * entry that resumes a task begins on the kernel's. */
 static void find_kernel_span(const ordinary_path *path, guint *from, guint *to)
 {
-    const bool resumes = path->run->way->rule.via == VIA_RESUME;
+    const bool resumes = path->seg->entry->rule.via == VIA_RESUME;
     *from = resumes ? 0 : path->events->len;
     *to = path->events->len;
     for (guint i = 0; i < path->events->len; i++) {
@@ -126,11 +127,11 @@ static void total_up(node *cost)
 
 void pages_record(node *cost, const ordinary_path *path)
 {
-    const trial *run = path->run;
-    survey_of_pages work = {cost, path, NULL, text_address(run->course->kernel),
-                            arena_table(run->pool, g_str_hash, g_str_equal)};
+    const segment *seg = path->seg;
+    callee_effects_of_pages work = {cost, path, NULL, text_address(seg->target->kernel),
+                                    arena_table(seg->pool, g_str_hash, g_str_equal)};
     work.choices =
-        arena_adopt(run->pool, rewriter_new(run->store, choose, &work), (GDestroyNotify)rewriter_free);
+        arena_adopt(seg->pool, rewriter_new(seg->store, choose, &work), (GDestroyNotify)rewriter_free);
     guint from, to;
     find_kernel_span(path, &from, &to);
     for (guint i = 0; i < path->events->len; i++) {
@@ -138,7 +139,7 @@ void pages_record(node *cost, const ordinary_path *path)
         if (i >= from && i < to)
             continue;
         if (each->kind == EVENT_STEP)
-            touch(&work, "code", trial_word(run, each->at->address), each->at->decoded->decoded.length, i);
+            touch(&work, "code", segment_word(seg, each->at->address), each->at->decoded->decoded.length, i);
         else
             touch(&work, "data", each->value[0], each->value[1]->width / 8, i);
     }

@@ -3,76 +3,76 @@
 #include "check/explain/counterexample.h"
 #include "spec/language/expression.h"
 
-static term remedy_holds(trial *run, const ending *end, const remedy *cure)
+static term remedy_holds(segment *seg, const exit_state *end, const remedy *cure)
 {
-    const expression *tree = expression_parse(run->pool, cure->expression, NAMES_OF_FRAME, NULL);
-    return expression_holds(tree, &(expression_scope){.cpu = &run->cpu, .fields = &end->leaving.reference},
+    const expression *tree = expression_parse(seg->pool, cure->expression, NAMES_OF_FRAME, NULL);
+    return expression_holds(tree, &(expression_scope){.cpu = &seg->cpu, .fields = &end->leaving.reference},
                             NULL);
 }
 
-static bool mends(trial *run, const ending *end, term broken, const GPtrArray *cures)
+static bool mends(segment *seg, const exit_state *end, term broken, const GPtrArray *cures)
 {
     term tested = end->at->path;
     for (guint i = 0; i < cures->len; i++)
-        tested = term_and(tested, remedy_holds(run, end, cures->pdata[i]));
-    return trial_decide(run, term_and(broken, tested)) == ANSWER_UNSATISFIABLE &&
-           trial_decide(run, tested) == ANSWER_SATISFIABLE;
+        tested = term_and(tested, remedy_holds(seg, end, cures->pdata[i]));
+    return segment_decide(seg, term_and(broken, tested)) == ANSWER_UNSATISFIABLE &&
+           segment_decide(seg, tested) == ANSWER_SATISFIABLE;
 }
 
 /* As few of the usual tests as rule the fault out; none if all of them together do not. */
-static GPtrArray *missing_tests(trial *run, const ending *end, term broken)
+static GPtrArray *missing_tests(segment *seg, const exit_state *end, term broken)
 {
-    GPtrArray *cures = arena_pointers(run->pool);
+    GPtrArray *cures = arena_pointers(seg->pool);
     if (end->leaving.instruction == EXIT_IRETQ)
         return cures;
-    for (const remedy *cure = counterexample_remedies(run->pool, &run->cpu, end->leaving.instruction);
+    for (const remedy *cure = counterexample_remedies(seg->pool, &seg->cpu, end->leaving.instruction);
          cure->name; cure++)
         g_ptr_array_add(cures, (void *)cure);
-    if (!mends(run, end, broken, cures))
+    if (!mends(seg, end, broken, cures))
         g_ptr_array_set_size(cures, 0);
     for (guint i = cures->len; i-- > 0;) {
         void *dropped = g_ptr_array_steal_index(cures, i);
-        if (!mends(run, end, broken, cures))
+        if (!mends(seg, end, broken, cures))
             g_ptr_array_insert(cures, (int)i, dropped);
     }
     return cures;
 }
 
-static term has_selectors_of(const trial *run, const ending *end, exit_instruction exit)
+static term has_selectors_of(const segment *seg, const exit_state *end, exit_instruction exit)
 {
     const frame *wanted = &end->leaving.reference;
-    return term_and(term_equal(frame_field(wanted, FIELD_CS), returns_user_cs(&run->cpu, exit)),
-                    term_equal(frame_field(wanted, FIELD_SS), returns_user_ss(&run->cpu, exit)));
+    return term_and(term_equal(frame_field(wanted, FIELD_CS), returns_user_cs(&seg->cpu, exit)),
+                    term_equal(frame_field(wanted, FIELD_SS), returns_user_ss(&seg->cpu, exit)));
 }
 
 /* The reference faults although the frame has the exit's own selectors and a RIP that suits any mode. */
-static bool blames_descriptors(const trial *run, const ending *end, term broken)
+static bool blames_descriptors(const segment *seg, const exit_state *end, term broken)
 {
-    term plain = term_and(has_selectors_of(run, end, end->leaving.instruction),
+    term plain = term_and(has_selectors_of(seg, end, end->leaving.instruction),
                           term_is(term_extract(end->leaving.reference.word[FIELD_RIP], 32, 32), 0));
-    term refused = departure_reference_outcome(&run->cpu, &end->leaving).faults;
-    return trial_decide(run, term_and(broken, term_and(plain, refused))) == ANSWER_SATISFIABLE;
+    term refused = return_pair_reference_outcome(&seg->cpu, &end->leaving).faults;
+    return segment_decide(seg, term_and(broken, term_and(plain, refused))) == ANSWER_SATISFIABLE;
 }
 
-static const char *other_advice(trial *run, const ending *end, term broken)
+static const char *other_advice(segment *seg, const exit_state *end, term broken)
 {
     term nested = term_bit(end->leaving.live.word[FIELD_RFLAGS], FLAG_NT),
          traced = term_bit(end->leaving.live.word[FIELD_RFLAGS], FLAG_TF);
     if (end->leaving.instruction == EXIT_IRETQ &&
-        trial_decide(run, term_and(broken, term_not(term_or(nested, traced)))) == ANSWER_UNSATISFIABLE)
+        segment_decide(seg, term_and(broken, term_not(term_or(nested, traced)))) == ANSWER_UNSATISFIABLE)
         return "The user's NT or TF is still live at IRETQ. Put both in FMASK; after SYSENTER, clear them "
                "with POPF.";
-    if ((run->course->facts.star >> 48 & 3) != 3 &&
-        trial_decide(run, term_and(broken, term_not(run->cpu.amd))) == ANSWER_UNSATISFIABLE)
+    if ((seg->target->facts.star >> 48 & 3) != 3 &&
+        segment_decide(seg, term_and(broken, term_not(seg->cpu.amd))) == ANSWER_UNSATISFIABLE)
         return "Set the two low bits of STAR[63:48]: AMD's SYSRET does not give SS an RPL of 3.";
-    if (trial_decide(run, term_and(broken, run->cpu.cached_ss_usable)) == ANSWER_UNSATISFIABLE)
+    if (segment_decide(seg, term_and(broken, seg->cpu.cached_ss_usable)) == ANSWER_UNSATISFIABLE)
         return "AMD's SYSRET keeps the cached descriptor of a null SS. Take this exit only if the live SS "
                "is not null, or reload SS in the task switch and leave out `cached-ss = any`.";
-    if (end->leaving.instruction != EXIT_IRETQ && blames_descriptors(run, end, broken))
+    if (end->leaving.instruction != EXIT_IRETQ && blames_descriptors(seg, end, broken))
         return "IRETQ faults on the descriptors of this exit's selectors, and the exit never reads the GDT. "
                "Give the GDT the user's code and stack descriptors.";
-    if (end->leaving.instruction == EXIT_SYSRETL && run->way->rule.via == VIA_SYSCALL &&
-        trial_decide(run, term_and(broken, has_selectors_of(run, end, EXIT_SYSRETQ))) == ANSWER_SATISFIABLE)
+    if (end->leaving.instruction == EXIT_SYSRETL && seg->entry->rule.via == VIA_SYSCALL &&
+        segment_decide(seg, term_and(broken, has_selectors_of(seg, end, EXIT_SYSRETQ))) == ANSWER_SATISFIABLE)
         return "Without REX.W, SYSRET returns to 32-bit code. Write `sysretq`, or in NASM `o64 sysret`.";
     return "No test of the frame mends this: the exit does not load what the frame held after the last call. "
            "Check the order of the restores, the exit's operand size, and any store that may reach the "
@@ -80,11 +80,11 @@ static const char *other_advice(trial *run, const ending *end, term broken)
            "[call NAME]; a frame that is found again through a pointer, with [stable] or `result = rdi`.";
 }
 
-const char *advice_for(trial *run, const ending *end, term broken)
+const char *advice_for(segment *seg, const exit_state *end, term broken)
 {
-    const GPtrArray *cures = missing_tests(run, end, broken);
+    const GPtrArray *cures = missing_tests(seg, end, broken);
     if (!cures->len)
-        return other_advice(run, end, broken);
+        return other_advice(seg, end, broken);
     g_autoptr(GString) tests = g_string_new(NULL);
     g_autoptr(GString) lines = g_string_new(NULL);
     for (guint i = 0; i < cures->len; i++) {
@@ -93,7 +93,7 @@ const char *advice_for(trial *run, const ending *end, term broken)
         g_string_append_printf(lines, "%s`%s = %s`", i ? " and " : "", cure->name, cure->expression);
     }
     return arena_printf(
-        run->pool,
+        seg->pool,
         "Take this exit only if %s. If the kernel guarantees that elsewhere, add %s under [assume].",
         tests->str, lines->str);
 }

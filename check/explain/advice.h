@@ -3,5 +3,5 @@
 
 #include "check/segment/exit_paths.h"
 
-/* The trial owns the text. */
-const char *advice_for(trial *run, const ending *end, term broken);
+/* The segment owns the text. */
+const char *advice_for(segment *seg, const exit_state *end, term broken);

@@ -6,18 +6,19 @@
 #include "spec/x86/return_pair.h"
 
 /* As solver_decide. Prefers an ordinary reference frame, then each of `wishes` (terms; may be NULL). */
-answer counterexample_find(solver *prover, const machine *cpu, const departure *leaving, term formula,
-                           const GPtrArray *wishes, model **example);
+answer counterexample_find(solver *prover, const machine *cpu, const return_pair *leaving, term formula,
+                           const GPtrArray *soft_constraints, model **example);
 
 /* Adds a <counterexample> or <witness>: the vendors for which `formula` holds of this state, the machine, the
- * frame, its departure from an ordinary one, the live state, and the rows in which exit and reference differ.
+ * frame, its return pair from an ordinary one, the live state, and the rows in which exit and reference
+ * differ.
  */
-node *counterexample_record(node *parent, const char *element, const machine *cpu, const departure *leaving,
+node *counterexample_record(node *parent, const char *element, const machine *cpu, const return_pair *leaving,
                             term formula, model *example);
 
 /* The inverse of counterexample_record: every term of `cpu` and `leaving` becomes a constant of `store`. For
  * vendor="both" the machine is Intel's; the caller may replace `cpu->amd`. */
-bool counterexample_load(term_store *store, const node *element, machine *cpu, departure *leaving,
+bool counterexample_load(term_store *store, const node *element, machine *cpu, return_pair *leaving,
                          GError **error);
 
 /* The tests that a guard may lack, mildest first, as C expressions over the frame; NULL-terminated. A kernel

@@ -36,7 +36,7 @@ static const char *vendors(const machine *cpu, term formula, model *example)
     return amd ? "amd" : "intel";
 }
 
-static void record_words(node *element, const departure *leaving, model *example)
+static void record_words(node *element, const return_pair *leaving, model *example)
 {
     uint64_t saved[FIELD_COUNT];
     for (field each = 0; each < FIELD_COUNT; each++) {
@@ -54,14 +54,14 @@ static void record_words(node *element, const departure *leaving, model *example
     }
 }
 
-static void record_machine(node *element, const machine *cpu, const departure *leaving, model *example)
+static void record_machine(node *element, const machine *cpu, const return_pair *leaving, model *example)
 {
-    const return_input reference = departure_reference_input(cpu, leaving);
+    const return_input reference = return_pair_reference_input(cpu, leaving);
     const uint64_t code = model_value(example, reference.code), stack = model_value(example, reference.stack);
     put(element, "live", "cs-descriptor", code);
     put(element, "live", "ss-descriptor", stack);
     if (leaving->instruction == EXIT_IRETQ) {
-        const return_input actual = departure_exit_input(cpu, leaving);
+        const return_input actual = return_pair_exit_input(cpu, leaving);
         put_unless(element, "popped-cs-descriptor", model_value(example, actual.code), code);
         put_unless(element, "popped-ss-descriptor", model_value(example, actual.stack), stack);
     }
@@ -72,7 +72,7 @@ static void record_machine(node *element, const machine *cpu, const departure *l
     put_unless(element, "clobbers", leaving->clobbers, 0);
 }
 
-node *counterexample_record(node *parent, const char *element, const machine *cpu, const departure *leaving,
+node *counterexample_record(node *parent, const char *element, const machine *cpu, const return_pair *leaving,
                             term formula, model *example)
 {
     node *state = node_add(parent, element);
@@ -127,7 +127,7 @@ static void load_machine(loading *input, machine *cpu)
     cpu->stray_stack = take(input, "live", "popped-ss-descriptor", cpu->other_stack);
 }
 
-static void load_departure(loading *input, departure *leaving)
+static void load_return_pair(loading *input, return_pair *leaving)
 {
     const term zero = term_constant(input->store, 64, 0);
     for (field each = 0; each < FIELD_COUNT; each++) {
@@ -142,17 +142,17 @@ static void load_departure(loading *input, departure *leaving)
         leaving->instruction = EXIT_SYSEXITL;
 }
 
-bool counterexample_load(term_store *store, const node *element, machine *cpu, departure *leaving,
+bool counterexample_load(term_store *store, const node *element, machine *cpu, return_pair *leaving,
                          GError **error)
 {
-    *leaving = (departure){0};
+    *leaving = (return_pair){0};
     while (!node_has(element, "instruction", exit_name(leaving->instruction))) {
         if (leaving->instruction++ == EXIT_IRETQ)
             return fail(error, "a <%s> names no exit instruction", element->name);
     }
     loading input = {store, element, NULL};
     load_machine(&input, cpu);
-    load_departure(&input, leaving);
+    load_return_pair(&input, leaving);
     g_autofree char *bad = input.bad;
     return !bad || fail(error, "a <%s> lacks a hexadecimal value for %s", element->name, bad);
 }

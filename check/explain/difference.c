@@ -21,7 +21,8 @@ static const char *word_text(const writer *out, term word, bool is_flags)
 }
 
 /* Names each unusual word once: a register that still mirrors RIP or RFLAGS goes with it. */
-static void list_unusual_words(const writer *out, const machine *cpu, const departure *leaving, GString *text)
+static void list_unusual_words(const writer *out, const machine *cpu, const return_pair *leaving,
+                               GString *text)
 {
     const frame ordinary = ordinary_example(cpu, leaving->instruction);
     const term *word = leaving->reference.word;
@@ -43,7 +44,7 @@ static void list_unusual_words(const writer *out, const machine *cpu, const depa
     }
 }
 
-static void summarise(const writer *out, const machine *cpu, const departure *leaving)
+static void summarise(const writer *out, const machine *cpu, const return_pair *leaving)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     list_unusual_words(out, cpu, leaving, text);
@@ -96,10 +97,10 @@ static const char *trap_text(const writer *out, const outcome *result)
     return stepping ? "after one instruction" : "none";
 }
 
-static void compare(const writer *out, const machine *cpu, const departure *leaving)
+static void compare(const writer *out, const machine *cpu, const return_pair *leaving)
 {
-    const outcome actual = departure_exit_outcome(cpu, leaving);
-    const outcome reference = departure_reference_outcome(cpu, leaving);
+    const outcome actual = return_pair_exit_outcome(cpu, leaving);
+    const outcome reference = return_pair_reference_outcome(cpu, leaving);
     const bool ours = model_value(out->example, actual.faults),
                theirs = model_value(out->example, reference.faults);
     add_row(out, "fault", fault_text(out, &actual, leaving->instruction),
@@ -107,7 +108,7 @@ static void compare(const writer *out, const machine *cpu, const departure *leav
     if (ours != theirs || (ours && leaving->instruction != EXIT_IRETQ))
         return;
     for (field each = 0; each < FIELD_COUNT; each++) {
-        if (!model_value(out->example, departure_field_agrees(leaving, &actual, &reference, each)))
+        if (!model_value(out->example, return_pair_field_agrees(leaving, &actual, &reference, each)))
             add_row(out, field_name(each), word_text(out, actual.state.word[each], each == FIELD_RFLAGS),
                     word_text(out, reference.state.word[each], each == FIELD_RFLAGS));
     }
@@ -119,7 +120,7 @@ static void compare(const writer *out, const machine *cpu, const departure *leav
     add_row(out, "debug trap", trap_text(out, &actual), trap_text(out, &reference));
 }
 
-void difference_record(node *element, const machine *cpu, const departure *leaving, model *example)
+void difference_record(node *element, const machine *cpu, const return_pair *leaving, model *example)
 {
     g_autoptr(arena) pool = arena_new();
     const writer out = {pool, element, example};

@@ -6,4 +6,4 @@
 #include "spec/x86/return_pair.h"
 
 /* Adds the <summary> and each <difference>. */
-void difference_record(node *element, const machine *cpu, const departure *leaving, model *example);
+void difference_record(node *element, const machine *cpu, const return_pair *leaving, model *example);

@@ -4,7 +4,7 @@
 
 typedef struct {
     const machine *cpu;
-    const departure *leaving;
+    const return_pair *leaving;
     frame ordinary;
     term goal;
     model *example;
@@ -13,7 +13,7 @@ typedef struct {
 static const field VARIED[] = {FIELD_RFLAGS, FIELD_RIP, FIELD_CS,  FIELD_SS,
                                FIELD_RSP,    FIELD_RCX, FIELD_R11, FIELD_RDX};
 
-bool guess_is_possible(const departure *leaving)
+bool guess_is_possible(const return_pair *leaving)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(VARIED); i++) {
         if (leaving->reference.word[VARIED[i]]->op != OP_VARIABLE)
@@ -71,7 +71,7 @@ static bool try_values(const guessing *work, field changed)
     return false;
 }
 
-bool guess_frame(const machine *cpu, const departure *leaving, term goal, model *example)
+bool guess_frame(const machine *cpu, const return_pair *leaving, term goal, model *example)
 {
     const guessing work = {cpu, leaving, ordinary_example(cpu, leaving->instruction), goal, example};
     bool found = try_word(&work, FIELD_RIP, work.ordinary.word[FIELD_RIP]->value);

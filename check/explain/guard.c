@@ -4,7 +4,7 @@
 #include "spec/x86/ordinary.h"
 
 typedef struct {
-    admission result;
+    recovered_guard result;
     GHashTable *fields; /* for each variable that stands for a field: that field's one variable */
 } recovery;
 
@@ -24,7 +24,7 @@ static term as_field(term original, void *context)
                                             : g_hash_table_lookup(found->fields, original);
 }
 
-static void name_leaves(recovery *found, term value, field which, origin among, GHashTable *seen)
+static void name_leaves(recovery *found, term value, field which, taint among, GHashTable *seen)
 {
     if (!g_hash_table_add(seen, (void *)value))
         return;
@@ -40,17 +40,17 @@ static void name_leaves(recovery *found, term value, field which, origin among, 
  * caller's own word is then other state: a test of it says nothing of the rewritten frame. */
 static void name_field(recovery *found, term value, field which, GHashTable *seen)
 {
-    const bool is_merged = value->op == OP_ITE && value->tags & ORIGIN_FRAME;
+    const bool is_merged = value->op == OP_ITE && value->tags & TAINT_FRAME;
     if (is_merged)
         g_hash_table_insert(found->fields, (void *)value, (void *)found->result.fields.word[which]);
-    name_leaves(found, value, which, is_merged ? ORIGIN_FRAME : ORIGIN_FRAME | ORIGIN_USER, seen);
+    name_leaves(found, value, which, is_merged ? TAINT_FRAME : TAINT_FRAME | TAINT_USER, seen);
 }
 
 /* When the frame is one that a callee left, and so could be any. */
 static term is_rewritten(term rip, GHashTable *done)
 {
     if (rip->op != OP_ITE)
-        return term_truth(rip->store, rip->tags & ORIGIN_FRAME);
+        return term_truth(rip->store, rip->tags & TAINT_FRAME);
     term result = g_hash_table_lookup(done, rip);
     if (!result) {
         result = term_ite(rip->operand[0], is_rewritten(rip->operand[1], done),
@@ -60,10 +60,10 @@ static term is_rewritten(term rip, GHashTable *done)
     return result;
 }
 
-static bool is_shown(const trial *run, const admission *found, term atom)
+static bool is_shown(const segment *seg, const recovered_guard *found, term atom)
 {
-    for (guint i = 0; i < run->features->len; i++) {
-        const feature *each = run->features->pdata[i];
+    for (guint i = 0; i < seg->features->len; i++) {
+        const feature *each = seg->features->pdata[i];
         if (each->value->operand[0] == atom)
             return each->selector.is_feature;
     }
@@ -75,18 +75,18 @@ static bool is_shown(const trial *run, const admission *found, term atom)
     return false;
 }
 
-const admission *admitted_by(trial *run, const route *way)
+const recovered_guard *guard_of(segment *seg, const exit_paths *way)
 {
-    recovery *found = ARENA_NEW(run->pool, recovery, 1);
-    found->result.fields = frame_variables(run->store, ORIGIN_FRAME);
-    found->fields = arena_table(run->pool, NULL, NULL);
+    recovery *found = ARENA_NEW(seg->pool, recovery, 1);
+    found->result.fields = frame_variables(seg->store, TAINT_FRAME);
+    found->fields = arena_table(seg->pool, NULL, NULL);
     found->result.pass =
-        arena_adopt(run->pool, rewriter_new(run->store, as_field, found), (GDestroyNotify)rewriter_free);
-    term rewritten = term_truth(run->store, false);
+        arena_adopt(seg->pool, rewriter_new(seg->store, as_field, found), (GDestroyNotify)rewriter_free);
+    term rewritten = term_truth(seg->store, false);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
-    ROUTE_EACH(end, way) {
-        const frame reference = trial_reference(end->at->snapshot);
+    EXIT_STATE_EACH(end, way) {
+        const frame reference = segment_reference(end->at->snapshot);
         for (field each = FIELD_COUNT; each-- > 0;)
             name_field(found, reference.word[each], each, seen);
         rewritten =
@@ -96,7 +96,7 @@ const admission *admitted_by(trial *run, const route *way)
         rewrite(found->result.pass, term_is_false(rewritten) ? way->taken : rewritten);
     g_autoptr(GPtrArray) atoms = term_atoms(condition);
     for (guint i = atoms->len; i-- > 0;) {
-        if (!is_shown(run, &found->result, atoms->pdata[i]))
+        if (!is_shown(seg, &found->result, atoms->pdata[i]))
             condition = term_or(term_assuming(condition, atoms->pdata[i], true),
                                 term_assuming(condition, atoms->pdata[i], false));
     }
@@ -105,15 +105,15 @@ const admission *admitted_by(trial *run, const route *way)
 }
 
 /* How many atoms a logged flag or branch has, if one of them is in `part`; else 0. */
-static unsigned atoms_if_shared(const admission *found, term logged, term part)
+static unsigned atoms_if_shared(const recovered_guard *found, term logged, term part)
 {
-    term tested = logged && logged->tags & (ORIGIN_FRAME | ORIGIN_USER) ? rewrite(found->pass, logged) : NULL;
+    term tested = logged && logged->tags & (TAINT_FRAME | TAINT_USER) ? rewrite(found->pass, logged) : NULL;
     if (!tested)
         return 0;
     g_autoptr(GPtrArray) ours = term_atoms(tested->width ? term_is(tested, 1) : tested);
     g_autoptr(GPtrArray) theirs = term_atoms(part);
     for (guint i = 0; i < ours->len; i++) {
-        if (g_ptr_array_find(theirs, ours->pdata[i], NULL) && ((term)ours->pdata[i])->tags & ORIGIN_FRAME)
+        if (g_ptr_array_find(theirs, ours->pdata[i], NULL) && ((term)ours->pdata[i])->tags & TAINT_FRAME)
             return ours->len;
     }
     return 0;
@@ -121,11 +121,12 @@ static unsigned atoms_if_shared(const admission *found, term logged, term part)
 
 /* The instruction that tests this part most directly: a test of a guard's verdict holds all the parts at
  * once. Among equals a comparison goes before its branch, and a later one before an earlier. */
-static const event *tester_of(const trial *run, const route *way, const admission *found, term part)
+static const event *tester_of(const segment *seg, const exit_paths *way, const recovered_guard *found,
+                              term part)
 {
     const event *best = NULL;
     unsigned best_rank = G_MAXUINT;
-    TRIAL_EACH(each, run) {
+    SEGMENT_EACH(each, seg) {
         for (unsigned i = 0; i < 2 && each->kind == EVENT_STEP; i++) {
             const unsigned count = atoms_if_shared(found, each->value[i], part);
             const unsigned rank = count * 2 + (each->at->decoded->flow == FLOW_BRANCH);
@@ -157,9 +158,9 @@ static void add_part(GArray *tests, const event *tester, term part)
 }
 
 /* Each atom that the condition forces is a part, and so is whatever is left. */
-static GArray *split(trial *run, const route *way, const admission *found)
+static GArray *split(segment *seg, const exit_paths *way, const recovered_guard *found)
 {
-    GArray *tests = arena_array(run->pool, sizeof(guard_test));
+    GArray *tests = arena_array(seg->pool, sizeof(guard_test));
     term rest = found->condition;
     g_autoptr(GPtrArray) atoms = term_atoms(rest);
     for (guint i = 0; i < atoms->len; i++) {
@@ -167,17 +168,17 @@ static GArray *split(trial *run, const route *way, const admission *found)
             term atom = term_of_atom(atoms->pdata[i]), literal = value ? atom : term_not(atom);
             if (!term_is_true(term_implies(rest, literal)))
                 continue;
-            add_part(tests, tester_of(run, way, found, literal), literal);
+            add_part(tests, tester_of(seg, way, found, literal), literal);
             rest = term_given(rest, literal);
         }
     }
     if (!term_is_true(rest))
-        add_part(tests, tester_of(run, way, found, rest), rest);
+        add_part(tests, tester_of(seg, way, found, rest), rest);
     return tests;
 }
 
 typedef struct {
-    const admission *found;
+    const recovered_guard *found;
     exit_instruction instruction;
 } mirroring;
 
@@ -195,56 +196,57 @@ static term as_mirrored(term original, void *context)
 }
 
 /* Once the guard has seen that R11 is RFLAGS, a test of R11 reads better as one of RFLAGS. */
-static const char *test_text(trial *run, const route *way, const admission *found, term holds)
+static const char *test_text(segment *seg, const exit_paths *way, const recovered_guard *found, term holds)
 {
     mirroring how = {found, way->instruction};
-    g_autoptr(rewriter) pass = rewriter_new(run->store, as_mirrored, &how);
+    g_autoptr(rewriter) pass = rewriter_new(seg->store, as_mirrored, &how);
     term plain = rewrite(pass, holds);
     g_autoptr(GPtrArray) before = term_atoms(holds);
     g_autoptr(GPtrArray) after = term_atoms(plain);
-    return expression_print(run->pool,
-                            expression_of_term(run->pool, after->len == before->len ? plain : holds));
+    return expression_print(seg->pool,
+                            expression_of_term(seg->pool, after->len == before->len ? plain : holds));
 }
 
 /* Kernels test for a canonical address in many ways, and the reader should see which tests are just that. */
-static bool is_canonical_test(const trial *run, const admission *found, const GArray *tests, guint index)
+static bool is_canonical_test(const segment *seg, const recovered_guard *found, const GArray *tests,
+                              guint index)
 {
-    term others = term_truth(run->store, true), holds = g_array_index(tests, guard_test, index).holds;
+    term others = term_truth(seg->store, true), holds = g_array_index(tests, guard_test, index).holds;
     g_autoptr(GPtrArray) variables = term_variables(holds);
     if (!g_ptr_array_find(variables, found->fields.word[FIELD_RIP], NULL) &&
         !g_ptr_array_find(variables, found->fields.word[FIELD_RCX], NULL))
         return false;
     for (guint i = 0; i < tests->len; i++)
         others = i == index ? others : term_and(others, g_array_index(tests, guard_test, i).holds);
-    term canonical = machine_canonical(&run->cpu, found->fields.word[FIELD_RIP]);
+    term canonical = machine_canonical(&seg->cpu, found->fields.word[FIELD_RIP]);
     term differs = term_ite(canonical, term_not(holds), holds);
-    return solver_decide(run->shop->prover, term_and(others, differs), NULL) == ANSWER_UNSATISFIABLE &&
-           solver_decide(run->shop->prover, term_and(others, term_not(canonical)), NULL) ==
+    return solver_decide(seg->worker->prover, term_and(others, differs), NULL) == ANSWER_UNSATISFIABLE &&
+           solver_decide(seg->worker->prover, term_and(others, term_not(canonical)), NULL) ==
                ANSWER_SATISFIABLE;
 }
 
-void admitted_record(node *route_element, node *entry_element, trial *run, const route *way)
+void guard_record(node *route_element, node *entry_element, segment *seg, const exit_paths *way)
 {
-    const admission *found = admitted_by(run, way);
+    const recovered_guard *found = guard_of(seg, way);
     node *element = node_add(route_element, "admitted-when");
-    const GArray *tests = split(run, way, found);
+    const GArray *tests = split(seg, way, found);
     g_autoptr(GString) whole = g_string_new(tests->len ? "" : "1");
     for (guint i = 0; i < tests->len; i++) {
         const guard_test *each = &g_array_index(tests, guard_test, i);
-        const char *text = is_canonical_test(run, found, tests, i) ? "canonical(rip)"
-                                                                   : test_text(run, way, found, each->holds);
+        const char *text = is_canonical_test(seg, found, tests, i) ? "canonical(rip)"
+                                                                   : test_text(seg, way, found, each->holds);
         const bool is_loose = tests->len > 1 && (strstr(text, "||") || strchr(text, '?'));
         g_string_append_printf(whole, is_loose ? "%s(%s)" : "%s%s", i ? " && " : "", text);
         node *test = node_add_text(element, "test", "%s", text);
         if (!each->tester)
             continue;
         g_autofree char *instruction_at = instruction_text(each->tester->at->decoded);
-        plan_place(run->course, test, each->tester->at->address, true);
+        target_place(seg->target, test, each->tester->at->address, true);
         node_set(test, "instruction", instruction_at);
         if (node_find(entry_element, "decision", "address", node_get(test, "address")))
             continue;
         node *decision = node_add(entry_element, "decision");
-        plan_place(run->course, decision, each->tester->at->address, false);
+        target_place(seg->target, decision, each->tester->at->address, false);
         node_set(decision, "instruction", instruction_at);
         node_set(decision, "when", text);
     }

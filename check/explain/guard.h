@@ -10,9 +10,9 @@ typedef struct {
     rewriter *pass;
     term exact;     /* over those, the features and other state */
     term condition; /* with the other state left out, where it does not meet the frame in one test */
-} admission;
+} recovered_guard;
 
-/* The trial owns the result. */
-const admission *admitted_by(trial *run, const route *way);
+/* The segment owns the result. */
+const recovered_guard *guard_of(segment *seg, const exit_paths *way);
 /* Adds <admitted-when> to the route's element, and a <decision> for each of its tests to the entry's. */
-void admitted_record(node *route_element, node *entry_element, trial *run, const route *way);
+void guard_record(node *route_element, node *entry_element, segment *seg, const exit_paths *way);

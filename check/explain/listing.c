@@ -5,9 +5,9 @@
 #include "spec/x86/ordinary.h"
 
 /* The variables of the words in which this frame is not the ordinary one. */
-static GPtrArray *unusual_variables(const trial *run, const ending *end, model *values)
+static GPtrArray *unusual_variables(const segment *seg, const exit_state *end, model *values)
 {
-    const frame ordinary = ordinary_example(&run->cpu, end->leaving.instruction);
+    const frame ordinary = ordinary_example(&seg->cpu, end->leaving.instruction);
     GPtrArray *unusual = g_ptr_array_new();
     for (field each = 0; each < FIELD_COUNT; each++) {
         term word = end->leaving.reference.word[each];
@@ -34,16 +34,16 @@ static bool mentions_any(term atom, GPtrArray *variables)
  * after SETcc, stands for them. Returns whether there are any. */
 static bool gather_tests(term value, GHashTable *tests, GHashTable *done)
 {
-    if (!value || !(value->tags & (ORIGIN_FRAME | ORIGIN_USER)))
+    if (!value || !(value->tags & (TAINT_FRAME | TAINT_USER)))
         return false;
     void *known;
     if (g_hash_table_lookup_extended(done, value, NULL, &known))
         return known != NULL;
     const bool is_merged_word = value->op == OP_ITE && value->width == 64 &&
-                                value->operand[1]->tags & (ORIGIN_FRAME | ORIGIN_USER) &&
-                                value->operand[2]->tags & (ORIGIN_FRAME | ORIGIN_USER);
+                                value->operand[1]->tags & (TAINT_FRAME | TAINT_USER) &&
+                                value->operand[2]->tags & (TAINT_FRAME | TAINT_USER);
     bool found = !is_merged_word && gather_tests(value->operand[0], tests, done);
-    if (value->op == OP_DECISION && !found && value->operand[0]->tags & (ORIGIN_FRAME | ORIGIN_USER)) {
+    if (value->op == OP_DECISION && !found && value->operand[0]->tags & (TAINT_FRAME | TAINT_USER)) {
         g_hash_table_add(tests, (void *)value->operand[0]);
         found = true;
     }
@@ -66,7 +66,7 @@ static gboolean ignores_all(void *atom, void *unused G_GNUC_UNUSED, void *variab
 
 /* The tests that let the unusual words pass explain a fault best. Failing those, a finding names its own
  * instruction, and otherwise a test is missing from the guard, which is to be read whole. */
-static GHashTable *deciding_tests(const ending *end, const breach *broken, GPtrArray *unusual)
+static GHashTable *deciding_tests(const exit_state *end, const violation *broken, GPtrArray *unusual)
 {
     GHashTable *tests = g_hash_table_new(NULL, NULL);
     add_tests(end->at->path, tests);
@@ -92,15 +92,15 @@ static bool makes_test(const event *step, GHashTable *deciding, GHashTable *made
     return decides && !repeats;
 }
 
-static void mark(const trial *run, node *line)
+static void mark(const segment *seg, node *line)
 {
     node_set_flag(line, "deciding", true);
-    plan_place(run->course, line, node_number(line, "address"), true);
+    target_place(seg->target, line, node_number(line, "address"), true);
 }
 
 static void note_writes(const instruction *step, node *line, node **writers)
 {
-    const field_set written = survey_written(step);
+    const field_set written = instruction_writes(step);
     for (field each = 0; each < (field)REGISTER_COUNT; each++)
         writers[each] = written & FIELD_BIT(each) ? line : writers[each];
 }
@@ -111,36 +111,37 @@ static bool differs(const node *example, field which)
 }
 
 /* No guard is to blame when an ordinary frame goes wrong; the last writes of what differs are. */
-static void mark_writers(const trial *run, const node *example, exit_instruction exit, node *const *writers)
+static void mark_writers(const segment *seg, const node *example, exit_instruction exit, node *const *writers)
 {
     for (field each = 0; each < (field)REGISTER_COUNT; each++) {
         if (writers[each] && (differs(example, each) || differs(example, ordinary_carries(exit, each))))
-            mark(run, writers[each]);
+            mark(seg, writers[each]);
     }
 }
 
-void listing_record(node *example, const trial *run, const ending *end, const breach *broken, model *values)
+void listing_record(node *example, const segment *seg, const exit_state *end, const violation *broken,
+                    model *values)
 {
-    g_autoptr(GPtrArray) unusual = unusual_variables(run, end, values);
+    g_autoptr(GPtrArray) unusual = unusual_variables(seg, end, values);
     g_autoptr(GHashTable) tests = deciding_tests(end, broken, unusual);
     g_autoptr(GHashTable) made = g_hash_table_new(NULL, NULL);
     node *listing = node_add(example, "listing");
     node *comparison = NULL, *writers[REGISTER_COUNT] = {0};
-    TRIAL_EACH(each, run) {
+    SEGMENT_EACH(each, seg) {
         if (each->kind != EVENT_STEP || each->at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_NOP ||
             !model_value(values, each->path))
             continue;
         g_autofree char *text = instruction_text(each->at->decoded);
         node *line = node_add_text(listing, "step", "%s", text);
-        plan_place(run->course, line, each->at->address, false);
+        target_place(seg->target, line, each->at->address, false);
         note_writes(each->at->decoded, line, writers);
         if (each->value[0] && each->at->decoded->flow != FLOW_BRANCH)
             comparison = line;
         if (makes_test(each, tests, made))
-            mark(run, comparison ? comparison : line);
+            mark(seg, comparison ? comparison : line);
         if (each->at == broken->at && broken->at != end->at->at)
-            mark(run, line);
+            mark(seg, line);
     }
     if (!unusual->len)
-        mark_writers(run, example, end->leaving.instruction, writers);
+        mark_writers(seg, example, end->leaving.instruction, writers);
 }

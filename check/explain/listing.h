@@ -1,6 +1,7 @@
-/* The instructions that a counterexample or witness runs, with those marked that decide its fate. */
+/* The instructions that a counterexample or witness runs, with those marked that decide its mutant result. */
 #pragma once
 
 #include "check/obligations/violation.h"
 
-void listing_record(node *example, const trial *run, const ending *end, const breach *broken, model *values);
+void listing_record(node *example, const segment *seg, const exit_state *end, const violation *broken,
+                    model *values);

@@ -26,7 +26,7 @@ static bool access_byte(const byte_map *bytes, uint64_t address, uint8_t byte, b
     return true;
 }
 
-static bool lay_out(const byte_map *bytes, const leg *last, model *values)
+static bool lay_out(const byte_map *bytes, const trace_suffix *last, model *values)
 {
     bool steady = true;
     for (guint i = 0; i < last->steps->len; i++) {
@@ -43,7 +43,7 @@ static bool lay_out(const byte_map *bytes, const leg *last, model *values)
     return steady;
 }
 
-static bool is_given(const leg *last, term flag_variable)
+static bool is_given(const trace_suffix *last, term flag_variable)
 {
     for (cpu_register each = CPU_CF; each <= CPU_IF; each++) {
         g_autoptr(GPtrArray) variables = term_variables(last->start[each]);
@@ -54,7 +54,7 @@ static bool is_given(const leg *last, term flag_variable)
 }
 
 /* A flag that an instruction leaves undefined, or that VERW sets, is the emulator's to choose. */
-static bool rests_on_free_flag(const leg *last, term a, model *values)
+static bool rests_on_free_flag(const trace_suffix *last, term a, model *values)
 {
     const uint64_t predicted = model_value(values, a);
     g_autoptr(GPtrArray) variables = term_variables(a);
@@ -71,7 +71,7 @@ static bool rests_on_free_flag(const leg *last, term a, model *values)
     return rests;
 }
 
-static bool is_repeatable(const leg *last, const ending *end, model *values)
+static bool is_repeatable(const trace_suffix *last, const exit_state *end, model *values)
 {
     for (guint i = 0; i < last->steps->len; i++) {
         const event *each = last->steps->pdata[i];
@@ -112,12 +112,12 @@ static void record_registers(node *element, const char *kind, const term *cpu, m
     record_word(element, kind, "cr3", model_value(values, cpu[CPU_CR3]));
 }
 
-void run_record(node *example, const trial *run, const ending *end, model *values)
+void replay_record(node *example, const segment *seg, const exit_state *end, model *values)
 {
     g_autoptr(arena) pool = arena_new();
     g_autoptr(GTree) initial = g_tree_new(by_address);
     const byte_map bytes = {initial, arena_table(pool, NULL, NULL)};
-    const leg *last = leg_under(pool, run, end, values);
+    const trace_suffix *last = trace_suffix_under(pool, seg, end, values);
     const char *obstacle = !last ? "the fault lies on a pass of a loop that goes round again"
                            : !is_repeatable(last, end, values)
                                ? "the path rests on a flag that the model leaves free"

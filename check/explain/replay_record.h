@@ -1,7 +1,8 @@
-/* The <run> of an example: its last leg as bytes and numbers, for an emulator. diff/run.c reads it. */
+/* The <run> of an example: its last trace suffix as bytes and numbers, for an emulator. diff/run.c reads it.
+ */
 #pragma once
 
 #include "check/segment/exit_paths.h"
 
 /* `values` should have been lodged. If no machine can follow them, the example's `no-run` says why. */
-void run_record(node *example, const trial *run, const ending *end, model *values);
+void replay_record(node *example, const segment *seg, const exit_state *end, model *values);

@@ -2,25 +2,25 @@
 
 #include <string.h>
 
-static bool starts_leg(const event *each)
+static bool starts_trace_suffix(const event *each)
 {
     return each->kind == EVENT_FREED || (each->kind == EVENT_NOTE && each->code == NOTE_SUMMARISED);
 }
 
-static void begin(leg *last, const state *from)
+static void begin(trace_suffix *last, const state *from)
 {
     memcpy(last->start, from->word, sizeof last->start);
     g_ptr_array_set_size(last->steps, 0);
     g_array_set_size(last->transactions, 0);
 }
 
-static void transact(leg *last, term address, term value, bool is_store)
+static void transact(trace_suffix *last, term address, term value, bool is_store)
 {
     const transaction added = {address, value, is_store};
     g_array_append_val(last->transactions, added);
 }
 
-static void pop_frame(leg *last, const departure *leaving)
+static void pop_frame(trace_suffix *last, const return_pair *leaving)
 {
     static const field popped[] = {FIELD_RIP, FIELD_CS, FIELD_RFLAGS, FIELD_RSP, FIELD_SS};
     for (size_t i = 0; i < G_N_ELEMENTS(popped); i++)
@@ -28,20 +28,20 @@ static void pop_frame(leg *last, const departure *leaving)
                  leaving->popped.word[popped[i]], false);
 }
 
-const leg *leg_under(arena *pool, const trial *run, const ending *end, model *values)
+const trace_suffix *trace_suffix_under(arena *pool, const segment *seg, const exit_state *end, model *values)
 {
     if (!model_value(values, end->at->path))
         return NULL;
-    leg *last = ARENA_NEW(pool, leg, 1);
+    trace_suffix *last = ARENA_NEW(pool, trace_suffix, 1);
     last->path = end->at->path;
     last->steps = arena_pointers(pool);
     last->transactions = arena_array(pool, sizeof(transaction));
-    begin(last, run->initial);
+    begin(last, seg->initial);
     unsigned depth = 0;
-    for (const event *each = trial_event(run, 0); each < end->at; each++) {
+    for (const event *each = segment_event(seg, 0); each < end->at; each++) {
         if (!model_value(values, each->path))
             continue;
-        if (starts_leg(each)) {
+        if (starts_trace_suffix(each)) {
             begin(last, each->snapshot);
             depth = each->depth;
         } else if (each->kind == EVENT_STEP) {

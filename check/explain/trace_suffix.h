@@ -1,4 +1,5 @@
-/* The last leg of one path: the stretch before its exit in which instructions alone decide what happens. */
+/* The last trace suffix of one path: the stretch before its exit in which instructions alone decide what
+ * happens. */
 #pragma once
 
 #include "check/segment/exit_paths.h"
@@ -14,7 +15,7 @@ typedef struct {
     term start[CPU_COUNT]; /* the registers that the first step finds */
     GPtrArray *steps;      /* of EVENT_STEP, the exit's included */
     GArray *transactions;  /* in order, with the words that IRETQ pops */
-} leg;
+} trace_suffix;
 
-/* The leg that these values take, owned by the arena; NULL if they do not lead to this ending. */
-const leg *leg_under(arena *pool, const trial *run, const ending *end, model *values);
+/* The trace suffix that these values take, owned by the arena; NULL if they do not lead to this ending. */
+const trace_suffix *trace_suffix_under(arena *pool, const segment *seg, const exit_state *end, model *values);

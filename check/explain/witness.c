@@ -7,30 +7,31 @@
 #include "check/explain/replay_record.h"
 
 /* Features off and no loop taken make the shortest story. */
-static GPtrArray *plain_machine(const trial *run)
+static GPtrArray *plain_machine(const segment *seg)
 {
-    GPtrArray *wishes = g_ptr_array_new();
-    for (guint i = 0; i < run->features->len; i++)
-        g_ptr_array_add(wishes, (void *)term_not(((const feature *)run->features->pdata[i])->value));
-    term looping = term_truth(run->store, false);
-    TRIAL_EACH(each, run) {
+    GPtrArray *soft_constraints = g_ptr_array_new();
+    for (guint i = 0; i < seg->features->len; i++)
+        g_ptr_array_add(soft_constraints,
+                        (void *)term_not(((const feature *)seg->features->pdata[i])->value));
+    term looping = term_truth(seg->store, false);
+    SEGMENT_EACH(each, seg) {
         if (each->in_loop && each->kind == EVENT_STEP && each->at->loop_end)
             looping = term_or(looping, each->path);
     }
-    g_ptr_array_add(wishes, (void *)term_not(looping));
-    return wishes;
+    g_ptr_array_add(soft_constraints, (void *)term_not(looping));
+    return soft_constraints;
 }
 
 /* A feature is needed if it had to be on, or if turning it on spoils the example. */
-static void record_features(node *example, const trial *run, term condition, model *values)
+static void record_features(node *example, const segment *seg, term condition, model *values)
 {
-    for (guint i = 0; i < run->features->len; i++) {
-        const feature *each = run->features->pdata[i];
+    for (guint i = 0; i < seg->features->len; i++) {
+        const feature *each = seg->features->pdata[i];
         const bool enabled = model_value(values, each->value);
         model_set(values, each->value, !enabled);
         const bool needed =
             enabled || (!model_value(values, condition) &&
-                        trial_decide(run, term_and(condition, each->value)) == ANSWER_UNSATISFIABLE);
+                        segment_decide(seg, term_and(condition, each->value)) == ANSWER_UNSATISFIABLE);
         model_set(values, each->value, enabled);
         if (needed && !node_find(example, "feature", "name", each->name)) {
             node *element = node_add(example, "feature");
@@ -40,43 +41,43 @@ static void record_features(node *example, const trial *run, term condition, mod
     }
 }
 
-static answer record(node *parent, const char *element, trial *run, const ending *end, const breach *broken,
-                     node **added)
+static answer record(node *parent, const char *element, segment *seg, const exit_state *end,
+                     const violation *broken, node **added)
 {
-    term condition = term_and(broken->when, run->facts);
-    g_autoptr(GPtrArray) wishes = plain_machine(run);
+    term condition = term_and(broken->when, seg->facts);
+    g_autoptr(GPtrArray) soft_constraints = plain_machine(seg);
     g_autoptr(model) values = NULL;
-    const answer result =
-        counterexample_find(run->shop->prover, &run->cpu, &end->leaving, condition, wishes, &values);
+    const answer result = counterexample_find(seg->worker->prover, &seg->cpu, &end->leaving, condition,
+                                              soft_constraints, &values);
     if (result != ANSWER_SATISFIABLE)
         return result;
-    lodge(run, end, condition, &values);
-    *added = counterexample_record(parent, element, &run->cpu, &end->leaving, condition, values);
-    node_set(*added, "entry", run->way->name);
-    plan_place(run->course, *added, end->at->at->address, false);
-    record_features(*added, run, broken->when, values);
-    listing_record(*added, run, end, broken, values);
-    run_record(*added, run, end, values);
+    concretise(seg, end, condition, &values);
+    *added = counterexample_record(parent, element, &seg->cpu, &end->leaving, condition, values);
+    node_set(*added, "entry", seg->entry->name);
+    target_place(seg->target, *added, end->at->at->address, false);
+    record_features(*added, seg, broken->when, values);
+    listing_record(*added, seg, end, broken, values);
+    replay_record(*added, seg, end, values);
     return result;
 }
 
-answer evidence_of_breach(node *parent, trial *run, const ending *end, const breach *broken)
+answer counterexample_of_violation(node *parent, segment *seg, const exit_state *end, const violation *broken)
 {
-    if (run->course->verdicts_only)
-        return trial_decide(run, broken->when);
+    if (seg->target->verdicts_only)
+        return segment_decide(seg, broken->when);
     node *example = NULL;
-    const answer result = record(parent, "counterexample", run, end, broken, &example);
+    const answer result = record(parent, "counterexample", seg, end, broken, &example);
     if (example && broken->finding)
-        plan_place(run->course, node_add_text(example, "finding", "%s", broken->finding), broken->at->address,
-                   true);
+        target_place(seg->target, node_add_text(example, "finding", "%s", broken->finding),
+                     broken->at->address, true);
     if (example)
         node_add_text(example, "advice", "%s",
-                      broken->advice ? broken->advice : advice_for(run, end, broken->when));
+                      broken->advice ? broken->advice : advice_for(seg, end, broken->when));
     return result;
 }
 
-answer evidence_of_reaching(node *parent, trial *run, const ending *end)
+answer witness_of_exit(node *parent, segment *seg, const exit_state *end)
 {
     node *example = NULL;
-    return record(parent, "witness", run, end, &(breach){.when = end->at->path}, &example);
+    return record(parent, "witness", seg, end, &(violation){.when = end->at->path}, &example);
 }

@@ -1,10 +1,11 @@
-/* Counterexamples and witnesses of a trial: the state, the features that it needs, and the path that it
+/* Counterexamples and witnesses of a segment: the state, the features that it needs, and the path that it
  * takes. */
 #pragma once
 
 #include "check/obligations/violation.h"
 
-/* Each adds its element to `parent` if the condition can hold under the trial's facts, and answers whether it
- * can. */
-answer evidence_of_breach(node *parent, trial *run, const ending *end, const breach *broken);
-answer evidence_of_reaching(node *parent, trial *run, const ending *end);
+/* Each adds its element to `parent` if the condition can hold under the segment's facts, and answers whether
+ * it can. */
+answer counterexample_of_violation(node *parent, segment *seg, const exit_state *end,
+                                   const violation *broken);
+answer witness_of_exit(node *parent, segment *seg, const exit_state *end);

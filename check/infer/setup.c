@@ -14,15 +14,15 @@ static const msr STAR = {MSR_STAR, "STAR", "star", 0xffffffff00000000};
 static const msr FMASK = {MSR_FMASK, "FMASK", "fmask", 0xffffffff};
 
 /* `stated` is the profile's line, whose value is in `*value`; or NULL. */
-static bool settle(const plan *course, const GArray *writes, const msr *which, const ini_setting *stated,
-                   uint64_t *value, node *report, GError **error)
+static bool settle(const check_target *target, const GArray *writes, const msr *which,
+                   const ini_setting *stated, uint64_t *value, node *report, GError **error)
 {
     const msr_write *first = NULL;
     for (guint i = 0; i < writes->len; i++) {
         const msr_write *write = &g_array_index(writes, msr_write, i);
         if (write->index != which->index || (which->used & ~write->known))
             continue;
-        const char *where = plan_locate(course, course->pool, write->address);
+        const char *where = target_locate(target, target->pool, write->address);
         const bool differs = (write->value ^ *value) & which->used;
         if (stated && differs)
             return ini_fail(stated, error,
@@ -32,8 +32,8 @@ static bool settle(const plan *course, const GArray *writes, const msr *which, c
             return fail(error,
                         "%s writes two values to %s: 0x%" PRIx64 " at %s and 0x%" PRIx64
                         " at %s; name the function that counts in a profile, as `setup` under [machine]",
-                        image_path(course->kernel), which->name, *value,
-                        plan_locate(course, course->pool, first->address), write->value, where);
+                        image_path(target->kernel), which->name, *value,
+                        target_locate(target, target->pool, first->address), write->value, where);
         if (!first && !stated) {
             *value = write->value;
             node_set(node_add_text(report, "inferred", "0x%" PRIx64 ", written at %s", *value, where), "name",
@@ -45,48 +45,48 @@ static bool settle(const plan *course, const GArray *writes, const msr *which, c
            fail(error,
                 "%s: no constant write of %s was found; give `%s` under [machine] with --profile (`exitproof "
                 "init` prints one to start from)",
-                image_path(course->kernel), which->name, which->key);
+                image_path(target->kernel), which->name, which->key);
 }
 
 /* A write of 0 only turns SYSENTER off. */
-static bool settle_sysenter_cs(plan *course, const GArray *writes, GError **error)
+static bool settle_sysenter_cs(check_target *target, const GArray *writes, GError **error)
 {
-    const ini_setting *stated = course->rules->sysenter_cs;
+    const ini_setting *stated = target->rules->sysenter_cs;
     for (guint i = 0; i < writes->len; i++) {
         const msr_write *write = &g_array_index(writes, msr_write, i);
         const uint64_t selector = write->value & 0xffff;
         if (write->index != MSR_SYSENTER_CS || (~write->known & 0xffff) || !selector)
             continue;
-        if (stated && selector != (course->facts.sysenter_cs & 0xffff))
+        if (stated && selector != (target->facts.sysenter_cs & 0xffff))
             return ini_fail(
                 stated, error, "SYSENTER_CS is 0x%" PRIx64 " here, but the image writes 0x%" PRIx64 " at %s",
-                course->facts.sysenter_cs, selector, plan_locate(course, course->pool, write->address));
-        course->facts.sysenter_cs = selector;
+                target->facts.sysenter_cs, selector, target_locate(target, target->pool, write->address));
+        target->facts.sysenter_cs = selector;
     }
     return true;
 }
 
-static bool any_entry_via(const plan *course, choice via)
+static bool any_entry_via(const check_target *target, choice via)
 {
-    for (guint i = 0; i < course->ways->len; i++) {
-        if (g_array_index(course->ways, way_in, i).rule.via == via)
+    for (guint i = 0; i < target->entries->len; i++) {
+        if (g_array_index(target->entries, entry_point, i).rule.via == via)
             return true;
     }
     return false;
 }
 
-bool setup_settle_msrs(plan *course, const GArray *writes, node *report, GError **error)
+bool setup_settle_msrs(check_target *target, const GArray *writes, node *report, GError **error)
 {
-    if (!settle_sysenter_cs(course, writes, error))
+    if (!settle_sysenter_cs(target, writes, error))
         return false;
-    if (course->ways->len == 0)
+    if (target->entries->len == 0)
         return true;
-    const formula *fmask = course->rules->machine.fmask;
-    if (fmask && !names_number(course, fmask, &course->fmask, error))
+    const formula *fmask = target->rules->machine.fmask;
+    if (fmask && !formula_number(target, fmask, &target->fmask, error))
         return false;
     const bool needs_fmask =
-        fmask || any_entry_via(course, VIA_SYSCALL) || any_entry_via(course, VIA_SYSCALL32);
-    return settle(course, writes, &STAR, course->rules->star, &course->facts.star, report, error) &&
+        fmask || any_entry_via(target, VIA_SYSCALL) || any_entry_via(target, VIA_SYSCALL32);
+    return settle(target, writes, &STAR, target->rules->star, &target->facts.star, report, error) &&
            (!needs_fmask ||
-            settle(course, writes, &FMASK, fmask ? fmask->setting : NULL, &course->fmask, report, error));
+            settle(target, writes, &FMASK, fmask ? fmask->setting : NULL, &target->fmask, report, error));
 }

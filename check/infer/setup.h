@@ -18,6 +18,6 @@ typedef struct {
 } msr_write;
 
 /* The writes of the MSRs above that the image's code can make, as msr_write. The plan owns the array. */
-const GArray *setup_find_writes(const plan *course, workshop *shop);
-bool setup_settle_msrs(plan *course, const GArray *writes, node *report, GError **error);
-bool setup_choose_entries(plan *course, const GArray *writes, node *report, GError **error);
+const GArray *setup_find_writes(const check_target *target, check_worker *worker);
+bool setup_settle_msrs(check_target *target, const GArray *writes, node *report, GError **error);
+bool setup_choose_entries(check_target *target, const GArray *writes, node *report, GError **error);

@@ -6,8 +6,8 @@
 enum { CALLER_DEPTH = 3, LEAF_LIMIT = 6, CHOICE_LIMIT = 8 };
 
 typedef struct {
-    const plan *course;
-    workshop *shop;
+    const check_target *target;
+    check_worker *worker;
     GArray *writes;
     GHashTable *probed;
 } search;
@@ -25,7 +25,7 @@ static bool record_choices(search *found, const event *write, uint64_t address)
     answer more = ANSWER_SATISFIABLE;
     for (unsigned count = 0; count <= CHOICE_LIMIT && more == ANSWER_SATISFIABLE; count++) {
         g_autoptr(model) example = NULL;
-        more = solver_decide(found->shop->prover, rest, &example);
+        more = solver_decide(found->worker->prover, rest, &example);
         if (more == ANSWER_SATISFIABLE) {
             const msr_write added = {(uint32_t)write->value[0]->value, model_value(example, value),
                                      UINT64_MAX, address};
@@ -54,11 +54,11 @@ static bool record(search *found, uint32_t index, term value, uint64_t address, 
  * met. */
 static bool probe(search *found, uint64_t start, uint64_t sought)
 {
-    const way_in way = {.name = "", .address = start, .rule.via = VIA_RESUME, .from_kernel = true};
-    g_autoptr(trial) run = trial_run(found->course, found->shop, &way, TRIAL_PROBE, NULL);
+    const entry_point entry = {.name = "", .address = start, .rule.via = VIA_RESUME, .from_kernel = true};
+    g_autoptr(segment) seg = segment_run(found->target, found->worker, &entry, SEGMENT_PROBE, NULL);
     bool settled = true, met = !sought;
     uint64_t caller = start;
-    TRIAL_EACH(each, run) {
+    SEGMENT_EACH(each, seg) {
         caller = each->depth ? caller : each->at->address;
         if (each->kind != EVENT_MSR)
             continue;
@@ -74,12 +74,12 @@ static bool probe(search *found, uint64_t start, uint64_t sought)
 
 static void probe_around(search *found, uint64_t address, bool is_write, unsigned depth)
 {
-    const uint64_t function = scan_function_start(found->course->kernel, address);
+    const uint64_t function = scan_function_start(found->target->kernel, address);
     if (!g_hash_table_add(found->probed, GSIZE_TO_POINTER(address)) ||
         probe(found, function, is_write ? address : 0))
         return;
-    probe(found, scan_block_start(found->course->kernel, address), 0);
-    g_autoptr(GArray) callers = scan_callers(found->course->kernel, function);
+    probe(found, scan_block_start(found->target->kernel, address), 0);
+    g_autoptr(GArray) callers = scan_callers(found->target->kernel, function);
     for (guint i = 0; i < callers->len && depth < CALLER_DEPTH; i++)
         probe_around(found, g_array_index(callers, uint64_t, i), false, depth + 1);
 }
@@ -87,7 +87,7 @@ static void probe_around(search *found, uint64_t address, bool is_write, unsigne
 /* A write in replacement code runs at the sites that take it. */
 static void probe_write(search *found, uint64_t address)
 {
-    const image *kernel = found->course->kernel;
+    const image *kernel = found->target->kernel;
     g_autoptr(GPtrArray) sites =
         image_section_at(kernel, address)->replacement ? patch_sites_from(kernel, address) : NULL;
     for (guint i = 0; sites && i < sites->len; i++)
@@ -96,16 +96,16 @@ static void probe_write(search *found, uint64_t address)
         probe_around(found, address, true, 0);
 }
 
-const GArray *setup_find_writes(const plan *course, workshop *shop)
+const GArray *setup_find_writes(const check_target *target, check_worker *worker)
 {
     g_autoptr(GHashTable) probed = g_hash_table_new(NULL, NULL);
-    search found = {course, shop, arena_array(course->pool, sizeof(msr_write)), probed};
-    for (word_list name = course->rules->machine.setup; name && *name; name++) {
-        g_autoptr(GPtrArray) functions = plan_symbols(course, *name);
+    search found = {target, worker, arena_array(target->pool, sizeof(msr_write)), probed};
+    for (word_list name = target->rules->machine.setup; name && *name; name++) {
+        g_autoptr(GPtrArray) functions = target_symbols(target, *name);
         for (guint i = 0; i < functions->len; i++)
             probe(&found, ((const image_symbol *)functions->pdata[i])->address, 0);
     }
-    g_autoptr(GArray) sites = course->rules->machine.setup ? NULL : scan_wrmsr(course->kernel);
+    g_autoptr(GArray) sites = target->rules->machine.setup ? NULL : scan_wrmsr(target->kernel);
     for (guint i = 0; sites && i < sites->len; i++)
         probe_write(&found, g_array_index(sites, uint64_t, i));
     return found.writes;

@@ -15,11 +15,11 @@ static term differ(term a, term b)
 }
 
 /* What the user gets, and not how: an IRETQ may equal a SYSRET. */
-static void compare_arrivals(GArray *effects, trial *run, const ending *original, const ending *mutant,
-                             term both)
+static void compare_arrivals(GArray *effects, segment *seg, const exit_state *original,
+                             const exit_state *mutant, term both)
 {
-    const outcome a = departure_exit_outcome(&run->cpu, &original->leaving),
-                  b = departure_exit_outcome(&run->cpu, &mutant->leaving);
+    const outcome a = return_pair_exit_outcome(&seg->cpu, &original->leaving),
+                  b = return_pair_exit_outcome(&seg->cpu, &mutant->leaving);
     term fault = term_or(differ(a.faults, b.faults),
                          term_or(differ(a.vector, b.vector), differ(a.error_code, b.error_code)));
     effect_add(effects, (effect){EFFECT_OTHER, "fault", term_and(both, fault), NULL, 0});
@@ -35,7 +35,8 @@ static void compare_arrivals(GArray *effects, trial *run, const ending *original
                (effect){EFFECT_OTHER, "mode", term_and(term_and(both, term_not(a.faults)), mode), NULL, 0});
 }
 
-static void compare_endings(GArray *effects, trial *run, const ending *original, const ending *mutant)
+static void compare_exit_states(GArray *effects, segment *seg, const exit_state *original,
+                                const exit_state *mutant)
 {
     static const struct {
         cpu_register which;
@@ -51,31 +52,31 @@ static void compare_endings(GArray *effects, trial *run, const ending *original,
     }
     effect_add(effects, (effect){EFFECT_CR3, "cr3", term_and(both, differ(a[CPU_CR3], b[CPU_CR3])),
                                  term_binary(OP_XOR, a[CPU_CR3], b[CPU_CR3]), 0});
-    compare_arrivals(effects, run, original, mutant, both);
+    compare_arrivals(effects, seg, original, mutant, both);
 }
 
-static GPtrArray *endings_of(trial *run, const GPtrArray *routes, side which, term *reached)
+static GPtrArray *exit_states_of(segment *seg, const GPtrArray *routes, side which, term *reached)
 {
-    GPtrArray *endings = arena_pointers(run->pool);
-    *reached = term_truth(run->store, false);
+    GPtrArray *exit_states = arena_pointers(seg->pool);
+    *reached = term_truth(seg->store, false);
     for (guint i = 0; i < routes->len; i++) {
-        ROUTE_EACH(end, (const route *)routes->pdata[i]) {
+        EXIT_STATE_EACH(end, (const exit_paths *)routes->pdata[i]) {
             if (end->at->side != which)
                 continue;
-            g_ptr_array_add(endings, (void *)end);
+            g_ptr_array_add(exit_states, (void *)end);
             *reached = term_or(*reached, end->at->path);
         }
     }
-    return endings;
+    return exit_states;
 }
 
 /* Where only one side gets out, and where a side does what the comparison cannot follow. */
-static void compare_courses(GArray *effects, trial *run, term only_one)
+static void compare_courses(GArray *effects, segment *seg, term only_one)
 {
-    term trapped = term_truth(run->store, false);
+    term trapped = term_truth(seg->store, false);
     bool loops = false;
-    TRIAL_EACH(each, run) {
-        if (each->kind == EVENT_STUCK)
+    SEGMENT_EACH(each, seg) {
+        if (each->kind == EVENT_INCOMPLETE)
             effect_add(effects, (effect){EFFECT_OTHER, "an unfinished path", each->path, NULL, 0});
         if (each->side == SIDE_BOTH)
             continue;
@@ -90,18 +91,18 @@ static void compare_courses(GArray *effects, trial *run, term only_one)
                                  term_and(only_one, term_not(trapped)), NULL, 0});
 }
 
-GArray *effects_of(trial *run)
+GArray *effects_of(segment *seg)
 {
-    GArray *effects = arena_array(run->pool, sizeof(effect));
-    const GPtrArray *routes = routes_of(run);
+    GArray *effects = arena_array(seg->pool, sizeof(effect));
+    const GPtrArray *routes = exit_paths_of(seg);
     term original_leaves, mutant_leaves;
-    const GPtrArray *originals = endings_of(run, routes, SIDE_ORIGINAL, &original_leaves),
-                    *mutants = endings_of(run, routes, SIDE_MUTANT, &mutant_leaves);
-    compare_courses(effects, run, differ(original_leaves, mutant_leaves));
+    const GPtrArray *originals = exit_states_of(seg, routes, SIDE_ORIGINAL, &original_leaves),
+                    *mutants = exit_states_of(seg, routes, SIDE_MUTANT, &mutant_leaves);
+    compare_courses(effects, seg, differ(original_leaves, mutant_leaves));
     for (guint i = 0; i < originals->len; i++) {
         for (guint j = 0; j < mutants->len; j++)
-            compare_endings(effects, run, originals->pdata[i], mutants->pdata[j]);
+            compare_exit_states(effects, seg, originals->pdata[i], mutants->pdata[j]);
     }
-    effect_trace_compare(effects, run, term_and(original_leaves, mutant_leaves));
+    effect_trace_compare(effects, seg, term_and(original_leaves, mutant_leaves));
     return effects;
 }

@@ -14,19 +14,19 @@ typedef struct {
     term ordinal; /* how many this side has sent there before */
 } output;
 
-static bool describe_output(trial *run, const event *each, output *found)
+static bool describe_output(segment *seg, const event *each, output *found)
 {
     const instruction *decoded = each->at->decoded;
     *found = (output){{.when = each->path}, each->side, each->value[0], NULL};
     if (each->kind == EVENT_MSR) {
         term index = found->what.value = each->value[0];
         found->what.kind = EFFECT_MSR;
-        found->what.name = term_is_constant(index) ? arena_printf(run->pool, "msr 0x%" PRIx64, index->value)
-                                                   : arena_printf(run->pool, "msr #%u", index->id);
+        found->what.name = term_is_constant(index) ? arena_printf(seg->pool, "msr 0x%" PRIx64, index->value)
+                                                   : arena_printf(seg->pool, "msr #%u", index->id);
         found->sent = each->value[1];
     } else if (each->kind == EVENT_STEP && decoded->flow == FLOW_TRAP) {
         found->what = (effect){EFFECT_TRAP, "trap", each->path, NULL, 0};
-        found->sent = trial_word(run, each->at->address);
+        found->sent = segment_word(seg, each->at->address);
     } else if (each->kind == EVENT_UNSEEN || (each->kind == EVENT_LOAD && step_acts_unseen(decoded))) {
         const bool loads_cr3 = decoded->operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
                                decoded->operands[0].reg.value == ZYDIS_REGISTER_CR3;
@@ -37,9 +37,9 @@ static bool describe_output(trial *run, const event *each, output *found)
     return found->what.name;
 }
 
-static term count_outputs(const trial *run, const GArray *outputs, const char *name, side by)
+static term count_outputs(const segment *seg, const GArray *outputs, const char *name, side by)
 {
-    term count = term_constant(run->store, 16, 0);
+    term count = term_constant(seg->store, 16, 0);
     for (guint i = 0; i < outputs->len; i++) {
         const output *each = &g_array_index(outputs, output, i);
         if (each->by == by && g_str_equal(each->what.name, name))
@@ -49,10 +49,10 @@ static term count_outputs(const trial *run, const GArray *outputs, const char *n
 }
 
 /* Each destination must get the same values in the same order. */
-static term outputs_differ(const trial *run, const GArray *outputs, const char *name)
+static term outputs_differ(const segment *seg, const GArray *outputs, const char *name)
 {
-    term differs = term_not(term_equal(count_outputs(run, outputs, name, SIDE_ORIGINAL),
-                                       count_outputs(run, outputs, name, SIDE_MUTANT)));
+    term differs = term_not(term_equal(count_outputs(seg, outputs, name, SIDE_ORIGINAL),
+                                       count_outputs(seg, outputs, name, SIDE_MUTANT)));
     const output *all = (const output *)(void *)outputs->data;
     for (const output *a = all; a < all + outputs->len; a++) {
         for (const output *b = all; b < all + outputs->len; b++) {
@@ -66,14 +66,14 @@ static term outputs_differ(const trial *run, const GArray *outputs, const char *
     return differs;
 }
 
-static void compare_outputs(GArray *effects, trial *run, term both)
+static void compare_outputs(GArray *effects, segment *seg, term both)
 {
     g_autoptr(GArray) outputs = g_array_new(FALSE, FALSE, sizeof(output));
-    TRIAL_EACH(each, run) {
+    SEGMENT_EACH(each, seg) {
         output found;
-        if (each->side == SIDE_BOTH || !describe_output(run, each, &found))
+        if (each->side == SIDE_BOTH || !describe_output(seg, each, &found))
             continue;
-        found.ordinal = count_outputs(run, outputs, found.what.name, found.by);
+        found.ordinal = count_outputs(seg, outputs, found.what.name, found.by);
         g_array_append_val(outputs, found);
         if (each->in_loop)
             effect_add(effects, found.what);
@@ -83,7 +83,7 @@ static void compare_outputs(GArray *effects, trial *run, term both)
         effect found = g_array_index(outputs, output, i).what;
         if (!g_hash_table_add(done, (void *)found.name))
             continue;
-        found.when = term_and(both, outputs_differ(run, outputs, found.name));
+        found.when = term_and(both, outputs_differ(seg, outputs, found.name));
         if (found.kind == EFFECT_MSR && !term_is_constant(found.value))
             found.name = "a computed msr";
         effect_add(effects, found);
@@ -97,69 +97,69 @@ static bool is_push(const event *each)
 }
 
 /* A push, or a store to a local. */
-static bool is_on_stack(trial *run, const event *store)
+static bool is_on_stack(segment *seg, const event *store)
 {
     if (is_push(store))
         return true;
-    const place at = place_of(run->space, store->value[0]);
+    const place at = place_of(seg->space, store->value[0]);
     bool near_push = false;
-    TRIAL_EACH(each, run) {
+    SEGMENT_EACH(each, seg) {
         int64_t offset;
-        if (each->kind == EVENT_EXIT && layout_holds(run, each->snapshot, store->value[0], &offset))
+        if (each->kind == EVENT_EXIT && layout_holds(seg, each->snapshot, store->value[0], &offset))
             return false;
-        const place pushed = is_push(each) ? place_of(run->space, each->value[0]) : (place){0};
+        const place pushed = is_push(each) ? place_of(seg->space, each->value[0]) : (place){0};
         near_push |= pushed.where == at.where && (uint64_t)pushed.offset - (uint64_t)at.offset <= LOCALS_SIZE;
     }
     return near_push;
 }
 
-static const char *memory_name(trial *run, term address)
+static const char *memory_name(segment *seg, term address)
 {
-    const place at = place_of(run->space, address);
-    const image *kernel = run->course->kernel;
+    const place at = place_of(seg->space, address);
+    const image *kernel = seg->target->kernel;
     if (term_is_constant(address))
-        return arena_printf(run->pool, "memory at %s", plan_locate(run->course, run->pool, address->value));
-    if (!g_ptr_array_find(at.where->roots, run->kernel_gs, NULL))
+        return arena_printf(seg->pool, "memory at %s", target_locate(seg->target, seg->pool, address->value));
+    if (!g_ptr_array_find(at.where->roots, seg->kernel_gs, NULL))
         return "memory";
     g_autofree char *location = image_locate_per_cpu(kernel, (uint64_t)at.offset);
-    return arena_printf(run->pool, "per-CPU memory %s %s",
-                        at.where->base == run->kernel_gs ? "at" : "indexed from", location);
+    return arena_printf(seg->pool, "per-CPU memory %s %s",
+                        at.where->base == seg->kernel_gs ? "at" : "indexed from", location);
 }
 
 /* The stores are made again, on two memories that start alike: a state's own forgets what interrupts may
  * have overwritten. */
-static void compare_memory(GArray *effects, trial *run, term both)
+static void compare_memory(GArray *effects, segment *seg, term both)
 {
-    const state blank = {.path = term_truth(run->store, true), .epoch = ++run->space->epochs};
+    const state blank = {.path = term_truth(seg->store, true), .epoch = ++seg->space->epochs};
     state memories[] = {[SIDE_ORIGINAL] = blank, [SIDE_MUTANT] = blank};
     g_autoptr(GPtrArray) stores = g_ptr_array_new();
-    TRIAL_EACH(each, run) {
+    SEGMENT_EACH(each, seg) {
         if (each->kind != EVENT_STORE || each->side == SIDE_BOTH)
             continue;
         state *own = &memories[each->side];
-        term old = memory_load(run->space, own, each->value[0], each->value[1]->width / 8);
-        memory_store(run->space, own, each->value[0], term_ite(each->path, each->value[1], old));
+        term old = memory_load(seg->space, own, each->value[0], each->value[1]->width / 8);
+        memory_store(seg->space, own, each->value[0], term_ite(each->path, each->value[1], old));
         g_ptr_array_add(stores, (void *)each);
     }
     for (guint i = 0; i < stores->len; i++) {
         const event *each = stores->pdata[i];
         term address = each->value[0];
         const unsigned size = each->value[1]->width / 8;
-        term same = term_equal(memory_load(run->space, &memories[SIDE_ORIGINAL], address, size),
-                               memory_load(run->space, &memories[SIDE_MUTANT], address, size));
+        term same = term_equal(memory_load(seg->space, &memories[SIDE_ORIGINAL], address, size),
+                               memory_load(seg->space, &memories[SIDE_MUTANT], address, size));
         /* A pass of a loop stands for many, and need not lie on the path of an exit. */
         term when = each->in_loop ? each->path : term_and(term_not(same), term_and(both, each->path));
         if (term_is_false(when))
             continue;
-        if (is_on_stack(run, each))
+        if (is_on_stack(seg, each))
             effect_add(effects, (effect){EFFECT_STACK, "stack", when, address, size});
         else
-            effect_add(effects, (effect){EFFECT_MEMORY, memory_name(run, address), when, address, size});
+            effect_add(effects, (effect){EFFECT_MEMORY, memory_name(seg, address), when, address, size});
     }
 }
 
-void effect_trace_compare(GArray *effects, trial *run, term both)
+void effect_trace_compare(GArray *effects, segment *seg, term both)
 {
-    compare_outputs(effects, run, both);
-    compare_memory(effects, run, both);
+    compare_outputs(effects, seg, both);
+    compare_memory(effects, seg, both);
 }

@@ -2,7 +2,7 @@
 
 #include "check/mutate/outside.h"
 
-bool fate_can_tell(const entry_result *original)
+bool mutant_result_can_tell(const entry_result *original)
 {
     return original->routes->len && entry_verdict(original) == VERDICT_PROVED;
 }
@@ -41,7 +41,7 @@ static const char *objection(const entry_result *result)
 static verdict verdict_now(const entry_result *result)
 {
     const bool is_lost =
-        !result->routes->len && result->way->rule.via != VIA_INTERRUPT && !result->way->from_kernel;
+        !result->routes->len && result->entry->rule.via != VIA_INTERRUPT && !result->entry->from_kernel;
     return is_lost ? VERDICT_UNKNOWN : entry_verdict(result);
 }
 
@@ -56,32 +56,33 @@ static bool is_recorded(const node *element, const char *name, const heading *ex
 }
 
 /* What the solver cannot rule out is taken to differ. */
-static void record_effect(fate *met, trial *run, const effect *found)
+static void record_effect(mutant_result *met, segment *seg, const effect *found)
 {
     if (is_recorded(met->element, found->name, NULL))
         return;
-    const heading *excuse = outside_covering(run, found);
+    const heading *excuse = outside_covering(seg, found);
     if (is_recorded(met->element, found->name, excuse) ||
-        trial_decide(run, found->when) == ANSWER_UNSATISFIABLE)
+        segment_decide(seg, found->when) == ANSWER_UNSATISFIABLE)
         return;
     node *element = node_add(met->element, "effect");
     node_set(element, "name", found->name);
-    node_set(element, "entry", run->way->name);
+    node_set(element, "entry", seg->entry->name);
     if (excuse) {
         node_set(element, "outside", excuse->id);
-        g_ptr_array_add(met->relied, (void *)excuse);
+        g_ptr_array_add(met->premises, (void *)excuse);
     } else {
         node_set(met->element, "result", "unexplained");
     }
 }
 
-static void compare(fate *met, const trial *checked, workshop *twins)
+static void compare(mutant_result *met, const segment *checked, check_worker *twins)
 {
-    g_autoptr(trial) run = trial_run(checked->course, twins, checked->way, TRIAL_ANY_FRAME, checked->entered);
-    const GArray *effects = effects_of(run);
+    g_autoptr(segment) seg =
+        segment_run(checked->target, twins, checked->entry, SEGMENT_ANY_FRAME, checked->entered);
+    const GArray *effects = effects_of(seg);
     for (guint i = 0; i < effects->len; i++)
-        record_effect(met, run, &g_array_index(effects, effect, i));
-    met->error = g_steal_pointer(&run->error);
+        record_effect(met, seg, &g_array_index(effects, effect, i));
+    met->error = g_steal_pointer(&seg->error);
 }
 
 static void add_exits(GHashTable *reached, const entry_result *result)
@@ -98,32 +99,33 @@ static bool loses_exit(const GPtrArray *originals, GHashTable *reached)
     return g_hash_table_size(reached) > count;
 }
 
-void fate_decide(fate *met, const plan *course, const GPtrArray *originals, const alteration *change)
+void mutant_result_decide(mutant_result *met, const check_target *target, const GPtrArray *originals,
+                          const alteration *change)
 {
-    g_autoptr(workshop) shop = workshop_new(course);
-    g_autoptr(workshop) twins = workshop_new(course);
+    g_autoptr(check_worker) worker = worker_new(target);
+    g_autoptr(check_worker) twins = worker_new(target);
     g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
-    code_alter(shop->text, change, false);
+    code_alter(worker->text, change, false);
     code_alter(twins->text, change, true);
     node_set(met->element, "result", "harmless");
     for (guint i = 0; i < originals->len && !met->error; i++) {
         const entry_result *original = originals->pdata[i];
-        if (!fate_can_tell(original) ||
+        if (!mutant_result_can_tell(original) ||
             !g_hash_table_contains(original->explored, GSIZE_TO_POINTER(change->original.address))) {
             add_exits(reached, original);
             continue;
         }
-        entry_trials trials;
-        g_autoptr(entry_result) result = entry_check(course, shop, original->way, false, &trials);
+        entry_segments segments;
+        g_autoptr(entry_result) result = entry_check(target, worker, original->entry, false, &segments);
         if (result->error) {
             met->error = g_steal_pointer(&result->error);
         } else if (verdict_now(result) != VERDICT_PROVED) {
             catch (met->element, verdict_now(result), objection(result));
-            node_set(met->element, "entry", original->way->name);
+            node_set(met->element, "entry", original->entry->name);
             return;
         } else {
             add_exits(reached, result);
-            compare(met, trials.any_frame, twins);
+            compare(met, segments.any_frame, twins);
         }
     }
     if (loses_exit(originals, reached))

@@ -4,12 +4,13 @@
 #include "check/proof/entry.h"
 
 typedef struct {
-    node *element;     /* the <mutant> */
-    GPtrArray *relied; /* the headings of the [outside] sections that explain it */
+    node *element;       /* the <mutant> */
+    GPtrArray *premises; /* the headings of the [outside] sections that explain it */
     GError *error;
-} fate;
+} mutant_result;
 
 /* True if a fault planted in this entry's code would show: it reaches an exit, and is proved. */
-bool fate_can_tell(const entry_result *original);
+bool mutant_result_can_tell(const entry_result *original);
 /* `originals` holds the entry_result of each of the plan's entries. Mutants may be tried in parallel. */
-void fate_decide(fate *met, const plan *course, const GPtrArray *originals, const alteration *change);
+void mutant_result_decide(mutant_result *met, const check_target *target, const GPtrArray *originals,
+                          const alteration *change);

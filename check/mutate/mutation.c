@@ -7,46 +7,46 @@
 #include "host/progress.h"
 
 typedef struct {
-    const plan *course;
+    const check_target *target;
     GPtrArray *originals; /* of entry_result */
     GArray *scope;        /* of instruction */
     GArray *mutants;      /* of alteration */
-    fate *fates;
+    mutant_result *mutant_results;
 } campaign;
 
-static void extend_scope(void *scope, const entry_result *result, const entry_trials *trials)
+static void extend_scope(void *scope, const entry_result *result, const entry_segments *segments)
 {
-    if (fate_can_tell(result) && !result->way->from_kernel)
-        mutation_scope_extend(scope, trials->any_frame, trials->routes);
+    if (mutant_result_can_tell(result) && !result->entry->from_kernel)
+        mutation_scope_extend(scope, segments->any_frame, segments->routes);
 }
 
 static void check_originals(const campaign *all)
 {
-    plan inspected = *all->course;
+    check_target inspected = *all->target;
     inspected.inspect = extend_scope;
     inspected.inspector = all->scope;
-    g_autoptr(workshop) shop = workshop_new(&inspected);
-    for (guint i = 0; i < inspected.ways->len; i++) {
-        const way_in *way = &g_array_index(inspected.ways, way_in, i);
-        g_ptr_array_add(all->originals, entry_check(&inspected, shop, way, false, NULL));
+    g_autoptr(check_worker) worker = worker_new(&inspected);
+    for (guint i = 0; i < inspected.entries->len; i++) {
+        const entry_point *entry = &g_array_index(inspected.entries, entry_point, i);
+        g_ptr_array_add(all->originals, entry_check(&inspected, worker, entry, false, NULL));
     }
 }
 
 static void try_mutant(void *job, void *context)
 {
     const campaign *all = context;
-    fate *met = job;
-    const guint index = (guint)(met - all->fates);
-    progress_show("%s: mutant %u of %u", image_path(all->course->kernel), index + 1, all->mutants->len);
-    fate_decide(met, all->course, all->originals, &g_array_index(all->mutants, alteration, index));
+    mutant_result *met = job;
+    const guint index = (guint)(met - all->mutant_results);
+    progress_show("%s: mutant %u of %u", image_path(all->target->kernel), index + 1, all->mutants->len);
+    mutant_result_decide(met, all->target, all->originals, &g_array_index(all->mutants, alteration, index));
 }
 
-static node *add_mutant(node *mutation, const plan *course, const alteration *change)
+static node *add_mutant(node *mutation, const check_target *target, const alteration *change)
 {
     node *element = node_add(mutation, "mutant");
     g_autofree char *before = instruction_text(&change->original);
     g_autofree char *after = mutant_describe(change);
-    plan_place(course, element, change->original.address, true);
+    target_place(target, element, change->original.address, true);
     node_set(element, "instruction", before);
     node_set(element, "change", after);
     g_autoptr(GString) bytes = g_string_new(NULL);
@@ -58,23 +58,24 @@ static node *add_mutant(node *mutation, const plan *course, const alteration *ch
 
 static void try_all(campaign *all, node *mutation, arena *pool)
 {
-    all->fates = ARENA_NEW(pool, fate, all->mutants->len);
-    const uint64_t jobs = all->course->options->jobs;
+    all->mutant_results = ARENA_NEW(pool, mutant_result, all->mutants->len);
+    const uint64_t jobs = all->target->options->jobs;
     const int threads = (int)(jobs ? MIN(jobs, G_MAXINT) : g_get_num_processors());
     GThreadPool *workers = g_thread_pool_new(try_mutant, all, threads, FALSE, NULL);
     for (guint i = 0; i < all->mutants->len; i++) {
-        all->fates[i].element =
-            add_mutant(mutation, all->course, &g_array_index(all->mutants, alteration, i));
-        all->fates[i].relied = arena_pointers(pool);
-        g_thread_pool_push(workers, &all->fates[i], NULL);
+        all->mutant_results[i].element =
+            add_mutant(mutation, all->target, &g_array_index(all->mutants, alteration, i));
+        all->mutant_results[i].premises = arena_pointers(pool);
+        g_thread_pool_push(workers, &all->mutant_results[i], NULL);
     }
     g_thread_pool_free(workers, FALSE, TRUE);
 }
 
 static bool explains_any(const campaign *all, const heading *head)
 {
-    for (const fate *each = all->fates; each < all->fates + all->mutants->len; each++) {
-        if (!node_has(each->element, "result", "caught") && g_ptr_array_find(each->relied, head, NULL))
+    for (const mutant_result *each = all->mutant_results; each < all->mutant_results + all->mutants->len;
+         each++) {
+        if (!node_has(each->element, "result", "caught") && g_ptr_array_find(each->premises, head, NULL))
             return true;
     }
     return false;
@@ -89,7 +90,7 @@ static void add_outside(const campaign *all, node *mutation, const heading *head
     node_set(element, "source", head->built_in ? "built-in" : "profile");
     node_set(element, "reason", head->reason);
     if (head->section)
-        node_set_text(element, profile_describe(all->course->pool, head));
+        node_set_text(element, profile_describe(all->target->pool, head));
 }
 
 static void total_up(const campaign *all, node *mutation)
@@ -109,15 +110,15 @@ static void total_up(const campaign *all, node *mutation)
                                                                                      : VERDICT_UNKNOWN);
 }
 
-bool mutation_run(const plan *course, node *report, GError **error)
+bool mutation_run(const check_target *target, node *report, GError **error)
 {
     g_autoptr(arena) pool = arena_new();
     g_autoptr(GPtrArray) originals = g_ptr_array_new_with_free_func((GDestroyNotify)entry_result_free);
     /* Most of what a mutant asks, the original or another mutant has asked. */
-    g_autoptr(recall) answers = recall_new();
-    check_options options = *course->options;
+    g_autoptr(query_cache) answers = query_cache_new();
+    check_options options = *target->options;
     options.solving.answers = answers;
-    plan terse = *course;
+    check_target terse = *target;
     terse.options = &options;
     terse.verdicts_only = true;
     campaign all = {&terse, originals, arena_array(pool, sizeof(instruction)),
@@ -130,13 +131,13 @@ bool mutation_run(const plan *course, node *report, GError **error)
 
     const GError *first = NULL;
     for (guint i = all.mutants->len; i-- > 0;) {
-        if (all.fates[i].error)
-            first = arena_adopt(pool, all.fates[i].error, (GDestroyNotify)g_error_free);
+        if (all.mutant_results[i].error)
+            first = arena_adopt(pool, all.mutant_results[i].error, (GDestroyNotify)g_error_free);
     }
     if (first)
         return fail(error, "%s", first->message);
-    for (guint i = 0; i < course->rules->outsides->len; i++)
-        add_outside(&all, mutation, course->rules->outsides->pdata[i]);
+    for (guint i = 0; i < target->rules->outsides->len; i++)
+        add_outside(&all, mutation, target->rules->outsides->pdata[i]);
     add_outside(&all, mutation, &OUTSIDE_CLOBBERS);
     total_up(&all, mutation);
     node_worsen(report, node_verdict(mutation));

@@ -4,4 +4,4 @@
 #include "check/segment/target.h"
 
 /* Adds <mutation> to the image's element, which is unknown if a mutant is unexplained or there is none. */
-bool mutation_run(const plan *course, node *report, GError **error);
+bool mutation_run(const check_target *target, node *report, GError **error);

@@ -21,18 +21,18 @@ static bool meet(term a, term b)
 }
 
 /* Fills in an outlook for each step, and adds to `early` the addresses of those that a call follows. */
-static void look_ahead(const trial *run, outlook *ahead, GHashTable *early)
+static void look_ahead(const segment *seg, outlook *ahead, GHashTable *early)
 {
-    term calls = term_truth(run->store, false), pending = calls;
+    term calls = term_truth(seg->store, false), pending = calls;
     bool reads_frame = false;
     const state *last = NULL;
-    for (guint i = run->explored.log->len; i-- > 0;) {
-        const event *each = trial_event(run, i);
+    for (guint i = seg->explored.log->len; i-- > 0;) {
+        const event *each = segment_event(seg, i);
         if (is_note(each, NOTE_SUMMARISED))
             calls = term_or(calls, each->path);
         int64_t offset;
         last = each->kind == EVENT_EXIT ? each->snapshot : last;
-        if (each->kind == EVENT_STORE && last && layout_holds(run, last, each->value[0], &offset))
+        if (each->kind == EVENT_STORE && last && layout_holds(seg, last, each->value[0], &offset))
             pending = term_or(pending, each->path);
         reads_frame = reads_frame || is_note(each, NOTE_FRAME_READ);
         if (each->kind != EVENT_STEP)
@@ -58,17 +58,17 @@ static bool is_listed(const GArray *scope, const instruction *decoded)
     return false;
 }
 
-void mutation_scope_extend(GArray *scope, const trial *run, const GPtrArray *routes)
+void mutation_scope_extend(GArray *scope, const segment *seg, const GPtrArray *routes)
 {
-    g_autofree outlook *ahead = g_new0(outlook, run->explored.log->len);
+    g_autofree outlook *ahead = g_new0(outlook, seg->explored.log->len);
     g_autoptr(GHashTable) early = g_hash_table_new(NULL, NULL);
-    look_ahead(run, ahead, early);
-    term begun = term_truth(run->store, false), leaves = begun, feasible = NULL;
+    look_ahead(seg, ahead, early);
+    term begun = term_truth(seg->store, false), leaves = begun, feasible = NULL;
     for (guint i = 0; i < routes->len; i++)
-        leaves = term_or(leaves, ((const route *)routes->pdata[i])->taken);
+        leaves = term_or(leaves, ((const exit_paths *)routes->pdata[i])->taken);
 
-    for (guint i = 0; i < run->explored.log->len; i++) {
-        const event *each = trial_event(run, i);
+    for (guint i = 0; i < seg->explored.log->len; i++) {
+        const event *each = segment_event(seg, i);
         if (each->kind != EVENT_STEP || ahead[i].call_follows)
             continue;
         if (ahead[i].reads_frame)
@@ -76,7 +76,8 @@ void mutation_scope_extend(GArray *scope, const trial *run, const GPtrArray *rou
         if (g_hash_table_contains(early, GSIZE_TO_POINTER(each->at->address)) ||
             is_listed(scope, each->at->decoded) || (ahead[i].undecided && !meet(each->path, begun)))
             continue;
-        if (each->path != feasible && trial_decide(run, term_and(each->path, leaves)) == ANSWER_UNSATISFIABLE)
+        if (each->path != feasible &&
+            segment_decide(seg, term_and(each->path, leaves)) == ANSWER_UNSATISFIABLE)
             continue;
         feasible = each->path;
         g_array_append_vals(scope, each->at->decoded, 1);

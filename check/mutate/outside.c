@@ -7,64 +7,64 @@ const heading OUTSIDE_CLOBBERS = {
     .built_in = true,
     .reason = "The entry need not give these registers back, and no-leak holds of them."};
 
-static bool never(const trial *run, const effect *found, term condition)
+static bool never(const segment *seg, const effect *found, term condition)
 {
-    return trial_decide(run, term_and(found->when, condition)) == ANSWER_UNSATISFIABLE;
+    return segment_decide(seg, term_and(found->when, condition)) == ANSWER_UNSATISFIABLE;
 }
 
 /* Formulas speak of the state at the entry, and of the frame. */
-static term value_of(trial *run, const outside_rule *stated, const formula *given)
+static term value_of(segment *seg, const outside_rule *stated, const formula *given)
 {
     if (!given)
         return NULL;
-    state *now = state_copy(run->space, run->initial);
-    TRIAL_EACH(each, run) {
+    state *now = state_copy(seg->space, seg->initial);
+    SEGMENT_EACH(each, seg) {
         if (each->kind == EVENT_EXIT && each->side == SIDE_ORIGINAL)
-            now->anchor = each->snapshot->anchor;
+            now->frame_base = each->snapshot->frame_base;
     }
-    return names_value(run, &stated->head, given, now, NULL);
+    return formula_value(seg, &stated->head, given, now, NULL);
 }
 
-static bool covers_memory(trial *run, const outside_rule *stated, const effect *found)
+static bool covers_memory(segment *seg, const outside_rule *stated, const effect *found)
 {
-    term start = value_of(run, stated, stated->memory);
-    term bytes = stated->bytes ? value_of(run, stated, stated->bytes) : trial_word(run, 8);
+    term start = value_of(seg, stated, stated->memory);
+    term bytes = stated->bytes ? value_of(seg, stated, stated->bytes) : segment_word(seg, 8);
     if (!start || !bytes)
         return false;
-    place at = place_of(run->space, found->value);
-    const place first = place_of(run->space, start);
+    place at = place_of(seg->space, found->value);
+    const place first = place_of(seg->space, start);
     if (!regions_related(at.where, first.where))
         return false;
-    if (stated->indexed == CHOICE_YES && term_is_false(at.where->wild))
+    if (stated->indexed == CHOICE_YES && term_is_false(at.where->user_controlled))
         at.where = first.where;
     term offset = term_binary(OP_SUB, place_address(at), place_address(first));
     term inside =
         term_and(term_below(offset, bytes), term_below(term_with(OP_ADD, offset, found->number - 1), bytes));
-    return never(run, found, term_not(inside));
+    return never(seg, found, term_not(inside));
 }
 
-static bool covers_msr(trial *run, const outside_rule *stated, const effect *found)
+static bool covers_msr(segment *seg, const outside_rule *stated, const effect *found)
 {
-    term first = value_of(run, stated, stated->msr), index = term_resize(found->value, 64);
-    term last = stated->last_msr ? value_of(run, stated, stated->last_msr) : first;
-    return first && last && never(run, found, term_or(term_below(index, first), term_below(last, index)));
+    term first = value_of(seg, stated, stated->msr), index = term_resize(found->value, 64);
+    term last = stated->last_msr ? value_of(seg, stated, stated->last_msr) : first;
+    return first && last && never(seg, found, term_or(term_below(index, first), term_below(last, index)));
 }
 
-static bool covers_cr3(trial *run, const outside_rule *stated, const effect *found)
+static bool covers_cr3(segment *seg, const outside_rule *stated, const effect *found)
 {
-    term bits = value_of(run, stated, stated->cr3_bits);
-    return bits && never(run, found, term_not(term_equal(term_binary(OP_OR, found->value, bits), bits)));
+    term bits = value_of(seg, stated, stated->cr3_bits);
+    return bits && never(seg, found, term_not(term_equal(term_binary(OP_OR, found->value, bits), bits)));
 }
 
-static bool covers(trial *run, const outside_rule *stated, const effect *found)
+static bool covers(segment *seg, const outside_rule *stated, const effect *found)
 {
     switch (found->kind) {
     case EFFECT_REGISTER:
         return stated->registers & FIELD_BIT(found->number);
     case EFFECT_CR3:
-        return covers_cr3(run, stated, found);
+        return covers_cr3(seg, stated, found);
     case EFFECT_MSR:
-        return covers_msr(run, stated, found);
+        return covers_msr(seg, stated, found);
     case EFFECT_INSTRUCTION:
         return profile_matches(stated->instructions, found->name);
     case EFFECT_TLB:
@@ -74,22 +74,22 @@ static bool covers(trial *run, const outside_rule *stated, const effect *found)
     case EFFECT_LOOP:
         return stated->loops == CHOICE_YES;
     case EFFECT_STACK:
-        return stated->stack == CHOICE_YES || covers_memory(run, stated, found);
+        return stated->stack == CHOICE_YES || covers_memory(seg, stated, found);
     case EFFECT_MEMORY:
-        return covers_memory(run, stated, found);
+        return covers_memory(seg, stated, found);
     default:
         return false;
     }
 }
 
-const heading *outside_covering(trial *run, const effect *found)
+const heading *outside_covering(segment *seg, const effect *found)
 {
-    const GPtrArray *all = run->course->rules->outsides;
+    const GPtrArray *all = seg->target->rules->outsides;
     for (guint i = 0; i < all->len; i++) {
         const outside_rule *stated = all->pdata[i];
-        if (trial_applies(run, stated->entries) && covers(run, stated, found))
+        if (segment_applies(seg, stated->entries) && covers(seg, stated, found))
             return &stated->head;
     }
-    const size_t unowed = run->way->rule.clobbers | run->way->rule.undefined | run->shape.unsaved;
+    const size_t unowed = seg->entry->rule.clobbers | seg->entry->rule.undefined | seg->layout.unsaved;
     return found->kind == EFFECT_REGISTER && unowed & FIELD_BIT(found->number) ? &OUTSIDE_CLOBBERS : NULL;
 }

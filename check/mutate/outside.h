@@ -7,4 +7,4 @@
 extern const heading OUTSIDE_CLOBBERS;
 
 /* The section that covers the effect wherever it can occur, or NULL. */
-const heading *outside_covering(trial *run, const effect *found);
+const heading *outside_covering(segment *seg, const effect *found);

@@ -5,14 +5,14 @@
 #include "check/segment/formula.h"
 
 typedef struct {
-    trial *run;
-    const ending *end;
+    segment *seg;
+    const exit_state *end;
     GArray *found;
 } hunt;
 
 static void add_at(const hunt *search, term when, const vertex *at, const char *finding, const char *advice)
 {
-    const breach added = {when, finding, advice, at};
+    const violation added = {when, finding, advice, at};
     if (!term_is_false(when))
         g_array_append_val(search->found, added);
 }
@@ -22,10 +22,10 @@ static void add(const hunt *search, term when, const char *finding, const char *
     add_at(search, term_and(search->end->at->path, when), search->end->at->at, finding, advice);
 }
 
-term breach_noted(const trial *run, note which, uint64_t address)
+term violation_noted(const segment *seg, note which, uint64_t address)
 {
-    term any = term_truth(run->store, false);
-    TRIAL_EACH(each, run) {
+    term any = term_truth(seg->store, false);
+    SEGMENT_EACH(each, seg) {
         if (each->kind == EVENT_NOTE && each->code == which && (!address || each->at->address == address))
             any = term_or(any, each->path);
     }
@@ -35,7 +35,7 @@ term breach_noted(const trial *run, note which, uint64_t address)
 /* A hazard in a loop may lie on a pass that goes round again, so it counts against every exit. */
 static void add_hazards(const hunt *search, note which, term given, const char *finding, const char *advice)
 {
-    TRIAL_EACH(each, search->run) {
+    SEGMENT_EACH(each, search->seg) {
         if (each->kind == EVENT_NOTE && each->code == which)
             add_at(search,
                    term_and(term_and(each->path, given), each->in_loop ? given : search->end->at->path),
@@ -46,13 +46,13 @@ static void add_hazards(const hunt *search, note which, term given, const char *
 /* STAR says which selectors a caller has only in a kernel that uses SYSRET. */
 static void find_changed_selectors(const hunt *search, const frame *wanted)
 {
-    trial *run = search->run;
+    segment *seg = search->seg;
     static const field selectors[] = {FIELD_CS, FIELD_SS};
-    for (size_t i = 0; i < G_N_ELEMENTS(selectors) && fast_exits(run)->len; i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(selectors) && fast_exits(seg)->len; i++) {
         term got = frame_field(&search->end->leaving.reference, selectors[i]);
         term same = term_equal(got, term_with(OP_OR, frame_field(wanted, selectors[i]), 3));
-        add(search, term_and(machine_canonical(&run->cpu, run->user.word[FIELD_RIP]), term_not(same)),
-            arena_printf(run->pool, "the frame's %s is not the caller's, though no callee edited the frame",
+        add(search, term_and(machine_canonical(&seg->cpu, seg->user.word[FIELD_RIP]), term_not(same)),
+            arena_printf(seg->pool, "the frame's %s is not the caller's, though no callee edited the frame",
                          field_name(selectors[i])),
             "Store the selectors that STAR implies, on every path.");
     }
@@ -60,34 +60,34 @@ static void find_changed_selectors(const hunt *search, const frame *wanted)
 
 static void find_round_trip(const hunt *search)
 {
-    trial *run = search->run;
-    if (run->way->rule.via == VIA_INTERRUPT) {
-        add_hazards(search, HAZARD_FRAME_SPOILT, term_truth(run->store, true), NULL,
+    segment *seg = search->seg;
+    if (seg->entry->rule.via == VIA_INTERRUPT) {
+        add_hazards(search, HAZARD_FRAME_SPOILT, term_truth(seg->store, true), NULL,
                     "Save every register before it is changed. If this gate serves a system call, say "
                     "`result = yes` under its [entry].");
         return;
     }
-    const departure *leaving = &search->end->leaving;
-    frame wanted = route_edited(run, search->end->at, run->user);
+    const return_pair *leaving = &search->end->leaving;
+    frame wanted = exit_edited_frame(seg, search->end->at, seg->user);
     wanted.word[FIELD_RCX] = wanted.word[FIELD_RIP];
     wanted.word[FIELD_R11] = wanted.word[FIELD_RFLAGS];
-    const frame got = departure_arrival(&run->cpu, leaving);
-    field_set excused =
-        (field_set)run->way->rule.undefined | (search->end->at->snapshot->anchor ? run->shape.unsaved : 0);
+    const frame got = return_pair_arrival(&seg->cpu, leaving);
+    field_set excused = (field_set)seg->entry->rule.undefined |
+                        (search->end->at->snapshot->frame_base ? seg->layout.unsaved : 0);
     excused |= leaving->instruction == EXIT_IRETQ ? 0 : leaving->clobbers;
     excused = (excused & ~(FIELD_BIT(FIELD_RCX) | FIELD_BIT(FIELD_R11))) | FIELD_BIT(FIELD_RAX) |
               FIELD_BIT(FIELD_CS) | FIELD_BIT(FIELD_SS);
     term cs = leaving->reference.word[FIELD_CS];
-    add(search, term_truth(run->store, term_is_constant(cs) && (cs->value & 3) != 3),
+    add(search, term_truth(seg->store, term_is_constant(cs) && (cs->value & 3) != 3),
         "the entry stores a CS whose RPL is not 3, so the caller does not get back to ring 3",
         "Store the user's code selector, with its two low bits set.");
-    term given = term_and(machine_canonical(&run->cpu, run->user.word[FIELD_RIP]),
-                          departure_completes(&run->cpu, leaving));
+    term given = term_and(machine_canonical(&seg->cpu, seg->user.word[FIELD_RIP]),
+                          return_pair_completes(&seg->cpu, leaving));
     for (field each = 0; each < FIELD_COUNT; each++) {
         if (!(excused & FIELD_BIT(each)))
             add(search, term_and(given, term_not(term_equal(got.word[each], wanted.word[each]))),
                 arena_printf(
-                    run->pool,
+                    seg->pool,
                     "%s is not what the caller's SYSCALL left in it, though no callee edited the frame",
                     field_name(each)),
                 "Save the register as SYSCALL leaves it and restore it on this path, or declare it under "
@@ -98,52 +98,53 @@ static void find_round_trip(const hunt *search)
 
 static void find_leaks(const hunt *search)
 {
-    trial *run = search->run;
-    const departure *leaving = &search->end->leaving;
+    segment *seg = search->seg;
+    const return_pair *leaving = &search->end->leaving;
     for (field each = 0; each < FIELD_COUNT; each++) {
         const bool is_popped = leaving->instruction == EXIT_IRETQ && (each >= FIELD_RIP || each == FIELD_RSP);
-        /* With the frame untouched RAX's slot may never have been filled; the other trial judges RAX. */
-        if ((each >= FIELD_RIP && !is_popped) || (each == FIELD_RAX && run->mode == TRIAL_UNTOUCHED))
+        /* With the frame untouched RAX's slot may never have been filled; the other segment judges RAX. */
+        if ((each >= FIELD_RIP && !is_popped) || (each == FIELD_RAX && seg->mode == SEGMENT_UNTOUCHED))
             continue;
         if (each == FIELD_RSP && exit_is_sysexit(leaving->instruction)) /* which loads it from RCX */
             continue;
         term leaks =
-            leak_of(run, (is_popped ? &leaving->popped : &leaving->live)->word[each], each != FIELD_RAX);
+            leak_of(seg, (is_popped ? &leaving->popped : &leaving->live)->word[each], each != FIELD_RAX);
         if (!term_is_false(leaks))
-            add(search, leaks, arena_printf(run->pool, "%s holds a value of the kernel's", field_name(each)),
+            add(search, leaks, arena_printf(seg->pool, "%s holds a value of the kernel's", field_name(each)),
                 "Restore the register from the frame, or zero it, after the last call.");
     }
 }
 
 static void find_user_gs(const hunt *search)
 {
-    trial *run = search->run;
-    add(search, term_not(trial_is(search->end->at->snapshot->word[CPU_GS_BASE], run->user_gs)),
+    segment *seg = search->seg;
+    add(search, term_not(segment_is(search->end->at->snapshot->word[CPU_GS_BASE], seg->user_gs)),
         "the user is left with another GS base than its own",
         "Run SWAPGS an even number of times between entry and exit. If the exit is meant to load a thread's "
         "base from memory, waive this obligation.");
-    add_hazards(search, HAZARD_USER_GS_USED, term_truth(run->store, run->swaps_gs),
+    add_hazards(search, HAZARD_USER_GS_USED, term_truth(seg->store, seg->swaps_gs),
                 "kernel memory is addressed through the user's GS base",
                 "Keep GS accesses and calls between the two SWAPGS.");
 }
 
 static void find_windows(const hunt *search)
 {
-    const trial *run = search->run;
+    const segment *seg = search->seg;
     const char *advice = "Put IF in FMASK, enable interrupts only once the kernel's stack, GS and CR3 are "
                          "loaded, and run CLI after the "
                          "last call. If that callee returns with interrupts off, say so: `interrupts = off` "
                          "under [call NAME].";
     if (exit_is_sysexit(search->end->leaving.instruction))
-        advice = arena_printf(run->pool,
+        advice = arena_printf(seg->pool,
                               "POPF lets an interrupt in at once: pop the flags with IF clear, "
                               "and end in STI, SYSEXIT. %s",
                               advice);
-    add_hazards(search, HAZARD_USER_STACK, term_truth(run->store, true),
+    add_hazards(search, HAZARD_USER_STACK, term_truth(seg->store, true),
                 "an interrupt can arrive while ring 0 runs on the user's stack", advice);
-    add_hazards(search, HAZARD_USER_GS_OPEN, term_truth(run->store, run->swaps_gs),
+    add_hazards(search, HAZARD_USER_GS_OPEN, term_truth(seg->store, seg->swaps_gs),
                 "an interrupt can arrive while ring 0 has the user's GS base", advice);
-    add_hazards(search, HAZARD_USER_CR3_OPEN, term_or(run->isolated, breach_noted(run, NOTE_SWAPPED_CR3, 0)),
+    add_hazards(search, HAZARD_USER_CR3_OPEN,
+                term_or(seg->isolated, violation_noted(seg, NOTE_SWAPPED_CR3, 0)),
                 "an interrupt can arrive while ring 0 has the user's page tables", advice);
 }
 
@@ -160,7 +161,7 @@ static term pending(term unseen, uint64_t mask, term path, unsigned depth)
 static void find_pending_work(const hunt *search)
 {
     const event *at = search->end->at;
-    add(search, pending(at->snapshot->word[GHOST_UNSEEN_WORK], search->run->work_mask, at->path, 6),
+    add(search, pending(at->snapshot->word[GHOST_UNSEEN_WORK], search->seg->work_mask, at->path, 6),
         "a work flag may be set: it was not found clear with interrupts off, or they may have been on since",
         "Test every work flag after the last CLI. If a callee after that test never enables interrupts, say "
         "so: "
@@ -169,9 +170,9 @@ static void find_pending_work(const hunt *search)
 
 static void find_unshared_cr3(const hunt *search, term isolated)
 {
-    trial *run = search->run;
-    const formula *stated = run->course->rules->machine.shared_cr3;
-    term shared = stated ? names_truth(run, NULL, stated, search->end->at->snapshot, NULL) : NULL;
+    segment *seg = search->seg;
+    const formula *stated = seg->target->rules->machine.shared_cr3;
+    term shared = stated ? formula_holds(seg, NULL, stated, search->end->at->snapshot, NULL) : NULL;
     if (shared)
         add(search, term_not(term_or(isolated, shared)),
             "isolation is off, and the user is entered on other page tables than those it shares",
@@ -180,19 +181,19 @@ static void find_unshared_cr3(const hunt *search, term isolated)
 
 static void find_user_cr3(const hunt *search)
 {
-    trial *run = search->run;
-    const machine_rule *stated = &run->course->rules->machine;
-    const departure *leaving = &search->end->leaving;
-    term isolated = names_truth(run, NULL, stated->isolation, search->end->at->snapshot, NULL);
-    term loaded = names_truth(run, NULL, stated->user_cr3, search->end->at->snapshot, NULL);
+    segment *seg = search->seg;
+    const machine_rule *stated = &seg->target->rules->machine;
+    const return_pair *leaving = &search->end->leaving;
+    term isolated = formula_holds(seg, NULL, stated->isolation, search->end->at->snapshot, NULL);
+    term loaded = formula_holds(seg, NULL, stated->user_cr3, search->end->at->snapshot, NULL);
     if (!isolated || !loaded)
         return;
     find_unshared_cr3(search, isolated);
     term wrong = term_and(isolated, term_not(loaded));
     if (stated->exempt_32_bit == CHOICE_YES)
-        wrong = term_and(wrong, departure_in_64_bit_mode(&run->cpu, leaving));
+        wrong = term_and(wrong, return_pair_in_64_bit_mode(&seg->cpu, leaving));
     /* It seldom takes the path to rule this out, and the question is far smaller without. */
-    if (solver_decide(run->shop->prover, wrong, NULL) == ANSWER_UNSATISFIABLE)
+    if (solver_decide(seg->worker->prover, wrong, NULL) == ANSWER_UNSATISFIABLE)
         return;
     add(search, wrong, "isolation is on, and the user is entered on other page tables than its own",
         "Load the user's CR3 on this path.");
@@ -200,9 +201,9 @@ static void find_user_cr3(const hunt *search)
 
 static void find_uncleared_buffers(const hunt *search)
 {
-    trial *run = search->run;
+    segment *seg = search->seg;
     state *now = search->end->at->snapshot;
-    term asked = names_truth(run, NULL, run->course->rules->machine.verw, now, NULL);
+    term asked = formula_holds(seg, NULL, seg->target->rules->machine.verw, now, NULL);
     if (!asked)
         return;
     term wrong = term_and(search->end->at->path, term_and(asked, term_is(now->word[GHOST_CLEARED], 0)));
@@ -212,47 +213,47 @@ static void find_uncleared_buffers(const hunt *search)
     add(search, wrong, "the kernel asks for VERW, and none runs after the last access to its memory", advice);
 }
 
-static bool edits_on_the_way_in(const trial *run)
+static bool edits_on_the_way_in(const segment *seg)
 {
-    const GPtrArray *edits = run->course->rules->edits;
+    const GPtrArray *edits = seg->target->rules->edits;
     for (guint i = 0; i < edits->len; i++) {
         const edit_rule *edit = edits->pdata[i];
-        if (edit->until && trial_applies(run, edit->entries))
+        if (edit->until && segment_applies(seg, edit->entries))
             return true;
     }
     return false;
 }
 
 /* A switch that is never on would prove its obligation of any code. */
-static bool may_be_on(trial *run, const formula *given)
+static bool may_be_on(segment *seg, const formula *given)
 {
     const heading may_wait = {.optional = CHOICE_YES};
     term is_on =
-        given ? names_truth(run, &may_wait, given, state_copy(run->space, run->initial), NULL) : NULL;
+        given ? formula_holds(seg, &may_wait, given, state_copy(seg->space, seg->initial), NULL) : NULL;
     return given && !(is_on && term_is_false(is_on));
 }
 
-bool breach_applies(trial *run, obligation which)
+bool violation_applies(segment *seg, obligation which)
 {
-    const machine_rule *stated = &run->course->rules->machine;
-    const choice via = run->way->rule.via;
+    const machine_rule *stated = &seg->target->rules->machine;
+    const choice via = seg->entry->rule.via;
     switch (which) {
     case OBLIGATION_FAST_PATH:
         return via != VIA_INTERRUPT && via != VIA_RESUME;
     case OBLIGATION_ROUND_TRIP:
-        return via == VIA_SYSCALL || (via == VIA_INTERRUPT && !edits_on_the_way_in(run));
+        return via == VIA_SYSCALL || (via == VIA_INTERRUPT && !edits_on_the_way_in(seg));
     case OBLIGATION_NO_PENDING_WORK:
-        return stated->work_flags && run->work_mask;
+        return stated->work_flags && seg->work_mask;
     case OBLIGATION_USER_CR3:
-        return may_be_on(run, stated->isolation) || (stated->isolation && stated->shared_cr3);
+        return may_be_on(seg, stated->isolation) || (stated->isolation && stated->shared_cr3);
     case OBLIGATION_BUFFERS_CLEARED:
-        return may_be_on(run, stated->verw);
+        return may_be_on(seg, stated->verw);
     default:
         return true;
     }
 }
 
-GArray *breaches_of(trial *run, const ending *end, obligation which)
+GArray *violations_of(segment *seg, const exit_state *end, obligation which)
 {
     static void (*const finders[OBLIGATION_COUNT])(const hunt *) = {
         [OBLIGATION_ROUND_TRIP] = find_round_trip,
@@ -263,10 +264,10 @@ GArray *breaches_of(trial *run, const ending *end, obligation which)
         [OBLIGATION_USER_CR3] = find_user_cr3,
         [OBLIGATION_BUFFERS_CLEARED] = find_uncleared_buffers,
     };
-    const hunt search = {run, end, arena_array(run->pool, sizeof(breach))};
+    const hunt search = {seg, end, arena_array(seg->pool, sizeof(violation))};
     if (finders[which])
         finders[which](&search);
     else
-        add(&search, term_not(departure_keeps(&run->cpu, &end->leaving, which)), NULL, NULL);
+        add(&search, term_not(return_pair_keeps(&seg->cpu, &end->leaving, which)), NULL, NULL);
     return search.found;
 }

@@ -9,10 +9,10 @@ enum {
                    1 << FIELD_R8 | 1 << FIELD_R9 | 1 << FIELD_R10 | 1 << FIELD_R11
 };
 
-/* The observer's two hooks for calls; `context` is the trial. */
+/* The monitor's two hooks for calls; `context` is the segment. */
 term callee_enters(void *context, state *now, const call_site *call);
 bool callee_summarise(void *context, state *now, const call_site *call);
 /* Takes the frame to hold anything from here on, which covers every store into it so far. */
-void callee_forget_frame(trial *run, state *now);
+void callee_havoc_frame(segment *seg, state *now);
 /* True while a callee runs whose stores into the frame are meant. */
-bool callee_may_edit_frame(const trial *run);
+bool callee_may_edit_frame(const segment *seg);

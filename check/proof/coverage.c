@@ -9,22 +9,23 @@ typedef struct {
 } account;
 
 typedef struct {
-    const plan *course;
+    const check_target *target;
     GArray *accounts;
-    GArray *doors;
-    GPtrArray *relied;
+    GArray *side_entries;
+    GPtrArray *premises;
 } ledger;
 
-static account *account_of(ledger *books, exit_site site)
+static account *account_of(ledger *coverage, exit_site site)
 {
-    for (guint i = 0; i < books->accounts->len; i++) {
-        account *each = &g_array_index(books->accounts, account, i);
+    for (guint i = 0; i < coverage->accounts->len; i++) {
+        account *each = &g_array_index(coverage->accounts, account, i);
         if (each->site.address == site.address && each->site.instruction == site.instruction)
             return each;
     }
-    const account added = {site, arena_pointers(books->course->pool), arena_pointers(books->course->pool), 0};
-    g_array_append_val(books->accounts, added);
-    return &g_array_index(books->accounts, account, books->accounts->len - 1);
+    const account added = {site, arena_pointers(coverage->target->pool),
+                           arena_pointers(coverage->target->pool), 0};
+    g_array_append_val(coverage->accounts, added);
+    return &g_array_index(coverage->accounts, account, coverage->accounts->len - 1);
 }
 
 static int by_address(const void *left, const void *right)
@@ -79,41 +80,41 @@ static void add_routes(node *exit, const GPtrArray *routes)
     }
 }
 
-static bool has_side_door(const ledger *books, node *exit, uint64_t address)
+static bool has_side_side_entry(const ledger *coverage, node *exit, uint64_t address)
 {
-    const plan *course = books->course;
+    const check_target *target = coverage->target;
     bool found = false;
-    for (guint i = 0; i < books->doors->len; i++) {
-        const door *each = &g_array_index(books->doors, door, i);
+    for (guint i = 0; i < coverage->side_entries->len; i++) {
+        const side_entry *each = &g_array_index(coverage->side_entries, side_entry, i);
         if (each->into.exit != address || !each->into.decided || each->excused)
             continue;
-        const char *from = plan_locate(course, course->pool, each->from);
+        const char *from = target_locate(target, target->pool, each->from);
         node_add_text(exit, "reason",
                       "%s, which no entry's paths run, leads past the exit decision to %s; name it in a "
                       "profile as an [entry]",
-                      from, plan_locate(course, course->pool, each->into.address));
+                      from, target_locate(target, target->pool, each->into.address));
         node_worsen(exit, VERDICT_UNKNOWN);
         found = true;
     }
     return found;
 }
 
-static const waiver *waiver_of(const plan *course, uint64_t address)
+static const waiver *waiver_of(const check_target *target, uint64_t address)
 {
-    for (guint i = 0; i < course->rules->waivers->len; i++) {
-        const waiver *each = course->rules->waivers->pdata[i];
-        if (!each->obligations && profile_matches(each->exits, plan_symbol(course, address)))
+    for (guint i = 0; i < target->rules->waivers->len; i++) {
+        const waiver *each = target->rules->waivers->pdata[i];
+        if (!each->obligations && profile_matches(each->exits, target_symbol(target, address)))
             return each;
     }
     return NULL;
 }
 
-static void settle(const ledger *books, node *exit, const account *owed)
+static void settle(const ledger *coverage, node *exit, const account *owed)
 {
-    const plan *course = books->course;
-    const bool side_door = has_side_door(books, exit, owed->site.address);
+    const check_target *target = coverage->target;
+    const bool side_side_entry = has_side_side_entry(coverage, exit, owed->site.address);
     add_routes(exit, owed->to_kernel);
-    const bool in_doubt = side_door || node_has(exit, "verdict", "unknown");
+    const bool in_doubt = side_side_entry || node_has(exit, "verdict", "unknown");
     add_routes(exit, owed->to_user);
     if (owed->to_user->len) {
         node_set(exit, "returns", "user");
@@ -123,9 +124,9 @@ static void settle(const ledger *books, node *exit, const account *owed)
         node_set(exit, "returns", "kernel");
         node_worsen(exit, VERDICT_PROVED);
         add_reason(exit, owed->pushes_from
-                             ? arena_printf(course->pool,
+                             ? arena_printf(target->pool,
                                             "it pops a CS of ring 0, which the code from %s on pushes",
-                                            plan_locate(course, course->pool, owed->pushes_from))
+                                            target_locate(target, target->pool, owed->pushes_from))
                              : "only entries from kernel mode reach it, and it pops a CS of ring 0");
     } else if (!in_doubt) {
         node_worsen(exit, VERDICT_UNKNOWN);
@@ -135,41 +136,41 @@ static void settle(const ledger *books, node *exit, const account *owed)
     }
 }
 
-static void add_exit(const ledger *books, node *report, const account *owed)
+static void add_exit(const ledger *coverage, node *report, const account *owed)
 {
     node *exit = node_add(report, "exit");
     node_set(exit, "instruction", exit_name(owed->site.instruction));
-    plan_place(books->course, exit, owed->site.address, true);
-    settle(books, exit, owed);
-    const waiver *excuse = waiver_of(books->course, owed->site.address);
+    target_place(coverage->target, exit, owed->site.address, true);
+    settle(coverage, exit, owed);
+    const waiver *excuse = waiver_of(coverage->target, owed->site.address);
     if (excuse && !owed->to_user->len && node_verdict(exit) == VERDICT_UNKNOWN) {
         node_set(exit, "verdict", verdict_name(VERDICT_WAIVED));
         node_set(exit, "waiver", excuse->head.id);
         node_set_text(node_child(exit, "reason"), excuse->head.reason);
-        g_ptr_array_add(books->relied, (void *)&excuse->head);
+        g_ptr_array_add(coverage->premises, (void *)&excuse->head);
     }
     node_worsen(report, verdict_overall(node_verdict(exit)));
 }
 
-static void add_tail(GArray *tails, uint64_t from, uint64_t to, uint64_t exit)
+static void add_tail(GArray *epilogues, uint64_t from, uint64_t to, uint64_t exit)
 {
     for (uint64_t address = from; address <= to; address++) {
-        const tail_step added = {address, exit, true};
-        g_array_append_val(tails, added);
+        const epilogue_step added = {address, exit, true};
+        g_array_append_val(epilogues, added);
     }
 }
 
 /* Bytes inside another instruction are an exit after all if something jumps to them, or to their prefix. */
-static void add_matches(ledger *books, node *report, const GArray *matches)
+static void add_matches(ledger *coverage, node *report, const GArray *matches)
 {
     for (guint i = 0; i < matches->len; i++) {
         const byte_match *each = &g_array_index(matches, byte_match, i);
-        for (guint j = 0; j < books->doors->len; j++) {
-            if (g_array_index(books->doors, door, j).into.exit == each->address)
-                account_of(books, (exit_site){each->address, each->instruction, NULL});
+        for (guint j = 0; j < coverage->side_entries->len; j++) {
+            if (g_array_index(coverage->side_entries, side_entry, j).into.exit == each->address)
+                account_of(coverage, (exit_site){each->address, each->instruction, NULL});
         }
         node *element = node_add(report, "match");
-        plan_place(books->course, element, each->address, false);
+        target_place(coverage->target, element, each->address, false);
         node_set(element, "kind", each->kind);
         g_autofree char *text = each->holder.decoded.length ? instruction_text(&each->holder) : NULL;
         if (text)
@@ -177,17 +178,17 @@ static void add_matches(ledger *books, node *report, const GArray *matches)
     }
 }
 
-static void note_joins(const ledger *books, node *report)
+static void note_joins(const ledger *coverage, node *report)
 {
-    const plan *course = books->course;
+    const check_target *target = coverage->target;
     g_autoptr(GString) joins = g_string_new(NULL);
-    for (guint i = 0; i < books->doors->len; i++) {
-        const door *each = &g_array_index(books->doors, door, i);
+    for (guint i = 0; i < coverage->side_entries->len; i++) {
+        const side_entry *each = &g_array_index(coverage->side_entries, side_entry, i);
         if (each->excused)
-            g_ptr_array_add(books->relied, (void *)&each->excused->head);
+            g_ptr_array_add(coverage->premises, (void *)&each->excused->head);
         else if (!each->into.decided && (i == 0 || each[-1].from != each->from))
             g_string_append_printf(joins, "%s%s", joins->len ? ", " : "",
-                                   plan_locate(course, course->pool, each->from));
+                                   target_locate(target, target->pool, each->from));
     }
     if (!joins->len)
         return;
@@ -199,16 +200,16 @@ static void note_joins(const ledger *books, node *report)
     node_set(element, "source", "image");
 }
 
-static void open_accounts(ledger *books, const GPtrArray *results, GArray *tails, GHashTable *explored)
+static void open_accounts(ledger *coverage, const GPtrArray *results, GArray *epilogues, GHashTable *explored)
 {
     for (guint i = 0; i < results->len; i++) {
         const entry_result *result = results->pdata[i];
         for (guint j = 0; j < result->routes->len; j++) {
             route_result *way = &g_array_index(result->routes, route_result, j);
-            const account *owed = account_of(books, (exit_site){way->address, way->instruction, NULL});
-            g_ptr_array_add(result->way->from_kernel ? owed->to_kernel : owed->to_user, way);
+            const account *owed = account_of(coverage, (exit_site){way->address, way->instruction, NULL});
+            g_ptr_array_add(result->entry->from_kernel ? owed->to_kernel : owed->to_user, way);
         }
-        g_array_append_vals(tails, result->tails->data, result->tails->len);
+        g_array_append_vals(epilogues, result->epilogues->data, result->epilogues->len);
         GHashTableIter each;
         g_hash_table_iter_init(&each, result->explored);
         for (void *address; g_hash_table_iter_next(&each, &address, NULL);)
@@ -216,31 +217,31 @@ static void open_accounts(ledger *books, const GPtrArray *results, GArray *tails
     }
 }
 
-void account_for_exits(node *report, const plan *course, workshop *shop, const site_list *sites,
-                       const GPtrArray *results, GPtrArray *relied)
+void coverage_record(node *report, const check_target *target, check_worker *worker, const site_list *sites,
+                     const GPtrArray *results, GPtrArray *premises)
 {
-    ledger books = {course, arena_array(course->pool, sizeof(account)), NULL, relied};
-    GArray *tails = arena_array(course->pool, sizeof(tail_step));
-    GHashTable *explored = arena_table(course->pool, NULL, NULL);
-    open_accounts(&books, results, tails, explored);
+    ledger coverage = {target, arena_array(target->pool, sizeof(account)), NULL, premises};
+    GArray *epilogues = arena_array(target->pool, sizeof(epilogue_step));
+    GHashTable *explored = arena_table(target->pool, NULL, NULL);
+    open_accounts(&coverage, results, epilogues, explored);
     for (guint i = 0; i < sites->exits->len; i++) {
         const exit_site site = g_array_index(sites->exits, exit_site, i);
-        account *owed = account_of(&books, site);
+        account *owed = account_of(&coverage, site);
         if (!owed->to_user->len && !owed->to_kernel->len && site.instruction == EXIT_IRETQ && !site.doubt)
-            owed->pushes_from = sites_returns_to_kernel(course, shop, site.address);
+            owed->pushes_from = sites_returns_to_kernel(target, worker, site.address);
         if (owed->pushes_from)
-            add_tail(tails, owed->pushes_from + 1, site.address, site.address);
+            add_tail(epilogues, owed->pushes_from + 1, site.address, site.address);
     }
     for (guint i = 0; i < sites->matches->len; i++) {
         const byte_match *each = &g_array_index(sites->matches, byte_match, i);
         const uint64_t prefix = each->instruction == EXIT_IRETQ ? each->address : each->address - 1;
         if (each->holder.decoded.length && each->holder.address <= each->address)
-            add_tail(tails, MAX(prefix, each->holder.address + 1), each->address, each->address);
+            add_tail(epilogues, MAX(prefix, each->holder.address + 1), each->address, each->address);
     }
-    books.doors = doors_find(course, shop->text, tails, explored);
-    add_matches(&books, report, sites->matches);
-    g_array_sort(books.accounts, by_address);
-    for (guint i = 0; i < books.accounts->len; i++)
-        add_exit(&books, report, &g_array_index(books.accounts, account, i));
-    note_joins(&books, report);
+    coverage.side_entries = side_entries_find(target, worker->text, epilogues, explored);
+    add_matches(&coverage, report, sites->matches);
+    g_array_sort(coverage.accounts, by_address);
+    for (guint i = 0; i < coverage.accounts->len; i++)
+        add_exit(&coverage, report, &g_array_index(coverage.accounts, account, i));
+    note_joins(&coverage, report);
 }

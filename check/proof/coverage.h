@@ -5,5 +5,5 @@
 #include "check/proof/sites.h"
 
 /* Adds <exit> and <match> elements to the image's, and to `relied` each waiver that was used. */
-void account_for_exits(node *report, const plan *course, workshop *shop, const site_list *sites,
-                       const GPtrArray *results, GPtrArray *relied);
+void coverage_record(node *report, const check_target *target, check_worker *worker, const site_list *sites,
+                     const GPtrArray *results, GPtrArray *premises);

@@ -10,8 +10,8 @@ enum { REASON_LIMIT = 3 };
 typedef struct {
     node *element;
     obligation which;
-    const ending *end;
-    breach broken;
+    const exit_state *end;
+    violation broken;
 } refutation;
 
 static void give_up(node *element, const char *reason)
@@ -22,18 +22,19 @@ static void give_up(node *element, const char *reason)
 }
 
 /* Says why, for the first few paths that were not finished and may be taken. */
-static bool is_finished(node *entry, const trial *run)
+static bool is_finished(node *entry, const segment *seg)
 {
     unsigned count = 0;
     const vertex *last = NULL;
-    if (term_store_exhausted(run->store))
+    if (term_store_exhausted(seg->store))
         give_up(entry, "the formulas grew past the limit on their size");
-    TRIAL_EACH(each, run) {
-        if (each->kind != EVENT_STUCK || each->at == last || count == REASON_LIMIT ||
-            trial_decide(run, each->path) == ANSWER_UNSATISFIABLE)
+    SEGMENT_EACH(each, seg) {
+        if (each->kind != EVENT_INCOMPLETE || each->at == last || count == REASON_LIMIT ||
+            segment_decide(seg, each->path) == ANSWER_UNSATISFIABLE)
             continue;
         node_add_text(entry, "reason", "at %s (0x%" PRIx64 "): %s",
-                      plan_locate(run->course, run->pool, each->at->address), each->at->address, each->text);
+                      target_locate(seg->target, seg->pool, each->at->address), each->at->address,
+                      each->text);
         last = each->at;
         count++;
     }
@@ -41,18 +42,18 @@ static bool is_finished(node *entry, const trial *run)
 }
 
 /* When a waiver lifts the obligation. */
-static term waived_when(trial *run, obligation which, const waiver **by)
+static term waived_when(segment *seg, obligation which, const waiver **by)
 {
-    const GPtrArray *all = run->course->rules->waivers;
-    term any = term_truth(run->store, false);
+    const GPtrArray *all = seg->target->rules->waivers;
+    term any = term_truth(seg->store, false);
     for (guint i = 0; i < all->len; i++) {
         const waiver *each = all->pdata[i];
-        if (!(each->obligations >> which & 1) || each->exits || !trial_applies(run, each->entries))
+        if (!(each->obligations >> which & 1) || each->exits || !segment_applies(seg, each->entries))
             continue;
-        term when = term_truth(run->store, !each->through);
-        TRIAL_EACH(passed, run) {
+        term when = term_truth(seg->store, !each->through);
+        SEGMENT_EACH(passed, seg) {
             if (each->through && passed->kind == EVENT_NOTE && passed->code == NOTE_WAIVED &&
-                g_hash_table_lookup(run->course->marks, GSIZE_TO_POINTER(passed->at->address)) == each)
+                g_hash_table_lookup(seg->target->marks, GSIZE_TO_POINTER(passed->at->address)) == each)
                 when = term_or(when, passed->path);
         }
         *by = term_is_false(when) ? *by : each;
@@ -61,57 +62,57 @@ static term waived_when(trial *run, obligation which, const waiver **by)
     return any;
 }
 
-static const waiver *waiver_of_exit(const trial *run, uint64_t address, obligation which)
+static const waiver *waiver_of_exit(const segment *seg, uint64_t address, obligation which)
 {
-    const GPtrArray *all = run->course->rules->waivers;
+    const GPtrArray *all = seg->target->rules->waivers;
     for (guint i = 0; i < all->len; i++) {
         const waiver *each = all->pdata[i];
-        if (each->obligations >> which & 1 && trial_applies(run, each->entries) &&
-            profile_matches(each->exits, plan_symbol(run->course, address)))
+        if (each->obligations >> which & 1 && segment_applies(seg, each->entries) &&
+            profile_matches(each->exits, target_symbol(seg->target, address)))
             return each;
     }
     return NULL;
 }
 
 /* The paths on which the obligation still has to be shown. */
-static term unwaived(node *element, trial *run, uint64_t address, term taken, obligation which)
+static term unwaived(node *element, segment *seg, uint64_t address, term taken, obligation which)
 {
-    const waiver *by = waiver_of_exit(run, address, which);
-    term waived = by ? taken : term_and(taken, waived_when(run, which, &by));
+    const waiver *by = waiver_of_exit(seg, address, which);
+    term waived = by ? taken : term_and(taken, waived_when(seg, which, &by));
     const bool is_met = !term_is_false(waived) || (by && term_is_false(taken));
     if (is_met && by->unknown == CHOICE_YES) {
         give_up(element, by->head.reason);
     } else if (is_met) {
         node_worsen(element, VERDICT_WAIVED);
         node_set(element, "waiver", by->head.id);
-        trial_rely_on(run, &by->head);
+        segment_rely_on(seg, &by->head);
     }
     return term_not(waived);
 }
 
-static void seek_breaches(node *element, trial *run, const route *way, obligation which)
+static void seek_violations(node *element, segment *seg, const exit_paths *way, obligation which)
 {
-    term owed = unwaived(element, run, way->address, way->taken, which);
-    if (!run->refutations)
-        run->refutations = arena_array(run->pool, sizeof(refutation));
-    ROUTE_EACH(end, way) {
-        const GArray *found = breaches_of(run, end, which);
+    term owed = unwaived(element, seg, way->address, way->taken, which);
+    if (!seg->refutations)
+        seg->refutations = arena_array(seg->pool, sizeof(refutation));
+    EXIT_STATE_EACH(end, way) {
+        const GArray *found = violations_of(seg, end, which);
         for (guint i = 0; i < found->len && node_verdict(element) != VERDICT_REFUTED; i++) {
-            breach broken = g_array_index(found, breach, i);
+            violation broken = g_array_index(found, violation, i);
             broken.when = term_and(broken.when, owed);
             const answer result = term_is_false(term_and(end->at->path, owed))
                                       ? ANSWER_UNSATISFIABLE
-                                      : trial_decide(run, broken.when);
+                                      : segment_decide(seg, broken.when);
             if (result == ANSWER_SATISFIABLE) {
                 const refutation noted = {element, which, end, broken};
-                g_array_append_val(run->refutations, noted);
+                g_array_append_val(seg->refutations, noted);
                 node_worsen(element, VERDICT_REFUTED);
             } else if (result != ANSWER_UNSATISFIABLE) {
-                give_up(element, solver_reason(run->shop->prover));
+                give_up(element, solver_reason(seg->worker->prover));
             }
         }
     }
-    if (term_store_exhausted(run->store))
+    if (term_store_exhausted(seg->store))
         give_up(element, "the formulas grew past the limit on their size");
 }
 
@@ -123,69 +124,71 @@ static node *new_obligation(entry_result *result, obligation which, verdict init
     return element;
 }
 
-static void show_refused_caller(node *element, const entry_trials *trials, term refused)
+static void show_refused_caller(node *element, const entry_segments *segments, term refused)
 {
-    for (guint i = 0; i < trials->untouched_routes->len; i++) {
-        ROUTE_EACH(end, (const route *)trials->untouched_routes->pdata[i]) {
-            const breach slow = {term_and(refused, end->at->path),
-                                 "this ordinary frame leaves by IRET, whatever the features and other state",
-                                 "Loosen the guard's test that refuses it.", end->at->at};
+    for (guint i = 0; i < segments->untouched_routes->len; i++) {
+        EXIT_STATE_EACH(end, (const exit_paths *)segments->untouched_routes->pdata[i]) {
+            const violation slow = {
+                term_and(refused, end->at->path),
+                "this ordinary frame leaves by IRET, whatever the features and other state",
+                "Loosen the guard's test that refuses it.", end->at->at};
             if (!node_child(element, "counterexample"))
-                evidence_of_breach(element, trials->untouched, end, &slow);
+                counterexample_of_violation(element, segments->untouched, end, &slow);
         }
     }
 }
 
 /* It is one claim about all the entry's SYSRETs. */
-static node *judge_fast_path(entry_result *result, const entry_trials *trials, uint64_t address)
+static node *judge_fast_path(entry_result *result, const entry_segments *segments, uint64_t address)
 {
-    trial *run = trials->untouched;
+    segment *seg = segments->untouched;
     node *element = new_obligation(result, OBLIGATION_FAST_PATH, VERDICT_PROVED);
     term refused = NULL;
-    if (term_is_false(unwaived(element, run, address, term_truth(run->store, true), OBLIGATION_FAST_PATH)) ||
+    if (term_is_false(unwaived(element, seg, address, term_truth(seg->store, true), OBLIGATION_FAST_PATH)) ||
         !result->finished)
         return element;
-    const answer found = fast_path_decide(run, trials->untouched_routes, &refused);
+    const answer found = fast_path_decide(seg, segments->untouched_routes, &refused);
     if (found == ANSWER_UNKNOWN)
         give_up(element,
                 "no few settings of the other state serve every ordinary frame, or the solver gave up");
     if (found == ANSWER_SATISFIABLE) {
         node_worsen(element, VERDICT_REFUTED);
-        show_refused_caller(element, trials, refused);
+        show_refused_caller(element, segments, refused);
     }
     return element;
 }
 
 /* These two speak of a frame that nothing has edited, which some entries never return. */
-static bool is_vacuous(const entry_trials *trials, obligation which)
+static bool is_vacuous(const entry_segments *segments, obligation which)
 {
-    return (which == OBLIGATION_FAST_PATH || which == OBLIGATION_ROUND_TRIP) && trials->untouched &&
-           trials->untouched->met_editor && !trials->untouched_routes->len;
+    return (which == OBLIGATION_FAST_PATH || which == OBLIGATION_ROUND_TRIP) && segments->untouched &&
+           segments->untouched->met_editor && !segments->untouched_routes->len;
 }
 
 /* With no SYSRET to charge it to, an entry that should have one answers for fast-path at its IRETQ. */
-static bool lacks_fast_exit(const entry_trials *trials)
+static bool lacks_fast_exit(const entry_segments *segments)
 {
-    return trials->untouched->way->rule.fast == CHOICE_YES && !fast_exits(trials->untouched)->len;
+    return segments->untouched->entry->rule.fast == CHOICE_YES && !fast_exits(segments->untouched)->len;
 }
 
-static node *judge_obligation(entry_result *result, const entry_trials *trials, const route *way,
+static node *judge_obligation(entry_result *result, const entry_segments *segments, const exit_paths *way,
                               obligation which)
 {
-    if (!breach_applies(trials->any_frame, which) || is_vacuous(trials, which) ||
-        (which == OBLIGATION_FAST_PATH && way->instruction == EXIT_IRETQ && !lacks_fast_exit(trials)))
+    if (!violation_applies(segments->any_frame, which) || is_vacuous(segments, which) ||
+        (which == OBLIGATION_FAST_PATH && way->instruction == EXIT_IRETQ && !lacks_fast_exit(segments)))
         return new_obligation(result, which, VERDICT_NOT_APPLICABLE);
     if (which == OBLIGATION_FAST_PATH)
-        return judge_fast_path(result, trials, way->address);
+        return judge_fast_path(result, segments, way->address);
     node *element = new_obligation(result, which, VERDICT_PROVED);
-    if (which != OBLIGATION_ROUND_TRIP || !trials->untouched)
-        seek_breaches(element, trials->any_frame, way, which);
+    if (which != OBLIGATION_ROUND_TRIP || !segments->untouched)
+        seek_violations(element, segments->any_frame, way, which);
     /* What the entry stored in the frame comes back only if no callee overwrites it. */
     const bool sees_entry_stores = (which == OBLIGATION_ROUND_TRIP || which == OBLIGATION_NO_LEAK) &&
-                                   result->way->rule.via == VIA_SYSCALL;
-    const route *untouched = sees_entry_stores ? route_to(trials->untouched_routes, way->address) : NULL;
+                                   result->entry->rule.via == VIA_SYSCALL;
+    const exit_paths *untouched =
+        sees_entry_stores ? exit_paths_to(segments->untouched_routes, way->address) : NULL;
     if (untouched)
-        seek_breaches(element, trials->untouched, untouched, which);
+        seek_violations(element, segments->untouched, untouched, which);
     return element;
 }
 
@@ -193,45 +196,46 @@ static route_result *add_route(entry_result *result, uint64_t address, exit_inst
 {
     const route_result added = {
         address, exit, arena_adopt(result->pool, node_new("route"), (GDestroyNotify)node_free), {NULL}};
-    node_set(added.element, "entry", result->way->name);
+    node_set(added.element, "entry", result->entry->name);
     node_worsen(added.element, VERDICT_PROVED);
     g_array_append_val(result->routes, added);
     return &g_array_index(result->routes, route_result, result->routes->len - 1);
 }
 
-static void judge_return_to_kernel(route_result *judged, const trial *run, const route *way)
+static void judge_return_to_kernel(route_result *judged, const segment *seg, const exit_paths *way)
 {
-    ROUTE_EACH(end, way) {
+    EXIT_STATE_EACH(end, way) {
         term to_user = term_not(term_is(term_with(OP_AND, end->leaving.popped.word[FIELD_CS], 3), 0));
         if (way->instruction != EXIT_IRETQ ||
-            trial_decide(run, term_and(end->at->path, to_user)) != ANSWER_UNSATISFIABLE)
+            segment_decide(seg, term_and(end->at->path, to_user)) != ANSWER_UNSATISFIABLE)
             give_up(judged->element,
                     "it is reached from kernel mode, and could not be shown to return there");
     }
 }
 
-static void judge_route(entry_result *result, const entry_trials *trials, const route *way, bool in_full)
+static void judge_route(entry_result *result, const entry_segments *segments, const exit_paths *way,
+                        bool in_full)
 {
-    trial *run = trials->any_frame;
-    const answer reached = trial_decide(run, way->taken);
+    segment *seg = segments->any_frame;
+    const answer reached = segment_decide(seg, way->taken);
     if (reached == ANSWER_UNSATISFIABLE)
         return;
     route_result *judged = add_route(result, way->address, way->instruction);
     if (reached == ANSWER_UNKNOWN)
-        give_up(judged->element, solver_reason(run->shop->prover));
-    tail_of(run, way, result->tails);
-    if (result->way->from_kernel) {
-        judge_return_to_kernel(judged, run, way);
+        give_up(judged->element, solver_reason(seg->worker->prover));
+    epilogue_of(seg, way, result->epilogues);
+    if (result->entry->from_kernel) {
+        judge_return_to_kernel(judged, seg, way);
         return;
     }
     for (obligation each = 0; each < OBLIGATION_COUNT; each++)
-        judged->obligations[each] = judge_obligation(result, trials, way, each);
-    ROUTE_EACH(end, way) {
+        judged->obligations[each] = judge_obligation(result, segments, way, each);
+    EXIT_STATE_EACH(end, way) {
         if (in_full && !node_child(judged->element, "witness"))
-            evidence_of_reaching(judged->element, run, end);
+            witness_of_exit(judged->element, seg, end);
     }
     if (in_full && way->instruction != EXIT_IRETQ)
-        admitted_record(judged->element, result->element, run, way);
+        guard_record(judged->element, result->element, seg, way);
 }
 
 static bool has_route(const entry_result *result, uint64_t address, bool any_fast)
@@ -245,9 +249,10 @@ static bool has_route(const entry_result *result, uint64_t address, bool any_fas
 }
 
 /* A guard that admits nothing is safe, and breaks fast-path. */
-static void judge_unreached_sysret(entry_result *result, const entry_trials *trials)
+static void judge_unreached_sysret(entry_result *result, const entry_segments *segments)
 {
-    const GPtrArray *sysrets = trials->untouched && result->finished ? fast_exits(trials->untouched) : NULL;
+    const GPtrArray *sysrets =
+        segments->untouched && result->finished ? fast_exits(segments->untouched) : NULL;
     const vertex *at = sysrets && sysrets->len ? sysrets->pdata[0] : NULL;
     if (!at || has_route(result, at->address, true))
         return;
@@ -256,10 +261,10 @@ static void judge_unreached_sysret(entry_result *result, const entry_trials *tri
     for (obligation each = 0; each < OBLIGATION_COUNT; each++) {
         judged->obligations[each] =
             each == OBLIGATION_FAST_PATH
-                ? judge_fast_path(result, trials, at->address)
+                ? judge_fast_path(result, segments, at->address)
                 : new_obligation(result, each,
-                                 breach_applies(trials->any_frame, each) ? VERDICT_UNKNOWN
-                                                                         : VERDICT_NOT_APPLICABLE);
+                                 violation_applies(segments->any_frame, each) ? VERDICT_UNKNOWN
+                                                                              : VERDICT_NOT_APPLICABLE);
     }
 }
 
@@ -282,26 +287,26 @@ static void total_up(const entry_result *result, route_result *judged)
     }
 }
 
-void judge_entry(entry_result *result, const entry_trials *trials, bool in_full)
+void judge_entry(entry_result *result, const entry_segments *segments, bool in_full)
 {
-    result->finished = is_finished(result->element, trials->any_frame) &&
-                       (!trials->untouched || is_finished(result->element, trials->untouched));
-    for (guint i = 0; i < trials->routes->len; i++)
-        judge_route(result, trials, trials->routes->pdata[i], in_full);
-    judge_unreached_sysret(result, trials);
+    result->finished = is_finished(result->element, segments->any_frame) &&
+                       (!segments->untouched || is_finished(result->element, segments->untouched));
+    for (guint i = 0; i < segments->routes->len; i++)
+        judge_route(result, segments, segments->routes->pdata[i], in_full);
+    judge_unreached_sysret(result, segments);
     for (guint i = 0; i < result->routes->len; i++)
         total_up(result, &g_array_index(result->routes, route_result, i));
 }
 
-void judge_show_refutations(trial *run)
+void judge_show_refutations(segment *seg)
 {
-    for (guint i = 0; run && run->refutations && i < run->refutations->len; i++) {
-        const refutation *each = &g_array_index(run->refutations, refutation, i);
+    for (guint i = 0; seg && seg->refutations && i < seg->refutations->len; i++) {
+        const refutation *each = &g_array_index(seg->refutations, refutation, i);
         const void *exit = GSIZE_TO_POINTER(each->end->at->at->address);
-        if (GPOINTER_TO_UINT(g_hash_table_lookup(run->shop->refuted, exit)) >> each->which & 1)
+        if (GPOINTER_TO_UINT(g_hash_table_lookup(seg->worker->refuted, exit)) >> each->which & 1)
             continue;
-        if (evidence_of_breach(each->element, run, each->end, &each->broken) != ANSWER_SATISFIABLE)
+        if (counterexample_of_violation(each->element, seg, each->end, &each->broken) != ANSWER_SATISFIABLE)
             node_add_text(each->element, "reason", "no counterexample could be shown: %s",
-                          solver_reason(run->shop->prover));
+                          solver_reason(seg->worker->prover));
     }
 }

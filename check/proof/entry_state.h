@@ -3,5 +3,5 @@
 
 #include "check/segment/segment.h"
 
-/* Also fills in the trial's machine, its user and what the profile says of memory. */
-state *arrival_state(trial *run);
+/* Also fills in the segment's machine, its user and what the profile says of memory. */
+state *entry_state(segment *seg);

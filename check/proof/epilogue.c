@@ -6,12 +6,12 @@ static bool is_note(const event *each, note which)
 }
 
 /* The events after the last summarised call on the paths of one ending, last first. */
-static GPtrArray *last_stretch(const trial *run, const ending *end)
+static GPtrArray *last_stretch(const segment *seg, const exit_state *end)
 {
     GPtrArray *stretch = g_ptr_array_new();
     term alive = end->at->path, seen = NULL;
     bool on_path = false;
-    for (const event *each = end->at; each-- > trial_event(run, 0) && !term_is_false(alive);) {
+    for (const event *each = end->at; each-- > segment_event(seg, 0) && !term_is_false(alive);) {
         on_path = each->path == seen ? on_path : !term_is_false(term_and(each->path, alive));
         seen = each->path;
         if (on_path && is_note(each, NOTE_SUMMARISED)) {
@@ -28,20 +28,20 @@ static GPtrArray *last_stretch(const trial *run, const ending *end)
 static void add_interior(GArray *steps, const vertex *at, uint64_t exit)
 {
     for (unsigned i = 1; !at->site && i < at->decoded->decoded.length; i++) {
-        const tail_step added = {at->address + i, exit, true};
+        const epilogue_step added = {at->address + i, exit, true};
         g_array_append_val(steps, added);
     }
 }
 
-void tail_of(const trial *run, const route *way, GArray *steps)
+void epilogue_of(const segment *seg, const exit_paths *way, GArray *steps)
 {
-    ROUTE_EACH(end, way) {
-        g_autoptr(GPtrArray) stretch = last_stretch(run, end);
+    EXIT_STATE_EACH(end, way) {
+        g_autoptr(GPtrArray) stretch = last_stretch(seg, end);
         const guint first = steps->len;
         bool begun = false, branches = false;
         for (guint i = stretch->len; i-- > 0;) {
             const event *each = stretch->pdata[i];
-            const tail_step added = {each->at->address, way->address, begun};
+            const epilogue_step added = {each->at->address, way->address, begun};
             /* Code that jumps into a callee returns to its own caller, unless the exit is in there too. */
             if (each->kind == EVENT_STEP && each->depth <= end->at->depth) {
                 g_array_append_val(steps, added);
@@ -51,6 +51,6 @@ void tail_of(const trial *run, const route *way, GArray *steps)
             begun = begun || branches || is_note(each, NOTE_FRAME_READ);
         }
         for (guint i = first; i < steps->len && !branches; i++)
-            g_array_index(steps, tail_step, i).decided = true;
+            g_array_index(steps, epilogue_step, i).decided = true;
     }
 }

@@ -7,7 +7,7 @@ typedef struct {
     uint64_t address;
     uint64_t exit;
     bool decided; /* code that joins here has skipped part of the exit decision, or there is none to skip */
-} tail_step;
+} epilogue_step;
 
 /* Appends a tail_step for each. */
-void tail_of(const trial *run, const route *way, GArray *steps);
+void epilogue_of(const segment *seg, const exit_paths *way, GArray *steps);

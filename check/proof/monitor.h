@@ -1,8 +1,8 @@
-/* The observer of a trial: keeps the ghosts, and logs hazards as they arise. */
+/* The monitor of a segment: keeps the ghosts, and logs hazards as they arise. */
 #pragma once
 
 #include "check/segment/segment.h"
 
-observer watch_observer(trial *run);
+monitor monitor_monitor(segment *seg);
 /* What running any callee entails; `may_enable` tells that it may turn interrupts on. */
-void watch_callee(trial *run, state *now, bool may_enable);
+void monitor_callee(segment *seg, state *now, bool may_enable);

@@ -1,4 +1,4 @@
-/* Side doors: ways into an exit's tail from code that no entry's paths ran. */
+/* Side side entries: ways into an exit's tail from code that no entry's paths ran. */
 #pragma once
 
 #include "check/proof/epilogue.h"
@@ -6,9 +6,10 @@
 
 typedef struct {
     uint64_t from;
-    tail_step into;
+    epilogue_step into;
     const waiver *excused; /* or NULL */
-} door;
+} side_entry;
 
 /* `tails` holds tail_steps; `explored` holds addresses. The plan owns the array. */
-GArray *doors_find(const plan *course, code *text, const GArray *tails, GHashTable *explored);
+GArray *side_entries_find(const check_target *target, code *text, const GArray *epilogues,
+                          GHashTable *explored);

@@ -30,9 +30,9 @@ static void in_replacement(census *count, uint64_t address, exit_instruction exi
     bool is_exit = false;
     for (guint i = 0; i < sites->len; i++) {
         const patch_site *site = sites->pdata[i];
-        if (site->trouble)
-            add_exit(count, site->address, exit, site->trouble);
-        for (unsigned j = 0; j < site->variant_count && !site->trouble; j++) {
+        if (site->unsupported)
+            add_exit(count, site->address, exit, site->unsupported);
+        for (unsigned j = 0; j < site->variant_count && !site->unsupported; j++) {
             instruction each;
             for (unsigned at = 0; instruction_decode(&each, site->variants[j].bytes + at, site->length - at,
                                                      site->address + at);
@@ -92,28 +92,28 @@ site_list sites_find(arena *pool, const image *kernel)
     return count.found;
 }
 
-static bool pushes_kernel_cs(const plan *course, workshop *shop, uint64_t start)
+static bool pushes_kernel_cs(const check_target *target, check_worker *worker, uint64_t start)
 {
-    const way_in way = {.name = "", .address = start, .rule.via = VIA_RESUME, .from_kernel = true};
-    g_autoptr(trial) run = trial_run(course, shop, &way, TRIAL_ANY_FRAME, NULL);
-    TRIAL_EACH(each, run) {
-        if (each->kind == EVENT_STUCK)
+    const entry_point entry = {.name = "", .address = start, .rule.via = VIA_RESUME, .from_kernel = true};
+    g_autoptr(segment) seg = segment_run(target, worker, &entry, SEGMENT_ANY_FRAME, NULL);
+    SEGMENT_EACH(each, seg) {
+        if (each->kind == EVENT_INCOMPLETE)
             return false;
     }
-    const GPtrArray *routes = routes_of(run);
-    const route *only = routes->len == 1 && !run->error ? routes->pdata[0] : NULL;
-    return only && only->endings->len == 1 &&
-           (g_array_index(only->endings, ending, 0).leaving.popped.word[FIELD_CS]->zeros & 3) == 3;
+    const GPtrArray *routes = exit_paths_of(seg);
+    const exit_paths *only = routes->len == 1 && !seg->error ? routes->pdata[0] : NULL;
+    return only && only->exit_states->len == 1 &&
+           (g_array_index(only->exit_states, exit_state, 0).leaving.popped.word[FIELD_CS]->zeros & 3) == 3;
 }
 
-uint64_t sites_returns_to_kernel(const plan *course, workshop *shop, uint64_t address)
+uint64_t sites_returns_to_kernel(const check_target *target, check_worker *worker, uint64_t address)
 {
     instruction previous = {.address = address};
     for (unsigned i = 0; i < LOOK_BACK; i++) {
-        if (!scan_instruction_before(course->kernel, previous.address, &previous) ||
+        if (!scan_instruction_before(target->kernel, previous.address, &previous) ||
             previous.flow != FLOW_NEXT)
             return 0;
-        if (pushes_kernel_cs(course, shop, previous.address))
+        if (pushes_kernel_cs(target, worker, previous.address))
             return previous.address;
     }
     return 0;

@@ -24,4 +24,4 @@ typedef struct {
 site_list sites_find(arena *pool, const image *kernel);
 /* If the IRETQ pops a CS of ring 0 that the few instructions before it push, the first of those; otherwise 0.
  */
-uint64_t sites_returns_to_kernel(const plan *course, workshop *shop, uint64_t address);
+uint64_t sites_returns_to_kernel(const check_target *target, check_worker *worker, uint64_t address);

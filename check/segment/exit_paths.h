@@ -1,4 +1,4 @@
-/* The paths of a trial that end at one exit instruction. */
+/* The paths of a segment that end at one exit instruction. */
 #pragma once
 
 #include "check/segment/segment.h"
@@ -6,24 +6,24 @@
 /* One state at the exit, beside its reference. */
 typedef struct {
     const event *at;
-    departure leaving;
-} ending;
+    return_pair leaving;
+} exit_state;
 
 typedef struct {
     uint64_t address;
     exit_instruction instruction;
-    GArray *endings; /* of ending */
-    term taken;      /* when any of them is reached */
-} route;
+    GArray *exit_states; /* of ending */
+    term taken;          /* when any of them is reached */
+} exit_paths;
 
-/* The routes of a trial, by address. The trial owns them. */
-GPtrArray *routes_of(trial *run);
-const route *route_to(const GPtrArray *routes, uint64_t address);
+/* The routes of a segment, by address. The segment owns them. */
+GPtrArray *exit_paths_of(segment *seg);
+const exit_paths *exit_paths_to(const GPtrArray *routes, uint64_t address);
 /* The ending that these values lead to, or NULL. */
-const ending *ending_under(const GPtrArray *routes, model *values);
+const exit_state *exit_state_under(const GPtrArray *routes, model *values);
 /* The frame with the profile's [edit] sections for this exit applied. */
-frame route_edited(trial *run, const event *exit, frame fields);
+frame exit_edited_frame(segment *seg, const event *exit, frame fields);
 
-#define ROUTE_EACH(each, way)                                                 \
-    for (const ending *(each) = (const ending *)(void *)(way)->endings->data; \
-         (each) < (const ending *)(void *)(way)->endings->data + (way)->endings->len; (each)++)
+#define EXIT_STATE_EACH(each, way)                                                        \
+    for (const exit_state *(each) = (const exit_state *)(void *)(way)->exit_states->data; \
+         (each) < (const exit_state *)(void *)(way)->exit_states->data + (way)->exit_states->len; (each)++)

@@ -7,9 +7,9 @@
 enum { DEFINITION_DEPTH = 16 };
 
 typedef struct {
-    const plan *course;
+    const check_target *target;
     term_store *store;
-    trial *run; /* NULL where only the image is known */
+    segment *seg; /* NULL where only the image is known */
     state *now;
     expression_scope scope;
     unsigned depth;
@@ -29,16 +29,16 @@ static term evaluate(meaning *context, const formula *given, GError **error)
 
 static term of_state(const meaning *context, const char *name)
 {
-    const trial *run = context->run;
+    const segment *seg = context->seg;
     const state *now = context->now;
     const struct {
         const char *name;
         term value;
     } known[] = {
-        {"gs", run->kernel_gs},
-        {"user_gs", run->user_gs},
-        {"stack", run->stack},
-        {"frame", now ? now->anchor : NULL},
+        {"gs", seg->kernel_gs},
+        {"user_gs", seg->user_gs},
+        {"stack", seg->stack},
+        {"frame", now ? now->frame_base : NULL},
         {"cr3", now ? now->word[CPU_CR3] : NULL},
         {"kernel_cr3", now ? now->word[GHOST_KERNEL_CR3] : NULL},
     };
@@ -85,30 +85,30 @@ static term of_definition(meaning *context, const named_value *line, GError **er
 static term of_feature(meaning *context, const named_value *line, GError **error)
 {
     patch_switch selector = {.is_feature = true};
-    if (!names_number(context->course, line->value, &selector.number, error))
+    if (!formula_number(context->target, line->value, &selector.number, error))
         return NULL;
-    return term_from_truth(trial_switch(context->run, &selector, false), 64);
+    return term_from_truth(segment_switch(context->seg, &selector, false), 64);
 }
 
 static term lookup(void *opaque, const char *name, GError **error)
 {
     meaning *context = opaque;
-    const profile *rules = context->course->rules;
-    term value = context->run ? of_state(context, name) : NULL;
+    const profile *rules = context->target->rules;
+    term value = context->seg ? of_state(context, name) : NULL;
     if (value)
         return value;
     const named_value *line = profile_find(rules->defines, name);
     if (line)
         return of_definition(context, line, error);
-    if (context->run && (line = profile_find(rules->features, name)))
+    if (context->seg && (line = profile_find(rules->features, name)))
         return of_feature(context, line, error);
     uint64_t number;
-    if (of_image(context->course->kernel, name, &number))
+    if (of_image(context->target->kernel, name, &number))
         return term_constant(context->store, 64, number);
     fail(error,
          "`%s` means nothing here, and %s has no such symbol or member; --map supplies symbols that an image "
          "lacks",
-         name, image_path(context->course->kernel));
+         name, image_path(context->target->kernel));
     return NULL;
 }
 
@@ -116,7 +116,7 @@ static term load(void *opaque, term address)
 {
     meaning *context = opaque;
     context->loaded_blindly |= !context->now;
-    return context->now ? memory_load(context->run->space, context->now, address, 8) : address;
+    return context->now ? memory_load(context->seg->space, context->now, address, 8) : address;
 }
 
 static term evaluate_line(meaning *context, const machine *cpu, const frame *fields, const formula *given,
@@ -131,11 +131,11 @@ static term evaluate_line(meaning *context, const machine *cpu, const frame *fie
     return NULL;
 }
 
-bool names_number(const plan *course, const formula *given, uint64_t *number, GError **error)
+bool formula_number(const check_target *target, const formula *given, uint64_t *number, GError **error)
 {
     g_autoptr(term_store) store = term_store_new();
-    const machine cpu = machine_new(store, &course->facts, NULL);
-    term value = evaluate_line(&(meaning){.course = course, .store = store}, &cpu, NULL, given, error);
+    const machine cpu = machine_new(store, &target->facts, NULL);
+    term value = evaluate_line(&(meaning){.target = target, .store = store}, &cpu, NULL, given, error);
     if (!value)
         return false;
     *number = value->value;
@@ -143,23 +143,23 @@ bool names_number(const plan *course, const formula *given, uint64_t *number, GE
            ini_fail(given->setting, error, "%s must be a constant", given->setting->key);
 }
 
-term names_value(trial *run, const heading *head, const formula *given, state *now, const frame *fields)
+term formula_value(segment *seg, const heading *head, const formula *given, state *now, const frame *fields)
 {
-    const bool is_quiet = run->error || (head && head->optional == CHOICE_YES);
-    meaning context = {.course = run->course, .store = run->store, .run = run, .now = now};
-    return evaluate_line(&context, &run->cpu, fields, given, is_quiet ? NULL : &run->error);
+    const bool is_quiet = seg->error || (head && head->optional == CHOICE_YES);
+    meaning context = {.target = seg->target, .store = seg->store, .seg = seg, .now = now};
+    return evaluate_line(&context, &seg->cpu, fields, given, is_quiet ? NULL : &seg->error);
 }
 
-term names_truth(trial *run, const heading *head, const formula *given, state *now, const frame *fields)
+term formula_holds(segment *seg, const heading *head, const formula *given, state *now, const frame *fields)
 {
-    term value = names_value(run, head, given, now, fields);
+    term value = formula_value(seg, head, given, now, fields);
     return value ? term_not(term_is(value, 0)) : NULL;
 }
 
-const char *names_of_switch(const plan *course, arena *pool, const patch_switch *selector)
+const char *switch_name(const check_target *target, arena *pool, const patch_switch *selector)
 {
     const char *name = selector->is_feature
-                           ? g_hash_table_lookup(course->feature_names, GSIZE_TO_POINTER(selector->number))
+                           ? g_hash_table_lookup(target->feature_names, GSIZE_TO_POINTER(selector->number))
                            : NULL;
     if (name)
         return name;

@@ -4,12 +4,12 @@
 #include "check/segment/segment.h"
 
 /* A formula that needs only the image. */
-bool names_number(const plan *course, const formula *given, uint64_t *number, GError **error);
+bool formula_number(const check_target *target, const formula *given, uint64_t *number, GError **error);
 
 /* `now` is the state that `*address`, `cr3` and `frame` read, and `fields` what `rip` and the like mean; by
  * default those are the registers of `now`. Either may be NULL. A name that means nothing gives NULL, and is
- * the trial's error unless `head` is an optional section. */
-term names_value(trial *run, const heading *head, const formula *given, state *now, const frame *fields);
-term names_truth(trial *run, const heading *head, const formula *given, state *now, const frame *fields);
+ * the segment's error unless `head` is an optional section. */
+term formula_value(segment *seg, const heading *head, const formula *given, state *now, const frame *fields);
+term formula_holds(segment *seg, const heading *head, const formula *given, state *now, const frame *fields);
 
-const char *names_of_switch(const plan *course, arena *pool, const patch_switch *selector);
+const char *switch_name(const check_target *target, arena *pool, const patch_switch *selector);

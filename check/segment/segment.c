@@ -6,41 +6,41 @@
 
 enum { DEFAULT_MAX_STEPS = 200000, PROBE_MAX_STEPS = 20000 };
 
-const event *trial_event(const trial *run, guint index)
+const event *segment_event(const segment *seg, guint index)
 {
-    return (const event *)(void *)run->explored.log->data + index;
+    return (const event *)(void *)seg->explored.log->data + index;
 }
 
-term trial_variable(const trial *run, unsigned width, const char *name, origin source)
+term segment_variable(const segment *seg, unsigned width, const char *name, taint source)
 {
-    return term_variable(run->store, width, name, source);
+    return term_variable(seg->store, width, name, source);
 }
 
-term trial_word(const trial *run, uint64_t value)
+term segment_word(const segment *seg, uint64_t value)
 {
-    return term_constant(run->store, 64, value);
+    return term_constant(seg->store, 64, value);
 }
 
-term trial_switch(trial *run, const patch_switch *selector, bool in_code)
+term segment_switch(segment *seg, const patch_switch *selector, bool in_code)
 {
     feature *found = NULL;
-    for (guint i = 0; i < run->features->len && !found; i++) {
-        feature *each = run->features->pdata[i];
+    for (guint i = 0; i < seg->features->len && !found; i++) {
+        feature *each = seg->features->pdata[i];
         if (each->selector.number == selector->number && each->selector.is_feature == selector->is_feature)
             found = each;
     }
     if (!found) {
-        found = ARENA_NEW(run->pool, feature, 1);
+        found = ARENA_NEW(seg->pool, feature, 1);
         found->selector = *selector;
-        found->name = names_of_switch(run->course, run->pool, selector);
-        found->value = trial_variable(run, 0, found->name, ORIGIN_MACHINE);
-        g_ptr_array_add(run->features, found);
+        found->name = switch_name(seg->target, seg->pool, selector);
+        found->value = segment_variable(seg, 0, found->name, TAINT_MACHINE);
+        g_ptr_array_add(seg->features, found);
     }
     found->in_code |= in_code;
     return found->value;
 }
 
-frame trial_reference(const state *now)
+frame segment_reference(const state *now)
 {
     frame fields;
     for (field each = 0; each < FIELD_COUNT; each++)
@@ -48,37 +48,37 @@ frame trial_reference(const state *now)
     return fields;
 }
 
-void trial_rely_on(trial *run, const heading *head)
+void segment_rely_on(segment *seg, const heading *head)
 {
-    if (!g_ptr_array_find(run->relied, head, NULL))
-        g_ptr_array_add(run->relied, (void *)head);
+    if (!g_ptr_array_find(seg->premises, head, NULL))
+        g_ptr_array_add(seg->premises, (void *)head);
 }
 
-bool trial_applies(const trial *run, word_list entries)
+bool segment_applies(const segment *seg, word_list entries)
 {
-    return !entries || profile_matches(entries, run->way->name);
+    return !entries || profile_matches(entries, seg->entry->name);
 }
 
-void trial_assume(trial *run, term path, const frame *fields)
+void segment_assume(segment *seg, term path, const frame *fields)
 {
-    const GPtrArray *all = run->course->rules->assumptions;
+    const GPtrArray *all = seg->target->rules->assumptions;
     for (guint i = 0; i < all->len; i++) {
         const named_value *stated = all->pdata[i];
-        if (run->way->from_kernel && !stated->entries)
+        if (seg->entry->from_kernel && !stated->entries)
             continue;
-        term holds = trial_applies(run, stated->entries)
-                         ? names_truth(run, &stated->head, stated->value, NULL, fields)
+        term holds = segment_applies(seg, stated->entries)
+                         ? formula_holds(seg, &stated->head, stated->value, NULL, fields)
                          : NULL;
         if (holds && !term_is_true(holds)) {
-            run->facts = term_and(run->facts, term_implies(path, holds));
-            trial_rely_on(run, &stated->head);
+            seg->facts = term_and(seg->facts, term_implies(path, holds));
+            segment_rely_on(seg, &stated->head);
         }
     }
 }
 
-answer trial_decide(const trial *run, term condition)
+answer segment_decide(const segment *seg, term condition)
 {
-    return solver_decide(run->shop->prover, term_and(condition, run->facts), NULL);
+    return solver_decide(seg->worker->prover, term_and(condition, seg->facts), NULL);
 }
 
 static term leaf_is(term value, term wanted, GHashTable *done)
@@ -94,59 +94,60 @@ static term leaf_is(term value, term wanted, GHashTable *done)
     return result;
 }
 
-term trial_is(term value, term wanted)
+term segment_is(term value, term wanted)
 {
     g_autoptr(GHashTable) done = value->op == OP_ITE ? g_hash_table_new(NULL, NULL) : NULL;
     return leaf_is(value, wanted, done);
 }
 
-static trial *run_once(const plan *course, workshop *shop, const way_in *way, trial_mode mode,
-                       refinement *entered)
+static segment *run_once(const check_target *target, check_worker *worker, const entry_point *entry,
+                         segment_mode mode, refinement *entered)
 {
     arena *pool = arena_new();
-    trial *run = ARENA_NEW(pool, trial, 1);
-    *run =
-        (trial){.course = course, .shop = shop, .way = way, .mode = mode, .entered = entered, .pool = pool};
-    run->store = arena_adopt(pool, term_store_new(), (GDestroyNotify)term_store_free);
-    run->space = space_new(pool, course->kernel, run->store);
-    run->space->prover = shop->prover;
-    run->facts = term_truth(run->store, true);
-    run->features = arena_pointers(pool);
-    run->outputs = arena_table(pool, NULL, NULL);
-    run->treatments = arena_table(pool, g_str_hash, g_str_equal);
-    run->leavers = arena_pointers(pool);
-    run->borrowers = arena_pointers(pool);
-    run->relied = arena_pointers(pool);
-    const uint64_t max_steps = course->options->max_steps ? course->options->max_steps : DEFAULT_MAX_STEPS;
-    run->explored = (explorer){
-        .text = shop->text,
-        .space = run->space,
-        .prover = shop->prover,
-        .watcher = watch_observer(run),
-        .max_steps = mode == TRIAL_PROBE ? PROBE_MAX_STEPS : max_steps,
-        .guesses = mode == TRIAL_PROBE,
+    segment *seg = ARENA_NEW(pool, segment, 1);
+    *seg = (segment){
+        .target = target, .worker = worker, .entry = entry, .mode = mode, .entered = entered, .pool = pool};
+    seg->store = arena_adopt(pool, term_store_new(), (GDestroyNotify)term_store_free);
+    seg->space = space_new(pool, target->kernel, seg->store);
+    seg->space->prover = worker->prover;
+    seg->facts = term_truth(seg->store, true);
+    seg->features = arena_pointers(pool);
+    seg->outputs = arena_table(pool, NULL, NULL);
+    seg->treatments = arena_table(pool, g_str_hash, g_str_equal);
+    seg->outgoing = arena_pointers(pool);
+    seg->borrowers = arena_pointers(pool);
+    seg->premises = arena_pointers(pool);
+    const uint64_t max_steps = target->options->max_steps ? target->options->max_steps : DEFAULT_MAX_STEPS;
+    seg->explored = (executor){
+        .text = worker->text,
+        .space = seg->space,
+        .prover = worker->prover,
+        .monitor = monitor_monitor(seg),
+        .max_steps = mode == SEGMENT_PROBE ? PROBE_MAX_STEPS : max_steps,
+        .guesses = mode == SEGMENT_PROBE,
         .log = arena_array(pool, sizeof(event)),
     };
-    run->initial = arrival_state(run);
-    if (!run->error)
-        explore(&run->explored, state_copy(run->space, run->initial), way->address);
-    return run;
+    seg->initial = entry_state(seg);
+    if (!seg->error)
+        execute(&seg->explored, state_copy(seg->space, seg->initial), entry->address);
+    return seg;
 }
 
-trial *trial_run(const plan *course, workshop *shop, const way_in *way, trial_mode mode, refinement *entered)
+segment *segment_run(const check_target *target, check_worker *worker, const entry_point *entry,
+                     segment_mode mode, refinement *entered)
 {
-    trial *run = run_once(course, shop, way, mode, entered);
-    while (run->explored.stale && !run->error) {
-        trial_free(run);
-        run = run_once(course, shop, way, mode, entered);
+    segment *seg = run_once(target, worker, entry, mode, entered);
+    while (seg->explored.stale && !seg->error) {
+        segment_free(seg);
+        seg = run_once(target, worker, entry, mode, entered);
     }
-    return run;
+    return seg;
 }
 
-void trial_free(trial *run)
+void segment_free(segment *seg)
 {
-    if (!run)
+    if (!seg)
         return;
-    g_clear_error(&run->error);
-    arena_free(run->pool);
+    g_clear_error(&seg->error);
+    arena_free(seg->pool);
 }

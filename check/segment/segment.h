@@ -1,4 +1,4 @@
-/* One symbolic run from one entry: the executor, an observer that knows about frames and calls, and the log.
+/* One symbolic run from one entry: the executor, an monitor that knows about frames and calls, and the log.
  */
 #pragma once
 
@@ -6,10 +6,10 @@
 #include "exec/symbolic/executor.h"
 
 typedef enum {
-    TRIAL_ANY_FRAME, /* summarised callees rewrite the frame */
-    TRIAL_UNTOUCHED, /* they leave it alone: for round-trip and fast-path */
-    TRIAL_PROBE,     /* from any state, only to see what is written to MSRs; it proves nothing */
-} trial_mode;
+    SEGMENT_ANY_FRAME, /* summarised callees rewrite the frame */
+    SEGMENT_UNTOUCHED, /* they leave it alone: for round-trip and fast-path */
+    SEGMENT_PROBE,     /* from any state, only to see what is written to MSRs; it proves nothing */
+} segment_mode;
 
 typedef enum {
     GHOST_REFERENCE = CPU_COUNT, /* one for each field */
@@ -34,14 +34,14 @@ typedef enum {
     HAZARD_FRAME_SPOILT, /* by an interrupt's own entry code; `text` says which field */
 } note;
 
-/* Where the frame's fields are, from its address, which is a state's anchor. */
+/* Where the frame's fields are, from its address, which is a state's frame base. */
 typedef struct {
     bool known, inferred;
     field_set saved;
     int64_t offset[FIELD_COUNT];
     uint64_t size;
     field_set unsaved; /* the caller-saved registers that have no slot: no exit need give them back */
-} layout;
+} frame_layout;
 
 typedef struct {
     patch_switch selector;
@@ -56,17 +56,17 @@ typedef GHashTable refinement;
 enum { ENTER_FOR_DECISION = 1, ENTER_FOR_INTERRUPTS };
 
 typedef struct {
-    const plan *course;
-    workshop *shop;
-    const way_in *way;
-    trial_mode mode;
+    const check_target *target;
+    check_worker *worker;
+    const entry_point *entry;
+    segment_mode mode;
     refinement *entered;
     GError *error; /* a fault in the profile; the rest then means nothing */
 
     arena *pool;
     term_store *store;
     address_space *space;
-    explorer explored;
+    executor explored;
     machine cpu;
     state *initial;
     frame user; /* as the entry found it: for SYSCALL, with RCX = RIP and R11 = RFLAGS */
@@ -75,7 +75,7 @@ typedef struct {
     term isolated; /* the entry arrives on page tables that are the user's alone */
     term work_flags;
     uint64_t work_mask;
-    layout shape;
+    frame_layout layout;
     int64_t result_slot; /* 1 + the offset of the slot that the exits load RAX from, if that was inferred */
     bool swaps_gs, summarised_any;
     bool met_editor; /* a path of TRIAL_UNTOUCHED ended at a callee that always edits the frame */
@@ -84,33 +84,34 @@ typedef struct {
     GPtrArray *features;
     GHashTable *outputs;    /* for a variable that a summarised direct callee gave: the callee */
     GHashTable *treatments; /* for each callee's name: TREATED_* */
-    GPtrArray *leavers;     /* the addresses of the summarised callees that hold an exit */
+    GPtrArray *outgoing;    /* the addresses of the summarised callees that hold an exit */
     GPtrArray *borrowers;   /* and of those that may answer through a local of their caller */
-    GPtrArray *relied;      /* the headings of the profile's sections that made a difference */
+    GPtrArray *premises;    /* the headings of the profile's sections that made a difference */
     uint64_t first_summarised, last_summarised; /* 0 for an indirect callee */
-} trial;
+} segment;
 
 enum { TREATED_SUMMARISED = 1, TREATED_ENTERED = 2 };
 
 /* `entered` may be NULL. */
-trial *trial_run(const plan *course, workshop *shop, const way_in *way, trial_mode mode, refinement *entered);
-void trial_free(trial *run);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(trial, trial_free)
+segment *segment_run(const check_target *target, check_worker *worker, const entry_point *entry,
+                     segment_mode mode, refinement *entered);
+void segment_free(segment *seg);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(segment, segment_free)
 
-#define TRIAL_EACH(each, run)                                                                            \
-    for (const event *(each) = trial_event(run, 0); (each) < trial_event(run, (run)->explored.log->len); \
+#define SEGMENT_EACH(each, seg)                                                                              \
+    for (const event *(each) = segment_event(seg, 0); (each) < segment_event(seg, (seg)->explored.log->len); \
          (each)++)
-const event *trial_event(const trial *run, guint index);
+const event *segment_event(const segment *seg, guint index);
 
-term trial_variable(const trial *run, unsigned width, const char *name, origin source);
-term trial_word(const trial *run, uint64_t value);
-term trial_switch(trial *run, const patch_switch *selector, bool in_code);
-frame trial_reference(const state *now);
-void trial_rely_on(trial *run, const heading *head);
-bool trial_applies(const trial *run, word_list entries);
+term segment_variable(const segment *seg, unsigned width, const char *name, taint source);
+term segment_word(const segment *seg, uint64_t value);
+term segment_switch(segment *seg, const patch_switch *selector, bool in_code);
+frame segment_reference(const state *now);
+void segment_rely_on(segment *seg, const heading *head);
+bool segment_applies(const segment *seg, word_list entries);
 /* Adds to the facts that the profile's assumptions hold of this frame on these paths. */
-void trial_assume(trial *run, term path, const frame *fields);
+void segment_assume(segment *seg, term path, const frame *fields);
 /* As solver_decide, under the facts. */
-answer trial_decide(const trial *run, term condition);
+answer segment_decide(const segment *seg, term condition);
 /* When a value that paths have merged is the very term `wanted`. */
-term trial_is(term value, term wanted);
+term segment_is(term value, term wanted);

@@ -8,27 +8,27 @@
 
 enum { ENTRY_BUDGET = 64 };
 
-workshop *workshop_new(const plan *course)
+check_worker *worker_new(const check_target *target)
 {
     arena *pool = arena_new();
-    workshop *shop = ARENA_NEW(pool, workshop, 1);
-    shop->pool = pool;
-    shop->text = arena_adopt(pool, code_new(course->kernel), (GDestroyNotify)code_free);
-    shop->prover = arena_adopt(pool, solver_new(&course->options->solving), (GDestroyNotify)solver_free);
-    shop->callees = arena_table(pool, NULL, NULL);
-    shop->refuted = arena_table(pool, NULL, NULL);
-    return shop;
+    check_worker *worker = ARENA_NEW(pool, check_worker, 1);
+    worker->pool = pool;
+    worker->text = arena_adopt(pool, code_new(target->kernel), (GDestroyNotify)code_free);
+    worker->prover = arena_adopt(pool, solver_new(&target->options->solving), (GDestroyNotify)solver_free);
+    worker->callees = arena_table(pool, NULL, NULL);
+    worker->refuted = arena_table(pool, NULL, NULL);
+    return worker;
 }
 
-void workshop_free(workshop *shop)
+void worker_free(check_worker *worker)
 {
-    if (shop)
-        arena_free(shop->pool);
+    if (worker)
+        arena_free(worker->pool);
 }
 
-bool way_is_call(const way_in *way)
+bool entry_is_call(const entry_point *entry)
 {
-    return way->rule.result ? way->rule.result == CHOICE_YES : way->rule.via != VIA_INTERRUPT;
+    return entry->rule.result ? entry->rule.result == CHOICE_YES : entry->rule.via != VIA_INTERRUPT;
 }
 
 const char *via_name(choice via)
@@ -37,39 +37,39 @@ const char *via_name(choice via)
     return names[via];
 }
 
-const char *plan_symbol(const plan *course, uint64_t address)
+const char *target_symbol(const check_target *target, uint64_t address)
 {
-    const image_symbol *symbol = image_symbol_before(course->kernel, address);
+    const image_symbol *symbol = image_symbol_before(target->kernel, address);
     return symbol ? symbol->name : NULL;
 }
 
-const char *plan_locate(const plan *course, arena *pool, uint64_t address)
+const char *target_locate(const check_target *target, arena *pool, uint64_t address)
 {
-    return arena_adopt(pool, image_locate(course->kernel, address), g_free);
+    return arena_adopt(pool, image_locate(target->kernel, address), g_free);
 }
 
-void plan_place(const plan *course, node *element, uint64_t address, bool with_source)
+void target_place(const check_target *target, node *element, uint64_t address, bool with_source)
 {
-    g_autofree char *location = image_locate(course->kernel, address);
+    g_autofree char *location = image_locate(target->kernel, address);
     g_autofree char *file = NULL;
     unsigned line;
     node_set_hex(element, "address", address);
     node_set(element, "location", location);
-    if (with_source && image_source_line(course->kernel, address, &file, &line)) {
+    if (with_source && image_source_line(target->kernel, address, &file, &line)) {
         node_set(element, "file", file);
         node_set_count(element, "line", line);
     }
 }
 
-GPtrArray *plan_symbols(const plan *course, const char *pattern)
+GPtrArray *target_symbols(const check_target *target, const char *pattern)
 {
     GPtrArray *found = g_ptr_array_new();
     const size_t fixed = strcspn(pattern, "*?[");
-    const image_symbol *named = pattern[fixed] ? NULL : image_symbol_named(course->kernel, pattern);
+    const image_symbol *named = pattern[fixed] ? NULL : image_symbol_named(target->kernel, pattern);
     if (named)
         g_ptr_array_add(found, (void *)named);
     size_t count = 0;
-    const image_symbol *all = pattern[fixed] ? image_symbols(course->kernel, &count) : NULL;
+    const image_symbol *all = pattern[fixed] ? image_symbols(target->kernel, &count) : NULL;
     const char *const patterns[] = {pattern, NULL};
     for (size_t i = 0; i < count; i++) {
         if (strncmp(all[i].name, pattern, fixed) == 0 && !all[i].is_data &&
@@ -79,10 +79,10 @@ GPtrArray *plan_symbols(const plan *course, const char *pattern)
     return found;
 }
 
-static void mark(const plan *course, GHashTable *marks, word_list labels, const void *section)
+static void mark(const check_target *target, GHashTable *marks, word_list labels, const void *section)
 {
     for (word_list pattern = labels; pattern && *pattern; pattern++) {
-        g_autoptr(GPtrArray) symbols = plan_symbols(course, *pattern);
+        g_autoptr(GPtrArray) symbols = target_symbols(target, *pattern);
         for (guint i = 0; i < symbols->len; i++) {
             const image_symbol *symbol = symbols->pdata[i];
             g_hash_table_insert(marks, GSIZE_TO_POINTER(symbol->address), (void *)section);
@@ -90,21 +90,21 @@ static void mark(const plan *course, GHashTable *marks, word_list labels, const 
     }
 }
 
-static void mark_labels(const plan *course)
+static void mark_labels(const check_target *target)
 {
-    for (guint i = 0; i < course->rules->waivers->len; i++) {
-        const waiver *stated = course->rules->waivers->pdata[i];
-        mark(course, course->marks, stated->through, stated);
+    for (guint i = 0; i < target->rules->waivers->len; i++) {
+        const waiver *stated = target->rules->waivers->pdata[i];
+        mark(target, target->marks, stated->through, stated);
     }
-    for (guint i = 0; i < course->rules->edits->len; i++) {
-        const edit_rule *stated = course->rules->edits->pdata[i];
-        mark(course, course->edit_ends, stated->until, stated);
+    for (guint i = 0; i < target->rules->edits->len; i++) {
+        const edit_rule *stated = target->rules->edits->pdata[i];
+        mark(target, target->edit_ends, stated->until, stated);
     }
 }
 
-static bool drop_other_images_sections(const plan *course, GError **error)
+static bool drop_other_images_sections(const check_target *target, GError **error)
 {
-    const profile *rules = course->rules;
+    const profile *rules = target->rules;
     GPtrArray *const lists[] = {rules->entries, rules->calls,       rules->frames,
                                 rules->edits,   rules->assumptions, rules->stables,
                                 rules->aliases, rules->waivers,     rules->outsides};
@@ -112,7 +112,7 @@ static bool drop_other_images_sections(const plan *course, GError **error)
         for (guint j = lists[i]->len; j-- > 0;) {
             const heading *head = lists[i]->pdata[j];
             uint64_t applies = true;
-            if (head->when && !names_number(course, head->when, &applies, error))
+            if (head->when && !formula_number(target, head->when, &applies, error))
                 return false;
             if (!applies)
                 g_ptr_array_remove_index(lists[i], j);
@@ -121,58 +121,58 @@ static bool drop_other_images_sections(const plan *course, GError **error)
     return true;
 }
 
-plan *plan_new(arena *pool, const image *kernel, const check_options *options, GError **error)
+check_target *target_new(arena *pool, const image *kernel, const check_options *options, GError **error)
 {
     const profile *rules = profile_load(pool, image_family(kernel), options->profile_path, error);
     if (!rules)
         return NULL;
-    plan *course = ARENA_NEW(pool, plan, 1);
-    *course = (plan){
+    check_target *target = ARENA_NEW(pool, check_target, 1);
+    *target = (check_target){
         .pool = pool,
         .kernel = kernel,
         .rules = rules,
         .options = options,
         .facts = rules->facts,
-        .ways = arena_array(pool, sizeof(way_in)),
+        .entries = arena_array(pool, sizeof(entry_point)),
         .marks = arena_table(pool, NULL, NULL),
         .edit_ends = arena_table(pool, NULL, NULL),
         .feature_names = arena_table(pool, NULL, NULL),
     };
-    if (!drop_other_images_sections(course, error))
+    if (!drop_other_images_sections(target, error))
         return NULL;
-    mark_labels(course);
+    mark_labels(target);
     for (guint i = 0; i < rules->features->len; i++) {
         const named_value *line = rules->features->pdata[i];
         uint64_t number;
-        if (!names_number(course, line->value, &number, error))
+        if (!formula_number(target, line->value, &number, error))
             return NULL;
-        g_hash_table_insert(course->feature_names, GSIZE_TO_POINTER(number), (void *)line->head.id);
+        g_hash_table_insert(target->feature_names, GSIZE_TO_POINTER(number), (void *)line->head.id);
     }
-    return course;
+    return target;
 }
 
 /* Only the descriptors that STAR names: the kernel rewrites others, such as those for thread-local storage.
  */
-static bool read_gdt(plan *course, const formula *address, node *report, GError **error)
+static bool read_gdt(check_target *target, const formula *address, node *report, GError **error)
 {
-    const bool is_second = address == course->rules->machine.second_gdt;
+    const bool is_second = address == target->rules->machine.second_gdt;
     uint64_t base;
-    if (!names_number(course, address, &base, error))
+    if (!formula_number(target, address, &base, error))
         return false;
-    const uint64_t user = course->facts.star >> 48 & 0xfff8;
+    const uint64_t user = target->facts.star >> 48 & 0xfff8;
     g_autoptr(GString) text = g_string_new(NULL);
-    course->facts.gdt_count = 3;
-    for (unsigned i = 0; i < course->facts.gdt_count; i++) {
+    target->facts.gdt_count = 3;
+    for (unsigned i = 0; i < target->facts.gdt_count; i++) {
         const uint64_t selector = user + i * UINT64_C(8);
         size_t available = 0;
-        const uint8_t *bytes = image_bytes(course->kernel, base + selector, &available);
+        const uint8_t *bytes = image_bytes(target->kernel, base + selector, &available);
         if (!bytes || available < 8)
             return ini_fail(address->setting, error, "the image holds no descriptor 0x%" PRIx64 " there",
                             selector);
         uint64_t descriptor;
         memcpy(&descriptor, bytes, sizeof descriptor);
-        course->facts.gdt[i].selector = (uint16_t)selector;
-        *(is_second ? &course->facts.gdt[i].second : &course->facts.gdt[i].descriptor) = descriptor;
+        target->facts.gdt[i].selector = (uint16_t)selector;
+        *(is_second ? &target->facts.gdt[i].second : &target->facts.gdt[i].descriptor) = descriptor;
         g_string_append_printf(text, "%s0x%" PRIx64 ": 0x%016" PRIx64, text->len ? ", " : "", selector,
                                descriptor);
     }
@@ -180,33 +180,34 @@ static bool read_gdt(plan *course, const formula *address, node *report, GError 
     return true;
 }
 
-static bool read_gdts(plan *course, node *report, GError **error)
+static bool read_gdts(check_target *target, node *report, GError **error)
 {
-    const formula *first = course->rules->gdt, *second = course->rules->machine.second_gdt;
-    const formula *when = course->rules->machine.second_gdt_when;
+    const formula *first = target->rules->gdt, *second = target->rules->machine.second_gdt;
+    const formula *when = target->rules->machine.second_gdt_when;
     if ((second || when) && !(first && second && when))
         return ini_fail((second ? second : when)->setting, error,
                         "a second GDT needs all of `gdt`, `second-gdt` and `second-gdt-when`");
-    return (!first || read_gdt(course, first, report, error)) &&
-           (!second || read_gdt(course, second, report, error));
+    return (!first || read_gdt(target, first, report, error)) &&
+           (!second || read_gdt(target, second, report, error));
 }
 
-static bool any_entry_swaps_gs(const plan *course, workshop *shop)
+static bool any_entry_swaps_gs(const check_target *target, check_worker *worker)
 {
-    for (guint i = 0; i < course->ways->len; i++) {
-        if (survey_function(shop->text, g_array_index(course->ways, way_in, i).address, ENTRY_BUDGET)
+    for (guint i = 0; i < target->entries->len; i++) {
+        if (callee_effects_of(worker->text, g_array_index(target->entries, entry_point, i).address,
+                              ENTRY_BUDGET)
                 .swaps_gs)
             return true;
     }
     return false;
 }
 
-bool plan_complete(plan *course, workshop *shop, node *report, GError **error)
+bool target_complete(check_target *target, check_worker *worker, node *report, GError **error)
 {
-    const GArray *writes = setup_find_writes(course, shop);
-    if (!setup_choose_entries(course, writes, report, error))
+    const GArray *writes = setup_find_writes(target, worker);
+    if (!setup_choose_entries(target, writes, report, error))
         return false;
-    const choice stated = course->rules->machine.swaps_gs;
-    course->swaps_gs = stated ? stated == CHOICE_YES : any_entry_swaps_gs(course, shop);
-    return setup_settle_msrs(course, writes, report, error) && read_gdts(course, report, error);
+    const choice stated = target->rules->machine.swaps_gs;
+    target->swaps_gs = stated ? stated == CHOICE_YES : any_entry_swaps_gs(target, worker);
+    return setup_settle_msrs(target, writes, report, error) && read_gdts(target, report, error);
 }

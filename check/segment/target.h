@@ -20,10 +20,10 @@ typedef struct {
     uint64_t address;
     entry_rule rule;
     bool from_kernel;
-} way_in;
+} entry_point;
 
 struct entry_result;
-struct entry_trials;
+struct entry_segments;
 
 typedef struct {
     arena *pool;
@@ -33,15 +33,15 @@ typedef struct {
     machine_facts facts;
     uint64_t fmask;
     bool swaps_gs;             /* so no entry may use the base that it arrives with */
-    GArray *ways;              /* of way_in */
+    GArray *entries;           /* of way_in */
     GHashTable *marks;         /* the waiver of each address that one names in `through` */
     GHashTable *edit_ends;     /* the edit_rule of each address that one names in `until` */
     GHashTable *feature_names; /* the profile's, by number */
     bool verdicts_only;        /* a refutation needs no counterexample */
-    /* If set, is shown each entry that was checked, on that entry's thread, before its trials are freed. */
-    void (*inspect)(void *context, const struct entry_result *result, const struct entry_trials *trials);
+    /* If set, is shown each entry that was checked, on that entry's thread, before its segments are freed. */
+    void (*inspect)(void *context, const struct entry_result *result, const struct entry_segments *segments);
     void *inspector;
-} plan;
+} check_target;
 
 /* What one thread works with. */
 typedef struct {
@@ -50,26 +50,26 @@ typedef struct {
     GHashTable *callees; /* see check/proof/callee.c */
     GHashTable *refuted; /* for each exit: the obligations, as bits, that already have a counterexample */
     arena *pool;
-} workshop;
+} check_worker;
 
-workshop *workshop_new(const plan *course);
-void workshop_free(workshop *shop);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(workshop, workshop_free)
+check_worker *worker_new(const check_target *target);
+void worker_free(check_worker *worker);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(check_worker, worker_free)
 
 /* Reads the profiles. */
-plan *plan_new(arena *pool, const image *kernel, const check_options *options, GError **error);
+check_target *target_new(arena *pool, const image *kernel, const check_options *options, GError **error);
 /* Settles the MSRs, the GDT and the entries, and adds what it took from the image to `report` as <inferred>.
  */
-bool plan_complete(plan *course, workshop *shop, node *report, GError **error);
+bool target_complete(check_target *target, check_worker *worker, node *report, GError **error);
 
 /* The image_symbols of code that a pattern matches. The caller unrefs the array. */
-GPtrArray *plan_symbols(const plan *course, const char *pattern);
+GPtrArray *target_symbols(const check_target *target, const char *pattern);
 /* The name of the function or label that holds the address, or NULL. */
-const char *plan_symbol(const plan *course, uint64_t address);
+const char *target_symbol(const check_target *target, uint64_t address);
 /* "symbol+0x1a", owned by the arena. */
-const char *plan_locate(const plan *course, arena *pool, uint64_t address);
+const char *target_locate(const check_target *target, arena *pool, uint64_t address);
 /* Sets address, location and, if `with_source` and the image has DWARF, file and line. */
-void plan_place(const plan *course, node *element, uint64_t address, bool with_source);
+void target_place(const check_target *target, node *element, uint64_t address, bool with_source);
 /* A system call returns a result in RAX, and need not keep the registers that it does not save. */
-bool way_is_call(const way_in *way);
+bool entry_is_call(const entry_point *entry);
 const char *via_name(choice via);

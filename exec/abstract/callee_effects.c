@@ -1,7 +1,7 @@
 #include "exec/abstract/callee_effects.h"
 
 typedef struct {
-    survey seen;
+    callee_effects seen;
     GHashTable *visited;
     GArray *pending;
 } reading;
@@ -12,7 +12,7 @@ static void visit_later(reading *read, uint64_t address)
         g_array_append_val(read->pending, address);
 }
 
-field_set survey_written(const instruction *decoded)
+field_set instruction_writes(const instruction *decoded)
 {
     field_set written = 0;
     for (unsigned i = 0; i < decoded->decoded.operand_count; i++) {
@@ -28,7 +28,7 @@ field_set survey_written(const instruction *decoded)
     return written;
 }
 
-static void note_operand(survey *seen, const ZydisDecodedOperand *operand)
+static void note_operand(callee_effects *seen, const ZydisDecodedOperand *operand)
 {
     if (!(operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
         return;
@@ -38,7 +38,7 @@ static void note_operand(survey *seen, const ZydisDecodedOperand *operand)
         seen->is_privileged |= operand->reg.value == ZYDIS_REGISTER_CR3;
 }
 
-static void note_instruction(survey *seen, const instruction *decoded)
+static void note_instruction(callee_effects *seen, const instruction *decoded)
 {
     const ZydisMnemonic name = decoded->decoded.mnemonic;
     seen->disables_interrupts |= name == ZYDIS_MNEMONIC_CLI || name == ZYDIS_MNEMONIC_POPFQ;
@@ -49,7 +49,7 @@ static void note_instruction(survey *seen, const instruction *decoded)
     seen->is_privileged |= seen->disables_interrupts || seen->swaps_gs || seen->writes_msr ||
                            name == ZYDIS_MNEMONIC_STI || name == ZYDIS_MNEMONIC_VERW ||
                            name == ZYDIS_MNEMONIC_WRGSBASE;
-    seen->written |= survey_written(decoded);
+    seen->written |= instruction_writes(decoded);
     seen->returns |= decoded->flow == FLOW_RETURN;
     if (decoded->flow == FLOW_EXIT)
         *(decoded->exit == EXIT_IRETQ ? &seen->slow_exit : &seen->fast_exit) = decoded->address;
@@ -62,7 +62,7 @@ static void read_vertex(reading *read, const vertex *at)
     const instruction *decoded = at->decoded;
     if (at->is_tail_call)
         visit_later(read, at->address);
-    if (at->trouble || at->is_retpoline)
+    if (at->unsupported || at->is_retpoline)
         read->seen.complete = false;
     if (!decoded)
         return;
@@ -90,14 +90,14 @@ static bool stack_change(const instruction *decoded, int64_t *bytes)
     else if ((name == ZYDIS_MNEMONIC_ADD || name == ZYDIS_MNEMONIC_SUB) && names_rsp &&
              by->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
         *bytes = name == ZYDIS_MNEMONIC_ADD ? by->imm.value.s : -by->imm.value.s;
-    return *bytes || !(survey_written(decoded) & FIELD_BIT(FIELD_RSP));
+    return *bytes || !(instruction_writes(decoded) & FIELD_BIT(FIELD_RSP));
 }
 
 /* Routines that save or restore registers for their caller run straight through. */
-static bool is_unbalanced(const graph *shape)
+static bool is_unbalanced(const cfg *graph)
 {
     int64_t height = 0, change;
-    for (const vertex *at = shape->order[0]; at->decoded; at = at->successors[0]) {
+    for (const vertex *at = graph->order[0]; at->decoded; at = at->successors[0]) {
         if (at->decoded->flow == FLOW_RETURN || height > 0)
             return height != 0;
         if (at->decoded->flow != FLOW_NEXT || !stack_change(at->decoded, &change))
@@ -107,7 +107,7 @@ static bool is_unbalanced(const graph *shape)
     return false;
 }
 
-survey survey_function(code *text, uint64_t start, unsigned budget)
+callee_effects callee_effects_of(code *text, uint64_t start, unsigned budget)
 {
     g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(uint64_t));
@@ -115,11 +115,11 @@ survey survey_function(code *text, uint64_t start, unsigned budget)
     visit_later(&read, start);
     guint next = 0;
     for (; next < pending->len && read.seen.size < budget; next++) {
-        const graph *shape = code_graph(text, g_array_index(pending, uint64_t, next), true);
-        for (unsigned i = 0; i < shape->count; i++)
-            read_vertex(&read, shape->order[i]);
+        const cfg *graph = code_cfg(text, g_array_index(pending, uint64_t, next), true);
+        for (unsigned i = 0; i < graph->count; i++)
+            read_vertex(&read, graph->order[i]);
     }
     read.seen.complete &= next == pending->len;
-    read.seen.is_unbalanced = is_unbalanced(code_graph(text, start, true));
+    read.seen.is_unbalanced = is_unbalanced(code_cfg(text, start, true));
     return read.seen;
 }

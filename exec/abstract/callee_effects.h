@@ -15,9 +15,9 @@ typedef struct {
     uint64_t fast_exit, slow_exit; /* the address of a SYSRET or SYSEXIT in it, and of an IRETQ; or 0 */
     field_set written;             /* general registers */
     unsigned size;                 /* in instructions */
-} survey;
+} callee_effects;
 
 /* Reads at most about `budget` instructions. */
-survey survey_function(code *text, uint64_t start, unsigned budget);
+callee_effects callee_effects_of(code *text, uint64_t start, unsigned budget);
 /* The general registers that one instruction may write. */
-field_set survey_written(const instruction *decoded);
+field_set instruction_writes(const instruction *decoded);

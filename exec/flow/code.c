@@ -204,8 +204,9 @@ static void link_instruction(builder *build, vertex *at)
 static void link_fork(builder *build, vertex *at)
 {
     const patch_site *site = at->site;
-    at->trouble = at->address == site->address ? site->trouble : "control enters a patch site in its middle";
-    if (at->trouble)
+    at->unsupported =
+        at->address == site->address ? site->unsupported : "control enters a patch site in its middle";
+    if (at->unsupported)
         return;
     at->successors = ARENA_NEW(build->text->pool, vertex *, site->variant_count);
     for (unsigned i = 0; i < site->variant_count; i++) {
@@ -245,16 +246,16 @@ static void expand(builder *build, vertex *at)
     if (at->is_tail_call)
         return;
     if (at->position >= VERTEX_LIMIT)
-        at->trouble = "the code from here on is too large to explore";
+        at->unsupported = "the code from here on is too large to explore";
     else if (at->site && !at->variant)
         link_fork(build, at);
-    else if (!(at->trouble = decode(build, at)))
+    else if (!(at->unsupported = decode(build, at)))
         link_decoded(build, at);
 }
 
-const graph *code_graph(code *text, uint64_t start, bool is_function)
+const cfg *code_cfg(code *text, uint64_t start, bool is_function)
 {
-    graph *built = g_hash_table_lookup(text->graphs[is_function], GSIZE_TO_POINTER(start));
+    cfg *built = g_hash_table_lookup(text->graphs[is_function], GSIZE_TO_POINTER(start));
     if (built)
         return built;
 
@@ -265,7 +266,7 @@ const graph *code_graph(code *text, uint64_t start, bool is_function)
     for (guint i = 0; i < vertices->len; i++)
         expand(&build, vertices->pdata[i]);
 
-    built = ARENA_NEW(text->pool, graph, 1);
+    built = ARENA_NEW(text->pool, cfg, 1);
     *built = order_vertices(text->pool, first, vertices->len);
     g_hash_table_insert(text->graphs[is_function], GSIZE_TO_POINTER(start), built);
     return built;

@@ -15,7 +15,7 @@ struct vertex {
     const patch_site *site;       /* the site that it is in, or forks over */
     const patch_variant *variant; /* NULL outside sites, and for the fork itself */
     const instruction *decoded;   /* NULL for a fork, a tail call or trouble */
-    const char *trouble;          /* why nothing can run here */
+    const char *unsupported;      /* why nothing can run here */
     bool is_tail_call;            /* stands for a jump to the function at `address` */
     bool parts;                   /* a fork into the original and the altered instruction, in that order */
     side side;                    /* which of those two it is, if either */
@@ -34,7 +34,7 @@ struct vertex {
 typedef struct {
     vertex **order;
     unsigned count;
-} graph;
+} cfg;
 
 typedef struct code code;
 
@@ -52,7 +52,7 @@ void code_alter(code *text, const alteration *change, bool beside);
 
 /* What runs from `start`, calls stepped over. A function's graph ends at jumps to other functions; an entry's
  * follows every jump. */
-const graph *code_graph(code *text, uint64_t start, bool is_function);
+const cfg *code_cfg(code *text, uint64_t start, bool is_function);
 /* Records a target of the indirect jump at `from`. If that is news, graphs that were built before are stale.
  */
 bool code_learn_jump(code *text, uint64_t from, uint64_t target);

@@ -46,7 +46,7 @@ static unsigned visit(search *walk, vertex *at)
     return PLACED;
 }
 
-graph order_vertices(arena *pool, vertex *start, unsigned count)
+cfg order_vertices(arena *pool, vertex *start, unsigned count)
 {
     g_autofree unsigned *number = g_new0(unsigned, count);
     g_autoptr(GPtrArray) open = g_ptr_array_new();
@@ -55,5 +55,5 @@ graph order_vertices(arena *pool, vertex *start, unsigned count)
     g_assert(walk.free == 0 && walk.order[0] == start);
     for (unsigned i = 0; i < count; i++)
         walk.order[i]->position = i;
-    return (graph){walk.order, count};
+    return (cfg){walk.order, count};
 }

@@ -4,4 +4,4 @@
 #include "exec/flow/code.h"
 
 /* Orders the `count` vertices that can be reached from `start`, numbered 0 to count - 1 in `position`. */
-graph order_vertices(arena *pool, vertex *start, unsigned count);
+cfg order_vertices(arena *pool, vertex *start, unsigned count);

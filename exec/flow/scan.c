@@ -25,7 +25,7 @@ void scan_bytes(const image *kernel, const char *bytes, void (*found)(void *cont
     }
 }
 
-static uint64_t anchor_before(const image *kernel, uint64_t address)
+static uint64_t frame_base_before(const image *kernel, uint64_t address)
 {
     const image_symbol *symbol = image_symbol_before(kernel, address);
     const image_section *section = image_section_at(kernel, address);
@@ -35,7 +35,7 @@ static uint64_t anchor_before(const image *kernel, uint64_t address)
 sweep_result scan_instruction_over(const image *kernel, uint64_t address, instruction *holder)
 {
     const image_symbol *symbol = image_symbol_before(kernel, address);
-    uint64_t at = anchor_before(kernel, address), sure_from = 0;
+    uint64_t at = frame_base_before(kernel, address), sure_from = 0;
     size_t available = 0;
     const uint8_t *bytes = image_bytes(kernel, at, &available);
     *holder = (instruction){.address = address};
@@ -65,7 +65,7 @@ bool scan_instruction_before(const image *kernel, uint64_t address, instruction 
 /* Where the last run of instructions begins in which `ends` is true of none. */
 static uint64_t run_start(const image *kernel, uint64_t address, bool (*ends)(const instruction *))
 {
-    uint64_t start = anchor_before(kernel, address);
+    uint64_t start = frame_base_before(kernel, address);
     size_t available = 0;
     instruction each;
     for (uint64_t at = start; at < address;) {

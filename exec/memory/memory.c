@@ -55,12 +55,12 @@ static bool is_stack(const state *now, const region *where)
 }
 
 /* An index has usually been tested, and its store would otherwise put every word in doubt. */
-static term wild_on_path(const address_space *space, const state *now, const region *where)
+static term user_control_on_path(const address_space *space, const state *now, const region *where)
 {
-    const bool is_tamed =
-        !term_is_constant(where->wild) && space->prover &&
-        solver_decide(space->prover, term_and(now->path, where->wild), NULL) == ANSWER_UNSATISFIABLE;
-    return is_tamed ? term_truth(space->store, false) : where->wild;
+    const bool is_tamed = !term_is_constant(where->user_controlled) && space->prover &&
+                          solver_decide(space->prover, term_and(now->path, where->user_controlled), NULL) ==
+                              ANSWER_UNSATISFIABLE;
+    return is_tamed ? term_truth(space->store, false) : where->user_controlled;
 }
 
 static void write_word(address_space *space, state *now, place at, term value)
@@ -69,14 +69,14 @@ static void write_word(address_space *space, state *now, place at, term value)
     if (!is_stack(now, at.where))
         space_note_store(space, at, value);
     const region *last = NULL;
-    term may_meet = NULL, wild = wild_on_path(space, now, at.where);
+    term may_meet = NULL, user_controlled = user_control_on_path(space, now, at.where);
     for (unsigned i = 0; i < now->cell_count; i++) {
         cell *other = &now->cells[i];
         if (other->at.where != last) {
             last = other->at.where;
             may_meet = last == at.where                  ? term_truth(space->store, false)
                        : regions_related(last, at.where) ? term_truth(space->store, true)
-                                                         : term_or(wild, last->wild);
+                                                         : term_or(user_controlled, last->user_controlled);
         }
         term overlap = term_is_false(may_meet) ? may_meet : term_and(may_meet, places_overlap(at, other->at));
         if (!term_is_false(overlap))
@@ -93,7 +93,7 @@ static term load_constant(address_space *space, place at, unsigned size)
     if (!section || !section->constant)
         return NULL;
     if (!term_is_constant(at.where->base)) {
-        term entry = term_variable(space->store, size * 8, "table", ORIGIN_KERNEL);
+        term entry = term_variable(space->store, size * 8, "table", TAINT_KERNEL);
         g_hash_table_insert(space->tables, (void *)entry, (void *)place_address(at));
         return entry;
     }
@@ -236,7 +236,7 @@ static bool below_stack(const state *now, place word)
     return covers(advance(pointer, -LARGEST_FRAME), pointer.offset, word);
 }
 
-void memory_forget(address_space *space, state *now, term kept, uint64_t kept_size)
+void memory_havoc(address_space *space, state *now, term kept, uint64_t kept_size)
 {
     const place start = kept ? place_of(space, kept) : (place){0};
     const int64_t end = advance(start, (int64_t)kept_size).offset;
@@ -256,7 +256,7 @@ void memory_forget(address_space *space, state *now, term kept, uint64_t kept_si
 /* A stack that is switched to holds what has already been copied onto it. */
 static int64_t top_of_new_stack(const state *now, place pointer)
 {
-    bool found = !pointer.where->in_image && !(pointer.where->base->tags & ORIGIN_MACHINE);
+    bool found = !pointer.where->in_image && !(pointer.where->base->tags & TAINT_MACHINE);
     while (found) {
         find(now, pointer, &found);
         pointer = advance(pointer, found ? 8 : 0);

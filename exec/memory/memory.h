@@ -13,7 +13,7 @@ void memory_identify(address_space *space, state *now, term a, term b);
 void memory_stabilise(address_space *space, state *now, term address);
 
 /* Forgets all but the stacks in use, the stable words, and `kept_size` bytes at `kept`, which may be NULL. */
-void memory_forget(address_space *space, state *now, term kept, uint64_t kept_size);
+void memory_havoc(address_space *space, state *now, term kept, uint64_t kept_size);
 /* Follows a change of RSP. `nested` tells that a called function made it, and will therefore switch back.
  * False if more stacks are in use than a state can hold. */
 bool memory_follow_stack(address_space *space, state *now, bool nested);

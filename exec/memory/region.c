@@ -19,7 +19,7 @@ address_space *space_new(arena *pool, const image *kernel, term_store *store)
         .pool = pool,
         .kernel = kernel,
         .store = store,
-        .sources = arena_adopt(pool, origins_new(kernel), (GDestroyNotify)origins_free),
+        .sources = arena_adopt(pool, taints_new(kernel), (GDestroyNotify)taints_free),
         .regions = {arena_table(pool, NULL, NULL), arena_table(pool, NULL, NULL)},
         .roots = arena_table(pool, NULL, NULL),
         .homes = arena_table(pool, NULL, NULL),
@@ -59,7 +59,7 @@ static void add_root(GPtrArray *roots, term root)
 static void gather_roots(address_space *space, term value, GHashTable *seen, GPtrArray *roots)
 {
     if (term_is_constant(value)) {
-        if (origin_of(space->sources, value))
+        if (taint_of(space->sources, value))
             add_root(roots, term_constant(space->store, 64, 0));
     } else if (value->op == OP_VARIABLE) {
         const GPtrArray *inherited = g_hash_table_lookup(space->roots, value);
@@ -90,7 +90,7 @@ bool space_inherit(address_space *space, term variable, term value)
 static bool any_is_users(const GPtrArray *roots)
 {
     for (guint i = 0; i < roots->len; i++) {
-        if (((term)roots->pdata[i])->tags & (ORIGIN_USER | ORIGIN_FRAME))
+        if (((term)roots->pdata[i])->tags & (TAINT_USER | TAINT_FRAME))
             return true;
     }
     return false;
@@ -112,7 +112,7 @@ static term users_part(address_space *space, term value, bool *anchored)
     return term_like(value, 0);
 }
 
-static term wildness(address_space *space, const region *where)
+static term user_control(address_space *space, const region *where)
 {
     if (!any_is_users(where->roots))
         return term_truth(space->store, false);
@@ -137,7 +137,7 @@ static const region *region_of(address_space *space, term base, bool in_image)
     gather_roots(space, base, seen, found->roots);
     if (in_image)
         add_root(found->roots, term_constant(space->store, 64, 0));
-    found->wild = wildness(space, found);
+    found->user_controlled = user_control(space, found);
     g_hash_table_insert(space->regions[in_image], (void *)base, found);
     return found;
 }
@@ -155,8 +155,8 @@ place place_of(address_space *space, term address)
             base = other->original;
     }
     /* A segment base is added to the link address of a per-CPU variable, and still points elsewhere. */
-    const bool indexes_image = has_offset && origin_of(space->sources, address->operand[1]) &&
-                               !(base->tags & ORIGIN_MACHINE && base->op == OP_VARIABLE);
+    const bool indexes_image = has_offset && taint_of(space->sources, address->operand[1]) &&
+                               !(base->tags & TAINT_MACHINE && base->op == OP_VARIABLE);
     return (place){region_of(space, base, indexes_image), (int64_t)offset};
 }
 
@@ -186,12 +186,12 @@ void space_note_store(address_space *space, place at, term value)
 
 term space_unknown_word(address_space *space, place at)
 {
-    term word = term_variable(space->store, 64, "memory", ORIGIN_KERNEL), home = home_of(at);
+    term word = term_variable(space->store, 64, "memory", TAINT_KERNEL), home = home_of(at);
     const GPtrArray *values = g_hash_table_lookup(space->stored, home);
     for (guint i = 0; values && i < values->len; i++)
         space_inherit(space, word, values->pdata[i]);
     /* What the user points at, the user may have filled. */
-    if (term_is_true(at.where->wild))
+    if (term_is_true(at.where->user_controlled))
         space_inherit(space, word, at.where->base);
     term first = g_hash_table_lookup(space->homes, home);
     if (first)

@@ -14,7 +14,7 @@ typedef struct {
     unsigned id;
     GPtrArray *roots;
     bool in_image;
-    term wild; /* when the user has steered it away from any one object of the kernel's */
+    term user_controlled; /* when the user has steered it away from any one object of the kernel's */
 } region;
 
 typedef struct {
@@ -32,7 +32,7 @@ typedef struct {
     arena *pool;
     const image *kernel;
     term_store *store;
-    origins *sources;
+    taints *sources;
     solver *prover;         /* may be NULL; it only spares later questions */
     GHashTable *regions[2]; /* by base: outside the image, and inside */
     GHashTable *roots;      /* for a variable that stands for other pointers: those */

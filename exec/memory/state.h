@@ -24,8 +24,8 @@ typedef struct state state;
 struct state {
     term path;
     side side;
-    term word[STATE_WORDS];    /* the CPU's registers, then the observer's ghosts (unused ones are NULL) */
-    term anchor;               /* the observer's: states with different anchors are never merged */
+    term word[STATE_WORDS];    /* the CPU's registers, then the monitor's ghosts (unused ones are NULL) */
+    term frame_base;           /* the monitor's: states with different anchors are never merged */
     stack stacks[STACK_LIMIT]; /* those that will be returned to, then the current one */
     unsigned stack_count;
     cell *cells; /* by region and offset; shared with other states while `capacity` is 0 */

@@ -1,20 +1,20 @@
 #include "exec/memory/taint.h"
 
-struct origins {
+struct taints {
     const image *kernel;
     GHashTable *by_term;
 };
 
 static const uint64_t HIGH_HALF = 0xffffffff00000000, KERNEL_SPACE = 0xffff800000000000;
 
-origins *origins_new(const image *kernel)
+taints *taints_new(const image *kernel)
 {
-    origins *known = g_new(origins, 1);
-    *known = (origins){kernel, g_hash_table_new(NULL, NULL)};
+    taints *known = g_new(taints, 1);
+    *known = (taints){kernel, g_hash_table_new(NULL, NULL)};
     return known;
 }
 
-void origins_free(origins *known)
+void taints_free(taints *known)
 {
     g_hash_table_unref(known->by_term);
     g_free(known);
@@ -29,20 +29,20 @@ static bool is_kernel_address(const image *kernel, uint64_t value)
                                  (!(value & HIGH_HALF) && image_section_at(kernel, value | HIGH_HALF)));
 }
 
-origin origin_of(origins *known, term value)
+taint taint_of(taints *known, term value)
 {
     if (value->op == OP_CONSTANT)
-        return is_kernel_address(known->kernel, value->value) ? ORIGIN_KERNEL : 0;
+        return is_kernel_address(known->kernel, value->value) ? TAINT_KERNEL : 0;
     if (value->op == OP_VARIABLE)
         return value->tags;
     void *remembered;
     if (g_hash_table_lookup_extended(known->by_term, value, NULL, &remembered))
         return GPOINTER_TO_UINT(remembered);
 
-    origin all = 0;
+    taint all = 0;
     for (unsigned i = value->op == OP_ITE; i < 3 && value->operand[i]; i++) {
         const bool is_mask = value->op == OP_AND && term_is_constant(value->operand[i]);
-        all |= is_mask ? 0 : origin_of(known, value->operand[i]);
+        all |= is_mask ? 0 : taint_of(known, value->operand[i]);
     }
     g_hash_table_insert(known->by_term, (void *)value, GUINT_TO_POINTER(all));
     return all;

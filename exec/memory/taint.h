@@ -5,16 +5,16 @@
 #include "smt/term/term.h"
 
 typedef enum {
-    ORIGIN_USER = 1 << 0,    /* the user's state at entry */
-    ORIGIN_FRAME = 1 << 1,   /* left in the frame by a summarised callee */
-    ORIGIN_RESULT = 1 << 2,  /* returned by a summarised callee */
-    ORIGIN_KERNEL = 1 << 3,  /* anything else that the kernel holds, and its addresses */
-    ORIGIN_MACHINE = 1 << 4, /* a feature, or another choice that is no secret */
-} origin;
+    TAINT_USER = 1 << 0,    /* the user's state at entry */
+    TAINT_FRAME = 1 << 1,   /* left in the frame by a summarised callee */
+    TAINT_RESULT = 1 << 2,  /* returned by a summarised callee */
+    TAINT_KERNEL = 1 << 3,  /* anything else that the kernel holds, and its addresses */
+    TAINT_MACHINE = 1 << 4, /* a feature, or another choice that is no secret */
+} taint;
 
-typedef struct origins origins;
+typedef struct taints taints;
 
-origins *origins_new(const image *kernel);
-void origins_free(origins *known);
+taints *taints_new(const image *kernel);
+void taints_free(taints *known);
 /* The origins of the data in a value. The conditions of its ITEs only choose among data, and do not count. */
-origin origin_of(origins *known, term value);
+taint taint_of(taints *known, term value);

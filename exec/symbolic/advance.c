@@ -6,12 +6,12 @@
 #include <string.h>
 
 typedef struct {
-    explorer *run;
+    executor *run;
     state *now;
     bool freed; /* more than a flag */
 } wiring;
 
-event *explorer_log(explorer *run, event_kind kind, term path)
+event *executor_log(executor *run, event_kind kind, term path)
 {
     const event added = {.kind = kind,
                          .at = run->at,
@@ -22,18 +22,18 @@ event *explorer_log(explorer *run, event_kind kind, term path)
     return &g_array_index(run->log, event, run->log->len - 1);
 }
 
-void explorer_stuck(explorer *run, term path, const char *format, ...)
+void executor_incomplete(executor *run, term path, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    explorer_log(run, EVENT_STUCK, path)->text = arena_adopt(run->space->pool, text, g_free);
+    executor_log(run, EVENT_INCOMPLETE, path)->text = arena_adopt(run->space->pool, text, g_free);
 }
 
 static event log_pair(const wiring *wires, event_kind kind, term first, term second)
 {
-    event *logged = explorer_log(wires->run, kind, wires->now->path);
+    event *logged = executor_log(wires->run, kind, wires->now->path);
     logged->value[0] = first;
     logged->value[1] = second;
     return *logged;
@@ -44,7 +44,7 @@ static term bus_load(void *context, term address, unsigned size, bool by_gs)
     const wiring *wires = context;
     term value = memory_load(wires->run->space, wires->now, address, size);
     const event access = log_pair(wires, EVENT_LOAD, address, value);
-    wires->run->watcher.access(wires->run->watcher.context, wires->now, &access, by_gs);
+    wires->run->monitor.access(wires->run->monitor.context, wires->now, &access, by_gs);
     return value;
 }
 
@@ -53,14 +53,14 @@ static void bus_store(void *context, term address, term value, bool by_gs)
     const wiring *wires = context;
     memory_store(wires->run->space, wires->now, address, value);
     const event access = log_pair(wires, EVENT_STORE, address, value);
-    wires->run->watcher.access(wires->run->watcher.context, wires->now, &access, by_gs);
+    wires->run->monitor.access(wires->run->monitor.context, wires->now, &access, by_gs);
 }
 
 static term bus_arbitrary(void *context, unsigned width, const char *name)
 {
     wiring *wires = context;
     wires->freed |= width > 1;
-    return term_variable(wires->run->space->store, width, name, ORIGIN_KERNEL);
+    return term_variable(wires->run->space->store, width, name, TAINT_KERNEL);
 }
 
 static void bus_write_msr(void *context, term index, term value)
@@ -68,7 +68,7 @@ static void bus_write_msr(void *context, term index, term value)
     log_pair(context, EVENT_MSR, index, value);
 }
 
-static void log_outcome(explorer *run, guint index, const term *before, const state *now,
+static void log_outcome(executor *run, guint index, const term *before, const state *now,
                         const step_result *result)
 {
     event *logged = &g_array_index(run->log, event, index);
@@ -81,25 +81,25 @@ static void log_outcome(explorer *run, guint index, const term *before, const st
 }
 
 /* That it ran, and the registers that it read. Its loads are in the log already. */
-static void log_unseen(explorer *run, const term *before, term path)
+static void log_unseen(executor *run, const term *before, term path)
 {
-    explorer_log(run, EVENT_UNSEEN, path)->value[0] = term_constant(path->store, 64, 0);
+    executor_log(run, EVENT_UNSEEN, path)->value[0] = term_constant(path->store, 64, 0);
     const field_set read = instruction_reads(run->at->decoded);
     for (field each = 0; each < FIELD_RIP; each++) {
         if (read & FIELD_BIT(each))
-            explorer_log(run, EVENT_UNSEEN, path)->value[0] = before[each];
+            executor_log(run, EVENT_UNSEEN, path)->value[0] = before[each];
     }
 }
 
-bool advance(explorer *run, state *now, step_result *result)
+bool advance(executor *run, state *now, step_result *result)
 {
     const instruction *decoded = run->at->decoded;
-    if (!run->watcher.arrive(run->watcher.context, now))
+    if (!run->monitor.arrive(run->monitor.context, now))
         return false;
     const guint index = run->log->len;
-    explorer_log(run, EVENT_STEP, now->path);
+    executor_log(run, EVENT_STEP, now->path);
     if (decoded->flow == FLOW_EXIT) {
-        explorer_log(run, EVENT_EXIT, now->path)->snapshot = now;
+        executor_log(run, EVENT_EXIT, now->path)->snapshot = now;
         return false;
     }
     if (decoded->flow == FLOW_TRAP)
@@ -115,24 +115,24 @@ bool advance(explorer *run, state *now, step_result *result)
                          .context = &wires};
     *result = decoded->flow == FLOW_FOREIGN ? (step_result){0} : step(decoded, now->word, &outside);
     if (!result->modelled && run->guesses && decoded->flow == FLOW_NEXT) {
-        const field_set written = survey_written(decoded) & ~FIELD_BIT(FIELD_RSP);
+        const field_set written = instruction_writes(decoded) & ~FIELD_BIT(FIELD_RSP);
         for (unsigned i = 0; i < CPU_COUNT; i++)
             now->word[i] =
                 i < REGISTER_COUNT && written & FIELD_BIT(i) ? bus_arbitrary(&wires, 64, "guess") : before[i];
     } else if (!result->modelled) {
         g_autofree char *text = instruction_text(decoded);
-        explorer_stuck(run, now->path, "`%s` is not modelled", text);
+        executor_incomplete(run, now->path, "`%s` is not modelled", text);
         return false;
     }
     if (now->word[FIELD_RSP] != before[FIELD_RSP] && !memory_follow_stack(run->space, now, run->calls)) {
-        explorer_stuck(run, now->path, "more than %d stacks are in use", STACK_LIMIT);
+        executor_incomplete(run, now->path, "more than %d stacks are in use", STACK_LIMIT);
         return false;
     }
     log_outcome(run, index, before, now, result);
     if (now->side != SIDE_BOTH && step_acts_unseen(decoded))
         log_unseen(run, before, now->path);
-    run->watcher.stepped(run->watcher.context, now, before);
+    run->monitor.stepped(run->monitor.context, now, before);
     if (wires.freed)
-        explorer_log(run, EVENT_FREED, now->path)->snapshot = state_copy(run->space, now);
+        executor_log(run, EVENT_FREED, now->path)->snapshot = state_copy(run->space, now);
     return true;
 }

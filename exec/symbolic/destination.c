@@ -6,7 +6,7 @@
 enum { TABLE_LIMIT = 1024, LEAF_LIMIT = 256 };
 
 typedef struct {
-    explorer *run;
+    executor *run;
     GArray *destinations;
     unsigned leaves;
 } resolution;
@@ -66,7 +66,7 @@ static term resolve(resolution *search, term path, term target)
     return address ? resolve_table(search, path, target, variables->pdata[0], address) : path;
 }
 
-term target_resolve(explorer *run, term path, term target, GArray *destinations)
+term destinations_of(executor *run, term path, term target, GArray *destinations)
 {
     resolution search = {run, destinations, 0};
     return resolve(&search, path, target);

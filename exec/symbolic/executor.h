@@ -2,7 +2,7 @@
  *
  * It asks the solver only where a jump goes, and whether an index is bounded. Paths that cannot be taken may
  * therefore be in the log, and whoever reads it decides which matter. It knows nothing of frames or
- * obligations; an observer does. */
+ * obligations; an monitor does. */
 #pragma once
 
 #include "exec/flow/code.h"
@@ -17,8 +17,8 @@ typedef enum {
     EVENT_FREED,  /* `snapshot` has values that no step computed: a time stamp, say, or a loop's invariant */
     EVENT_UNSEEN, /* once the sides have parted: value[0] goes to state that the model does not keep */
     EVENT_EXIT,   /* `snapshot` is the state that the exit instruction finds */
-    EVENT_STUCK,  /* a path that was not finished, and why */
-    EVENT_NOTE,   /* the observer's */
+    EVENT_INCOMPLETE, /* a path that was not finished, and why */
+    EVENT_NOTE,       /* the monitor's */
 } event_kind;
 
 typedef struct {
@@ -39,7 +39,7 @@ typedef struct {
     bool is_tail;
 } call_site;
 
-typedef struct explorer explorer;
+typedef struct executor executor;
 
 typedef struct {
     term (*switch_value)(void *context, const patch_switch *selector);
@@ -55,7 +55,7 @@ typedef struct {
     /* After each instruction; `before` holds the CPU's registers as they were. */
     void (*stepped)(void *context, state *now, const term *before);
     void *context;
-} observer;
+} monitor;
 
 /* A callee that has been entered and has not returned. */
 typedef struct entered_call {
@@ -65,11 +65,11 @@ typedef struct entered_call {
     unsigned depth;
 } entered_call;
 
-struct explorer {
+struct executor {
     code *text;
     address_space *space;
     solver *prover;
-    observer watcher;
+    monitor monitor;
     uint64_t max_steps;
     bool guesses; /* go on past an instruction that is not modelled, forgetting its registers: never for a
                      proof */
@@ -85,8 +85,8 @@ struct explorer {
 };
 
 /* Runs from `start` until every path has ended. */
-void explore(explorer *run, state *initial, uint64_t start);
+void execute(executor *run, state *initial, uint64_t start);
 
 /* Logs an event at the current instruction. The pointer is good until the next one. */
-event *explorer_log(explorer *run, event_kind kind, term path);
-void explorer_stuck(explorer *run, term path, const char *format, ...) G_GNUC_PRINTF(3, 4);
+event *executor_log(executor *run, event_kind kind, term path);
+void executor_incomplete(executor *run, term path, const char *format, ...) G_GNUC_PRINTF(3, 4);

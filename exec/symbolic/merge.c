@@ -20,7 +20,7 @@ static term unmasked(term value)
 /* True of a word that a callee left in the frame, if no term holds its variable but the masks on it. */
 static bool is_unexamined(term value)
 {
-    if (value->uses || !(value->tags & ORIGIN_FRAME))
+    if (value->uses || !(value->tags & TAINT_FRAME))
         return false;
     while (is_masked(value) && value->operand[0]->uses == 1)
         value = value->operand[0];

@@ -44,14 +44,14 @@ static bool covers(const widening *loop, term old, term again)
 {
     term variable = g_hash_table_lookup(loop->variables, old);
     return variable && !(old->zeros & ~again->zeros) && !(old->ones & ~again->ones) &&
-           !(origin_of(loop->space->sources, again) & ~variable->tags) &&
+           !(taint_of(loop->space->sources, again) & ~variable->tags) &&
            !points_further(loop, variable, again);
 }
 
 static term make_up(widening *loop, term old, term again)
 {
     address_space *space = loop->space;
-    const origin source = origin_of(space->sources, old) | origin_of(space->sources, again);
+    const taint source = taint_of(space->sources, old) | taint_of(space->sources, again);
     term variable = term_variable(space->store, old->width, "changing", source);
     loop->horizon = loop->passes <= EARLY_PASSES ? variable->id : loop->horizon;
     space_inherit(space, variable, old);

@@ -7,12 +7,12 @@ enum { UNROLL_LIMIT = 64, COUNTING_LIMIT = 24, WIDENING_LIMIT = 40 };
 
 typedef struct {
     size_t serial;
-    guint events, leavers, renamings;
+    guint events, outgoing, renamings;
 } checkpoint;
 
-static void run_range(activation *pass, unsigned from, unsigned to);
+static void run_range(worklist *pass, unsigned from, unsigned to);
 
-void activation_send(activation *pass, const vertex *to, state *now)
+void worklist_send(worklist *pass, const vertex *to, state *now)
 {
     now->serial = pass->run->serial++;
     now->next = pass->waiting[to->position];
@@ -25,7 +25,7 @@ static bool mergeable(const state *a, const state *b)
     return states_alike(a, b) && state_interrupts_off(a) == state_interrupts_off(b);
 }
 
-static state *take_merged(activation *pass, unsigned position)
+static state *take_merged(worklist *pass, unsigned position)
 {
     state *merged = NULL;
     for (state *each = g_steal_pointer(&pass->waiting[position]), *next; each; each = next) {
@@ -43,49 +43,49 @@ static state *take_merged(activation *pass, unsigned position)
     return merged;
 }
 
-static void run_vertex(activation *pass, unsigned position)
+static void run_vertex(worklist *pass, unsigned position)
 {
-    explorer *run = pass->run;
+    executor *run = pass->run;
     for (state *each = take_merged(pass, position), *next; each; each = next) {
         next = each->next;
-        run->at = pass->shape->order[position];
+        run->at = pass->graph->order[position];
         run->side = each->side;
         if (term_store_exhausted(run->space->store))
-            explorer_stuck(run, each->path, "the formulas grew past the limit on their size");
+            executor_incomplete(run, each->path, "the formulas grew past the limit on their size");
         else if (++run->steps > run->max_steps)
-            explorer_stuck(run, each->path,
-                           "%" G_GUINT64_FORMAT " steps were not enough; --max-steps raises the limit",
-                           run->max_steps);
+            executor_incomplete(run, each->path,
+                                "%" G_GUINT64_FORMAT " steps were not enough; --max-steps raises the limit",
+                                run->max_steps);
         else
             transfer(pass, each);
     }
 }
 
-static void run_body(activation *pass, const vertex *head)
+static void run_body(worklist *pass, const vertex *head)
 {
     run_vertex(pass, head->position);
     run_range(pass, head->position + 1, head->loop_end);
 }
 
-static void roll_back(activation *pass, checkpoint mark)
+static void roll_back(worklist *pass, checkpoint mark)
 {
-    for (unsigned i = 0; i < pass->shape->count; i++) {
+    for (unsigned i = 0; i < pass->graph->count; i++) {
         while (pass->waiting[i] && pass->waiting[i]->serial >= mark.serial)
             pass->waiting[i] = pass->waiting[i]->next;
     }
     g_array_set_size(pass->run->log, mark.events);
-    g_array_set_size(pass->leavers, mark.leavers);
+    g_array_set_size(pass->outgoing, mark.outgoing);
     g_array_set_size(pass->run->space->renamings, mark.renamings);
 }
 
 /* Runs one pass from `general`. True if `general` covers what came round again, as it then does every pass.
  */
-static bool is_invariant(activation *pass, const vertex *head, widening *loop, state *general)
+static bool is_invariant(worklist *pass, const vertex *head, widening *loop, state *general)
 {
-    explorer *run = pass->run;
+    executor *run = pass->run;
     run->at = head;
-    explorer_log(run, EVENT_FREED, general->path)->snapshot = state_copy(run->space, general);
-    activation_send(pass, head, state_copy(run->space, general));
+    executor_log(run, EVENT_FREED, general->path)->snapshot = state_copy(run->space, general);
+    worklist_send(pass, head, state_copy(run->space, general));
     run_body(pass, head);
     bool grew = false;
     for (const state *again = take_merged(pass, head->position); again; again = again->next) {
@@ -93,15 +93,15 @@ static bool is_invariant(activation *pass, const vertex *head, widening *loop, s
         if (states_alike(general, again))
             grew = widen(loop, general, again) || grew;
         else
-            explorer_stuck(run, again->path, "this loop moves the stack");
+            executor_incomplete(run, again->path, "this loop moves the stack");
     }
     return !grew;
 }
 
-static void run_widened(activation *pass, const vertex *head, state *general)
+static void run_widened(worklist *pass, const vertex *head, state *general)
 {
-    explorer *run = pass->run;
-    const checkpoint mark = {run->serial, run->log->len, pass->leavers->len, run->space->renamings->len};
+    executor *run = pass->run;
+    const checkpoint mark = {run->serial, run->log->len, pass->outgoing->len, run->space->renamings->len};
     widening *loop = widening_new(run->space);
     for (unsigned attempt = 0; attempt < WIDENING_LIMIT && run->steps <= run->max_steps; attempt++) {
         if (is_invariant(pass, head, loop, general)) {
@@ -112,11 +112,11 @@ static void run_widened(activation *pass, const vertex *head, state *general)
         roll_back(pass, mark);
     }
     run->at = head;
-    explorer_stuck(run, general->path,
-                   "no invariant was found for this loop within the limits; --max-steps raises one");
+    executor_incomplete(run, general->path,
+                        "no invariant was found for this loop within the limits; --max-steps raises one");
 }
 
-static term waiting_paths(const activation *pass, const vertex *at)
+static term waiting_paths(const worklist *pass, const vertex *at)
 {
     term any = term_truth(pass->run->space->store, false);
     for (const state *each = pass->waiting[at->position]; each; each = each->next)
@@ -130,14 +130,14 @@ static bool is_outside(const vertex *head, const vertex *at)
 }
 
 /* True if a branch that could have ended the pass's loop was decided by constants, as by a counter. */
-static bool counts(const activation *pass, const vertex *head, guint first_event)
+static bool counts(const worklist *pass, const vertex *head, guint first_event)
 {
     const GArray *log = pass->run->log;
     for (guint i = first_event; i < log->len; i++) {
         const event *each = &g_array_index(log, event, i);
         const vertex *at = each->at;
         if (each->kind == EVENT_STEP && at->decoded->flow == FLOW_BRANCH && !is_outside(head, at) &&
-            pass->shape->order[at->position] == at && each->value[0] &&
+            pass->graph->order[at->position] == at && each->value[0] &&
             (term_is_true(each->value[0]) || term_is_false(each->value[0])) &&
             is_outside(head, at->successors[term_is_false(each->value[0])]))
             return true;
@@ -147,7 +147,7 @@ static bool counts(const activation *pass, const vertex *head, guint first_event
 
 /* The first pass is exact, and so is each later one while the loop counts or no path has had a choice of
  * leaving. */
-static void run_loop(activation *pass, const vertex *head)
+static void run_loop(worklist *pass, const vertex *head)
 {
     const guint first_event = pass->run->log->len;
     for (unsigned round = 0; round < UNROLL_LIMIT; round++) {
@@ -163,10 +163,10 @@ static void run_loop(activation *pass, const vertex *head)
     }
 }
 
-static void run_range(activation *pass, unsigned from, unsigned to)
+static void run_range(worklist *pass, unsigned from, unsigned to)
 {
     while (from < to) {
-        const vertex *at = pass->shape->order[from];
+        const vertex *at = pass->graph->order[from];
         if (at->loop_end)
             run_loop(pass, at);
         else if (pass->waiting[from])
@@ -175,19 +175,19 @@ static void run_range(activation *pass, unsigned from, unsigned to)
     }
 }
 
-void activation_run(explorer *run, uint64_t start, state *queue, GArray *leavers)
+void worklist_run(executor *run, uint64_t start, state *queue, GArray *outgoing)
 {
-    const graph *shape = code_graph(run->text, start, run->calls);
-    g_autofree state **waiting = g_new0(state *, shape->count);
-    activation pass = {run, shape, waiting, leavers};
+    const cfg *graph = code_cfg(run->text, start, run->calls);
+    g_autofree state **waiting = g_new0(state *, graph->count);
+    worklist pass = {run, graph, waiting, outgoing};
     for (state *next; queue; queue = next) {
         next = queue->next;
-        activation_send(&pass, shape->order[0], queue);
+        worklist_send(&pass, graph->order[0], queue);
     }
-    run_range(&pass, 0, shape->count);
+    run_range(&pass, 0, graph->count);
 }
 
-void explore(explorer *run, state *initial, uint64_t start)
+void execute(executor *run, state *initial, uint64_t start)
 {
     transfer_follow(run, start, initial, NULL);
 }

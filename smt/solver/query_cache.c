@@ -1,19 +1,19 @@
 #include "smt/solver/query_cache.h"
 
-struct recall {
+struct query_cache {
     GMutex lock;
     GHashTable *by_key;
 };
 
-recall *recall_new(void)
+query_cache *query_cache_new(void)
 {
-    recall *answers = g_new0(recall, 1);
+    query_cache *answers = g_new0(query_cache, 1);
     g_mutex_init(&answers->lock);
     answers->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return answers;
 }
 
-void recall_free(recall *answers)
+void query_cache_free(query_cache *answers)
 {
     if (!answers)
         return;
@@ -38,7 +38,7 @@ static uint32_t digest(term a, GHashTable *numbers, GChecksum *sum)
     return number;
 }
 
-char *recall_key(term formula)
+char *query_cache_key(term formula)
 {
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
@@ -46,7 +46,7 @@ char *recall_key(term formula)
     return g_strdup(g_checksum_get_string(sum));
 }
 
-bool recall_find(recall *answers, const char *key, bool *satisfiable)
+bool query_cache_find(query_cache *answers, const char *key, bool *satisfiable)
 {
     void *value = NULL;
     g_mutex_lock(&answers->lock);
@@ -56,7 +56,7 @@ bool recall_find(recall *answers, const char *key, bool *satisfiable)
     return found;
 }
 
-void recall_keep(recall *answers, const char *key, bool satisfiable)
+void query_cache_keep(query_cache *answers, const char *key, bool satisfiable)
 {
     g_mutex_lock(&answers->lock);
     g_hash_table_insert(answers->by_key, g_strdup(key), GUINT_TO_POINTER(satisfiable));

@@ -4,13 +4,13 @@
 
 #include "smt/term/term.h"
 
-typedef struct recall recall;
+typedef struct query_cache query_cache;
 
-recall *recall_new(void);
-void recall_free(recall *answers);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(recall, recall_free)
+query_cache *query_cache_new(void);
+void query_cache_free(query_cache *answers);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(query_cache, query_cache_free)
 
 /* The same for formulas that differ only in the names of their variables. The caller frees it. */
-char *recall_key(term formula);
-bool recall_find(recall *answers, const char *key, bool *satisfiable);
-void recall_keep(recall *answers, const char *key, bool satisfiable);
+char *query_cache_key(term formula);
+bool query_cache_find(query_cache *answers, const char *key, bool *satisfiable);
+void query_cache_keep(query_cache *answers, const char *key, bool satisfiable);

@@ -74,9 +74,9 @@ static answer give_up(solver *prover, char *reason)
 /* Decides what has been asserted. A model replaces `*example`. */
 static answer run_z3(solver *prover, const translation *known, model **example)
 {
-    guardian_hold_off();
+    supervisor_hold_off();
     const Z3_lbool result = Z3_solver_check(prover->z3, prover->engine);
-    guardian_allow();
+    supervisor_allow();
     if (result == Z3_L_UNDEF)
         return give_up(prover, g_strdup_printf("Z3 gave no answer in %u s (%s); --timeout raises the limit",
                                                prover->options.timeout_seconds,
@@ -154,24 +154,26 @@ static answer satisfy(solver *prover, const GPtrArray *formulas, model **example
 
 /* Adds to `granted` as many of the wishes as can hold with it: all of them if it can, else each half in turn.
  */
-static void grant(solver *prover, GPtrArray *granted, const term *wishes, size_t count, model **example)
+static void maximise(solver *prover, GPtrArray *kept, const term *soft_constraints, size_t count,
+                     model **example)
 {
-    const guint before = granted->len;
+    const guint before = kept->len;
     bool plausible = true;
     for (size_t i = 0; i < count; i++) {
-        g_ptr_array_add(granted, (void *)wishes[i]);
-        plausible = plausible && !term_is_false(term_and(granted->pdata[0], wishes[i]));
+        g_ptr_array_add(kept, (void *)soft_constraints[i]);
+        plausible = plausible && !term_is_false(term_and(kept->pdata[0], soft_constraints[i]));
     }
-    if (plausible && satisfy(prover, granted, example) == ANSWER_SATISFIABLE)
+    if (plausible && satisfy(prover, kept, example) == ANSWER_SATISFIABLE)
         return;
-    g_ptr_array_set_size(granted, (int)before);
+    g_ptr_array_set_size(kept, (int)before);
     if (count > 1) {
-        grant(prover, granted, wishes, count / 2, example);
-        grant(prover, granted, wishes + count / 2, count - count / 2, example);
+        maximise(prover, kept, soft_constraints, count / 2, example);
+        maximise(prover, kept, soft_constraints + count / 2, count - count / 2, example);
     }
 }
 
-answer solver_prefer(solver *prover, term formula, const term *wishes, size_t count, model **example)
+answer solver_prefer(solver *prover, term formula, const term *soft_constraints, size_t count,
+                     model **example)
 {
     g_assert(formula->width == 0);
     if (term_store_exhausted(formula->store))
@@ -180,11 +182,11 @@ answer solver_prefer(solver *prover, term formula, const term *wishes, size_t co
         return ANSWER_UNSATISFIABLE;
 
     g_autoptr(model) found = NULL;
-    g_autoptr(GPtrArray) granted = g_ptr_array_new();
-    g_ptr_array_add(granted, (void *)formula);
-    const answer result = satisfy(prover, granted, &found);
+    g_autoptr(GPtrArray) kept = g_ptr_array_new();
+    g_ptr_array_add(kept, (void *)formula);
+    const answer result = satisfy(prover, kept, &found);
     if (result == ANSWER_SATISFIABLE)
-        grant(prover, granted, wishes, count, &found);
+        maximise(prover, kept, soft_constraints, count, &found);
     g_autoptr(GError) error = NULL;
     if (!cross_check(&prover->options, formula, result, &error))
         return give_up(prover, g_strdup(error->message));
@@ -197,12 +199,12 @@ answer solver_prefer(solver *prover, term formula, const term *wishes, size_t co
     return result;
 }
 
-void solver_improve(solver *prover, term formula, const term *wishes, size_t count, model **example)
+void solver_improve(solver *prover, term formula, const term *soft_constraints, size_t count, model **example)
 {
     g_autoptr(model) better = model_copy(*example);
-    g_autoptr(GPtrArray) granted = g_ptr_array_new();
-    g_ptr_array_add(granted, (void *)formula);
-    grant(prover, granted, wishes, count, &better);
+    g_autoptr(GPtrArray) kept = g_ptr_array_new();
+    g_ptr_array_add(kept, (void *)formula);
+    maximise(prover, kept, soft_constraints, count, &better);
     if (model_value(better, formula)) {
         model_free(*example);
         *example = g_steal_pointer(&better);
@@ -211,16 +213,16 @@ void solver_improve(solver *prover, term formula, const term *wishes, size_t cou
 
 answer solver_decide(solver *prover, term formula, model **example)
 {
-    recall *answers = prover->options.answers;
+    query_cache *answers = prover->options.answers;
     if (!answers || example || term_is_constant(formula) || term_store_exhausted(formula->store))
         return solver_prefer(prover, formula, NULL, 0, example);
-    g_autofree char *key = recall_key(formula);
+    g_autofree char *key = query_cache_key(formula);
     bool satisfiable;
-    if (recall_find(answers, key, &satisfiable))
+    if (query_cache_find(answers, key, &satisfiable))
         return satisfiable ? ANSWER_SATISFIABLE : ANSWER_UNSATISFIABLE;
     const answer result = solver_prefer(prover, formula, NULL, 0, NULL);
     if (result != ANSWER_UNKNOWN)
-        recall_keep(answers, key, result == ANSWER_SATISFIABLE);
+        query_cache_keep(answers, key, result == ANSWER_SATISFIABLE);
     return result;
 }
 

@@ -11,7 +11,7 @@ typedef struct {
     unsigned timeout_seconds; /* for each query; 0 means the default */
     const char *smt2_folder;  /* if set, each query is written there */
     bool cross_check;         /* cvc5 decides each query again, and disagreement is unknown */
-    recall *answers;          /* if set, a question that wants no model is asked only once */
+    query_cache *answers;     /* if set, a question that wants no model is asked only once */
 } solver_options;
 
 /* Makes the folder and finds cvc5, as the options ask, so that neither fails halfway through a run. */
@@ -27,9 +27,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(solver, solver_free)
 /* Can the formula hold? If so, and `example` is not NULL, it gets a model that the caller frees. */
 answer solver_decide(solver *prover, term formula, model **example);
 /* As solver_decide, but the model also satisfies each wish that it can, earlier wishes first. */
-answer solver_prefer(solver *prover, term formula, const term *wishes, size_t count, model **example);
+answer solver_prefer(solver *prover, term formula, const term *soft_constraints, size_t count,
+                     model **example);
 /* Makes `*example`, a model of the formula, satisfy each wish that it can, by small changes if they do. */
-void solver_improve(solver *prover, term formula, const term *wishes, size_t count, model **example);
+void solver_improve(solver *prover, term formula, const term *soft_constraints, size_t count,
+                    model **example);
 /* Why the last answer was unknown, for a report. */
 const char *solver_reason(const solver *prover);
 const char *solver_version(void);

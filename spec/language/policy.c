@@ -29,9 +29,9 @@ term policy_assumes(const policy *rules, const machine *cpu, const frame *saved)
                     all_hold(rules->assumptions, cpu, saved, NULL));
 }
 
-departure policy_departure(const policy *rules, const frame *saved)
+return_pair policy_return_pair(const policy *rules, const frame *saved)
 {
-    departure leaving = {rules->instruction, *saved, *saved, *saved, rules->clobbers, NULL};
+    return_pair leaving = {rules->instruction, *saved, *saved, *saved, rules->clobbers, NULL};
     const term flags = saved->word[FIELD_RFLAGS];
     for (field each = 0; each < (field)REGISTER_COUNT; each++) {
         const field carried = ordinary_carries(rules->instruction, each);

@@ -33,7 +33,7 @@ term policy_admits(const policy *rules, const machine *cpu, const frame *saved, 
 term policy_assumes(const policy *rules, const machine *cpu, const frame *saved);
 /* The exit that a policy guards: it restores the registers from the frame, then runs the instruction. A
  * clobbered register holds what the instruction reads from it, or else 0. */
-departure policy_departure(const policy *rules, const frame *saved);
+return_pair policy_return_pair(const policy *rules, const frame *saved);
 
 typedef struct {
     const clause *edge;

@@ -38,7 +38,7 @@ static term implied_by_star(const machine *cpu, term selector, term found)
     return with_entry(selector, returns_user_cs(cpu, EXIT_SYSRETQ), USER_CODE_64, found);
 }
 
-term descriptor_selected(const machine *cpu, const departure *leaving, term selector, term otherwise)
+term descriptor_selected(const machine *cpu, const return_pair *leaving, term selector, term otherwise)
 {
     const exit_instruction instruction = leaving->instruction;
     term found = otherwise;

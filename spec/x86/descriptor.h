@@ -23,4 +23,4 @@ term selector_same_entry(term a, term b);
 
 /* What the machine's GDT holds for a selector, or `otherwise` where nothing is known. A GDT that is not
  * listed agrees with STAR and, if the exit is a SYSEXIT, with SYSENTER_CS. */
-term descriptor_selected(const machine *cpu, const departure *leaving, term selector, term otherwise);
+term descriptor_selected(const machine *cpu, const return_pair *leaving, term selector, term otherwise);

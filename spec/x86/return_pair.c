@@ -20,7 +20,7 @@ static term already_read(const return_input *earlier, term selector, term otherw
                     term_ite(selector_same_entry(selector, ss), earlier->stack, otherwise));
 }
 
-static return_input iretq_input(const machine *cpu, const departure *leaving, const frame *live,
+static return_input iretq_input(const machine *cpu, const return_pair *leaving, const frame *live,
                                 const frame *popped, term other_code, term other_stack)
 {
     const term cs = popped->word[FIELD_CS], ss = popped->word[FIELD_SS];
@@ -32,7 +32,7 @@ static return_input iretq_input(const machine *cpu, const departure *leaving, co
                           .stack = descriptor_selected(cpu, leaving, ss, other_stack)};
 }
 
-return_input departure_reference_input(const machine *cpu, const departure *leaving)
+return_input return_pair_reference_input(const machine *cpu, const return_pair *leaving)
 {
     frame live = leaving->reference;
     live.word[FIELD_RFLAGS] = term_like(live.word[FIELD_RFLAGS], FLAGS_FIXED);
@@ -44,7 +44,7 @@ static bool same_field(const frame *a, const frame *b, field which)
     return frame_field(a, which) == frame_field(b, which);
 }
 
-return_input departure_exit_input(const machine *cpu, const departure *leaving)
+return_input return_pair_exit_input(const machine *cpu, const return_pair *leaving)
 {
     const frame *popped = &leaving->popped;
     if (leaving->instruction != EXIT_IRETQ)
@@ -52,26 +52,26 @@ return_input departure_exit_input(const machine *cpu, const departure *leaving)
     if (same_field(popped, &leaving->reference, FIELD_CS) &&
         same_field(popped, &leaving->reference, FIELD_SS))
         return iretq_input(cpu, leaving, &leaving->live, popped, cpu->other_code, cpu->other_stack);
-    const return_input reference = departure_reference_input(cpu, leaving);
+    const return_input reference = return_pair_reference_input(cpu, leaving);
     return iretq_input(cpu, leaving, &leaving->live, popped,
                        already_read(&reference, popped->word[FIELD_CS], cpu->stray_code),
                        already_read(&reference, popped->word[FIELD_SS], cpu->stray_stack));
 }
 
-outcome departure_exit_outcome(const machine *cpu, const departure *leaving)
+outcome return_pair_exit_outcome(const machine *cpu, const return_pair *leaving)
 {
-    const return_input input = departure_exit_input(cpu, leaving);
+    const return_input input = return_pair_exit_input(cpu, leaving);
     return returns_run(cpu, &input);
 }
 
-outcome departure_reference_outcome(const machine *cpu, const departure *leaving)
+outcome return_pair_reference_outcome(const machine *cpu, const return_pair *leaving)
 {
-    const return_input input = departure_reference_input(cpu, leaving);
+    const return_input input = return_pair_reference_input(cpu, leaving);
     return returns_run(cpu, &input);
 }
 
-term departure_field_agrees(const departure *leaving, const outcome *actual, const outcome *reference,
-                            field which)
+term return_pair_field_agrees(const return_pair *leaving, const outcome *actual, const outcome *reference,
+                              field which)
 {
     const term ours = actual->state.word[which], theirs = reference->state.word[which];
     const bool excusable =
@@ -93,7 +93,7 @@ static term same_segments(const outcome *actual, const outcome *reference)
 
 /* IRETQ's fault comes on the kernel's stack, where a handler expects it. That of SYSRET or SYSEXIT never
  * matches it, whatever the vector. */
-static term equivalent(const departure *leaving, const outcome *actual, const outcome *reference)
+static term equivalent(const return_pair *leaving, const outcome *actual, const outcome *reference)
 {
     term same;
     if (leaving->instruction == EXIT_IRETQ) {
@@ -105,7 +105,7 @@ static term equivalent(const departure *leaving, const outcome *actual, const ou
             term_and(term_not(term_or(actual->faults, reference->faults)), same_segments(actual, reference));
     }
     for (field each = 0; each < FIELD_COUNT; each++)
-        same = term_and(same, departure_field_agrees(leaving, actual, reference, each));
+        same = term_and(same, return_pair_field_agrees(leaving, actual, reference, each));
     return same;
 }
 
@@ -119,7 +119,7 @@ static term steps_alike(const outcome *actual, const outcome *reference)
 }
 
 /* The common IRETQ, which needs no model: it is the reference. */
-static bool is_the_reference(const departure *leaving, obligation which)
+static bool is_the_reference(const return_pair *leaving, obligation which)
 {
     const term flags = leaving->live.word[FIELD_RFLAGS];
     if (leaving->instruction != EXIT_IRETQ || !term_is_false(term_bit(flags, FLAG_NT)) ||
@@ -134,13 +134,13 @@ static bool is_the_reference(const departure *leaving, obligation which)
     return true;
 }
 
-term departure_keeps(const machine *cpu, const departure *leaving, obligation which)
+term return_pair_keeps(const machine *cpu, const return_pair *leaving, obligation which)
 {
     g_assert(which <= OBLIGATION_NO_KERNEL_FAULT);
     if (is_the_reference(leaving, which))
         return term_truth(cpu->amd->store, true);
-    const outcome actual = departure_exit_outcome(cpu, leaving);
-    const outcome reference = departure_reference_outcome(cpu, leaving);
+    const outcome actual = return_pair_exit_outcome(cpu, leaving);
+    const outcome reference = return_pair_reference_outcome(cpu, leaving);
     term kept = term_not(actual.faults);
     if (which == OBLIGATION_EQUIVALENCE)
         kept = equivalent(leaving, &actual, &reference);
@@ -151,18 +151,18 @@ term departure_keeps(const machine *cpu, const departure *leaving, obligation wh
     return exit_is_sysexit(leaving->instruction) ? term_or(cpu->amd, kept) : kept;
 }
 
-frame departure_arrival(const machine *cpu, const departure *leaving)
+frame return_pair_arrival(const machine *cpu, const return_pair *leaving)
 {
-    return departure_exit_outcome(cpu, leaving).state;
+    return return_pair_exit_outcome(cpu, leaving).state;
 }
 
-term departure_completes(const machine *cpu, const departure *leaving)
+term return_pair_completes(const machine *cpu, const return_pair *leaving)
 {
-    return term_not(departure_exit_outcome(cpu, leaving).faults);
+    return term_not(return_pair_exit_outcome(cpu, leaving).faults);
 }
 
-term departure_in_64_bit_mode(const machine *cpu, const departure *leaving)
+term return_pair_in_64_bit_mode(const machine *cpu, const return_pair *leaving)
 {
-    const outcome actual = departure_exit_outcome(cpu, leaving);
+    const outcome actual = return_pair_exit_outcome(cpu, leaving);
     return term_and(term_not(actual.faults), actual.long_mode);
 }

@@ -18,23 +18,23 @@ typedef struct {
     frame reference;
     field_set clobbers;
     term on_second_gdt; /* when the machine's second GDT is the one loaded; NULL for never */
-} departure;
+} return_pair;
 
 /* Equivalence, single-step or no-kernel-fault, for both vendors. Where the reference enters 32-bit code, RSP
  * is compared on 32 bits. An instruction that the vendor lacks in long mode is judged on the other vendor
  * alone. */
-term departure_keeps(const machine *cpu, const departure *leaving, obligation which);
+term return_pair_keeps(const machine *cpu, const return_pair *leaving, obligation which);
 /* The registers and RFLAGS as the user gets them, and the RIP, CS and SS at which they run. */
-frame departure_arrival(const machine *cpu, const departure *leaving);
+frame return_pair_arrival(const machine *cpu, const return_pair *leaving);
 /* Holds unless the exit faults in ring 0, or, for `in_64_bit_mode`, when it enters 64-bit code. */
-term departure_completes(const machine *cpu, const departure *leaving);
-term departure_in_64_bit_mode(const machine *cpu, const departure *leaving);
+term return_pair_completes(const machine *cpu, const return_pair *leaving);
+term return_pair_in_64_bit_mode(const machine *cpu, const return_pair *leaving);
 
 /* What the model is given for the exit itself and for the reference, descriptors included. */
-return_input departure_exit_input(const machine *cpu, const departure *leaving);
-return_input departure_reference_input(const machine *cpu, const departure *leaving);
-outcome departure_exit_outcome(const machine *cpu, const departure *leaving);
-outcome departure_reference_outcome(const machine *cpu, const departure *leaving);
+return_input return_pair_exit_input(const machine *cpu, const return_pair *leaving);
+return_input return_pair_reference_input(const machine *cpu, const return_pair *leaving);
+outcome return_pair_exit_outcome(const machine *cpu, const return_pair *leaving);
+outcome return_pair_reference_outcome(const machine *cpu, const return_pair *leaving);
 /* One field's share of equivalence. Only SYSRET and SYSEXIT are excused their clobbers. */
-term departure_field_agrees(const departure *leaving, const outcome *actual, const outcome *reference,
-                            field which);
+term return_pair_field_agrees(const return_pair *leaving, const outcome *actual, const outcome *reference,
+                              field which);

@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(term_store) store = term_store_new();
     const machine cpu = machine_new(store, &rules->facts, NULL);
     const frame saved = frame_variables(store, 0);
-    const departure leaving = policy_departure(rules, &saved);
-    g_assert(policy_admits(rules, &cpu, &saved, NULL) && departure_completes(&cpu, &leaving));
+    const return_pair leaving = policy_return_pair(rules, &saved);
+    g_assert(policy_admits(rules, &cpu, &saved, NULL) && return_pair_completes(&cpu, &leaving));
     return 0;
 }

@@ -13,14 +13,14 @@
     .text
     .globl shadow_stack_free, shadow_stack_busy, shadow_stack_off, shadow_stack_done
 shadow_stack_free:
-    SET_CR4 (SPECIMEN_CR4|CR4_CET)
-    jmp SPECIMEN_CODE
+    SET_CR4 (TEST_CASE_CR4|CR4_CET)
+    jmp TEST_CASE_CODE
 shadow_stack_busy:
-    SET_CR4 (SPECIMEN_CR4|CR4_CET)
+    SET_CR4 (TEST_CASE_CR4|CR4_CET)
     setssbsy
-    jmp SPECIMEN_CODE
+    jmp TEST_CASE_CODE
 shadow_stack_off:
-    SET_CR4 SPECIMEN_CR4
+    SET_CR4 TEST_CASE_CR4
     int3
 shadow_stack_done:
 

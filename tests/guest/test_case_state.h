@@ -3,17 +3,17 @@
 
 #include "harness/guest/state.h"
 
-#define SPECIMEN_CODE_PAGE 0x800000 /* INT3 everywhere but at the instruction */
-#define SPECIMEN_CODE 0x800800
-#define SPECIMEN_WINDOW 0x801000 /* the memory that the instruction may touch */
-#define SPECIMEN_WINDOW_SIZE 1024
+#define TEST_CASE_CODE_PAGE 0x800000 /* INT3 everywhere but at the instruction */
+#define TEST_CASE_CODE 0x800800
+#define TEST_CASE_WINDOW 0x801000 /* the memory that the instruction may touch */
+#define TEST_CASE_WINDOW_SIZE 1024
 
 /* The guest's alone. */
-#define SPECIMEN_CR0 0x80010031
-#define SPECIMEN_CR4 0x470620 /* PAE, SSE, FSGSBASE, PCID, XSAVE, PKE */
-#define SPECIMEN_ROOT_A 0x810000
-#define SPECIMEN_ROOT_B 0x811000
-#define SPECIMEN_BUSY_TOKEN 0xa00400 /* on a shadow stack */
+#define TEST_CASE_CR0 0x80010031
+#define TEST_CASE_CR4 0x470620 /* PAE, SSE, FSGSBASE, PCID, XSAVE, PKE */
+#define TEST_CASE_ROOT_A 0x810000
+#define TEST_CASE_ROOT_B 0x811000
+#define TEST_CASE_BUSY_TOKEN 0xa00400 /* on a shadow stack */
 
 #ifndef __ASSEMBLER__
 typedef enum {
@@ -25,7 +25,7 @@ typedef enum {
     WORD_CR3,
     WORD_INTERRUPTED, /* an interrupt that IF had held back came before the next instruction */
     WORD_COUNT
-} specimen_word;
+} test_case_word;
 
 enum { SHADOW_STACK_OFF, SHADOW_STACK_FREE, SHADOW_STACK_BUSY };
 
@@ -35,6 +35,6 @@ typedef struct {
     uint64_t shadow_stack;
     uint64_t length;
     uint8_t code[16];
-    uint8_t window[SPECIMEN_WINDOW_SIZE];
-} specimen_state;
+    uint8_t window[TEST_CASE_WINDOW_SIZE];
+} test_case_state;
 #endif

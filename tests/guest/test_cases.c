@@ -7,7 +7,7 @@
 
 enum { MSR_S_CET = 0x6a2, MSR_PL0_SSP = 0x6a4 };
 enum { APIC_EOI = 0xb0, APIC_SPURIOUS = 0xf0, APIC_COMMAND = 0x300, APIC_TIMER = 0x320, APIC_COUNT = 0x380 };
-enum { LARGE_PAGE = 0x200000, FREE_TOKEN = SPECIMEN_BUSY_TOKEN + 0x400 };
+enum { LARGE_PAGE = 0x200000, FREE_TOKEN = TEST_CASE_BUSY_TOKEN + 0x400 };
 
 extern const char shadow_stack_free[], shadow_stack_busy[], shadow_stack_off[], shadow_stack_done[];
 
@@ -30,7 +30,8 @@ static uint64_t *table_at(uint64_t entry)
 static void map_shadow_stack(void)
 {
     enum { WRITABLE = 2, DIRTY = 0x40 };
-    uint64_t *const entry = &table_at(table_at(table_at(read_cr3())[0])[0])[SPECIMEN_BUSY_TOKEN / LARGE_PAGE];
+    uint64_t *const entry =
+        &table_at(table_at(table_at(read_cr3())[0])[0])[TEST_CASE_BUSY_TOKEN / LARGE_PAGE];
     entry[1] = entry[0];
     entry[0] = (entry[0] | DIRTY) & ~(uint64_t)WRITABLE;
     write_msr(MSR_S_CET, 1);
@@ -41,35 +42,35 @@ static void prepare(void)
 {
     guest_catch_traps();
     map_shadow_stack();
-    copy(memory_at(SPECIMEN_ROOT_A), table_at(read_cr3()), GUEST_PAGE);
-    copy(memory_at(SPECIMEN_ROOT_B), table_at(read_cr3()), GUEST_PAGE);
-    __asm__ volatile("mov %0, %%cr0" : : "r"((uint64_t)SPECIMEN_CR0));
-    write_cr4(SPECIMEN_CR4);
+    copy(memory_at(TEST_CASE_ROOT_A), table_at(read_cr3()), GUEST_PAGE);
+    copy(memory_at(TEST_CASE_ROOT_B), table_at(read_cr3()), GUEST_PAGE);
+    __asm__ volatile("mov %0, %%cr0" : : "r"((uint64_t)TEST_CASE_CR0));
+    write_cr4(TEST_CASE_CR4);
     apic_write(APIC_SPURIOUS, 0x100 | (GUEST_VECTORS - 1));
     apic_write(APIC_TIMER, VECTOR_PROBE);
-    for (uint64_t at = SPECIMEN_CODE_PAGE; at < SPECIMEN_CODE_PAGE + GUEST_PAGE; at++)
+    for (uint64_t at = TEST_CASE_CODE_PAGE; at < TEST_CASE_CODE_PAGE + GUEST_PAGE; at++)
         *(volatile uint8_t *)memory_at(at) = 0xcc;
 }
 
 /* Neither IRETQ nor a trap may meet the shadow stack, so stubs switch it on and off around the instruction.
  */
-static uint64_t wrap_in_shadow_stack(const specimen_state *before)
+static uint64_t wrap_in_shadow_stack(const test_case_state *before)
 {
-    *(uint64_t *)memory_at(SPECIMEN_BUSY_TOKEN + LARGE_PAGE) = SPECIMEN_BUSY_TOKEN | 1;
+    *(uint64_t *)memory_at(TEST_CASE_BUSY_TOKEN + LARGE_PAGE) = TEST_CASE_BUSY_TOKEN | 1;
     *(uint64_t *)memory_at(FREE_TOKEN + LARGE_PAGE) = FREE_TOKEN;
-    const uint64_t end = SPECIMEN_CODE + before->length;
+    const uint64_t end = TEST_CASE_CODE + before->length;
     const uint64_t jump = 0xe9 | ((uint64_t)shadow_stack_off - (end + 5)) << 8;
     copy(memory_at(end), &jump, 5);
     return (uint64_t)(before->shadow_stack == SHADOW_STACK_BUSY ? shadow_stack_busy : shadow_stack_free);
 }
 
-static guest_state load(const specimen_state *before)
+static guest_state load(const test_case_state *before)
 {
     const uint64_t *const word = before->word;
     guest_state from = {.rip = word[WORD_RIP], .rflags = word[WORD_RFLAGS]};
     copy(from.general, word, sizeof from.general);
-    copy(memory_at(SPECIMEN_CODE), before->code, sizeof before->code);
-    copy(memory_at(SPECIMEN_WINDOW), before->window, sizeof before->window);
+    copy(memory_at(TEST_CASE_CODE), before->code, sizeof before->code);
+    copy(memory_at(TEST_CASE_WINDOW), before->window, sizeof before->window);
     write_msr(MSR_FS_BASE, word[WORD_FS_BASE]);
     write_msr(MSR_GS_BASE, word[WORD_GS_BASE]);
     write_msr(MSR_OTHER_GS_BASE, word[WORD_OTHER_GS_BASE]);
@@ -79,15 +80,15 @@ static guest_state load(const specimen_state *before)
     return from;
 }
 
-static void save(specimen_state *after, const guest_trap *trap)
+static void save(test_case_state *after, const guest_trap *trap)
 {
     uint64_t *const word = after->word;
     const bool interrupted = trap->vector == VECTOR_PROBE;
     copy(word, trap->general, sizeof trap->general);
-    copy(after->window, memory_at(SPECIMEN_WINDOW), sizeof after->window);
+    copy(after->window, memory_at(TEST_CASE_WINDOW), sizeof after->window);
     after->vector = interrupted ? VECTOR_INT3 : trap->vector;
     word[WORD_INTERRUPTED] = interrupted && !(word[WORD_RFLAGS] & RFLAGS_IF);
-    word[WORD_RIP] = trap->frame.rip == (uint64_t)shadow_stack_done ? SPECIMEN_CODE + after->length
+    word[WORD_RIP] = trap->frame.rip == (uint64_t)shadow_stack_done ? TEST_CASE_CODE + after->length
                                                                     : trap->frame.rip - !interrupted;
     word[WORD_RFLAGS] = trap->frame.rflags;
     word[WORD_FS_BASE] = read_msr(MSR_FS_BASE);
@@ -108,7 +109,7 @@ static void arm_interrupt(bool enabled)
 
 static void drain_interrupt(void)
 {
-    static const guest_state open = {.rip = SPECIMEN_CODE_PAGE, .rflags = 2 | RFLAGS_IF};
+    static const guest_state open = {.rip = TEST_CASE_CODE_PAGE, .rflags = 2 | RFLAGS_IF};
     apic_write(APIC_COUNT, 0);
     __asm__ volatile("mov %0, %%cr8" : : "r"(0UL));
     guest_launch(&open);
@@ -119,7 +120,7 @@ void guest_main(const void *input, size_t input_size, void *output)
 {
     prepare();
     copy(output, input, input_size);
-    specimen_state *const states = output;
+    test_case_state *const states = output;
     for (size_t i = 0; i < input_size / sizeof *states; i++) {
         const guest_state from = load(&states[i]);
         arm_interrupt(from.rflags & RFLAGS_IF);

@@ -3,16 +3,16 @@
 
 #include "harness/emulator.h"
 
-void specimen_run_on_bochs(specimen *specimens, size_t count, void *context)
+void test_case_run_on_bochs(test_case *test_cases, size_t count, void *context)
 {
-    g_autofree specimen_state *before = g_new(specimen_state, count);
+    g_autofree test_case_state *before = g_new(test_case_state, count);
     for (size_t i = 0; i < count; i++)
-        before[i] = specimens[i].before;
+        before[i] = test_cases[i].before;
     const size_t size = count * sizeof *before;
     const guest_job job = {.program = context, .input = before, .input_size = size, .output_size = size};
     g_autoptr(GError) error = NULL;
-    g_autofree specimen_state *after = emulator_run((platform){.which = EMULATOR_BOCHS}, &job, &error);
+    g_autofree test_case_state *after = emulator_run((platform){.which = EMULATOR_BOCHS}, &job, &error);
     g_assert_no_error(error);
     for (size_t i = 0; i < count; i++)
-        specimens[i].after = after[i];
+        test_cases[i].after = after[i];
 }

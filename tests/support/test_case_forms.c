@@ -8,7 +8,7 @@ typedef struct {
     GTree *forms;
 } sweep;
 
-char *specimen_form_name(const instruction *decoded)
+char *test_case_form_name(const instruction *decoded)
 {
     return g_strdup_printf("%s %s %u", ZydisMnemonicGetString(decoded->decoded.mnemonic),
                            isa_form_of(decoded).kinds, decoded->decoded.operand_width);
@@ -22,10 +22,10 @@ static uint8_t random_bits(const sweep *search, unsigned mask)
 static void keep_if_modelled(const sweep *search, const uint8_t *bytes)
 {
     instruction decoded;
-    if (!instruction_decode(&decoded, bytes, 16, SPECIMEN_CODE) || !decoded.row ||
+    if (!instruction_decode(&decoded, bytes, 16, TEST_CASE_CODE) || !decoded.row ||
         decoded.row->oracle != search->oracle)
         return;
-    g_autofree char *name = specimen_form_name(&decoded);
+    g_autofree char *name = test_case_form_name(&decoded);
     GArray *encodings = g_tree_lookup(search->forms, name);
     if (!encodings) {
         encodings = g_array_new(FALSE, FALSE, 16);
@@ -69,7 +69,7 @@ static int by_name(const void *left, const void *right, void *unused)
     return strcmp(left, right);
 }
 
-GTree *specimen_forms(GRand *random, isa_oracle oracle)
+GTree *test_case_forms(GRand *random, isa_oracle oracle)
 {
     const sweep search = {random, oracle,
                           g_tree_new_full(by_name, NULL, g_free, (GDestroyNotify)g_array_unref)};

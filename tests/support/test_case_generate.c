@@ -7,7 +7,7 @@ static unsigned below(GRand *random, unsigned limit)
     return g_rand_int(random) % limit;
 }
 
-uint64_t specimen_value(GRand *random)
+uint64_t test_case_value(GRand *random)
 {
     const uint64_t high = g_rand_int(random);
     const uint64_t noise = high << 32 | g_rand_int(random);
@@ -47,13 +47,13 @@ static void vary_registers(uint8_t *code, const ZydisDecodedInstruction *decoded
     }
 }
 
-static bool decode(specimen *made)
+static bool decode(test_case *made)
 {
-    return instruction_decode(&made->decoded, made->before.code, sizeof made->before.code, SPECIMEN_CODE) &&
+    return instruction_decode(&made->decoded, made->before.code, sizeof made->before.code, TEST_CASE_CODE) &&
            made->decoded.row;
 }
 
-static bool vary_encoding(specimen *made, const uint8_t *encoding, GRand *random)
+static bool vary_encoding(test_case *made, const uint8_t *encoding, GRand *random)
 {
     static const uint8_t prefixes[] = {0x65, 0x65, 0x64, 0x67, 0x67, 0x2e, 0x3e, 0x66, 0xf0, 0xf2, 0xf3};
     uint8_t *code = made->before.code;
@@ -73,41 +73,41 @@ static bool vary_encoding(specimen *made, const uint8_t *encoding, GRand *random
         insert_byte(code, 0, prefixes[below(random, sizeof prefixes)]);
     if (!decode(made) || made->decoded.row->oracle != oracle)
         return false;
-    specimen_set_immediate(made, specimen_value(random));
+    test_case_set_immediate(made, test_case_value(random));
     made->before.length = decoded->length;
     memset(code + decoded->length, 0xcc, 16U - decoded->length);
     return true;
 }
 
 /* Equal operands are a boundary too, so values repeat. */
-static void fill_state(specimen *made, GRand *random)
+static void fill_state(test_case *made, GRand *random)
 {
     uint64_t *word = made->before.word;
-    const uint64_t repeated = specimen_value(random);
+    const uint64_t repeated = test_case_value(random);
     for (unsigned i = 0; i < REGISTER_COUNT; i++)
-        word[i] = below(random, 4) ? specimen_value(random) : repeated;
-    const uint64_t few[] = {repeated, word[FIELD_RAX], word[FIELD_RDX], specimen_value(random),
-                            specimen_value(random)};
-    for (unsigned at = 0; at < SPECIMEN_WINDOW_SIZE; at += 8)
+        word[i] = below(random, 4) ? test_case_value(random) : repeated;
+    const uint64_t few[] = {repeated, word[FIELD_RAX], word[FIELD_RDX], test_case_value(random),
+                            test_case_value(random)};
+    for (unsigned at = 0; at < TEST_CASE_WINDOW_SIZE; at += 8)
         memcpy(made->before.window + at, &few[below(random, G_N_ELEMENTS(few))], 8);
 
     enum { USER_FLAGS = 0xcd5, KERNEL_FLAGS = 0x3c7ed5 };
     const bool on_host = made->decoded.row->oracle == ORACLE_HOST;
-    word[WORD_RIP] = SPECIMEN_CODE;
+    word[WORD_RIP] = TEST_CASE_CODE;
     word[WORD_RFLAGS] = 2 | (on_host ? FLAG_MASK(FLAG_IF) | (g_rand_int(random) & USER_FLAGS)
                                      : g_rand_int(random) & KERNEL_FLAGS);
     for (unsigned base = WORD_FS_BASE; base <= WORD_OTHER_GS_BASE; base++)
-        word[base] = specimen_value(random) & term_mask(below(random, 2) ? 46 : 20);
+        word[base] = test_case_value(random) & term_mask(below(random, 2) ? 46 : 20);
     if (on_host)
-        word[WORD_FS_BASE] = specimen_host_fs_base();
-    word[WORD_CR3] = SPECIMEN_ROOT_A | below(random, 4096);
+        word[WORD_FS_BASE] = test_case_host_fs_base();
+    word[WORD_CR3] = TEST_CASE_ROOT_A | below(random, 4096);
 }
 
-bool specimen_generate(specimen *made, const uint8_t *encoding, GRand *random)
+bool test_case_generate(test_case *made, const uint8_t *encoding, GRand *random)
 {
-    *made = (specimen){0};
+    *made = (test_case){0};
     if (!vary_encoding(made, encoding, random))
         return false;
     fill_state(made, random);
-    return specimen_steer(made, random) && specimen_is_runnable(made);
+    return test_case_steer(made, random) && test_case_is_runnable(made);
 }

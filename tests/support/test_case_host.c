@@ -1,4 +1,4 @@
-/* Runs unprivileged instructions on this CPU. One signal handler swaps the specimen's registers in, and the
+/* Runs unprivileged instructions on this CPU. One signal handler swaps the test case's registers in, and the
  * INT3 that the instruction runs into, or its fault, brings the handler back to swap them out. */
 #include "tests/support/test_case.h"
 
@@ -15,19 +15,19 @@ static const int slots[] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP
                             REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP, REG_EFL};
 static const int signals[] = {SIGUSR1, SIGTRAP, SIGFPE, SIGILL, SIGSEGV, SIGBUS};
 
-/* A signal handler has no argument of its own, so this lies in the mapping that the specimens use. */
+/* A signal handler has no argument of its own, so this lies in the mapping that the test cases use. */
 typedef struct {
-    specimen *current;
+    test_case *current;
     gregset_t resume;
     uint8_t signal_stack[1 << 16];
 } exchange;
-#define EXCHANGE ((exchange *)(SPECIMEN_WINDOW + 4096))
+#define EXCHANGE ((exchange *)(TEST_CASE_WINDOW + 4096))
 
 static void swap_registers(int number, siginfo_t *details, void *context)
 {
     (void)details;
     greg_t *live = ((ucontext_t *)context)->uc_mcontext.gregs;
-    specimen *current = EXCHANGE->current;
+    test_case *current = EXCHANGE->current;
     if (number == SIGUSR1) {
         memcpy(EXCHANGE->resume, live, sizeof(gregset_t));
         for (size_t i = 0; i < G_N_ELEMENTS(slots); i++)
@@ -41,29 +41,29 @@ static void swap_registers(int number, siginfo_t *details, void *context)
     memcpy(live, EXCHANGE->resume, sizeof(gregset_t));
 }
 
-uint64_t specimen_host_fs_base(void)
+uint64_t test_case_host_fs_base(void)
 {
     return (uint64_t)__builtin_thread_pointer();
 }
 
-static void run_one(specimen *current)
+static void run_one(test_case *current)
 {
     EXCHANGE->current = current;
     current->after = current->before;
-    memcpy((void *)SPECIMEN_CODE, current->before.code, sizeof current->before.code);
-    memcpy((void *)SPECIMEN_WINDOW, current->before.window, SPECIMEN_WINDOW_SIZE);
+    memcpy((void *)TEST_CASE_CODE, current->before.code, sizeof current->before.code);
+    memcpy((void *)TEST_CASE_WINDOW, current->before.window, TEST_CASE_WINDOW_SIZE);
     g_assert_no_errno((int)syscall(SYS_arch_prctl, ARCH_SET_GS, current->before.word[WORD_GS_BASE]));
     g_assert_no_errno(raise(SIGUSR1));
-    memcpy(current->after.window, (void *)SPECIMEN_WINDOW, SPECIMEN_WINDOW_SIZE);
+    memcpy(current->after.window, (void *)TEST_CASE_WINDOW, TEST_CASE_WINDOW_SIZE);
 }
 
-void specimen_run_on_host(specimen *specimens, size_t count, void *context)
+void test_case_run_on_host(test_case *test_cases, size_t count, void *context)
 {
     (void)context;
-    const size_t size = (size_t)(EXCHANGE + 1) - SPECIMEN_CODE_PAGE;
-    void *area = mmap((void *)SPECIMEN_CODE_PAGE, size, PROT_READ | PROT_WRITE | PROT_EXEC,
+    const size_t size = (size_t)(EXCHANGE + 1) - TEST_CASE_CODE_PAGE;
+    void *area = mmap((void *)TEST_CASE_CODE_PAGE, size, PROT_READ | PROT_WRITE | PROT_EXEC,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
-    g_assert_true(area == (void *)SPECIMEN_CODE_PAGE);
+    g_assert_true(area == (void *)TEST_CASE_CODE_PAGE);
     memset(area, 0xcc, 4096);
 
     /* Without the flag, an RSP that happens to point into the signal stack is taken for a nested signal. */
@@ -77,8 +77,8 @@ void specimen_run_on_host(specimen *specimens, size_t count, void *context)
         sigaction(signals[i], &action, &old_actions[i]);
 
     for (size_t i = 0; i < count; i++) {
-        g_assert_true(specimens[i].decoded.row->oracle == ORACLE_HOST);
-        run_one(&specimens[i]);
+        g_assert_true(test_cases[i].decoded.row->oracle == ORACLE_HOST);
+        run_one(&test_cases[i]);
     }
 
     for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)

@@ -1,4 +1,4 @@
-/* Runs a specimen through step() twice. The run on constants shows which bits the model defines; the run on
+/* Runs a test case through step() twice. The run on constants shows which bits the model defines; the run on
  * variables, evaluated afterwards, takes the paths that folding would have cut short. */
 #include "tests/support/test_case.h"
 
@@ -6,12 +6,12 @@
 #include "smt/term/model.h"
 
 typedef struct {
-    const specimen *subject;
+    const test_case *subject;
     GRand *random; /* NULL in the run on constants */
     term_store *store;
     model *values;
     term word[WORD_COUNT];
-    term window[SPECIMEN_WINDOW_SIZE]; /* NULL where untouched */
+    term window[TEST_CASE_WINDOW_SIZE]; /* NULL where untouched */
     bool runnable;
     bool reads_hidden_state; /* something other than an undefined flag is free */
 } prediction;
@@ -34,10 +34,10 @@ static term input(prediction *run, unsigned width, uint64_t value)
 
 static uint64_t window_offset(prediction *run, term address, unsigned size)
 {
-    const uint64_t offset = model_value(run->values, address) - SPECIMEN_WINDOW;
-    if (offset <= SPECIMEN_WINDOW_SIZE - size)
+    const uint64_t offset = model_value(run->values, address) - TEST_CASE_WINDOW;
+    if (offset <= TEST_CASE_WINDOW_SIZE - size)
         return offset;
-    run->runnable = run->runnable && offset == SPECIMEN_BUSY_TOKEN - SPECIMEN_WINDOW;
+    run->runnable = run->runnable && offset == TEST_CASE_BUSY_TOKEN - TEST_CASE_WINDOW;
     return 0;
 }
 
@@ -68,7 +68,7 @@ static term arbitrary(void *context, unsigned width, const char *name)
 {
     prediction *run = context;
     run->reads_hidden_state |= !g_str_has_prefix(name, "undefined_");
-    return run->random ? input(run, width, specimen_value(run->random))
+    return run->random ? input(run, width, test_case_value(run->random))
                        : term_variable(run->store, width, name, 0);
 }
 
@@ -83,7 +83,7 @@ static void ignore_control(void *context, unsigned number, term value)
 }
 
 static const struct {
-    specimen_word word;
+    test_case_word word;
     cpu_register kept_in;
 } system_words[] = {{WORD_FS_BASE, CPU_FS_BASE},
                     {WORD_GS_BASE, CPU_GS_BASE},
@@ -114,7 +114,7 @@ static term next_address(const prediction *run, const step_result *result)
     return decoded->flow == FLOW_NEXT ? next : result->target;
 }
 
-static void predict(prediction *run, const specimen *subject, GRand *random)
+static void predict(prediction *run, const test_case *subject, GRand *random)
 {
     *run = (prediction){subject, random, term_store_new(), model_new(), .runnable = true};
     term cpu[CPU_COUNT];
@@ -135,12 +135,12 @@ static void predict(prediction *run, const specimen *subject, GRand *random)
     run->word[WORD_INTERRUPTED] = term_from_truth(term_and(was_masked, is_open), 64);
 }
 
-bool specimen_is_runnable(const specimen *planned)
+bool test_case_is_runnable(const test_case *planned)
 {
     g_auto(prediction) run;
     predict(&run, planned, NULL);
     return run.runnable && term_is_constant(run.word[WORD_RIP]) &&
-           run.word[WORD_RIP]->value - SPECIMEN_CODE_PAGE < 4096;
+           run.word[WORD_RIP]->value - TEST_CASE_CODE_PAGE < 4096;
 }
 
 static char *difference(const char *what, unsigned index, term fixed, uint64_t evaluated, uint64_t actual)
@@ -174,7 +174,7 @@ static char *misjudged_flags(const prediction *fixed)
     return NULL;
 }
 
-char *specimen_disagreement(const specimen *done, GRand *random)
+char *test_case_disagreement(const test_case *done, GRand *random)
 {
     if (done->after.vector != VECTOR_INT3)
         return g_strdup_printf("it raised exception %lu", done->after.vector);
@@ -188,7 +188,7 @@ char *specimen_disagreement(const specimen *done, GRand *random)
     for (unsigned i = 0; i < WORD_COUNT && !found; i++)
         found = difference("word", i, fixed.word[i], model_value(general.values, general.word[i]),
                            done->after.word[i]);
-    for (unsigned i = 0; i < SPECIMEN_WINDOW_SIZE && !found; i++) {
+    for (unsigned i = 0; i < TEST_CASE_WINDOW_SIZE && !found; i++) {
         const uint8_t before = done->before.window[i];
         if (fixed.window[i] || general.window[i] || done->after.window[i] != before)
             found = difference("byte", i, fixed.window[i] ? fixed.window[i] : input(&fixed, 8, before),

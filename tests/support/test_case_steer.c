@@ -2,19 +2,19 @@
 
 enum { POST_CODE_PORT = 0x80, FLUSH_EVERYTHING = 2 };
 
-static void patch(specimen *made, unsigned offset, unsigned bits, uint64_t value)
+static void patch(test_case *made, unsigned offset, unsigned bits, uint64_t value)
 {
     memcpy(made->before.code + offset, &value, bits / 8);
-    instruction_decode(&made->decoded, made->before.code, sizeof made->before.code, SPECIMEN_CODE);
+    instruction_decode(&made->decoded, made->before.code, sizeof made->before.code, TEST_CASE_CODE);
 }
 
-void specimen_set_immediate(specimen *made, uint64_t value)
+void test_case_set_immediate(test_case *made, uint64_t value)
 {
     patch(made, made->decoded.decoded.raw.imm[0].offset, made->decoded.decoded.raw.imm[0].size, value);
 }
 
 /* NULL for anything but a general register. */
-static uint64_t *word_of(specimen *made, ZydisRegister name)
+static uint64_t *word_of(test_case *made, ZydisRegister name)
 {
     const ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
     const bool is_general = whole >= ZYDIS_REGISTER_RAX && whole <= ZYDIS_REGISTER_R15;
@@ -22,18 +22,18 @@ static uint64_t *word_of(specimen *made, ZydisRegister name)
 }
 
 /* A memory operand gets the value wherever in the window it comes to lie. */
-static void set_operand(specimen *made, unsigned index, uint64_t value)
+static void set_operand(test_case *made, unsigned index, uint64_t value)
 {
     const ZydisDecodedOperand *operand = &made->decoded.operands[index];
     if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
-        specimen_set_immediate(made, value);
+        test_case_set_immediate(made, value);
     else if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
         *word_of(made, operand->reg.value) = value;
-    for (unsigned at = 0; operand->type == ZYDIS_OPERAND_TYPE_MEMORY && at < SPECIMEN_WINDOW_SIZE; at += 8)
+    for (unsigned at = 0; operand->type == ZYDIS_OPERAND_TYPE_MEMORY && at < TEST_CASE_WINDOW_SIZE; at += 8)
         memcpy(made->before.window + at, &value, 8);
 }
 
-static uint64_t address_of(specimen *made, const ZydisDecodedOperandMem *memory)
+static uint64_t address_of(test_case *made, const ZydisDecodedOperandMem *memory)
 {
     const uint64_t *base = word_of(made, memory->base), *index = word_of(made, memory->index);
     uint64_t sum = (uint64_t)memory->disp.value + (base ? *base : 0) + (index ? *index * memory->scale : 0);
@@ -46,7 +46,7 @@ static uint64_t address_of(specimen *made, const ZydisDecodedOperandMem *memory)
                                                          : 0);
 }
 
-static bool aim(specimen *made, const ZydisDecodedOperandMem *memory, uint64_t target)
+static bool aim(test_case *made, const ZydisDecodedOperandMem *memory, uint64_t target)
 {
     uint64_t *base = word_of(made, memory->base), *index = word_of(made, memory->index);
     if (index && !base)
@@ -61,7 +61,7 @@ static bool aim(specimen *made, const ZydisDecodedOperandMem *memory, uint64_t t
 }
 
 /* Hidden operands come last, and are aimed first: an explicit one may share RSP with them. */
-static bool aim_operands(specimen *made, GRand *random)
+static bool aim_operands(test_case *made, GRand *random)
 {
     const instruction *decoded = &made->decoded;
     const ZydisMnemonic mnemonic = decoded->decoded.mnemonic;
@@ -75,30 +75,30 @@ static bool aim_operands(specimen *made, GRand *random)
         const bool may_straddle = decoded->flow == FLOW_NEXT && decoded->row->oracle == ORACLE_HOST &&
                                   !(decoded->decoded.attributes & ZYDIS_ATTRIB_ACCEPTS_LOCK);
         const unsigned spread = is_string ? 31 : may_straddle && g_rand_boolean(random) ? 0xff : 0xf0;
-        const uint64_t target = SPECIMEN_WINDOW + 256 + (g_rand_int(random) & spread);
-        if (!aim(made, &operand->mem, mnemonic == ZYDIS_MNEMONIC_CLRSSBSY ? SPECIMEN_BUSY_TOKEN : target))
+        const uint64_t target = TEST_CASE_WINDOW + 256 + (g_rand_int(random) & spread);
+        if (!aim(made, &operand->mem, mnemonic == ZYDIS_MNEMONIC_CLRSSBSY ? TEST_CASE_BUSY_TOKEN : target))
             return false;
     }
     return true;
 }
 
-static void steer_branch(specimen *made, GRand *random)
+static void steer_branch(test_case *made, GRand *random)
 {
     const uint64_t distance = (uint64_t)g_rand_int_range(random, 16, 128);
     if (made->decoded.is_direct)
-        specimen_set_immediate(made, g_rand_boolean(random) ? distance : -distance);
+        test_case_set_immediate(made, g_rand_boolean(random) ? distance : -distance);
     else if (made->decoded.flow == FLOW_RETURN) /* Its hidden operands are RIP, RSP and the stack. */
-        set_operand(made, made->decoded.decoded.operand_count - 1U, SPECIMEN_CODE + distance);
+        set_operand(made, made->decoded.decoded.operand_count - 1U, TEST_CASE_CODE + distance);
     else
-        set_operand(made, 0, SPECIMEN_CODE + distance);
+        set_operand(made, 0, TEST_CASE_CODE + distance);
 }
 
 static uint64_t canonical_value(GRand *random)
 {
-    return (uint64_t)((int64_t)(specimen_value(random) << 16) >> 16);
+    return (uint64_t)((int64_t)(test_case_value(random) << 16) >> 16);
 }
 
-static void steer_system_move(specimen *made, GRand *random)
+static void steer_system_move(test_case *made, GRand *random)
 {
     const ZydisDecodedOperand *target = &made->decoded.operands[0];
     const uint64_t choice = g_rand_int(random);
@@ -110,11 +110,11 @@ static void steer_system_move(specimen *made, GRand *random)
     else if (kind != 'c')
         return;
     else if (target->reg.value == ZYDIS_REGISTER_CR3)
-        set_operand(made, 1, choice << 63 | SPECIMEN_ROOT_B | choice >> 20);
+        set_operand(made, 1, choice << 63 | TEST_CASE_ROOT_B | choice >> 20);
     else if (target->reg.value == ZYDIS_REGISTER_CR8)
         set_operand(made, 1, choice % 15);
     else if (target->reg.value != ZYDIS_REGISTER_CR2)
-        set_operand(made, 1, target->reg.value == ZYDIS_REGISTER_CR0 ? SPECIMEN_CR0 : SPECIMEN_CR4);
+        set_operand(made, 1, target->reg.value == ZYDIS_REGISTER_CR0 ? TEST_CASE_CR0 : TEST_CASE_CR4);
 }
 
 static void steer_msr(uint64_t *word, GRand *random)
@@ -126,13 +126,13 @@ static void steer_msr(uint64_t *word, GRand *random)
     word[FIELD_RDX] = word[FIELD_RDX] << 32 | value >> 32;
 }
 
-static void steer_shadow_stack(specimen *made, uint64_t mode)
+static void steer_shadow_stack(test_case *made, uint64_t mode)
 {
     made->before.shadow_stack = mode;
     made->before.word[WORD_RFLAGS] &= ~FLAG_MASK(FLAG_IF);
 }
 
-static void steer_privileged(specimen *made, GRand *random)
+static void steer_privileged(test_case *made, GRand *random)
 {
     uint64_t *word = made->before.word;
     switch (made->decoded.decoded.mnemonic) {
@@ -165,7 +165,7 @@ static void steer_privileged(specimen *made, GRand *random)
     case ZYDIS_MNEMONIC_LDMXCSR:
     case ZYDIS_MNEMONIC_FXRSTOR:
     case ZYDIS_MNEMONIC_FXRSTOR64:
-        memset(made->before.window, 0, SPECIMEN_WINDOW_SIZE);
+        memset(made->before.window, 0, TEST_CASE_WINDOW_SIZE);
         break;
     case ZYDIS_MNEMONIC_HLT:
         word[WORD_RFLAGS] |= FLAG_MASK(FLAG_IF);
@@ -187,7 +187,7 @@ static void steer_privileged(specimen *made, GRand *random)
     }
 }
 
-static void steer_ordinary(specimen *made, GRand *random)
+static void steer_ordinary(test_case *made, GRand *random)
 {
     const instruction *decoded = &made->decoded;
     const ZydisMnemonic mnemonic = decoded->decoded.mnemonic;
@@ -197,7 +197,7 @@ static void steer_ordinary(specimen *made, GRand *random)
     else if (decoded->decoded.meta.category == ZYDIS_CATEGORY_STRINGOP)
         word[FIELD_RCX] = g_rand_int(random) % 25;
     else if (mnemonic == ZYDIS_MNEMONIC_ENTER) /* It probes the new top of the stack. */
-        specimen_set_immediate(made, g_rand_int(random) % 200);
+        test_case_set_immediate(made, g_rand_int(random) % 200);
     else if (mnemonic == ZYDIS_MNEMONIC_DIV || mnemonic == ZYDIS_MNEMONIC_IDIV)
         word[FIELD_RDX] = (uint64_t)g_rand_int_range(random, -1, 2);
     else if (g_str_has_prefix(ZydisMnemonicGetString(mnemonic), "bt") &&
@@ -205,7 +205,7 @@ static void steer_ordinary(specimen *made, GRand *random)
         set_operand(made, 1, (uint64_t)g_rand_int_range(random, -2000, 2000));
 }
 
-bool specimen_steer(specimen *made, GRand *random)
+bool test_case_steer(test_case *made, GRand *random)
 {
     if (made->decoded.row->oracle == ORACLE_HOST)
         steer_ordinary(made, random);

@@ -1,8 +1,8 @@
-/* Adjusts a random specimen so that its instruction does not fault. */
+/* Adjusts a random test case so that its instruction does not fault. */
 #pragma once
 
 #include "tests/support/test_case.h"
 
-bool specimen_steer(specimen *made, GRand *random);
+bool test_case_steer(test_case *made, GRand *random);
 /* Of an instruction that has one. */
-void specimen_set_immediate(specimen *made, uint64_t value);
+void test_case_set_immediate(test_case *made, uint64_t value);

@@ -25,7 +25,7 @@ static twin constant(twins *family, unsigned width, uint64_t value)
 static twin any_constant(twins *family, unsigned width)
 {
     const uint64_t run = term_mask(1 + below(family, width)) << below(family, width);
-    const uint64_t values[] = {specimen_value(family->random), run, ~run, below(family, width + 2)};
+    const uint64_t values[] = {test_case_value(family->random), run, ~run, below(family, width + 2)};
     return constant(family, width, values[below(family, G_N_ELEMENTS(values))]);
 }
 

@@ -122,7 +122,7 @@ static bool is_thunk(const guest *booted, uint64_t address)
 
 static agreement compare_site(const guest *booted, const patch_site *site)
 {
-    if (site->trouble || site->retargeted || lies_in(booted, site->address, "__SCT__*"))
+    if (site->unsupported || site->retargeted || lies_in(booted, site->address, "__SCT__*"))
         return LEFT_OPEN;
     if (is_thunk(booted, site->address))
         return AS_ASSUMED;

@@ -8,9 +8,9 @@ enum { BATCH = 5000, MOST_ATTEMPTS = 40, VECTOR_DIVIDE = 0 };
 
 typedef struct {
     GRand *random;
-    specimen_oracle *oracle;
+    test_case_oracle *oracle;
     char *guest;
-    unsigned specimens_a_form;
+    unsigned test_cases_a_form;
     GArray *batch;
     GHashTable *compared; /* names of forms */
     GHashTable *reported; /* rows */
@@ -19,7 +19,7 @@ typedef struct {
 
 /* A divide error is outside the model. So is the #UD that processors disagree on: for a NOP that is reserved,
  * or a prefix that means nothing. Every form must still be compared at least once. */
-static bool is_excused(const specimen *done)
+static bool is_excused(const test_case *done)
 {
     const ZydisDecodedInstruction *decoded = &done->decoded.decoded;
     if (done->after.vector == VECTOR_DIVIDE)
@@ -28,7 +28,7 @@ static bool is_excused(const specimen *done)
            (decoded->mnemonic == ZYDIS_MNEMONIC_NOP || decoded->raw.prefix_count > 0);
 }
 
-static void report(const specimen *done, const char *difference)
+static void report(const test_case *done, const char *difference)
 {
     g_autofree char *text = instruction_text(&done->decoded);
     printf("%s: %s\n  bytes", text, difference);
@@ -40,14 +40,14 @@ static void report(const specimen *done, const char *difference)
     printf("\n");
 }
 
-static void judge(campaign *all, const specimen *done)
+static void judge(campaign *all, const test_case *done)
 {
     if (is_excused(done)) {
         all->faulted++;
         return;
     }
-    g_hash_table_add(all->compared, specimen_form_name(&done->decoded));
-    g_autofree char *difference = specimen_disagreement(done, all->random);
+    g_hash_table_add(all->compared, test_case_form_name(&done->decoded));
+    g_autofree char *difference = test_case_disagreement(done, all->random);
     if (!difference) {
         all->agreed++;
         return;
@@ -59,9 +59,9 @@ static void judge(campaign *all, const specimen *done)
 
 static void run_batch(campaign *all)
 {
-    all->oracle(&g_array_index(all->batch, specimen, 0), all->batch->len, all->guest);
+    all->oracle(&g_array_index(all->batch, test_case, 0), all->batch->len, all->guest);
     for (guint i = 0; i < all->batch->len; i++)
-        judge(all, &g_array_index(all->batch, specimen, i));
+        judge(all, &g_array_index(all->batch, test_case, i));
     g_array_set_size(all->batch, 0);
 }
 
@@ -72,10 +72,10 @@ static gboolean try_form(void *name, void *value, void *context)
     const GArray *encodings = value;
     size_t made = 0;
     for (size_t tried = 0;
-         made < all->specimens_a_form && tried < (size_t)MOST_ATTEMPTS * all->specimens_a_form; tried++) {
+         made < all->test_cases_a_form && tried < (size_t)MOST_ATTEMPTS * all->test_cases_a_form; tried++) {
         const size_t which = g_rand_int(all->random) % encodings->len;
-        specimen next;
-        if (!specimen_generate(&next, (const uint8_t *)encodings->data + 16 * which, all->random))
+        test_case next;
+        if (!test_case_generate(&next, (const uint8_t *)encodings->data + 16 * which, all->random))
             continue;
         if (all->batch->len == BATCH)
             run_batch(all);
@@ -119,19 +119,19 @@ int main(int argc, char **argv)
     g_assert_true(argc == 3 || argc == 4);
     const isa_oracle oracle = argv[3] ? ORACLE_BOCHS : ORACLE_HOST;
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)strtoul(argv[2], NULL, 0));
-    g_autoptr(GArray) batch = g_array_new(FALSE, FALSE, sizeof(specimen));
+    g_autoptr(GArray) batch = g_array_new(FALSE, FALSE, sizeof(test_case));
     g_autoptr(GHashTable) compared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) reported = g_hash_table_new(NULL, NULL);
     campaign all = {
         .random = random,
-        .oracle = argv[3] ? specimen_run_on_bochs : specimen_run_on_host,
+        .oracle = argv[3] ? test_case_run_on_bochs : test_case_run_on_host,
         .guest = argv[3],
-        .specimens_a_form = (unsigned)strtoul(argv[1], NULL, 0),
+        .test_cases_a_form = (unsigned)strtoul(argv[1], NULL, 0),
         .batch = batch,
         .compared = compared,
         .reported = reported,
     };
-    g_autoptr(GTree) forms = specimen_forms(random, oracle);
+    g_autoptr(GTree) forms = test_case_forms(random, oracle);
     g_tree_foreach(forms, try_form, &all);
     run_batch(&all);
 

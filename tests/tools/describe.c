@@ -62,8 +62,8 @@ static unsigned print_instruction(const image *kernel, const uint8_t *bytes, uin
 
 static void print_site(const image *kernel, const patch_site *site)
 {
-    if (!site || site->trouble) {
-        g_print("%s\n", site ? site->trouble : "no site");
+    if (!site || site->unsupported) {
+        g_print("%s\n", site ? site->unsupported : "no site");
         return;
     }
     for (const patch_variant *variant = site->variants; variant < site->variants + site->variant_count;
@@ -92,9 +92,9 @@ static void print_troubles(const image *kernel)
             const patch_site *site = patch_site_at(kernel, section->address + at);
             at += site ? site->length : 1;
             sites += site != NULL;
-            g_autofree char *name = site && site->trouble ? image_locate(kernel, site->address) : NULL;
+            g_autofree char *name = site && site->unsupported ? image_locate(kernel, site->address) : NULL;
             if (name)
-                g_print("%s: %s\n", name, site->trouble);
+                g_print("%s: %s\n", name, site->unsupported);
         }
     }
     g_print("%zu sites\n", sites);

@@ -127,7 +127,7 @@ static void each_wrong_observation_is_noticed(void **state)
         const effect predicted = predict(&asked);
         observation seen = all[i / CASES].seen[i % CASES * WAY_COUNT];
         ((uint8_t *)&seen)[BYTES[i % G_N_ELEMENTS(BYTES)]] ^= 0x40;
-        assert_int_equal(judge_trial(&asked, &predicted, &seen).result, MATCH_CONTRADICTED);
+        assert_int_equal(classify_trial(&asked, &predicted, &seen).result, MATCH_CONTRADICTED);
     }
 }
 

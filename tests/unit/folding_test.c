@@ -102,10 +102,10 @@ static void compare_on_values(const twins *family)
         g_autoptr(GHashTable) replacements = g_hash_table_new(NULL, NULL);
         const assignment given = {family, Z3_mk_model(family->z3), ours, target, in_target, replacements};
         Z3_model_inc_ref(family->z3, given.theirs);
-        const uint64_t repeated = specimen_value(family->random);
+        const uint64_t repeated = test_case_value(family->random);
         for (unsigned i = 0; i < TWIN_VARIABLES; i++)
             assign(&given, family->all[i],
-                   g_rand_int(family->random) % 3 ? specimen_value(family->random) : repeated);
+                   g_rand_int(family->random) % 3 ? test_case_value(family->random) : repeated);
         compare_values(&given);
         Z3_model_dec_ref(family->z3, given.theirs);
     }

@@ -1,4 +1,4 @@
-/* A kernel's own bytes are run through their exit, and the ruling fits what happened. */
+/* A kernel's own bytes are run through their exit, and the classification fits what happened. */
 #include "check/explain/counterexample.h"
 #include "diff/confirm.h"
 #include "harness/guest/run.h"
@@ -87,7 +87,7 @@ static node *add_example(node *report, const scene *set)
         [FIELD_RIP] = saved.rip,    [FIELD_RCX] = saved.rip, [FIELD_RFLAGS] = saved.rflags,
         [FIELD_R11] = saved.rflags, [FIELD_RSP] = saved.rsp, [FIELD_CS] = saved.cs,
         [FIELD_SS] = saved.ss};
-    departure leaving = {.instruction = set->code == slow ? EXIT_IRETQ : EXIT_SYSRETQ};
+    return_pair leaving = {.instruction = set->code == slow ? EXIT_IRETQ : EXIT_SYSRETQ};
     for (field which = 0; which < FIELD_COUNT; which++)
         leaving.reference.word[which] = term_constant(store, 64, words[which]);
     leaving.live = leaving.popped = leaving.reference;
@@ -110,7 +110,7 @@ static void expect_replay(const node *example, const char *emulator, const char 
         fail_msg("%s gave '%s', not '%s'", emulator, got, pattern);
 }
 
-static void each_scene_gets_its_ruling(void **state G_GNUC_UNUSED)
+static void each_scene_gets_its_classification(void **state G_GNUC_UNUSED)
 {
     const struct {
         scene set;
@@ -166,7 +166,7 @@ static void a_malformed_run_is_an_error(void **state G_GNUC_UNUSED)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_scene_gets_its_ruling),
+        cmocka_unit_test(each_scene_gets_its_classification),
         cmocka_unit_test(a_malformed_run_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -29,14 +29,14 @@ static term question(term_store *store, unsigned number, bool *satisfiable)
 
 static void answers_follow_the_question(void **unused G_GNUC_UNUSED)
 {
-    g_autoptr(recall) answers = recall_new();
+    g_autoptr(query_cache) answers = query_cache_new();
     g_autoptr(solver) prover = solver_new(&(solver_options){.answers = answers});
     for (unsigned i = 0; i < 2 * QUESTIONS; i++) {
         g_autoptr(term_store) store = term_store_new();
         bool satisfiable, remembered;
         term formula = question(store, i % QUESTIONS, &satisfiable);
-        g_autofree char *key = recall_key(formula);
-        assert_int_equal(recall_find(answers, key, &remembered), i >= QUESTIONS);
+        g_autofree char *key = query_cache_key(formula);
+        assert_int_equal(query_cache_find(answers, key, &remembered), i >= QUESTIONS);
         assert_int_equal(solver_decide(prover, formula, NULL),
                          satisfiable ? ANSWER_SATISFIABLE : ANSWER_UNSATISFIABLE);
     }

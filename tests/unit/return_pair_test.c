@@ -12,7 +12,7 @@ typedef struct {
     term_store *store;
     solver *prover;
     machine cpu;
-    departure leaving;
+    return_pair leaving;
 } bench;
 
 static int set_up(void **state)
@@ -24,7 +24,7 @@ static int set_up(void **state)
     test->cpu = machine_new(test->store, &facts, NULL);
     const frame saved = frame_variables(test->store, 0);
     test->leaving =
-        (departure){.instruction = EXIT_IRETQ, .live = saved, .popped = saved, .reference = saved};
+        (return_pair){.instruction = EXIT_IRETQ, .live = saved, .popped = saved, .reference = saved};
     test->leaving.live.word[FIELD_RFLAGS] = term_constant(test->store, 64, FLAGS_FIXED);
     return 0;
 }
@@ -47,7 +47,7 @@ static term condition(bench *test, const char *text)
 
 static term broken(bench *test, const char *guard, obligation which)
 {
-    return term_and(condition(test, guard), term_not(departure_keeps(&test->cpu, &test->leaving, which)));
+    return term_and(condition(test, guard), term_not(return_pair_keeps(&test->cpu, &test->leaving, which)));
 }
 
 static void expect_kept(bench *test, const char *guard, obligation which)
@@ -66,9 +66,9 @@ static void expect_refuted(bench *test, const char *guard, obligation which, con
     node *state = counterexample_record(root, "counterexample", &test->cpu, &test->leaving, formula, example);
     assert_non_null(node_find(state, "difference", "what", row));
     machine cpu;
-    departure leaving;
+    return_pair leaving;
     assert_true(counterexample_load(test->store, state, &cpu, &leaving, NULL));
-    assert_true(term_is_false(departure_keeps(&cpu, &leaving, which)));
+    assert_true(term_is_false(return_pair_keeps(&cpu, &leaving, which)));
     node_set_text(node_child(state, "value"), "zero");
     assert_false(counterexample_load(test->store, state, &cpu, &leaving, NULL));
 }
@@ -77,7 +77,7 @@ static void the_reference_itself_needs_no_solver(void **state)
 {
     const bench *test = *state;
     for (obligation each = 0; each < OBLIGATION_FAST_PATH; each++)
-        assert_true(term_is_true(departure_keeps(&test->cpu, &test->leaving, each)));
+        assert_true(term_is_true(return_pair_keeps(&test->cpu, &test->leaving, each)));
 }
 
 static void live_flags_disturb_iretq(void **state)

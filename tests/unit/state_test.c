@@ -43,7 +43,7 @@ static void expect(experiment *test, term symbolic, uint64_t value)
 
 static term input(experiment *test, unsigned width, uint64_t value)
 {
-    term variable = term_variable(test->store, width, "input", ORIGIN_KERNEL);
+    term variable = term_variable(test->store, width, "input", TAINT_KERNEL);
     model_set(test->concrete, variable, value);
     expect(test, variable, value);
     return variable;
@@ -117,7 +117,7 @@ static void merge_case(experiment *test)
         arms[arm]->path = arm ? which : term_not(which);
         for (unsigned i = 0; i < WORDS; i++) {
             words[arm][i] =
-                arm && shares_words ? words[0][i] : term_variable(test->store, 64, "word", ORIGIN_FRAME);
+                arm && shares_words ? words[0][i] : term_variable(test->store, 64, "word", TAINT_FRAME);
             model_set(test->concrete, words[arm][i], any_word(test));
         }
         for (unsigned i = 0; i < WORDS / 2; i++) {

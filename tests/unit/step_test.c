@@ -222,19 +222,19 @@ static void serialize_alone_has_no_oracle(void **state)
 static void the_comparison_objects_to_a_wrong_meaning(void **state G_GNUC_UNUSED)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    specimen tried = {decode("48 01 08"), .before.code = {0x48, 0x01, 0x08, 0xcc}}; /* add %rcx,(%rax) */
-    tried.decoded.address = tried.before.word[WORD_RIP] = SPECIMEN_CODE;
+    test_case tried = {decode("48 01 08"), .before.code = {0x48, 0x01, 0x08, 0xcc}}; /* add %rcx,(%rax) */
+    tried.decoded.address = tried.before.word[WORD_RIP] = TEST_CASE_CODE;
     tried.before.word[WORD_RFLAGS] = 0x202;
-    tried.before.word[FIELD_RAX] = SPECIMEN_WINDOW;
+    tried.before.word[FIELD_RAX] = TEST_CASE_WINDOW;
     tried.before.word[FIELD_RCX] = 0x49;
     tried.before.window[0] = 0x48;
-    specimen_run_on_host(&tried, 1, NULL);
-    assert_null(specimen_disagreement(&tried, random));
+    test_case_run_on_host(&tried, 1, NULL);
+    assert_null(test_case_disagreement(&tried, random));
 
     const char *const others[] = {"48 09 08", "48 39 08", "48 0f c1 08"}; /* or, cmp, xadd */
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
         tried.decoded.row = decode(others[i]).row;
-        g_autofree char *difference = specimen_disagreement(&tried, random);
+        g_autofree char *difference = test_case_disagreement(&tried, random);
         assert_non_null(difference);
     }
 }
