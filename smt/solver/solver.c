@@ -11,6 +11,7 @@ struct solver {
     solver_options options;
     Z3_context z3; /* made on first use: many runs fold every question */
     Z3_solver engine;
+    unsigned seconds; /* the limit that the engine has */
     char *reason;
 };
 
@@ -43,6 +44,33 @@ static void on_z3_error(Z3_context z3, Z3_error_code cause)
     _Exit(2);
 }
 
+static const char OUT_OF_TIME[] = "the time limit ran out; --time-limit raises it";
+
+bool solver_out_of_time(const solver *prover)
+{
+    return prover->options.deadline && g_get_monotonic_time() >= prover->options.deadline;
+}
+
+/* A query ends at its own limit or within a second of the deadline, whichever comes first. */
+static void set_limits(solver *prover)
+{
+    gint64 seconds = MIN(prover->options.timeout_seconds, G_MAXUINT / 1000);
+    if (prover->options.deadline)
+        seconds = CLAMP((prover->options.deadline - g_get_monotonic_time()) / G_USEC_PER_SEC + 1, 1, seconds);
+    if (seconds == prover->seconds)
+        return;
+    prover->seconds = (unsigned)seconds;
+    Z3_context z3 = prover->z3;
+    Z3_params limits = Z3_mk_params(z3);
+    Z3_params_inc_ref(z3, limits);
+    Z3_params_set_uint(z3, limits, Z3_mk_string_symbol(z3, "timeout"), prover->seconds * 1000);
+    Z3_params_set_uint(z3, limits, Z3_mk_string_symbol(z3, "max_memory"), MEMORY_LIMIT_MEGABYTES);
+    /* Z3 would take Ctrl-C for itself, and give up only the one query. */
+    Z3_params_set_bool(z3, limits, Z3_mk_string_symbol(z3, "ctrl_c"), false);
+    Z3_solver_set_params(z3, prover->engine, limits);
+    Z3_params_dec_ref(z3, limits);
+}
+
 static void start(solver *prover)
 {
     Z3_config config = Z3_mk_config();
@@ -52,16 +80,6 @@ static void start(solver *prover)
     /* This one goes straight to SAT. The general engine can take seconds over a canonical-address test. */
     prover->engine = Z3_mk_solver_for_logic(z3, Z3_mk_string_symbol(z3, "QF_BV"));
     Z3_solver_inc_ref(z3, prover->engine);
-
-    Z3_params limits = Z3_mk_params(z3);
-    Z3_params_inc_ref(z3, limits);
-    const unsigned seconds = MIN(prover->options.timeout_seconds, G_MAXUINT / 1000);
-    Z3_params_set_uint(z3, limits, Z3_mk_string_symbol(z3, "timeout"), seconds * 1000);
-    Z3_params_set_uint(z3, limits, Z3_mk_string_symbol(z3, "max_memory"), MEMORY_LIMIT_MEGABYTES);
-    /* Z3 would take Ctrl-C for itself, and give up only the one query. */
-    Z3_params_set_bool(z3, limits, Z3_mk_string_symbol(z3, "ctrl_c"), false);
-    Z3_solver_set_params(z3, prover->engine, limits);
-    Z3_params_dec_ref(z3, limits);
 }
 
 static answer give_up(solver *prover, char *reason)
@@ -77,6 +95,8 @@ static answer run_z3(solver *prover, const translation *known, model **example)
     supervisor_hold_off();
     const Z3_lbool result = Z3_solver_check(prover->z3, prover->engine);
     supervisor_allow();
+    if (result == Z3_L_UNDEF && solver_out_of_time(prover))
+        return give_up(prover, g_strdup(OUT_OF_TIME));
     if (result == Z3_L_UNDEF)
         return give_up(prover, g_strdup_printf("Z3 gave no answer in %u s (%s); --timeout raises the limit",
                                                prover->options.timeout_seconds,
@@ -122,6 +142,9 @@ static answer ask_z3(solver *prover, const term *formulas, size_t count, bool ex
 {
     if (!prover->z3)
         start(prover);
+    if (solver_out_of_time(prover))
+        return give_up(prover, g_strdup(OUT_OF_TIME));
+    set_limits(prover);
     g_autoptr(translation) known = translation_new(prover->z3, exact);
     g_autoptr(model) found = NULL;
     Z3_solver_push(prover->z3, prover->engine);

@@ -12,6 +12,7 @@ typedef struct {
     const char *smt2_folder;  /* if set, each query is written there */
     bool cross_check;         /* cvc5 decides each query again, and disagreement is unknown */
     query_cache *answers;     /* if set, a question that wants no model is asked only once */
+    gint64 deadline;          /* by g_get_monotonic_time; after it Z3 is asked nothing. 0 for none */
 } solver_options;
 
 /* Makes the folder and finds cvc5, as the options ask, so that neither fails halfway through a run. */
@@ -32,6 +33,7 @@ answer solver_prefer(solver *prover, term formula, const term *soft_constraints,
 /* Makes `*example`, a model of the formula, satisfy each wish that it can, by small changes if they do. */
 void solver_improve(solver *prover, term formula, const term *soft_constraints, size_t count,
                     model **example);
+bool solver_out_of_time(const solver *prover);
 /* Why the last answer was unknown, for a report. */
 const char *solver_reason(const solver *prover);
 const char *solver_version(void);

@@ -28,6 +28,12 @@ term term_of_atom(term atom)
     return decision(atom, term_truth(atom->store, true), term_truth(atom->store, false));
 }
 
+term term_never(term_store *store)
+{
+    return term_of_atom(
+        store_term(OP_EQUAL, 0, term_constant(store, 1, 0), term_constant(store, 1, 1), NULL, 0));
+}
+
 static uint64_t rank(term atom)
 {
     return (uint64_t)(atom->op == OP_VARIABLE) << 32 | atom->id;

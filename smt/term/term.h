@@ -74,6 +74,8 @@ term term_is(term a, uint64_t value);
 term term_bit(term a, unsigned index);
 bool term_is_true(term a);
 bool term_is_false(term a);
+/* False, but not to the folding: an ITE on it keeps the arm that is never taken. */
+term term_never(term_store *store);
 /* A truth value that agrees with `a` wherever `care` holds, and is often smaller. */
 term term_given(term a, term care);
 
