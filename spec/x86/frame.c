@@ -1,5 +1,7 @@
 #include "spec/x86/frame.h"
 
+const field IRET_WORDS[IRET_WORD_COUNT] = {FIELD_RIP, FIELD_CS, FIELD_RFLAGS, FIELD_RSP, FIELD_SS};
+
 static const struct {
     const char *name, *in_linux;
 } FIELDS[FIELD_COUNT] = {

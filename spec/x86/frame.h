@@ -29,6 +29,10 @@ typedef enum {
 } field;
 enum { REGISTER_COUNT = FIELD_RIP };
 
+/* The words that IRET pops, from the lowest address up. */
+enum { IRET_WORD_COUNT = 5 };
+extern const field IRET_WORDS[IRET_WORD_COUNT];
+
 typedef uint32_t field_set;
 #define FIELD_BIT(which) ((field_set)1 << (which))
 
