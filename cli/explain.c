@@ -3,6 +3,7 @@
 
 #include "base/spelling.h"
 #include "reports/text/text.h"
+#include "spec/text/story.h"
 #include "spec/x86/obligation.h"
 
 #include <stdio.h>

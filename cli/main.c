@@ -4,6 +4,7 @@
 #include "cli/publish.h"
 #include "host/progress.h"
 #include "reports/output.h"
+#include "smt/search/hooks.h"
 
 #include <signal.h>
 #include <stdio.h>

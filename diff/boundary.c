@@ -1,5 +1,7 @@
 #include "diff/boundary.h"
 
+#include "policy/boundary.h"
+
 typedef struct {
     const policy *rules;
     term_store *store;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "diff/cases.h"
+#include "smt/solver/solver.h"
 #include "spec/language/policy.h"
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "diff/batches.h"
 #include "diff/boundary.h"
 #include "diff/contrast.h"
+#include "smt/search/hooks.h"
 
 /* Enough generated cases to reach the rules that no SYSRET policy touches. */
 enum { SAMPLE_CASES = 4000 };
@@ -16,7 +17,10 @@ typedef struct {
 
 static bool find_boundaries(arena *pool, const campaign *plan, boundaries *found, GError **error)
 {
-    g_autoptr(solver) prover = solver_new(&(solver_options){.timeout_seconds = plan->timeout_seconds});
+    solver_options solving = {.timeout_seconds = plan->timeout_seconds};
+    if (!solver_options_prepare(&solving, error))
+        return false;
+    g_autoptr(solver) prover = solver_new(&solving);
     found->shown_by = arena_table(pool, NULL, NULL);
     found->rules = policy_read_shipped(pool, SHIPPED_POLICY, error);
     found->cases = found->rules ? boundary_cases(pool, prover, found->rules, error) : NULL;

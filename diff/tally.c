@@ -1,5 +1,7 @@
 #include "diff/tally.h"
 
+#include "spec/text/rule_name.h"
+
 /* A rule that this many trials of one tally have reached without confirming it is not tried further. */
 enum { CONFIRMATION_ATTEMPTS = 300 };
 

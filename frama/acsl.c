@@ -1,5 +1,6 @@
 #include "frama/acsl.h"
 
+#include "check/explain/expression_print.h"
 #include "spec/language/expression_tree.h"
 
 #include <inttypes.h>

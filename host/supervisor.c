@@ -1,5 +1,7 @@
 #include "host/supervisor.h"
 
+#include "base/fork_lock.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -7,18 +9,6 @@
 #include <unistd.h>
 
 enum { PARENT_PIPE = 3, PATIENCE_TICKS = 400, TICK_NANOSECONDS = 5000000 };
-
-static GRWLock forking;
-
-void supervisor_hold_off(void)
-{
-    g_rw_lock_reader_lock(&forking);
-}
-
-void supervisor_allow(void)
-{
-    g_rw_lock_reader_unlock(&forking);
-}
 
 /* Closing every descriptor cuts every parent pipe, so the handler needs no list of them. */
 static void die_tidily(int number)
@@ -69,7 +59,7 @@ bool supervisor_start(supervisor *started, supervisor_duty duty, void *context, 
         return fail(error, "cannot make a pipe: %s", g_strerror(errno));
     catch_fatal_signals();
 
-    g_rw_lock_writer_lock(&forking);
+    fork_lock_take();
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
@@ -82,7 +72,7 @@ bool supervisor_start(supervisor *started, supervisor_duty duty, void *context, 
     }
     const int cause = errno;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    g_rw_lock_writer_unlock(&forking);
+    fork_lock_release();
     close(ends[0]);
     if (process < 0) {
         close(ends[1]);

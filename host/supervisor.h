@@ -21,10 +21,6 @@ typedef struct {
 /* `streams` become the supervisor's standard input, output and error; NULL means /dev/null. */
 bool supervisor_start(supervisor *started, supervisor_duty duty, void *context, const int streams[3],
                       GError **error);
-/* No thread forks between these two, and never two at once. Before a fork Z3 collects its timer threads, and
- * spins for ever if another thread takes one meanwhile. */
-void supervisor_hold_off(void);
-void supervisor_allow(void);
 /* Waits until the duty ends by itself. */
 void supervisor_await(const supervisor *started);
 /* Cuts the parent pipe, then waits. */

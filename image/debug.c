@@ -1,5 +1,6 @@
 /* Types and source lines. BTF and DWARF are each read when first asked for, by one thread at a time. */
 #include "image/btf.h"
+#include "image/details/details.h"
 #include "image/dwarf.h"
 #include "image/private.h"
 #include "image/table.h"

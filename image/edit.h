@@ -1,7 +1,7 @@
 /* An edit is one entry of one of a kernel's patch tables. Edits that overlap make up a site. */
 #pragma once
 
-#include "image/patch.h"
+#include "image/patch/patch.h"
 #include "image/private.h"
 
 /* In the order in which the kernel applies them. */

@@ -1,3 +1,4 @@
+#include "image/details/details.h"
 #include "image/kallsyms.h"
 #include "image/private.h"
 #include "image/unpack.h"

@@ -14,7 +14,6 @@ void image_free(image *kernel);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(image, image_free)
 
 const char *image_path(const image *kernel);
-const char *image_sha256(const image *kernel); /* of the file as given */
 /* "linux" or "xen" by the image's structure, or NULL; it selects the built-in profile. */
 const char *image_family(const image *kernel);
 const char *image_version(const image *kernel); /* such as "6.1.0-59-amd64", or NULL */
@@ -56,7 +55,5 @@ char *image_locate(const image *kernel, uint64_t address);
 /* The same for an offset from the GS base. */
 char *image_locate_per_cpu(const image *kernel, uint64_t offset);
 
-/* From DWARF. The caller frees the file's name. */
-bool image_source_line(const image *kernel, uint64_t address, char **file, unsigned *line);
 /* From BTF or DWARF. `path` is "structure.member", and may go deeper. */
 bool image_member_offset(const image *kernel, const char *path, uint64_t *offset);

@@ -1,5 +1,5 @@
 /* Which trap instructions are warnings, by the kernel's own table of them. */
-#include "image/patch.h"
+#include "image/patch/patch.h"
 #include "image/table.h"
 
 enum { LINUX_WARNING = 1, XEN_FRAME_SIZE = 8, XEN_DISPLACEMENT_SIZE = 3 };

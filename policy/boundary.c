@@ -1,5 +1,4 @@
-/* Frames on both sides of each clause, for the emulators. */
-#include "spec/language/policy.h"
+#include "policy/boundary.h"
 
 #include "check/explain/counterexample.h"
 #include "smt/term/rewrite.h"

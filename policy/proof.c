@@ -1,6 +1,7 @@
 #include "policy/proof.h"
 
 #include "check/explain/counterexample.h"
+#include "check/explain/expression_print.h"
 #include "result/standing.h"
 #include "spec/x86/ordinary.h"
 

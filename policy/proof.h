@@ -2,6 +2,7 @@
 #pragma once
 
 #include "result/tree/node.h"
+#include "smt/solver/solver.h"
 #include "spec/language/policy.h"
 
 /* Adds a <policy> to the report and worsens the report's verdict. Fails if the assumptions leave nothing to

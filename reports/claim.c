@@ -1,6 +1,7 @@
 #include "reports/claim.h"
 
 #include "reports/text/review.h"
+#include "spec/text/story.h"
 #include "spec/x86/obligation.h"
 
 #include <string.h>

@@ -1,6 +1,7 @@
 #include "result/assumptions.h"
 
 #include "result/standing.h"
+#include "spec/text/profile_text.h"
 
 /* Those of the executor. The model's own are in spec/. */
 static const char *const STANDING[] = {

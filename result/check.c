@@ -3,6 +3,7 @@
 #include "check/mutate/mutation.h"
 #include "check/proof/coverage.h"
 #include "host/progress.h"
+#include "image/details/details.h"
 #include "result/assumptions.h"
 
 /* Entries are dealt to a fixed number of worker threads, not to whichever thread is free: a solver's models

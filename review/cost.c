@@ -1,5 +1,6 @@
 #include "review/cost.h"
 
+#include "exec/text/instruction_text.h"
 #include "review/pages.h"
 
 typedef struct {

@@ -4,6 +4,7 @@
 #include "review/excess.h"
 
 #include "check/explain/counterexample.h"
+#include "smt/search/prefer.h"
 #include "smt/term/rewrite.h"
 
 enum { ROUND_LIMIT = 32 };

@@ -4,6 +4,7 @@
 
 #include "check/obligations/fast_path.h"
 #include "check/segment/formula.h"
+#include "smt/search/prefer.h"
 #include "smt/term/rewrite.h"
 #include "spec/x86/ordinary.h"
 

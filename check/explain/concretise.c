@@ -3,6 +3,7 @@
 #include "check/explain/trace_suffix.h"
 #include "exec/memory/memory.h"
 #include "harness/guest/layout.h"
+#include "smt/search/prefer.h"
 
 /* Canonical at either width. Kernel pointers are 4 GiB apart, since displacements have 32 bits. */
 enum { HOME_BITS = 32 };

@@ -2,6 +2,7 @@
 #include "check/explain/counterexample.h"
 
 #include "check/explain/frame_guess.h"
+#include "smt/search/prefer.h"
 #include "spec/x86/ordinary.h"
 
 #include <inttypes.h>

@@ -1,6 +1,7 @@
 /* Finding the state nearest to an ordinary frame that satisfies a formula, and writing it into the result. */
 #pragma once
 
+#include "base/arena.h"
 #include "result/tree/node.h"
 #include "smt/solver/solver.h"
 #include "spec/x86/return_pair.h"

@@ -1,5 +1,6 @@
 #include "check/explain/difference.h"
 
+#include "base/arena.h"
 #include "spec/x86/ordinary.h"
 
 typedef struct {

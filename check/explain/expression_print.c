@@ -1,4 +1,5 @@
-/* Tree to text, with the parentheses that C needs and those that its readers do. */
+#include "check/explain/expression_print.h"
+
 #include "spec/language/expression_tree.h"
 
 #include <inttypes.h>

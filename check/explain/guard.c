@@ -1,5 +1,8 @@
 #include "check/explain/guard.h"
 
+#include "check/explain/expression_of_term.h"
+#include "check/explain/expression_print.h"
+#include "exec/text/instruction_text.h"
 #include "spec/language/expression.h"
 #include "spec/x86/ordinary.h"
 

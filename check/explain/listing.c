@@ -1,6 +1,7 @@
 #include "check/explain/listing.h"
 
 #include "exec/abstract/callee_effects.h"
+#include "exec/text/instruction_text.h"
 #include "smt/term/rewrite.h"
 #include "spec/x86/ordinary.h"
 

@@ -1,4 +1,5 @@
 /* Bit-vector terms as C. */
+#include "check/explain/expression_of_term.h"
 #include "check/explain/recovery.h"
 
 enum { BUDGET = 1000 };

@@ -1,6 +1,7 @@
 #include "check/mutate/mutant.h"
 
 #include "exec/isa/table.h"
+#include "exec/text/instruction_text.h"
 
 #include <string.h>
 

@@ -4,7 +4,9 @@
 #include "check/mutate/mutant_result.h"
 #include "check/mutate/mutation_scope.h"
 #include "check/mutate/outside.h"
+#include "exec/text/instruction_text.h"
 #include "host/progress.h"
+#include "spec/text/profile_text.h"
 
 typedef struct {
     const check_target *target;

@@ -1,6 +1,7 @@
 #include "check/proof/coverage.h"
 
 #include "check/proof/side_entry.h"
+#include "exec/text/instruction_text.h"
 
 typedef struct {
     exit_site site;

@@ -3,6 +3,7 @@
 #include "check/infer/setup.h"
 #include "check/segment/formula.h"
 #include "exec/abstract/callee_effects.h"
+#include "image/details/details.h"
 
 #include <string.h>
 

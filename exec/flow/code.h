@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "exec/isa/instruction.h"
-#include "image/patch.h"
+#include "image/patch/patch.h"
 
 /* Where an altered instruction runs beside the original, a state parts in two, which never merge again. */
 typedef enum { SIDE_BOTH, SIDE_ORIGINAL, SIDE_MUTANT } side;

@@ -115,33 +115,3 @@ field_set instruction_reads(const instruction *decoded)
     }
     return read;
 }
-
-bool instruction_serialises(const instruction *decoded)
-{
-    switch (decoded->decoded.mnemonic) {
-    case ZYDIS_MNEMONIC_MOV: {
-        const char kind = isa_operand_kind(&decoded->operands[0]);
-        return kind == 'd' || (kind == 'c' && decoded->operands[0].reg.value != ZYDIS_REGISTER_CR8);
-    }
-    case ZYDIS_MNEMONIC_CPUID:
-    case ZYDIS_MNEMONIC_INVD:
-    case ZYDIS_MNEMONIC_INVEPT:
-    case ZYDIS_MNEMONIC_INVLPG:
-    case ZYDIS_MNEMONIC_INVPCID:
-    case ZYDIS_MNEMONIC_INVVPID:
-    case ZYDIS_MNEMONIC_IRET:
-    case ZYDIS_MNEMONIC_IRETD:
-    case ZYDIS_MNEMONIC_IRETQ:
-    case ZYDIS_MNEMONIC_LGDT:
-    case ZYDIS_MNEMONIC_LIDT:
-    case ZYDIS_MNEMONIC_LLDT:
-    case ZYDIS_MNEMONIC_LTR:
-    case ZYDIS_MNEMONIC_RSM:
-    case ZYDIS_MNEMONIC_SERIALIZE:
-    case ZYDIS_MNEMONIC_WBINVD:
-    case ZYDIS_MNEMONIC_WRMSR:
-        return true;
-    default:
-        return false;
-    }
-}

@@ -36,7 +36,3 @@ uint64_t instruction_end(const instruction *decoded);
 bool instruction_equal(const instruction *a, const instruction *b);
 /* The general registers that it reads, for an address too. */
 field_set instruction_reads(const instruction *decoded);
-/* In AT&T syntax, as objdump would print it. The caller frees it. */
-char *instruction_text(const instruction *decoded);
-/* Whether the manuals call it serialising, which is what makes an instruction costly on an exit path. */
-bool instruction_serialises(const instruction *decoded);

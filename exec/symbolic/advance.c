@@ -2,6 +2,7 @@
 
 #include "exec/abstract/callee_effects.h"
 #include "exec/memory/memory.h"
+#include "exec/text/instruction_text.h"
 
 #include <string.h>
 

@@ -10,7 +10,7 @@ static const char SECOND_SOLVER[] = "cvc5";
 static const char *const STATUSES[] = {
     [ANSWER_UNSATISFIABLE] = "unsat", [ANSWER_SATISFIABLE] = "sat", [ANSWER_UNKNOWN] = "unknown"};
 
-bool solver_options_prepare(const solver_options *options, GError **error)
+bool cross_check_prepare(const solver_options *options, GError **error)
 {
     if (options->cross_check) {
         g_autofree char *path = process_find(SECOND_SOLVER, SECOND_SOLVER, error);

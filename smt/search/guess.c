@@ -63,18 +63,16 @@ static void repair(model *values, term formula)
     }
 }
 
-bool guess(model *values, const term *formulas, size_t count)
+void guess(model *values, const term *formulas, size_t count)
 {
-    for (unsigned round = 0; round < ROUNDS; round++) {
-        bool held = true;
+    bool held = false;
+    for (unsigned round = 0; round < ROUNDS && !held; round++) {
+        held = true;
         for (size_t i = 0; i < count; i++) {
             if (!model_value(values, formulas[i])) {
                 held = false;
                 repair(values, formulas[i]);
             }
         }
-        if (held)
-            return true;
     }
-    return false;
 }

@@ -3,6 +3,5 @@
 
 #include "smt/term/model.h"
 
-/* Changes `values` until all the formulas hold. False if that fails, which says nothing of whether they can.
- */
-bool guess(model *values, const term *formulas, size_t count);
+/* Changes `values` until all the formulas hold, or gives up, which says nothing of whether they can. */
+void guess(model *values, const term *formulas, size_t count);

@@ -1,8 +1,6 @@
 #include "smt/solver/solver.h"
 
-#include "host/supervisor.h"
-#include "smt/search/cross_check.h"
-#include "smt/search/guess.h"
+#include "base/fork_lock.h"
 #include "smt/solver/translate.h"
 
 enum { DEFAULT_TIMEOUT_SECONDS = 20, MEMORY_LIMIT_MEGABYTES = 2048 };
@@ -20,6 +18,7 @@ solver *solver_new(const solver_options *options)
     solver *prover = g_new0(solver, 1);
     if (options)
         prover->options = *options;
+    g_assert(prover->options.doubt || !(prover->options.cross_check || prover->options.smt2_folder));
     if (!prover->options.timeout_seconds)
         prover->options.timeout_seconds = DEFAULT_TIMEOUT_SECONDS;
     return prover;
@@ -92,9 +91,9 @@ static answer give_up(solver *prover, char *reason)
 /* Decides what has been asserted. A model replaces `*example`. */
 static answer run_z3(solver *prover, const translation *known, model **example)
 {
-    supervisor_hold_off();
+    fork_lock_hold_off();
     const Z3_lbool result = Z3_solver_check(prover->z3, prover->engine);
-    supervisor_allow();
+    fork_lock_allow();
     if (result == Z3_L_UNDEF && solver_out_of_time(prover))
         return give_up(prover, g_strdup(OUT_OF_TIME));
     if (result == Z3_L_UNDEF)
@@ -164,39 +163,25 @@ static answer ask_z3(solver *prover, const term *formulas, size_t count, bool ex
     return result;
 }
 
-/* Only Z3 and the folding ever say "unsatisfiable". */
-static answer satisfy(solver *prover, const GPtrArray *formulas, model **example)
+/* Only Z3 and the folding ever say "unsatisfiable", and a model counts only once it has been evaluated. */
+answer solver_satisfy(solver *prover, const term *formulas, size_t count, model **example)
 {
-    g_autoptr(model) guessed = *example ? model_copy(*example) : model_new();
-    if (!guess(guessed, (const term *)formulas->pdata, formulas->len))
-        return ask_z3(prover, (const term *)formulas->pdata, formulas->len, false, example);
+    g_autoptr(model) found = *example ? model_copy(*example) : model_new();
+    if (prover->options.guess)
+        prover->options.guess(found, formulas, count);
+    if (!all_hold(found, formulas, count)) {
+        const answer result = ask_z3(prover, formulas, count, false, &found);
+        if (result != ANSWER_SATISFIABLE)
+            return result;
+        if (!all_hold(found, formulas, count))
+            return give_up(prover, g_strdup("Z3's model does not satisfy the formula; please report this"));
+    }
     model_free(*example);
-    *example = g_steal_pointer(&guessed);
+    *example = g_steal_pointer(&found);
     return ANSWER_SATISFIABLE;
 }
 
-/* Adds to `granted` as many of the wishes as can hold with it: all of them if it can, else each half in turn.
- */
-static void maximise(solver *prover, GPtrArray *kept, const term *soft_constraints, size_t count,
-                     model **example)
-{
-    const guint before = kept->len;
-    bool plausible = true;
-    for (size_t i = 0; i < count; i++) {
-        g_ptr_array_add(kept, (void *)soft_constraints[i]);
-        plausible = plausible && !term_is_false(term_and(kept->pdata[0], soft_constraints[i]));
-    }
-    if (plausible && satisfy(prover, kept, example) == ANSWER_SATISFIABLE)
-        return;
-    g_ptr_array_set_size(kept, (int)before);
-    if (count > 1) {
-        maximise(prover, kept, soft_constraints, count / 2, example);
-        maximise(prover, kept, soft_constraints + count / 2, count - count / 2, example);
-    }
-}
-
-answer solver_prefer(solver *prover, term formula, const term *soft_constraints, size_t count,
-                     model **example)
+static answer decide_afresh(solver *prover, term formula, model **example)
 {
     g_assert(formula->width == 0);
     if (term_store_exhausted(formula->store))
@@ -205,45 +190,25 @@ answer solver_prefer(solver *prover, term formula, const term *soft_constraints,
         return ANSWER_UNSATISFIABLE;
 
     g_autoptr(model) found = NULL;
-    g_autoptr(GPtrArray) kept = g_ptr_array_new();
-    g_ptr_array_add(kept, (void *)formula);
-    const answer result = satisfy(prover, kept, &found);
-    if (result == ANSWER_SATISFIABLE)
-        maximise(prover, kept, soft_constraints, count, &found);
+    const answer result = solver_satisfy(prover, &formula, 1, &found);
     g_autoptr(GError) error = NULL;
-    if (!cross_check(&prover->options, formula, result, &error))
+    if (prover->options.doubt && !prover->options.doubt(&prover->options, formula, result, &error))
         return give_up(prover, g_strdup(error->message));
-    if (result != ANSWER_SATISFIABLE)
-        return result;
-    if (!model_value(found, formula))
-        return give_up(prover, g_strdup("Z3's model does not satisfy the formula; please report this"));
-    if (example)
+    if (example && found)
         *example = g_steal_pointer(&found);
     return result;
-}
-
-void solver_improve(solver *prover, term formula, const term *soft_constraints, size_t count, model **example)
-{
-    g_autoptr(model) better = model_copy(*example);
-    g_autoptr(GPtrArray) kept = g_ptr_array_new();
-    g_ptr_array_add(kept, (void *)formula);
-    maximise(prover, kept, soft_constraints, count, &better);
-    if (model_value(better, formula)) {
-        model_free(*example);
-        *example = g_steal_pointer(&better);
-    }
 }
 
 answer solver_decide(solver *prover, term formula, model **example)
 {
     query_cache *answers = prover->options.answers;
     if (!answers || example || term_is_constant(formula) || term_store_exhausted(formula->store))
-        return solver_prefer(prover, formula, NULL, 0, example);
+        return decide_afresh(prover, formula, example);
     g_autofree char *key = query_cache_key(formula);
     bool satisfiable;
     if (query_cache_find(answers, key, &satisfiable))
         return satisfiable ? ANSWER_SATISFIABLE : ANSWER_UNSATISFIABLE;
-    const answer result = solver_prefer(prover, formula, NULL, 0, NULL);
+    const answer result = decide_afresh(prover, formula, NULL);
     if (result != ANSWER_UNKNOWN)
         query_cache_keep(answers, key, result == ANSWER_SATISFIABLE);
     return result;

@@ -7,16 +7,18 @@
 
 typedef enum { ANSWER_UNSATISFIABLE, ANSWER_SATISFIABLE, ANSWER_UNKNOWN } answer;
 
-typedef struct {
+typedef struct solver_options {
     unsigned timeout_seconds; /* for each query; 0 means the default */
-    const char *smt2_folder;  /* if set, each query is written there */
-    bool cross_check;         /* cvc5 decides each query again, and disagreement is unknown */
     query_cache *answers;     /* if set, a question that wants no model is asked only once */
     gint64 deadline;          /* by g_get_monotonic_time; after it Z3 is asked nothing. 0 for none */
-} solver_options;
 
-/* Makes the folder and finds cvc5, as the options ask, so that neither fails halfway through a run. */
-bool solver_options_prepare(const solver_options *options, GError **error);
+    /* Two optional hooks, neither of them trusted. `guess` changes the values, which the solver then
+     * evaluates. If `doubt` fails, the answer becomes unknown. */
+    void (*guess)(model *values, const term *formulas, size_t count);
+    bool (*doubt)(const struct solver_options *options, term formula, answer given, GError **error);
+    const char *smt2_folder; /* for `doubt`: if set, each query is written there */
+    bool cross_check;        /* for `doubt`: cvc5 decides each query again */
+} solver_options;
 
 typedef struct solver solver;
 
@@ -27,12 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(solver, solver_free)
 
 /* Can the formula hold? If so, and `example` is not NULL, it gets a model that the caller frees. */
 answer solver_decide(solver *prover, term formula, model **example);
-/* As solver_decide, but the model also satisfies each wish that it can, earlier wishes first. */
-answer solver_prefer(solver *prover, term formula, const term *soft_constraints, size_t count,
-                     model **example);
-/* Makes `*example`, a model of the formula, satisfy each wish that it can, by small changes if they do. */
-void solver_improve(solver *prover, term formula, const term *soft_constraints, size_t count,
-                    model **example);
+/* Looks for a model of all the formulas, near `*example` unless that is NULL, and replaces it if there is
+ * one. This serves searches: the answer is neither cached nor doubted. */
+answer solver_satisfy(solver *prover, const term *formulas, size_t count, model **example);
 bool solver_out_of_time(const solver *prover);
 /* Why the last answer was unknown, for a report. */
 const char *solver_reason(const solver *prover);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/error.h"
+#include "base/ini.h"
 #include "spec/x86/frame.h"
 #include "spec/x86/machine.h"
 
@@ -15,7 +15,6 @@ typedef enum {
 
 /* The message of an error gives the cause, then the text and a caret on lines of their own. */
 const expression *expression_parse(arena *pool, const char *text, expression_names names, GError **error);
-const char *expression_print(arena *pool, const expression *tree);
 
 typedef struct {
     const machine *cpu;
@@ -29,10 +28,6 @@ typedef struct {
 /* Both return NULL on an error, which only an open name can cause. */
 term expression_value(const expression *tree, const expression_scope *scope, GError **error);
 term expression_holds(const expression *tree, const expression_scope *scope, GError **error);
-
-/* A term as a kernel developer would write it. A variable prints as its name; one named as a field is that
- * field. */
-const expression *expression_of_term(arena *pool, term value);
 
 /* A setting's value as an expression, or as a number that needs no frame. Errors name the file and line. */
 const expression *expression_read(arena *pool, const ini_setting *setting, expression_names names,

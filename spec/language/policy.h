@@ -1,7 +1,6 @@
 /* A policy: the condition on the frame under which a kernel takes its fast exit. */
 #pragma once
 
-#include "smt/solver/solver.h"
 #include "spec/language/expression.h"
 #include "spec/x86/return_pair.h"
 
@@ -34,15 +33,3 @@ term policy_assumes(const policy *rules, const machine *cpu, const frame *saved)
 /* The exit that a policy guards: it restores the registers from the frame, then runs the instruction. A
  * clobbered register holds what the instruction reads from it, or else 0. */
 return_pair policy_return_pair(const policy *rules, const frame *saved);
-
-typedef struct {
-    const clause *edge;
-    bool admitted; /* if not, `edge` alone refuses the frame */
-    bool la57;
-    uint64_t word[FIELD_COUNT];
-} boundary_frame;
-
-/* Frames from the solver on both sides of every clause, for each address width of the policy: each way to
- * fail the clause, with an admitted frame close by. An array of boundary_frame; NULL if the solver gives up.
- */
-GArray *policy_boundaries(arena *pool, solver *prover, const policy *rules, GError **error);

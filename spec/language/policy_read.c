@@ -3,6 +3,7 @@
 
 #include "base/data.h"
 #include "spec/language/expression_tree.h"
+#include "spec/language/machine_keys.h"
 
 #include <string.h>
 

@@ -117,5 +117,3 @@ entry_rule profile_entry(const profile *rules, const char *symbol);
 call_rule profile_call(const profile *rules, const char *symbol);
 /* The last section in the list with this id, in any letter case; or NULL. */
 const void *profile_find(const GPtrArray *sections, const char *id);
-/* Its settings as "key = value; ...", the reason aside. */
-const char *profile_describe(arena *pool, const heading *head);

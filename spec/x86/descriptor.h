@@ -1,7 +1,7 @@
-/* Segment descriptors: their fields, and which one a selector names. */
+/* Segment descriptors: their fields. */
 #pragma once
 
-#include "spec/x86/return_pair.h"
+#include "smt/term/term.h"
 
 /* Bit numbers. */
 enum {
@@ -20,7 +20,3 @@ term descriptor_limit(term descriptor); /* in bytes, 32 bits wide */
 term descriptor_is_flat(term descriptor);
 /* The two selectors name the same table entry, whatever their RPLs. */
 term selector_same_entry(term a, term b);
-
-/* What the machine's GDT holds for a selector, or `otherwise` where nothing is known. A GDT that is not
- * listed agrees with STAR and, if the exit is a SYSEXIT, with SYSENTER_CS. */
-term descriptor_selected(const machine *cpu, const return_pair *leaving, term selector, term otherwise);

@@ -2,7 +2,6 @@
  */
 #pragma once
 
-#include "base/ini.h"
 #include "smt/term/term.h"
 
 enum { GDT_LIMIT = 32 };
@@ -26,8 +25,6 @@ typedef struct {
 } machine_facts;
 
 machine_facts machine_defaults(void);
-/* Reads `star`, `sysenter-cs` and `va-bits`; sets `*known` to false for any other key. */
-bool machine_read_setting(machine_facts *facts, const ini_setting *setting, bool *known, GError **error);
 
 typedef struct {
     machine_facts facts;

@@ -21,4 +21,3 @@ typedef enum {
 const char *obligation_id(obligation which);
 bool obligation_parse(const char *id, obligation *which);
 const char *obligation_claim(obligation which); /* one sentence */
-const char *obligation_story(obligation which); /* the hardware story, in a paragraph */

@@ -41,5 +41,3 @@ typedef enum {
 
 typedef uint64_t rule_set;
 #define RULE_BIT(which) ((rule_set)1 << (which))
-
-const char *rule_name(rule which); /* as "iret-live-nt" */

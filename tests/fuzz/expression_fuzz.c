@@ -1,4 +1,6 @@
 /* Any text is refused with a message, or parses to a tree that prints as text which parses. */
+#include "check/explain/expression_of_term.h"
+#include "check/explain/expression_print.h"
 #include "spec/language/expression.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -1,6 +1,6 @@
 /* The input is an ELF file with patch tables. Every site in it is composed, and held to patch.h's promises.
  */
-#include "image/patch.h"
+#include "image/patch/patch.h"
 #include "tests/fuzz/input.h"
 
 static void visit_sites(const image *kernel, const image_section *code)

@@ -1,5 +1,6 @@
 /* Any bytes are refused with a message, or are a profile whose rules can be looked up and described. */
 #include "spec/language/profile.h"
+#include "spec/text/profile_text.h"
 #include "tests/fuzz/input.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -1,6 +1,6 @@
 /* booted IMAGE DUMP compares all of a Linux's .text with a dump of its memory, taken from _text on once it
  * has booted. It prints each difference, then how many sites agreed in which way. */
-#include "image/patch.h"
+#include "image/patch/patch.h"
 
 #include <Zydis/Zydis.h>
 #include <string.h>

@@ -1,5 +1,6 @@
 /* Compares every modelled instruction form with an oracle, and fails if one differs or was never compared.
  * usage: compare_instructions SPECIMENS_A_FORM SEED [GUEST]     (with a guest, the forms that need Bochs) */
+#include "exec/text/instruction_text.h"
 #include "tests/support/test_case.h"
 
 #include <stdio.h>

@@ -2,7 +2,8 @@
  *   about  sections  troubles  site=PLACE  from=PLACE  locate=PLACE  line=PLACE  resumes=PLACE  word=PLACE
  *   member=PATH  feature=NAME  per-cpu=PLACE
  * A place is a symbol or a hexadecimal address, perhaps with +OFFSET. */
-#include "image/patch.h"
+#include "image/details/details.h"
+#include "image/patch/patch.h"
 
 #include <Zydis/Zydis.h>
 #include <string.h>

@@ -1,5 +1,7 @@
 /* Writes a C program that asserts the value of seeded random expressions. On the way it checks that printing
  * a tree, and recovering one from its term, keep the value. */
+#include "check/explain/expression_of_term.h"
+#include "check/explain/expression_print.h"
 #include "smt/term/model.h"
 #include "spec/language/expression_tree.h"
 

@@ -1,6 +1,7 @@
 /* Prints each instruction in a file of raw code that is neither in the table nor a trap, then a count of all.
  * usage: unmodelled FILE */
 #include "exec/isa/instruction.h"
+#include "exec/text/instruction_text.h"
 
 #include <stdio.h>
 

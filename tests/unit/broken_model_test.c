@@ -3,6 +3,7 @@
 #include "diff/generate.h"
 #include "diff/tally.h"
 #include "reports/text/text.h"
+#include "spec/text/rule_name.h"
 #include "spec/x86/descriptor.h"
 
 #include <setjmp.h>

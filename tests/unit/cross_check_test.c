@@ -2,6 +2,8 @@
  * stand. */
 #include "host/scratch.h"
 #include "smt/search/cross_check.h"
+#include "smt/search/hooks.h"
+#include "smt/search/prefer.h"
 #include "tests/support/twins.h"
 
 #include <setjmp.h>
@@ -9,7 +11,7 @@
 
 #include <cmocka.h>
 
-static const solver_options CHECKING = {.timeout_seconds = 60, .cross_check = true};
+static const solver_options CHECKING = {.timeout_seconds = 60, .doubt = cross_check, .cross_check = true};
 
 /* Unsatisfiable, but not by folding. */
 static term impossible(term_store *store)
@@ -115,7 +117,8 @@ static void a_query_that_cannot_be_saved_is_unknown(void **state G_GNUC_UNUSED)
 {
     g_autoptr(scratch) folder = scratch_new(NULL);
     g_autoptr(term_store) store = term_store_new();
-    g_autoptr(solver) prover = solver_new(&(solver_options){.smt2_folder = scratch_path(folder, "gone")});
+    g_autoptr(solver) prover =
+        solver_new(&(solver_options){.doubt = cross_check, .smt2_folder = scratch_path(folder, "gone")});
     assert_int_equal(solver_decide(prover, impossible(store), NULL), ANSWER_UNKNOWN);
     assert_non_null(strstr(solver_reason(prover), "gone"));
 }

@@ -1,5 +1,7 @@
 /* The obligations on departures that no policy can describe, and conditions printed back as C. */
 #include "check/explain/counterexample.h"
+#include "check/explain/expression_of_term.h"
+#include "check/explain/expression_print.h"
 #include "spec/language/expression.h"
 
 #include <setjmp.h>

@@ -1,5 +1,6 @@
 /* What the differential tests cannot see: control flow, spelling, the shape of conditions, and refusals. */
 #include "exec/isa/step.h"
+#include "exec/text/instruction_text.h"
 #include "tests/support/test_case.h"
 
 #include <setjmp.h>

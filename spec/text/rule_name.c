@@ -1,4 +1,4 @@
-#include "spec/x86/rule.h"
+#include "spec/text/rule_name.h"
 
 static const char *const NAMES[RULE_COUNT] = {
     [RULE_SYSRET_NONCANONICAL_INTEL] = "sysret-noncanonical-intel",
