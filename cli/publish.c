@@ -3,7 +3,7 @@
 #include "cli/arguments.h"
 #include "reports/output.h"
 #include "reports/sarif.h"
-#include "reports/text/text.h"
+#include "reports/text/render.h"
 #include "reports/xml/html.h"
 #include "reports/xml/junit.h"
 #include "reports/xml/xml.h"

@@ -1,7 +1,7 @@
 /* Generated cases, run a batch at a time on several threads. Memory does not grow with their number. */
 #pragma once
 
-#include "diff/campaign.h"
+#include "diff/settings.h"
 #include "diff/tally.h"
 
 /* Adds `count` cases to the tally, shared evenly among the emulator's platforms. The result does not depend

@@ -1,4 +1,4 @@
-#include "frama/suite.h"
+#include "frama/source/suite.h"
 
 #include <stddef.h>
 

@@ -1,7 +1,7 @@
 #include "frama/prove.h"
 
-#include "frama/judge.h"
-#include "frama/pattern.h"
+#include "frama/source/pattern.h"
+#include "frama/wp/judge.h"
 #include "host/progress.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* What emulator.c needs of each emulator. */
 #pragma once
 
-#include "harness/emulator.h"
+#include "harness/platform.h"
 #include "host/process.h"
 #include "host/scratch.h"
 

@@ -4,8 +4,7 @@
 #pragma once
 
 #include "base/error.h"
-
-typedef enum { EMULATOR_BOCHS, EMULATOR_QEMU, EMULATOR_COUNT } emulator;
+#include "harness/platform.h"
 
 typedef unsigned emulator_set;
 #define EMULATOR_BIT(which) (1U << (which))
@@ -13,12 +12,6 @@ typedef unsigned emulator_set;
 const char *emulator_name(emulator which);
 /* From the value of --emulator; NULL chooses all. */
 bool emulator_choose(const char *name, emulator_set *chosen, GError **error);
-
-/* An emulator and the processor that it is asked to be. */
-typedef struct {
-    emulator which;
-    bool amd, la57;
-} platform;
 
 /* Bochs has no 57-bit addresses, and its AMD models behave as its Intel ones. */
 bool platform_exists(platform where);

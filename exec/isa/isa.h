@@ -1,7 +1,8 @@
 /* What the meanings of instructions are written with: operands, registers, memory and flags. */
 #pragma once
 
-#include "exec/isa/step.h"
+#include "exec/isa/cpu.h"
+#include "exec/isa/instruction.h"
 
 typedef struct execution {
     const instruction *decoded;

@@ -1,6 +1,7 @@
 /* Instructions on state that the model does not keep. What they read from it is free, and what they write to
  * it is forgotten; their effect on the general registers, the flags and ordinary memory is covered. */
 #include "exec/isa/meanings.h"
+#include "exec/isa/step.h"
 #include "exec/isa/table.h"
 
 static bool only_waits(ZydisMnemonic name)

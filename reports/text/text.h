@@ -1,5 +1,5 @@
-/* The terminal view of a result, and the toolkit that each part's view is written with. Lines are wrapped to
- * fit a mail. Strings that these functions return live as long as the page. */
+/* The terminal view of each part of a result, and the toolkit that they are written with. Lines are wrapped
+ * to fit a mail. Strings that these functions return live as long as the page. */
 #pragma once
 
 #include "base/arena.h"
@@ -11,10 +11,6 @@ typedef struct {
     bool colour, verbose;
 } page;
 
-bool text_wants_colour(int descriptor);
-/* The caller frees the text. */
-char *text_render(const node *report, bool colour, bool verbose);
-
 /* The view of each kind of child of <exitproof>. */
 void text_policy(page *out, const node *policy);
 void text_hooks(page *out, const node *hooks);
@@ -22,7 +18,7 @@ void text_emulation(page *out, const node *emulation);
 void text_image(page *out, const node *image);
 void text_review(page *out, const node *review);
 
-/* Layout: text_layout.c */
+/* Layout: layout.c */
 
 /* A line at this indentation; what does not fit continues below, indented further. */
 void text_line(page *out, unsigned indent, const char *format, ...) G_GNUC_PRINTF(3, 4);
@@ -38,7 +34,7 @@ GPtrArray *text_rows(page *out);
 void text_row(page *out, GPtrArray *rows, const char *first, ...) G_GNUC_NULL_TERMINATED;
 void text_table(page *out, unsigned indent, const GPtrArray *rows);
 
-/* Words: text_layout.c */
+/* Words: layout.c */
 
 const char *text_get(const node *element, const char *name); /* an attribute, or "" */
 const char *text_of(const node *element);                    /* its text; "" for none, or for NULL */
@@ -52,7 +48,7 @@ const char *text_count(page *out, uint64_t count, const char *noun);
 /* The strings of an array with a separator between them. */
 const char *text_join(page *out, const GPtrArray *words, const char *separator);
 
-/* Findings: text_finding.c */
+/* Findings: finding.c */
 
 /* An <obligation> in one row, with its reasons and its waiver. */
 void text_obligation(page *out, unsigned indent, const node *obligation);

@@ -1,6 +1,6 @@
 /* Any report that the reader accepts must go through every view. */
 #include "reports/sarif.h"
-#include "reports/text/text.h"
+#include "reports/text/render.h"
 #include "reports/xml/html.h"
 #include "reports/xml/junit.h"
 #include "reports/xml/xml.h"

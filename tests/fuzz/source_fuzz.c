@@ -1,5 +1,5 @@
 /* The input is a C file. */
-#include "frama/source.h"
+#include "frama/source/source.h"
 
 #include <stdint.h>
 

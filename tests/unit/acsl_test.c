@@ -1,5 +1,5 @@
 /* A condition is translated exactly or not at all. */
-#include "frama/acsl.h"
+#include "frama/source/acsl.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -2,7 +2,7 @@
 #include "diff/campaign.h"
 #include "diff/generate.h"
 #include "diff/tally.h"
-#include "reports/text/text.h"
+#include "reports/text/render.h"
 #include "spec/text/rule_name.h"
 #include "spec/x86/descriptor.h"
 

@@ -1,7 +1,7 @@
 /* Follows names from the functions to be proved. Each leads to the model, which is then trusted, or to every
  * definition that the code has for it, with the conditionals around them. */
-#include "frama/pattern.h"
-#include "frama/unit.h"
+#include "frama/source/pattern.h"
+#include "frama/source/unit.h"
 
 #include <string.h>
 

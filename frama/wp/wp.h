@@ -1,7 +1,8 @@
 /* Frama-C's WP plug-in, with CVC4 behind it and a cache in front. */
 #pragma once
 
-#include "frama/unit.h"
+#include "frama/source/unit.h"
+#include "frama/wp/output.h"
 
 typedef struct {
     unsigned timeout_seconds; /* for each goal; 0 means the default */
@@ -16,14 +17,6 @@ typedef struct {
 
 /* Fails, naming the program and its package, if one is missing or does not work. */
 const wp_tools *wp_find_tools(arena *pool, wp_options options, GError **error);
-
-/* What Frama-C wrote. It ends with status 0 whether or not it proved anything: judge.c decides that. */
-typedef struct {
-    const char *failure; /* why it did not run to its end, or NULL */
-    const char *goals;   /* JSON */
-    const char *table;   /* the properties, between tabs */
-    const char *log;
-} wp_output;
 
 /* Allocates from the unit's arena, so different units may be run at once. */
 bool wp_run(const wp_tools *tools, const unit *part, wp_output *output, GError **error);

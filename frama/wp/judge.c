@@ -1,7 +1,7 @@
-#include "frama/judge.h"
+#include "frama/wp/judge.h"
 
-#include "frama/acsl.h"
-#include "frama/pattern.h"
+#include "frama/source/acsl.h"
+#include "frama/source/pattern.h"
 
 #include <jansson.h>
 #include <string.h>

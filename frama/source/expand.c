@@ -1,7 +1,7 @@
 /* Runs the preprocessor over a cut, and takes the result apart again. Comments are gone by now, so nothing in
  * the code can pass for ACSL. */
-#include "frama/pattern.h"
-#include "frama/unit.h"
+#include "frama/source/pattern.h"
+#include "frama/source/unit.h"
 #include "host/process.h"
 
 #include <string.h>

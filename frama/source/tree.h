@@ -1,8 +1,8 @@
 /* The files of a folder that a suite may read. */
 #pragma once
 
-#include "frama/source.h"
-#include "frama/suite.h"
+#include "frama/source/source.h"
+#include "frama/source/suite.h"
 
 typedef struct {
     const suite *plan;

@@ -5,7 +5,7 @@
  * unknown. */
 #pragma once
 
-#include "frama/tree.h"
+#include "frama/source/tree.h"
 #include "spec/language/policy.h"
 
 /* The start of a loop. `do ... while (0)` is none. */

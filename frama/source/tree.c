@@ -1,4 +1,4 @@
-#include "frama/tree.h"
+#include "frama/source/tree.h"
 
 static bool read_each(arena *pool, const char *folder, const char *const *names, GPtrArray *files,
                       GError **error)

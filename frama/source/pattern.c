@@ -1,4 +1,4 @@
-#include "frama/pattern.h"
+#include "frama/source/pattern.h"
 
 #include <stdbool.h>
 

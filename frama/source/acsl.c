@@ -1,4 +1,4 @@
-#include "frama/acsl.h"
+#include "frama/source/acsl.h"
 
 #include "check/explain/expression_print.h"
 #include "spec/language/expression_tree.h"

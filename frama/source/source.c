@@ -1,6 +1,6 @@
-#include "frama/source.h"
+#include "frama/source/source.h"
 
-#include "frama/pattern.h"
+#include "frama/source/pattern.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "reports/text/text.h"
+#include "reports/text/render.h"
 
 #include "reports/text/image.h"
 

@@ -1,7 +1,7 @@
-#include "frama/wp.h"
+#include "frama/wp/wp.h"
 
-#include "frama/cache.h"
-#include "frama/pattern.h"
+#include "frama/source/pattern.h"
+#include "frama/wp/cache.h"
 #include "host/process.h"
 #include "host/scratch.h"
 

@@ -1,5 +1,5 @@
 /* Stops a unit whose files a compiler may read otherwise than the cut does. */
-#include "frama/unit.h"
+#include "frama/source/unit.h"
 
 /* The cut puts the header first, so nothing that could change its meaning may come before it. */
 static void check_header_first(unit *part, const GPtrArray *source)

@@ -1,6 +1,6 @@
 /* Stops a unit whose expanded text holds something about which WP would prove too much. */
-#include "frama/pattern.h"
-#include "frama/unit.h"
+#include "frama/source/pattern.h"
+#include "frama/source/unit.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "frama/cache.h"
+#include "frama/wp/cache.h"
 
 #include <jansson.h>
 #include <stdlib.h>

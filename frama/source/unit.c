@@ -1,8 +1,8 @@
-#include "frama/unit.h"
+#include "frama/source/unit.h"
 
 #include "base/data.h"
-#include "frama/acsl.h"
-#include "frama/pattern.h"
+#include "frama/source/acsl.h"
+#include "frama/source/pattern.h"
 
 #include <string.h>
 

@@ -1,0 +1,86 @@
+/* From bytes to an instruction, its flow and its row of the table. */
+#include "exec/isa/table.h"
+
+static ZydisDecoder long_mode_decoder(void)
+{
+    ZydisDecoder decoder;
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    return decoder;
+}
+
+static flow flow_of(const ZydisDecodedInstruction *decoded)
+{
+    if (decoded->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR)
+        return FLOW_FOREIGN;
+    switch (decoded->mnemonic) {
+    case ZYDIS_MNEMONIC_JMP:
+        return FLOW_JUMP;
+    case ZYDIS_MNEMONIC_CALL:
+        return FLOW_CALL;
+    case ZYDIS_MNEMONIC_RET:
+        return FLOW_RETURN;
+    case ZYDIS_MNEMONIC_UD0:
+    case ZYDIS_MNEMONIC_UD1:
+    case ZYDIS_MNEMONIC_UD2:
+    case ZYDIS_MNEMONIC_INT3:
+        return FLOW_TRAP;
+    case ZYDIS_MNEMONIC_SYSRET:
+    case ZYDIS_MNEMONIC_SYSEXIT:
+    case ZYDIS_MNEMONIC_IRETQ:
+        return FLOW_EXIT;
+    case ZYDIS_MNEMONIC_IRET:
+    case ZYDIS_MNEMONIC_IRETD:
+    case ZYDIS_MNEMONIC_UIRET:
+    case ZYDIS_MNEMONIC_INT:
+    case ZYDIS_MNEMONIC_INT1:
+    case ZYDIS_MNEMONIC_SYSCALL:
+    case ZYDIS_MNEMONIC_SYSENTER:
+    case ZYDIS_MNEMONIC_RSM:
+    case ZYDIS_MNEMONIC_VMLAUNCH:
+    case ZYDIS_MNEMONIC_VMRESUME:
+    case ZYDIS_MNEMONIC_VMRUN:
+    case ZYDIS_MNEMONIC_XABORT:
+    case ZYDIS_MNEMONIC_XEND:
+        return FLOW_FOREIGN;
+    default:
+        return decoded->meta.category == ZYDIS_CATEGORY_COND_BR ? FLOW_BRANCH : FLOW_NEXT;
+    }
+}
+
+static exit_instruction exit_of(const ZydisDecodedInstruction *decoded)
+{
+    const bool wide = decoded->operand_width == 64;
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_SYSRET)
+        return wide ? EXIT_SYSRETQ : EXIT_SYSRETL;
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_SYSEXIT)
+        return wide ? EXIT_SYSEXITQ : EXIT_SYSEXITL;
+    return EXIT_IRETQ;
+}
+
+bool instruction_decode(instruction *decoded, const uint8_t *bytes, size_t available, uint64_t address)
+{
+    const ZydisDecoder decoder = long_mode_decoder();
+    *decoded = (instruction){.address = address};
+    if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, bytes, available, &decoded->decoded, decoded->operands)))
+        return false;
+    memcpy(decoded->bytes, bytes, decoded->decoded.length);
+    decoded->flow = flow_of(&decoded->decoded);
+    if (decoded->flow == FLOW_EXIT)
+        decoded->exit = exit_of(&decoded->decoded);
+    const ZydisDecodedOperand *first = &decoded->operands[0];
+    decoded->is_direct = first->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && first->imm.is_relative;
+    if (decoded->is_direct)
+        decoded->target = instruction_end(decoded) + first->imm.value.u;
+    decoded->row = isa_find(decoded);
+    return true;
+}
+
+unsigned instruction_length(const uint8_t *bytes, size_t available)
+{
+    ZydisDecoder decoder = long_mode_decoder();
+    ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
+    ZydisDecodedInstruction decoded;
+    if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, available, &decoded)))
+        return 0;
+    return decoded.length;
+}
