@@ -2,6 +2,7 @@
 # make prove        run the proofs and print a summary; KERNEL=PATH adds a kernel image
 # make examples     run the worked reviews
 # make test         run the tests; TESTS=PATTERN picks some. Also: slow-test, soak, sanitize, fuzz, lint, bench
+# make core         print the trusted files and their size
 # make install      honours PREFIX and DESTDIR. Also: uninstall, deb
 # The targets that run things first install the Debian packages that they lack; SETUP=no turns that off.
 
@@ -23,7 +24,7 @@ PREPARE := @SETUP=$(SETUP) scripts/setup
 PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(FOLDERS:=/*.c)))
-CORE := $(filter-out $(BUILD)/cli/%,$(OBJECTS))
+CORE := $(filter-out $(BUILD)/cli/%,$(OBJECTS)) $(BUILD)/cli/readers.o
 
 # A folder's rules.mk adds to these:
 #   DATA           files that the program finds under share/, by their path in this tree
@@ -31,7 +32,7 @@ CORE := $(filter-out $(BUILD)/cli/%,$(OBJECTS))
 #   PROVE_SCRIPTS  programs that it runs after building PROVE_NEEDS; the last line of each joins the summary
 DATA := $(wildcard spec/policies/* spec/profiles/*)
 
-.PHONY: all prove prove-programs bench clean
+.PHONY: all prove prove-programs bench core clean
 .DELETE_ON_ERROR:
 all:
 include $(wildcard */rules.mk)
@@ -48,6 +49,9 @@ bench:
 	$(PREPARE) build run test
 	@$(MAKE) -s $(PARALLEL) test-programs
 	BUILD=$(BUILD) scripts/bench
+
+core:
+	@scripts/layers core
 
 clean:
 	rm -rf $(BUILD) reports/out

@@ -2,6 +2,7 @@
 #include "cli/arguments.h"
 #include "cli/help.h"
 #include "cli/publish.h"
+#include "cli/readers.h"
 #include "host/progress.h"
 #include "reports/output.h"
 #include "smt/search/hooks.h"
@@ -117,6 +118,7 @@ static void carry_on(int number G_GNUC_UNUSED)
 
 int main(int count, char **words)
 {
+    readers_register();
     if (count < 1)
         return STATUS_ERROR;
     /* These become write errors. A handler, unlike SIG_IGN, is not passed on to child processes. */

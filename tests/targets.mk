@@ -42,7 +42,7 @@ $(UNITS) $(TOOLS): %: %.o $(SUPPORT) $(CORE)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lcmocka
 
 fuzz-programs: $(FUZZ_PROGRAMS) $(patsubst %,$(BUILD)/share/%,$(filter spec/% reports/%,$(DATA)))
-$(FUZZ_PROGRAMS): %: %.o $(CORE)
+$(FUZZ_PROGRAMS): %: %.o $(BUILD)/tests/support/readers.o $(CORE)
 	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(LDLIBS)
 
 -include $(SUPPORT:.o=.d) $(UNITS:=.d) $(TOOLS:=.d) $(FUZZ_PROGRAMS:=.d)

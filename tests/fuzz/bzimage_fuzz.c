@@ -1,5 +1,5 @@
 /* The input is a bzImage or a compressed file. */
-#include "image/unpack.h"
+#include "image/format/unpack.h"
 
 #include <stdint.h>
 

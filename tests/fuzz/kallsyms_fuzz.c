@@ -1,5 +1,5 @@
 /* The input is a kernel's read-only data. */
-#include "image/kallsyms.h"
+#include "image/linux/kallsyms.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

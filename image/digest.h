@@ -1,9 +1,0 @@
-/* A file's SHA-256, worked out by another thread while the file is put to use. */
-#pragma once
-
-typedef struct digest digest;
-
-digest *digest_start(int descriptor); /* takes the descriptor over */
-/* Waits for the result, which is NULL if the file could not be read to its end. */
-const char *digest_text(digest *hash);
-void digest_free(digest *hash);

@@ -1,0 +1,35 @@
+/* What an open image says of itself. */
+#include "image/reader.h"
+
+const char *image_path(const image *kernel)
+{
+    return kernel->path;
+}
+
+const char *image_version(const image *kernel)
+{
+    return kernel->version;
+}
+
+const uint8_t *image_elf(const image *kernel, size_t *size)
+{
+    return g_bytes_get_data(kernel->file, size);
+}
+
+void image_assume(image *kernel, const char *id, const char *text)
+{
+    if (g_ptr_array_find_with_equal_func(kernel->assumptions, id, g_str_equal, NULL))
+        return;
+    g_ptr_array_add(kernel->assumptions, (void *)id);
+    g_ptr_array_add(kernel->assumptions, (void *)text);
+}
+
+const char *const *image_assumptions(const image *kernel)
+{
+    return (const char *const *)kernel->assumptions->pdata;
+}
+
+const char *image_family(const image *kernel)
+{
+    return kernel->reader->family;
+}

@@ -1,0 +1,7 @@
+/* Which ELF files are kernels, and what they put where in memory. */
+#pragma once
+
+#include "image/private.h"
+
+bool elf_load(image *kernel, GError **error);
+bool elf_has_note(const image *kernel, const char *owner);

@@ -1,0 +1,212 @@
+#include "image/linux/tables.h"
+
+#include "image/format/section.h"
+#include "image/linux/edits.h"
+#include "image/linux/version.h"
+#include "image/patch/encoding.h"
+#include "image/patch/index.h"
+#include "image/symbols/symbol.h"
+#include "image/symbols/table.h"
+
+enum { ENDBR_SIZE = 4, MOVABS_SIZE = 10, TRAMPOLINE_SIZE = 8, KEY_FLAGS = 3 };
+
+/* Fills in the edit for the entry at this offset. One of length 0 changes nothing. */
+typedef void entry_reader(const image *kernel, const image_table *table, uint64_t at, edit *entry);
+
+typedef struct {
+    const char *section, *start, *stop;
+    size_t entry_size;
+    const edit_kind *kind;
+    entry_reader *read;
+    const char *user; /* a function that only a kernel with this table has */
+} table_form;
+
+/* The size of the branch or NOP that a table lists. Anything else there is trouble for its site. */
+static uint8_t branch_size(const image *kernel, uint64_t address)
+{
+    size_t available = 0;
+    const uint8_t *bytes = image_bytes(kernel, address, &available);
+    if (available >= BRANCH_SIZE && (bytes[0] == OPCODE_JUMP || bytes[0] == OPCODE_CALL))
+        return BRANCH_SIZE; /* nearly all are, and decoding a hundred thousand takes time */
+    const unsigned length = encoding_shape(bytes, available).length;
+    return (uint8_t)MAX(length, 1);
+}
+
+static void read_branch(const image *kernel, const image_table *table, uint64_t at, edit *entry)
+{
+    entry->address = table_target(table, at);
+    entry->length = branch_size(kernel, entry->address);
+}
+
+static void read_jump_label(const image *kernel, const image_table *table, uint64_t at, edit *entry)
+{
+    read_branch(kernel, table, at, entry);
+    entry->operand = table_target(table, at + 4);
+    entry->key = (table->address + at + 8 + load_unsigned(table->bytes + at + 8, 8)) & ~(uint64_t)KEY_FLAGS;
+}
+
+static void read_paravirt(const image *kernel, const image_table *table, uint64_t at, edit *entry)
+{
+    entry->address = load_unsigned(table->bytes + at, 8);
+    entry->operand = symbol_address(kernel, "pv_ops") + sizeof(uint64_t) * table->bytes[at + 8];
+    entry->length = table->bytes[at + 9];
+}
+
+static void read_seal(const image *kernel, const image_table *table, uint64_t at, edit *entry)
+{
+    entry->address = table_target(table, at);
+    const uint8_t *bytes = image_span(kernel, entry->address, ENDBR_SIZE);
+    entry->length = !bytes || memcmp(bytes, "\xf3\x0f\x1e\xfa", ENDBR_SIZE) == 0 ? ENDBR_SIZE : 0;
+}
+
+/* The build may have made the call a NOP already, and zeroes the entries of functions that it dropped. */
+static void read_fentry(const image *kernel, const image_table *table, uint64_t at, edit *entry)
+{
+    entry->address = load_unsigned(table->bytes + at, 8);
+    const uint8_t *bytes = entry->address ? image_span(kernel, entry->address, BRANCH_SIZE) : NULL;
+    entry->length = entry->address && (!bytes || bytes[0] == OPCODE_CALL) ? BRANCH_SIZE : 0;
+}
+
+/* A run-time constant's entry points at an immediate. The site is the instruction that holds it, or the first
+ * before it that cannot be decoded. */
+static void read_runtime_constant(const image *kernel, const image_table *table, uint64_t at, edit *entry)
+{
+    const uint64_t immediate = table_target(table, at);
+    if (entry->kind == &EDIT_RUNTIME_POINTER) {
+        entry->address = immediate + sizeof(uint64_t) - MOVABS_SIZE;
+        entry->length = MOVABS_SIZE;
+        return;
+    }
+    const image_symbol *function = image_symbol_before(kernel, immediate);
+    entry->address = function ? function->address : immediate;
+    for (;; entry->address += entry->length) {
+        size_t available = 0;
+        const uint8_t *bytes = image_bytes(kernel, entry->address, &available);
+        const unsigned length = encoding_shape(bytes, available).length;
+        entry->length = (uint8_t)MAX(length, 1);
+        if (length == 0 || immediate - entry->address < length)
+            return;
+    }
+}
+
+static bool read_table(image *kernel, const table_form *form, GArray *edits, GError **error)
+{
+    image_table table;
+    if (!table_find(kernel, form->section, form->start, form->stop, &table, error) ||
+        !table_check_entry_size(&table, form->entry_size, error))
+        return false;
+    const char *missing =
+        !table.present && form->user && image_symbol_named(kernel, form->user) ? form->start : NULL;
+    if (table.size && form->kind == &EDIT_PARAVIRT && !image_symbol_named(kernel, "pv_ops"))
+        missing = "pv_ops";
+    if (missing)
+        return fail(error,
+                    "this Linux patches its code by %s, which its symbols leave out (no "
+                    "CONFIG_KALLSYMS_ALL); give its System.map with --map",
+                    missing);
+    for (uint64_t at = 0; at < table.size; at += form->entry_size) {
+        edit entry = {.kind = form->kind};
+        form->read(kernel, &table, at, &entry);
+        if (!edit_add(kernel, edits, entry, table.name, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_runtime_constants(image *kernel, const char *name, GArray *edits, GError **error)
+{
+    const table_form form = {.section = name,
+                             .start = arena_printf(kernel->pool, "__start_%s", name),
+                             .stop = arena_printf(kernel->pool, "__stop_%s", name),
+                             .entry_size = 4,
+                             .kind = g_str_has_prefix(name, "runtime_ptr_") ? &EDIT_RUNTIME_POINTER
+                                                                            : &EDIT_RUNTIME_VALUE,
+                             .read = read_runtime_constant};
+    return read_table(kernel, &form, edits, error);
+}
+
+static bool add_trampoline(const image *kernel, const image_symbol *symbol, GArray *edits, GError **error)
+{
+    g_autofree char *key = g_strconcat("__SCK__", symbol->name + strlen("__SCT__"), NULL);
+    const edit entry = {.kind = &EDIT_TRAMPOLINE,
+                        .address = symbol->address,
+                        .length = TRAMPOLINE_SIZE,
+                        .operand = symbol_address(kernel, key)};
+    return edit_add(kernel, edits, entry, symbol->name, error);
+}
+
+/* What no one table lists, but symbols mark. */
+static bool read_marked(image *kernel, GArray *edits, GError **error)
+{
+    size_t count = 0;
+    const image_symbol *symbols = image_symbols(kernel, &count);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = symbols[i].name;
+        if (name[0] != '_')
+            continue;
+        if (g_str_has_prefix(name, "__SCT__") && !add_trampoline(kernel, &symbols[i], edits, error))
+            return false;
+        if (!kernel->has_section_headers && g_str_has_prefix(name, "__start_runtime_") &&
+            !read_runtime_constants(kernel, name + strlen("__start_"), edits, error))
+            return false;
+    }
+    const edit early_iret = {.kind = &EDIT_XEN_JUMP,
+                             .address = symbol_address(kernel, "early_xen_iret_patch"),
+                             .length = BRANCH_SIZE,
+                             .operand = symbol_address(kernel, "xen_iret")};
+    return !early_iret.address || edit_add(kernel, edits, early_iret, "early_xen_iret_patch", error);
+}
+
+static void state_assumptions(image *kernel)
+{
+    static const struct {
+        const char *symbol, *id, *text;
+    } assumptions[] = {
+        {"_stext", "no-live-patching",
+         "nothing but the kernel's own patch tables rewrites the code: no tracer, probe or live patch is on "
+         "the path"},
+        {"paravirt_set_cap", "native-paravirt",
+         "outside Xen PV, pv_ops keeps its initial functions, but for locks, remote TLB flushes, page-table "
+         "freeing, halting, I/O delay, loading GS and the empty hooks"},
+        {"callthunks_patch_builtin_calls", "call-depth-thunks",
+         "call depth tracking adds nothing to a call but an update of its own counter and the arithmetic "
+         "flags"},
+        {"cfi_rewrite_callers", "cfi-checks",
+         "the forms that boot gives to CFI checks act as the compiled one does"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(assumptions); i++)
+        if (image_symbol_named(kernel, assumptions[i].symbol))
+            image_assume(kernel, assumptions[i].id, assumptions[i].text);
+}
+
+bool linux_tables_read(image *kernel, GArray *edits, GError **error)
+{
+    /* In the order in which the kernel applies them. */
+    static const table_form forms[] = {
+        {".parainstructions", "__parainstructions", "__parainstructions_end", 16, &EDIT_PARAVIRT,
+         read_paravirt, NULL},
+        {".retpoline_sites", "__retpoline_sites", "__retpoline_sites_end", 4, &EDIT_RETPOLINE, read_branch,
+         NULL},
+        {".return_sites", "__return_sites", "__return_sites_end", 4, &EDIT_RETURN, read_branch, NULL},
+        {".ibt_endbr_seal", "__ibt_endbr_seal", "__ibt_endbr_seal_end", 4, &EDIT_NOP, read_seal, NULL},
+        {NULL, "__start_mcount_loc", "__stop_mcount_loc", 8, &EDIT_NOP, read_fentry, NULL},
+        {NULL, "__start___jump_table", "__stop___jump_table", 16, &EDIT_JUMP_LABEL, read_jump_label,
+         "arch_jump_label_transform"},
+        {NULL, "__start_static_call_sites", "__stop_static_call_sites", 8, &EDIT_STATIC_CALL, read_branch,
+         NULL},
+    };
+    if (linux_older_than(kernel, 5, 13))
+        return fail(error,
+                    "Linux %s patches its code by rules that are not understood (those from 5.13 on are)",
+                    kernel->version);
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+        if (!read_table(kernel, &forms[i], edits, error))
+            return false;
+    for (guint i = 0; i < kernel->sections->len; i++) {
+        const char *name = g_array_index(kernel->sections, image_section, i).name;
+        if (g_str_has_prefix(name, "runtime_") && !read_runtime_constants(kernel, name, edits, error))
+            return false;
+    }
+    state_assumptions(kernel);
+    return read_marked(kernel, edits, error);
+}

@@ -1,0 +1,150 @@
+#include "image/symbols/symbol.h"
+
+image_symbol symbol_of(const char *name, uint64_t address, char type)
+{
+    return (image_symbol){.name = name, .address = address, .is_data = !strchr("tTwW", type), .type = type};
+}
+
+static int compare_symbols(const void *left, const void *right)
+{
+    const image_symbol *a = left, *b = right;
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+static bool is_sorted(const image_symbol *symbols, size_t count)
+{
+    for (size_t i = 1; i < count; i++)
+        if (symbols[i - 1].address > symbols[i].address)
+            return false;
+    return true;
+}
+
+/* A name in a file is any bytes, but patterns and reports need text. */
+static void make_names_text(image *kernel)
+{
+    for (guint i = 0; i < kernel->symbols->len; i++) {
+        image_symbol *symbol = &g_array_index(kernel->symbols, image_symbol, i);
+        if (!g_utf8_validate(symbol->name, -1, NULL))
+            symbol->name = arena_adopt(kernel->pool, g_utf8_make_valid(symbol->name, -1), g_free);
+    }
+}
+
+void symbols_index(image *kernel)
+{
+    make_names_text(kernel);
+    size_t count = 0;
+    const image_symbol *symbols = image_symbols(kernel, &count);
+    if (!is_sorted(symbols, count))
+        g_array_sort(kernel->symbols, compare_symbols);
+    /* Of several with one name, the global one wins, or else the first. */
+    g_hash_table_remove_all(kernel->names);
+    for (int global = 0; global <= 1; global++)
+        for (size_t i = count; i-- > 0;)
+            if (g_ascii_isupper(symbols[i].type) == global)
+                g_hash_table_insert(kernel->names, (void *)symbols[i].name, (void *)&symbols[i]);
+}
+
+const image_symbol *image_symbols(const image *kernel, size_t *count)
+{
+    *count = kernel->symbols->len;
+    return (const image_symbol *)kernel->symbols->data;
+}
+
+const image_symbol *image_symbol_named(const image *kernel, const char *name)
+{
+    return g_hash_table_lookup(kernel->names, name);
+}
+
+uint64_t symbol_address(const image *kernel, const char *name)
+{
+    const image_symbol *symbol = image_symbol_named(kernel, name);
+    return symbol ? symbol->address : 0;
+}
+
+/* How many symbols lie at or before the address. */
+static size_t count_up_to(const image *kernel, uint64_t address)
+{
+    size_t low = 0, high = 0;
+    const image_symbol *symbols = image_symbols(kernel, &high);
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (symbols[middle].address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+uint64_t symbol_extent(const image *kernel, const image_symbol *symbol)
+{
+    const size_t next = count_up_to(kernel, symbol->address);
+    if (symbol->size || next == kernel->symbols->len)
+        return symbol->size;
+    return g_array_index(kernel->symbols, image_symbol, next).address - symbol->address;
+}
+
+/* A linker script's mark says where something else begins or ends, not what is here. */
+static bool is_boundary(const char *name)
+{
+    static const char *const patterns[] = {"_*_start", "*_end",  "_*_begin", "__start_*", "__stop_*",
+                                           "__end_*",  "_*text", "_*data",   "_?text?*",  "__pfx_*",
+                                           "__cfi_*",  "__pi_*", "*_array"};
+    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
+        if (g_pattern_match_simple(patterns[i], name))
+            return true;
+    return false;
+}
+
+/* Only what kallsyms knows too counts here, so that stripping an image does not rename its places. */
+static bool reads_better(const image_symbol *a, const image_symbol *b)
+{
+    if (is_boundary(a->name) != is_boundary(b->name))
+        return is_boundary(b->name);
+    if (g_ascii_isupper(a->type) != g_ascii_isupper(b->type))
+        return g_ascii_isupper(a->type);
+    if (strspn(a->name, "_") != strspn(b->name, "_"))
+        return strspn(a->name, "_") < strspn(b->name, "_");
+    return strcmp(a->name, b->name) < 0;
+}
+
+static const image_symbol *nearest_from(const image *kernel, uint64_t start, uint64_t address)
+{
+    const image_symbol *best = NULL;
+    for (size_t i = count_up_to(kernel, address); i-- > 0;) {
+        const image_symbol *symbol = &g_array_index(kernel->symbols, image_symbol, i);
+        if (symbol->address < (best ? best->address : start))
+            break;
+        const bool is_plain_number = g_ascii_tolower(symbol->type) == 'a';
+        if (!is_plain_number && (!best || reads_better(symbol, best)))
+            best = symbol;
+    }
+    return best;
+}
+
+const image_symbol *image_symbol_before(const image *kernel, uint64_t address)
+{
+    const image_section *section = image_section_at(kernel, address);
+    return section ? nearest_from(kernel, section->address, address) : NULL;
+}
+
+static char *describe(const image_symbol *symbol, uint64_t address)
+{
+    if (!symbol)
+        return g_strdup_printf("0x%lx", address);
+    if (symbol->address == address)
+        return g_strdup(symbol->name);
+    return g_strdup_printf("%s+0x%lx", symbol->name, address - symbol->address);
+}
+
+char *image_locate(const image *kernel, uint64_t address)
+{
+    return describe(image_symbol_before(kernel, address), address);
+}
+
+char *image_locate_per_cpu(const image *kernel, uint64_t offset)
+{
+    if (offset < kernel->per_cpu.size)
+        return describe(nearest_from(kernel, 0, offset), offset);
+    return image_locate(kernel, offset);
+}

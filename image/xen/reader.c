@@ -1,0 +1,89 @@
+#include "image/xen/reader.h"
+
+#include "image/format/section.h"
+#include "image/patch/thunk.h"
+#include "image/symbols/symbol.h"
+#include "image/symbols/table.h"
+#include "image/xen/alternatives.h"
+
+enum { XEN_FRAME_SIZE = 8, XEN_DISPLACEMENT_SIZE = 3 };
+
+static bool is_xen(const image *kernel)
+{
+    return image_symbol_named(kernel, "__start_xen");
+}
+
+/* Xen keeps its version as code: each of these functions starts by loading what it returns. */
+static const uint8_t *xen_constant(const image *kernel, const char *function, const char *opcode,
+                                   uint64_t *end)
+{
+    const uint64_t start = symbol_address(kernel, function);
+    const uint8_t *code = image_span(kernel, start, 16);
+    const uint8_t *load = code ? memmem(code, 12, opcode, strlen(opcode)) : NULL;
+    if (!load)
+        return NULL;
+    *end = start + (uint64_t)(load - code) + strlen(opcode) + 4;
+    return load + strlen(opcode);
+}
+
+static const char *xen_version(image *kernel)
+{
+    static const char move_to_eax[] = "\xb8", address_to_rax[] = "\x48\x8d\x05";
+    uint64_t end = 0;
+    const uint8_t *major = xen_constant(kernel, "xen_major_version", move_to_eax, &end);
+    const uint8_t *minor = xen_constant(kernel, "xen_minor_version", move_to_eax, &end);
+    const uint8_t *extra = xen_constant(kernel, "xen_extra_version", address_to_rax, &end);
+    const char *suffix = extra ? image_string(kernel, end + load_signed(extra, 4)) : NULL;
+    if (!major || !minor || !suffix)
+        return NULL;
+    return arena_printf(kernel->pool, "%lu.%lu%s", load_unsigned(major, 4), load_unsigned(minor, 4), suffix);
+}
+
+static bool describe(image *kernel, G_GNUC_UNUSED GError **error)
+{
+    kernel->version = xen_version(kernel);
+    sections_bound_constants(kernel, symbol_address(kernel, "_srodata"),
+                             symbol_address(kernel, "__ro_after_init_start"),
+                             symbol_address(kernel, "__ro_after_init_end"));
+    return true;
+}
+
+static bool read_edits(image *kernel, GArray *edits, GError **error)
+{
+    if (!xen_alternatives_read(kernel, edits, error))
+        return false;
+    thunk_edits_read(kernel, edits);
+    return true;
+}
+
+/* Xen has a table for each kind of trap. It goes on after the first two: "run a function" and "warn". */
+static bool read_warnings(image *kernel, GError **error)
+{
+    const char *start =
+        image_symbol_named(kernel, "__start_bug_frames") ? "__start_bug_frames" : "__start_bug_frames_0";
+    image_table table;
+    if (!table_find(kernel, NULL, start, "__stop_bug_frames_1", &table, error) ||
+        !table_check_entry_size(&table, XEN_FRAME_SIZE, error))
+        return false;
+    for (uint64_t at = 0; at < table.size; at += XEN_FRAME_SIZE) {
+        const uint64_t trap = table.address + at + load_signed(table.bytes + at, XEN_DISPLACEMENT_SIZE);
+        if (!image_holds_code(kernel, trap, 1))
+            return fail(error, "the table %s points outside the code, at %#lx", start, trap);
+        g_array_append_val(kernel->warnings, trap);
+    }
+    return true;
+}
+
+static bool feature_always_set(uint64_t number)
+{
+    return number == XEN_FEATURE_ALWAYS;
+}
+
+const image_reader XEN_READER = {
+    .family = "xen",
+    .recognises = is_xen,
+    .describe = describe,
+    .read_edits = read_edits,
+    .read_warnings = read_warnings,
+    .feature_always_set = feature_always_set,
+};
