@@ -1,19 +1,37 @@
 #!/usr/bin/env bash
-# Includes run one way, in the order of the table in docs/architecture.md.
+# The sources keep the layers of scripts/layers.txt, and each rule notices a tree that breaks it.
 . tests/lib.sh
 
-# strays FOLDER...: prints each include of a later floor, or of a library outside its own floor.
-strays() {
-  local allowed=''
-  for floor; do
-    allowed+=${allowed:+|}$floor
-    grep -rE --include='*.[ch]' '^#include "[a-z]+/' "$floor" | grep -vE "#include \"($allowed)/" || true
-    [[ $floor == smt ]] || grep -r --include='*.[ch]' '^#include <z3' "$floor" || true
-    [[ $floor == reports ]] || grep -rE --include='*.[ch]' '^#include <libx(ml|slt)' "$floor" || true
-  done
-}
+mkdir -p "$WORK"/tree/{low,middle,high,aside}
+cd "$WORK/tree"
+printf '%s\n' '* low :' '  aside : low' '* middle : low aside' '  high : middle' >table
+touch {low,middle,high,aside}/{a,b}.{c,h}
+echo '#include "low/a.h"' | tee low/b.h >high/a.c # high may, since middle may
+expect_status 0 "$ROOT/scripts/layers" check table
+expect_status 0 "$ROOT/scripts/layers" core table
+expect_output '^ *1 low/b.h$'
+expect_no_output 'high|aside'
+expect_output '^ *1 lines in the trusted core$'
 
-mapfile -t floors < <(grep -oP '^\| .\K[a-z]+(?=/. \|)' docs/architecture.md)
-expect_equal "${floors[0]} ${floors[-1]}" "base cli"
-expect_equal "$(strays "${floors[@]}")" ""
-[[ $(strays cli base) ]] || fail "the wrong order went unnoticed"
+# breaks FILE HEADER PATTERN: with this include added, that is the only complaint.
+breaks() {
+  echo "#include \"$2\"" >"$1"
+  expect_status 1 "$ROOT/scripts/layers" check table
+  expect_output "^$3$"
+  expect_equal "$(wc -l <"$OUT")" 1
+  rm "$1"
+}
+breaks aside/a.c high/b.h 'layer: aside/a.c may not include high/b.h'
+breaks middle/a.c aside/a.h 'trust: middle/a.c includes aside/a.h, which is not trusted'
+breaks low/a.c low/b.h 'cycle: low/[ab] low/[ab]'
+mkdir low/new
+breaks low/new/a.c low/a.h 'layer: low/new/a.c is in no folder of the table'
+
+cd "$ROOT"
+# users_of HEADER_PATTERN: the folders that include a library.
+users_of() {
+  grep -rlE --include='*.[ch]' --exclude-dir={tests,'build*'} "^#include <$1" . | xargs dirname | sort -u | xargs
+}
+expect_equal "$(users_of z3)" ./smt/solver
+expect_equal "$(users_of 'libx(ml|slt)')" ./reports/xml
+expect_status 0 scripts/layers check
