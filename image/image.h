@@ -26,9 +26,10 @@ typedef struct {
     const char *name;
     uint64_t address, size;
     const uint8_t *bytes; /* NULL where the file holds none */
-    bool executable;
-    bool constant;    /* nothing writes it at run time, or during boot */
-    bool replacement; /* holds code that only runs once it is copied to a patch site */
+    bool executable;      /* it is mapped so, whatever its own flags say */
+    bool is_text;         /* it is meant as code; what else is executable only shares a segment with code */
+    bool constant;        /* nothing writes it at run time, or during boot */
+    bool replacement;     /* holds code that only runs once it is copied to a patch site */
 } image_section;
 
 /* Linux's per-CPU template is left out where it is linked at address 0: only image_bytes reads it. */
@@ -42,7 +43,8 @@ typedef struct {
     uint64_t address; /* for a per-CPU variable, what the code adds to the GS base */
     uint64_t size;    /* 0 if unknown */
     bool is_data;
-    char type; /* nm's letter */
+    bool is_object; /* declared as data, and not merely placed among it */
+    char type;      /* nm's letter */
 } image_symbol;
 
 const image_symbol *image_symbols(const image *kernel, size_t *count); /* by address */

@@ -81,6 +81,16 @@ static bool read_symbols(image *kernel, const char *map_path, GError **error)
     return true;
 }
 
+static bool find_code(image *kernel, GError **error)
+{
+    if (kernel->reader->maps_itself)
+        return true;
+    if (!elf_map_code(kernel, error))
+        return false;
+    symbols_mark_code(kernel);
+    return true;
+}
+
 static bool read_tables(image *kernel, GError **error)
 {
     const image_reader *reader = kernel->reader;
@@ -104,7 +114,7 @@ image *image_open(const char *path, const char *map_path, GError **error)
         .warnings = arena_array(pool, sizeof(uint64_t)),
     };
     if (read_file(kernel, error) && elf_load(kernel, error) && read_symbols(kernel, map_path, error) &&
-        read_tables(kernel, error)) {
+        find_code(kernel, error) && read_tables(kernel, error)) {
         g_ptr_array_add(kernel->assumptions, NULL);
         return g_steal_pointer(&kernel);
     }

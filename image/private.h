@@ -44,3 +44,8 @@ static inline uint64_t load_signed(const uint8_t *bytes, size_t size)
     const uint64_t sign = UINT64_C(1) << (size * 8 - 1);
     return (load_unsigned(bytes, size) ^ sign) - sign;
 }
+
+static inline bool is_blank(const uint8_t *bytes, size_t size)
+{
+    return size == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
+}

@@ -6,6 +6,7 @@
 /* The steps are taken in this order. Those that a family does not need are NULL. */
 struct image_reader {
     const char *family; /* see image_family */
+    bool maps_itself; /* it sets its own page permissions, so that data in an executable segment cannot run */
     bool (*recognises)(const image *kernel);
     /* Finds the symbols that the ELF symbol table lacks. */
     bool (*recover_symbols)(image *kernel, GError **error);

@@ -60,6 +60,7 @@ static bool add_section(image *kernel, image_section section, const uint64_t *of
     if (offset && !section.bytes)
         return fail(error, "the ELF file is cut short: %s lies past its end", section.name);
     section.constant = section.constant && section.bytes;
+    section.is_text = section.executable;
     g_array_append_val(kernel->sections, section);
     return true;
 }
@@ -202,6 +203,62 @@ bool elf_load(image *kernel, GError **error)
     kernel->has_section_headers = kernel->sections->len > 0;
     return (kernel->has_section_headers || read_segments(kernel, error)) && order_sections(kernel, error) &&
            relocate(kernel, error);
+}
+
+static void mark_executable(image_section *section)
+{
+    section->executable = section->bytes != NULL;
+}
+
+/* Adds the bytes of a segment, from `start` to `end` within it, unless they are only padding. */
+static bool add_gap(image *kernel, const GElf_Phdr *segment, uint64_t start, uint64_t end, GError **error)
+{
+    const uint64_t offset = segment->p_offset + start;
+    const uint8_t *bytes = start < end ? file_span(kernel, offset, end - start) : NULL;
+    if (start >= end || (bytes && is_blank(bytes, end - start)))
+        return true;
+    const image_section gap = {.name = "a segment", .address = segment->p_vaddr + start, .size = end - start};
+    return add_section(kernel, gap, &offset, error);
+}
+
+/* How much of a segment is the file's own headers. */
+static uint64_t headers_size(const image *kernel, const GElf_Phdr *segment)
+{
+    GElf_Ehdr header;
+    if (segment->p_offset != 0 || !gelf_getehdr(kernel->elf, &header))
+        return 0;
+    return sizeof header + (header.e_phoff == sizeof header ? header.e_phnum * sizeof(Elf64_Phdr) : 0);
+}
+
+/* A loader maps the bytes that no section claims too. */
+static bool add_gaps(image *kernel, const GElf_Phdr *segment, GError **error)
+{
+    uint64_t covered = headers_size(kernel, segment);
+    for (guint i = 0, count = kernel->sections->len; i < count; i++) {
+        const image_section each = g_array_index(kernel->sections, image_section, i);
+        if (each.address + each.size <= segment->p_vaddr)
+            continue;
+        const uint64_t start = MAX(each.address, segment->p_vaddr) - segment->p_vaddr;
+        if (!add_gap(kernel, segment, covered, MIN(start, segment->p_filesz), error))
+            return false;
+        covered = MAX(covered, each.address + each.size - segment->p_vaddr);
+    }
+    return add_gap(kernel, segment, covered, segment->p_filesz, error) && order_sections(kernel, error);
+}
+
+bool elf_map_code(image *kernel, GError **error)
+{
+    GElf_Phdr segment;
+    for (int index = 0; next_segment(kernel, PT_LOAD, &index, &segment);) {
+        if (!(segment.p_flags & PF_X))
+            continue;
+        if (segment.p_vaddr + segment.p_filesz < segment.p_vaddr)
+            return fail(error, "segment %d runs past the end of the address space", index - 1);
+        if (!add_gaps(kernel, &segment, error))
+            return false;
+        sections_mark(kernel, segment.p_vaddr, segment.p_vaddr + segment.p_filesz, mark_executable);
+    }
+    return true;
 }
 
 bool elf_has_note(const image *kernel, const char *owner)

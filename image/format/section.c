@@ -90,7 +90,7 @@ void sections_mark(image *kernel, uint64_t start, uint64_t end, void (*mark)(ima
 
 void section_mark_data(image_section *section)
 {
-    section->executable = false;
+    section->executable = section->is_text = false;
 }
 
 static void mark_constant(image_section *section)

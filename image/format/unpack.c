@@ -85,12 +85,6 @@ static bool fail_to_unpack(archive *reader, GError **error)
     return fail(error, "cannot be unpacked: %s", cause ? cause : "the data is damaged or cut short");
 }
 
-static bool is_zero(span block)
-{
-    return block.size == 0 ||
-           (block.bytes[0] == 0 && memcmp(block.bytes, block.bytes + 1, block.size - 1) == 0);
-}
-
 static bool fail_at_limit(const reservation *space, GError **error)
 {
     return fail(error, "unpacks to more than the limit of %zu MiB", space->limit >> 20);
@@ -130,7 +124,7 @@ static bool decompress(span packed, reservation *space, GError **error)
             return status == ARCHIVE_EOF || fail_to_unpack(reader, error);
         if (size > space->limit - space->size)
             return fail_at_limit(space, error);
-        if (!is_zero((span){block, size})) /* a third of a kernel is padding */
+        if (!is_blank(block, size)) /* a third of a kernel is padding */
             memcpy(space->bytes + space->size, block, size);
         space->size += size;
     }

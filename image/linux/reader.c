@@ -154,6 +154,7 @@ static const char *feature_name(const image *kernel, uint64_t number)
 
 const image_reader LINUX_READER = {
     .family = "linux",
+    .maps_itself = true,
     .recognises = is_linux,
     .recover_symbols = recover_kallsyms,
     .symbol_fits = symbol_fits,

@@ -44,6 +44,16 @@ void symbols_index(image *kernel)
                 g_hash_table_insert(kernel->names, (void *)symbols[i].name, (void *)&symbols[i]);
 }
 
+void symbols_mark_code(image *kernel)
+{
+    for (guint i = 0; i < kernel->symbols->len; i++) {
+        image_symbol *symbol = &g_array_index(kernel->symbols, image_symbol, i);
+        const image_section *section = image_section_at(kernel, symbol->address);
+        if (section && section->executable && !section->is_text)
+            symbol->is_data = symbol->is_object;
+    }
+}
+
 const image_symbol *image_symbols(const image *kernel, size_t *count)
 {
     *count = kernel->symbols->len;

@@ -37,7 +37,8 @@ static bool read_table(image *kernel, Elf_Scn *table, size_t names, GError **err
         if (GELF_ST_BIND(entry.st_info) != STB_LOCAL)
             symbol.type = g_ascii_toupper(type);
         symbol.size = entry.st_size;
-        symbol.is_data |= GELF_ST_TYPE(entry.st_info) == STT_OBJECT;
+        symbol.is_object = GELF_ST_TYPE(entry.st_info) == STT_OBJECT;
+        symbol.is_data |= symbol.is_object;
         g_array_append_val(kernel->symbols, symbol);
     }
     return true;

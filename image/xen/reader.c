@@ -81,6 +81,7 @@ static bool feature_always_set(uint64_t number)
 
 const image_reader XEN_READER = {
     .family = "xen",
+    .maps_itself = true,
     .recognises = is_xen,
     .describe = describe,
     .read_edits = read_edits,
