@@ -2,8 +2,8 @@
 #pragma once
 
 #include "diff/cases.h"
+#include "policy/language/policy.h"
 #include "smt/solver/solver.h"
-#include "spec/language/policy.h"
 
 typedef struct {
     replay_case both;

@@ -1,8 +1,8 @@
 /* Frames on both sides of each clause, for the emulators. */
 #pragma once
 
+#include "policy/language/policy.h"
 #include "smt/solver/solver.h"
-#include "spec/language/policy.h"
 
 typedef struct {
     const clause *edge;

@@ -1,9 +1,9 @@
 /* The proof of a policy. */
 #pragma once
 
+#include "policy/language/policy.h"
 #include "result/tree/node.h"
 #include "smt/solver/solver.h"
-#include "spec/language/policy.h"
 
 /* Adds a <policy> to the report and worsens the report's verdict. Fails if the assumptions leave nothing to
  * prove. */

@@ -2,7 +2,7 @@
  * translated. */
 #pragma once
 
-#include "spec/language/policy.h"
+#include "policy/language/policy.h"
 
 /* A predicate over the macros EXITPROOF_FIELD(name, Linux's name) and EXITPROOF_LA57, which a contract
  * defines. Fails, naming the operation, where no exact translation is known. */

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "frama/source/tree.h"
-#include "spec/language/policy.h"
+#include "policy/language/policy.h"
 
 /* The start of a loop. `do ... while (0)` is none. */
 #define UNIT_LOOP "\\b(for|while)\\b(?!\\s*\\(\\s*0\\s*\\))"

@@ -1,5 +1,5 @@
 /* Any bytes are refused with a message, or are a policy with a meaning. */
-#include "spec/language/policy.h"
+#include "policy/language/policy.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,5 +1,5 @@
 /* Policy files. */
-#include "spec/language/policy.h"
+#include "policy/language/policy.h"
 
 #include "base/data.h"
 #include "spec/language/expression_tree.h"

@@ -1,5 +1,5 @@
 /* What a policy means. */
-#include "spec/language/policy.h"
+#include "policy/language/policy.h"
 
 #include "spec/x86/ordinary.h"
 
