@@ -13,7 +13,7 @@ for compiler in gcc clang; do
   for flags in -O0 -O1 -Os -O2 '-O3 -march=x86-64-v3'; do
     # shellcheck disable=SC2086  # the flags are several words
     "$compiler" $flags -mgeneral-regs-only -fno-pic -I. "${includes[@]}" -r -nostdlib -o "$WORK/code.o" \
-      smt/{operator,store,compare}.c
+      smt/term/{operator,store,compare}.c
     scan
     expect_no_output unmodelled
   done
