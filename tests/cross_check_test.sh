@@ -39,4 +39,6 @@ with_second_solver() {
 }
 with_second_solver 'echo sat' 'the solvers disagree'
 with_second_solver 'echo unsat; exit 1' 'cvc5 failed with status 1'
-with_second_solver 'exec sleep 60' 'cvc5 gave no answer in 1 s'
+# One query that hangs is enough, and each costs its whole limit.
+with_second_solver "mkdir $WORK/hung 2>/dev/null && exec sleep 60; exec $(command -v cvc5) \"\$@\"" \
+  'cvc5 gave no answer in 1 s'

@@ -24,6 +24,11 @@ edit() {
   edit_more "$@"
 }
 
+# keep_only HOOK: renames the copy's other hooks, which spares their proofs.
+keep_only() {
+  sed -Ei "/exitproof_$1\(/! s/^(bool|void) exitproof_(can|complete|finish|set)/\1 unused_\2/" "$COPY/exitproof_hooks.c"
+}
+
 # line_of FILE TEXT: the first line of the copy that holds the text.
 line_of() {
   grep -nFm 1 -- "$2" "$COPY/$1" | cut -d : -f 1

@@ -7,6 +7,7 @@ ORIGINAL=$ROOT/frama/hooks
 # Each row: the file's suffix, a sed script, the hook, and words of the reason.
 while IFS='~' read -r suffix script hook words; do
   edit "exitproof_hooks.$suffix" "$script"
+  keep_only "$hook"
   run_xml 3 hooks "$COPY"
   expect_stopped "exitproof_$hook" "$words"
 done <<'CASES'

@@ -75,7 +75,8 @@ expect_stopped exitproof_complete_frame 'no goal for ensures selectors'
 # A prover that breaks or hangs would pass every smoke test. Neither is a proof, and neither is kept.
 mkdir "$WORK/tools"
 entries=$(find "$XDG_CACHE_HOME/exitproof/proofs" -type f | wc -l)
-edit "$HOOKS" 's/(bool|void) exitproof_(can|finish|set)/\1 unused_\2/g' # one hook is enough
+fresh_copy
+keep_only complete_frame
 for misbehaviour in 'exit 1' 'exec sleep 60'; do
   printf '#!/bin/sh\ncase "$*" in --version) exec %s --version ;; esac\n%s\n' "$(command -v cvc4)" \
     "$misbehaviour" >"$WORK/tools/cvc4"
