@@ -10,7 +10,7 @@ expect_caught() { expect_xpath "$(mutant "$2" "${3:-}")[@result='caught'][@as='r
 variant proved --mutate --html="$WORK/page.html" --junit="$WORK/junit.xml"
 expect_counts_agree
 expect_xpath '//mutation[@verdict="proved"][@tried >= 100][@harmless > 0][@unexplained = 0]'
-expect_output 'mutants +[0-9]+ of [0-9]+ caught \([0-9]+ as unknown\); [0-9]+ harmless, 0 unexplained'
+expect_output 'mutants +[0-9]+ of [0-9]+ refuted; [0-9]+ unknown, [0-9]+ harmless, 0 unexplained'
 expect_output 'harmless, ends in the same state .* pop %r11 -> pop %r10'
 grep -q 'pop %r10' "$WORK/page.html" || fail "the page lacks the survivors"
 expect_xpath '//testcase[contains(@name, "mutants-explained")][not(*)]' "$WORK/junit.xml"

@@ -4,7 +4,8 @@
   <xsl:template match="mutation">
     <h3>Planted faults <xsl:apply-templates select="@verdict"/></h3>
     <p>
-      <xsl:value-of select="concat(@caught, ' of ', @tried, ' mutants caught; ', @harmless, ' harmless, ',
+      <xsl:value-of select="concat(count(mutant[@as = 'refuted']), ' of ', @tried, ' mutants refuted; ',
+                                   count(mutant[@as = 'unknown']), ' unknown, ', @harmless, ' harmless, ',
                                    @unexplained, ' unexplained.')"/>
     </p>
     <xsl:apply-templates select="reason"/>
@@ -16,7 +17,7 @@
       <xsl:with-param name="mutants" select="mutant[@result = 'harmless']"/>
     </xsl:call-template>
     <xsl:call-template name="mutants">
-      <xsl:with-param name="title">Caught</xsl:with-param>
+      <xsl:with-param name="title">Refuted or unknown</xsl:with-param>
       <xsl:with-param name="mutants" select="mutant[@result = 'caught']"/>
     </xsl:call-template>
     <xsl:if test="outside">

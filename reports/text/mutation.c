@@ -16,7 +16,7 @@ static const char *effects(page *out, const node *mutant, const char *key, bool 
 static const char *heading_of(page *out, const node *mutant)
 {
     if (node_has(mutant, "result", "caught"))
-        return arena_printf(out->pool, "caught as %s: %s", text_get(mutant, "as"), text_get(mutant, "by"));
+        return arena_printf(out->pool, "%s: %s", text_get(mutant, "as"), text_get(mutant, "by"));
     if (node_has(mutant, "result", "unexplained"))
         return arena_printf(out->pool, "%s, may differ in: %s",
                             text_coloured(out, VERDICT_UNKNOWN, "unexplained"),
@@ -59,13 +59,15 @@ void text_mutation(page *out, const node *image)
     if (!mutation)
         return;
     text_gap(out);
-    unsigned unknown = 0;
-    NODE_EACH(each, mutation, "mutant")
+    unsigned refuted = 0, unknown = 0;
+    NODE_EACH(each, mutation, "mutant") {
+        refuted += node_has(each, "as", "refuted");
         unknown += node_has(each, "as", "unknown");
-    text_field(out, 2, "mutants", "%s of %s caught%s; %s harmless, %s unexplained",
-               text_get(mutation, "caught"), text_get(mutation, "tried"),
-               unknown ? arena_printf(out->pool, " (%u as unknown)", unknown) : "",
-               text_get(mutation, "harmless"), text_get(mutation, "unexplained"));
+    }
+    /* The XML's "caught" takes in the unknown ones, but only a refutation shows that the fault was seen. */
+    text_field(out, 2, "mutants", "%u of %s refuted; %u unknown, %s harmless, %s unexplained", refuted,
+               text_get(mutation, "tried"), unknown, text_get(mutation, "harmless"),
+               text_get(mutation, "unexplained"));
     text_reasons(out, 4, mutation);
     if (out->verbose)
         show_mutants(out, mutation, "caught");
