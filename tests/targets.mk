@@ -2,6 +2,7 @@
 SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 UNITS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
+GENERATOR := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/generator/*.c))
 FUZZERS ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
 FUZZ_PROGRAMS := $(FUZZERS:%=$(BUILD)/tests/fuzz/%_fuzz)
 SECONDS ?= 600
@@ -41,8 +42,14 @@ test-programs: all $(UNITS) $(TOOLS)
 $(UNITS) $(TOOLS): %: %.o $(SUPPORT) $(CORE)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lcmocka
 
+# Of the core it links only the meaning of instructions, so that it cannot share a fault with the executor.
+GENERATOR_SHARES := base/arena.o smt/term/% spec/x86/frame.o spec/x86/obligation.o exec/isa/%
+test-programs: $(BUILD)/tests/generator/generator
+$(BUILD)/tests/generator/generator: $(GENERATOR) $(filter $(GENERATOR_SHARES:%=$(BUILD)/%),$(CORE))
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
 fuzz-programs: $(FUZZ_PROGRAMS) $(patsubst %,$(BUILD)/share/%,$(filter spec/% reports/%,$(DATA)))
 $(FUZZ_PROGRAMS): %: %.o $(BUILD)/tests/support/readers.o $(CORE)
 	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(LDLIBS)
 
--include $(SUPPORT:.o=.d) $(UNITS:=.d) $(TOOLS:=.d) $(FUZZ_PROGRAMS:=.d)
+-include $(SUPPORT:.o=.d) $(UNITS:=.d) $(TOOLS:=.d) $(GENERATOR:.o=.d) $(FUZZ_PROGRAMS:=.d)
