@@ -3,6 +3,7 @@
 #include "exec/text/instruction_text.h"
 #include "tests/support/test_case.h"
 
+#include <malloc.h>
 #include <stdio.h>
 
 enum { BATCH = 5000, MOST_ATTEMPTS = 40, VECTOR_DIVIDE = 0 };
@@ -117,6 +118,9 @@ static void demand_listed(campaign *all, const isa_row *row)
 
 int main(int argc, char **argv)
 {
+    /* Each case has a store of its own, and giving its pages back each time would triple the run's time. */
+    mallopt(M_TRIM_THRESHOLD, 1 << 28);
+    mallopt(M_MMAP_THRESHOLD, 1 << 25);
     g_assert_true(argc == 3 || argc == 4);
     const isa_oracle oracle = argv[3] ? ORACLE_BOCHS : ORACLE_HOST;
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)strtoul(argv[2], NULL, 0));
