@@ -1,6 +1,7 @@
 # make              build build/exitproof
 # make prove        run the proofs and print a summary; KERNEL=PATH adds a kernel image
 # make examples     run the worked reviews
+# make quick        run the tests that fit in a minute
 # make test         run the tests; TESTS=PATTERN picks some. Also: slow-test, soak, sanitize, fuzz, lint, bench
 # make core         print the trusted files and their size
 # make install      honours PREFIX and DESTDIR. Also: uninstall, deb

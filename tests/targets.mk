@@ -11,12 +11,13 @@ SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-san
 # Left out of `make sanitize`: tests that spend their time in other programs.
 UNSANITIZED := hooks|install|memory|patching|prove_target|setup
 
-.PHONY: test slow-test soak test-programs sanitize fuzz fuzz-programs lint lint-files
+.PHONY: quick test slow-test soak test-programs sanitize fuzz fuzz-programs lint lint-files
 
+quick: SUITE := --quick
 slow-test: SUITE := --slow
 soak: SUITE := --soak
-test slow-test soak:
-	$(PREPARE) build run test $(if $(SUITE),slow)
+quick test slow-test soak:
+	$(PREPARE) build run test $(if $(filter-out --quick,$(SUITE)),slow)
 	@$(MAKE) -s $(PARALLEL) test-programs
 	@BUILD=$(BUILD) tests/run $(SUITE) $${TESTS:+"$$TESTS"}
 
