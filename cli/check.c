@@ -14,8 +14,8 @@ typedef struct {
 
 check_options command_check_options(const options *given)
 {
-    return (check_options){given->profile,   given->entries, given->solving,
-                           given->max_steps, given->mutate,  given->jobs};
+    return (check_options){given->profile, given->entries, given->solving,   given->max_steps,
+                           given->mutate,  given->jobs,    given->time_limit};
 }
 
 /* Witnesses are most of a result. Without them, a long run's memory does not grow with the images. */

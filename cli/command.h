@@ -19,6 +19,7 @@ typedef struct {
     char **entries;
     bool mutate;
     uint64_t jobs, max_steps;
+    unsigned time_limit;
     char *linux_source;
     bool no_cache;
     char *emulator;

@@ -1,7 +1,8 @@
 /* `exitproof init`: a commented profile, with what could be inferred filled in. */
+#include "check/infer/call_plan.h"
 #include "check/infer/setup.h"
-#include "check/proof/callee.h"
-#include "check/segment/exit_paths.h"
+#include "check/proof/run.h"
+#include "check/segment/target_read.h"
 #include "cli/check.h"
 
 #include <stdio.h>
@@ -20,10 +21,9 @@ static const char OPTIONAL_PARTS[] = "\n# What the kernel guarantees away from t
                                      "# exits = start_user_mode\n"
                                      "# reason = It runs once, with a constant frame.\n";
 
-static const msr_write *constant_write(const GArray *writes, uint32_t index, uint64_t used)
+static const msr_write *constant_write(msr_write_list writes, uint32_t index, uint64_t used)
 {
-    for (guint i = 0; i < writes->len; i++) {
-        const msr_write *write = &g_array_index(writes, msr_write, i);
+    EACH(write, writes) {
         if (write->index == index && !(used & ~write->known))
             return write;
     }
@@ -42,10 +42,9 @@ static void print_msr(GString *text, const char *key, const msr_write *write, ui
 static void print_frame(GString *text, const check_target *target, check_worker *worker,
                         const entry_point *entry)
 {
-    g_autoptr(segment) seg = segment_run(target, worker, entry, SEGMENT_ANY_FRAME, NULL);
+    g_autoptr(segment) seg = segment_run(target, worker, entry, SEGMENT_ANY_FRAME, call_planner(NULL));
     if (seg->error || !seg->layout.inferred)
         return;
-    exit_paths_of(seg);
     g_string_append(text,
                     "# Its frame, as inferred at the first call; a [frame] section can state another:\n#  ");
     for (field each = 0; each < FIELD_COUNT; each++) {
@@ -70,9 +69,10 @@ static void print_entry(GString *text, const check_target *target, check_worker 
 
 static bool print_machine(GString *text, check_target *target, check_worker *worker, GError **error)
 {
-    g_autoptr(node) inferred = node_new("image");
-    const GArray *writes = setup_find_writes(target, worker);
-    if (!setup_choose_entries(target, writes, inferred, error))
+    const msr_write_list writes = setup_find_writes(target, worker);
+    if (solver_out_of_time(worker->prover))
+        return fail(error, "%s: %s", image_path(target->kernel), SOLVER_OUT_OF_TIME);
+    if (!setup_choose_entries(target, writes, error))
         return false;
     const msr_write *star = constant_write(writes, MSR_STAR, ~UINT64_C(0) << 32),
                     *fmask = constant_write(writes, MSR_FMASK, UINT32_MAX);
@@ -85,9 +85,9 @@ static bool print_machine(GString *text, check_target *target, check_worker *wor
                           "# These turn on no-pending-work, user-cr3 and buffers-cleared:\n"
                           "# work-flags = gs + 16\n# work-mask = 0xff\n# isolation = yes\n# user-cr3 = cr3 & "
                           "0x1000\n# verw = yes\n");
-    for (guint i = 0; i < target->entries->len; i++)
-        print_entry(text, target, worker, &g_array_index(target->entries, entry_point, i));
-    if (!target->entries->len)
+    EACH(entry, target->entries)
+        print_entry(text, target, worker, entry);
+    if (!target->entries.count)
         g_string_append(
             text,
             "\n# No constant write of LSTAR was found. Fill in:\n# [entry syscall_entry]\n# via = syscall\n");
@@ -98,7 +98,7 @@ bool command_init(const options *given, GError **error)
 {
     g_autoptr(image) kernel = image_open(given->arguments[0], given->map, error);
     g_autoptr(arena) pool = arena_new();
-    const check_options settings = command_check_options(given);
+    const check_options asked = command_check_options(given), settings = check_options_from_now(&asked);
     check_target *target = kernel ? target_new(pool, kernel, &settings, error) : NULL;
     if (!target)
         return false;

@@ -68,7 +68,7 @@ static status judge(command which, const options *given, GError **error)
     progress_clear();
     if (!done)
         return STATUS_ERROR;
-    node_set(report, "verdict", verdict_name(verdict_overall(node_verdict(report))));
+    node_set_verdict(report, verdict_overall(node_verdict(report)));
     if (given->timings)
         node_set_format(report, "seconds", "%.3f", (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC);
     return publish(given, report, error) ? status_of(report) : STATUS_ERROR;

@@ -51,6 +51,8 @@ const option_entry OPTIONS[] = {
     {"seed", 0, VALUE_NUMBER, FIELD(seed), CHECK | REPLAY, "N", "seed the random choices"},
     {"jobs", 'j', VALUE_COUNT, FIELD(jobs), WORKING & ~PROVE, "N", "do this many things at once"},
     {"max-steps", 0, VALUE_COUNT, FIELD(max_steps), IMAGES, "N", "give up on an entry after N instructions"},
+    {"time-limit", 0, VALUE_SECONDS, FIELD(time_limit), IMAGES, "SECONDS",
+     "give up on an image after this long (60)"},
     {"timeout", 0, VALUE_SECONDS, FIELD(solving.timeout_seconds), WORKING, "SECONDS",
      "give up on a query after this long"},
     {"smt2", 0, VALUE_FOLDER, FIELD(solving.smt2_folder), SOLVING, "DIR", "save each query as SMT-LIB"},

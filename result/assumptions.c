@@ -65,8 +65,8 @@ static bool is_assumed_entry(const check_target *target, const entry_rule *state
                    stated->undefined || stated->clobbers;
     for (field each = 0; each < FIELD_RIP; each++)
         assumes |= stated->start[each] != NULL;
-    for (guint i = 0; i < target->entries->len && assumes; i++) {
-        if (profile_matches(stated->symbols, g_array_index(target->entries, entry_point, i).name))
+    EACH(entry, target->entries) {
+        if (assumes && profile_matches(stated->symbols, entry->name))
             return true;
     }
     return false;
@@ -94,7 +94,7 @@ static void add_stated_machine(node *report, const check_target *target)
 {
     const machine_rule *stated = &target->rules->machine;
     add_switches(report, target);
-    if (!target->swaps_gs && target->entries->len)
+    if (!target->swaps_gs && target->entries.count)
         add(report, "assumption", "no-swapgs", "standing",
             "no entry begins with SWAPGS, so the kernel either does not use the GS base or keeps it from the "
             "user");
@@ -108,24 +108,35 @@ static void add_stated_machine(node *report, const check_target *target)
                          stated->second_gdt_when->setting->value));
 }
 
-void assumptions_record(node *report, const check_target *target, const GPtrArray *premises)
+/* A user's section is printed even if it made no difference. */
+static void add_premise(node *report, const ledger *whole, const heading *head)
 {
+    if (!head->built_in || list_has(whole->premises, head))
+        add_section(report, whole->target, head);
+}
+
+void assumptions_record(node *report, const ledger *whole)
+{
+    const check_target *target = whole->target;
+    const profile *rules = target->rules;
     standing_record(report, &target->facts);
     add_pairs(report, STANDING, "standing");
     add_pairs(report, image_assumptions(target->kernel), "image");
     add_stated_machine(report, target);
-    const profile *rules = target->rules;
-    for (guint i = 0; i < rules->entries->len; i++) {
-        if (is_assumed_entry(target, rules->entries->pdata[i]))
-            add_section(report, target, rules->entries->pdata[i]);
+    EACH(each, rules->entries) {
+        if (is_assumed_entry(target, each))
+            add_section(report, target, &each->head);
     }
-    const GPtrArray *const lists[] = {rules->assumptions, rules->stables, rules->aliases,
-                                      rules->edits,       rules->calls,   rules->waivers};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        for (guint j = 0; j < lists[i]->len; j++) {
-            const heading *head = lists[i]->pdata[j];
-            if (!head->built_in || g_ptr_array_find((GPtrArray *)premises, head, NULL))
-                add_section(report, target, head);
-        }
-    }
+    EACH(each, rules->assumptions)
+        add_premise(report, whole, &each->head);
+    EACH(each, rules->stables)
+        add_premise(report, whole, &each->head);
+    EACH(each, rules->aliases)
+        add_premise(report, whole, &each->head);
+    EACH(each, rules->edits)
+        add_premise(report, whole, &each->head);
+    EACH(each, rules->calls)
+        add_premise(report, whole, &each->head);
+    EACH(each, rules->waivers)
+        add_premise(report, whole, &each->head);
 }

@@ -1,8 +1,9 @@
 /* Naming everything that a check took for granted. */
 #pragma once
 
-#include "check/segment/target.h"
+#include "check/proof/ledger.h"
+#include "result/tree/node.h"
 
-/* Adds the standing assumptions, the image's, and an <assumption> or <waiver> for each heading in `relied`.
- */
-void assumptions_record(node *report, const check_target *target, const GPtrArray *premises);
+/* Adds the standing assumptions, the image's, and an <assumption> or <waiver> for each of the ledger's
+ * premises. */
+void assumptions_record(node *report, const ledger *whole);

@@ -1,13 +1,20 @@
 /* An image checked: every entry run, every exit accounted for. */
 #pragma once
 
-#include "check/segment/target.h"
+#include "result/entry_report.h"
 
-/* Reads the profiles and settles the machine and the entries. `*report` gets the start of an <image> element.
- */
+/* Reads the profiles, starts the clock, and settles the machine and the entries. `*report` gets the start of
+ * an <image> element. */
 check_target *check_prepare(arena *pool, const image *kernel, const check_options *options, node **report,
                             GError **error);
-/* Completes the <image> element, and gives it its verdict. */
-bool check_run(const check_target *target, node *report, GError **error);
+
+/* Is shown each entry that was checked, on that entry's thread, before its segments are freed. */
+typedef struct {
+    void (*inspect)(void *context, const entry_result *result, const entry_report *report);
+    void *context;
+} entry_inspector;
+
+/* Completes the <image> element, and gives it its verdict. `inspector` may be NULL. */
+bool check_run(const check_target *target, const entry_inspector *inspector, node *report, GError **error);
 /* Both. The caller frees the element. */
 node *check_image(const image *kernel, const check_options *options, GError **error);

@@ -2,7 +2,7 @@
 
 typedef struct {
     const check_target *target;
-    entry_record *records; /* one for each of the plan's ways, so that threads share none */
+    entry_record *records; /* one for each of the target's entries, so that threads share none */
 } inspection;
 
 const char *side_name(build_side which)
@@ -10,35 +10,33 @@ const char *side_name(build_side which)
     return which == SIDE_OLD ? "old" : "new";
 }
 
-static node *copy_routes(const entry_result *result)
+static node *copy_routes(const entry_result *result, const entry_report *report)
 {
     node *routes = node_new("routes");
-    for (guint i = 0; i < result->routes->len; i++) {
-        const route_result *way = &g_array_index(result->routes, route_result, i);
+    for (unsigned i = 0; i < result->exits.count; i++) {
         node *element = node_add(routes, "route");
-        node_set_hex(element, "address", way->address);
+        node_set_hex(element, "address", result->exits.at[i].address);
         for (obligation each = 0; each < OBLIGATION_COUNT; each++)
-            node_attach(element, node_copy(way->obligations[each]));
+            node_attach(element, node_copy(report->routes.at[i].obligations[each]));
     }
     return routes;
 }
 
-static void inspect(void *context, const entry_result *result, const entry_segments *segments)
+static void inspect(void *context, const entry_result *result, const entry_report *report)
 {
     const inspection *all = context;
     if (result->entry->from_kernel)
         return;
-    entry_record *record =
-        &all->records[result->entry - &g_array_index(all->target->entries, entry_point, 0)];
+    entry_record *record = &all->records[result->entry - all->target->entries.at];
     *record = (entry_record){
         .name = result->entry->name,
         .via = result->entry->rule.via,
-        .finished = result->finished,
-        .routes = copy_routes(result),
-        .fast = fast_frames_of(segments->any_frame, segments->routes),
+        .finished = entry_is_finished(result),
+        .routes = copy_routes(result, report),
+        .fast = fast_frames_of(result->any_frame),
     };
-    for (isolation setting = 0; setting < ISOLATION_COUNT && result->finished; setting++)
-        record->costs[setting] = cost_of(segments, setting);
+    for (isolation setting = 0; setting < ISOLATION_COUNT && entry_is_finished(result); setting++)
+        record->costs[setting] = cost_of(result, setting);
 }
 
 static void adopt_record(build *own, entry_record *record)
@@ -63,11 +61,9 @@ build *build_check(const char *path, const check_options *options, GError **erro
     g_autoptr(build) own = ARENA_NEW(pool, build, 1);
     *own = (build){pool, arena_adopt(pool, checked, (GDestroyNotify)node_free), target->facts,
                    arena_pointers(pool)};
-    inspection all = {target, ARENA_NEW(pool, entry_record, target->entries->len)};
-    target->inspect = inspect;
-    target->inspector = &all;
-    const bool done = check_run(target, checked, error);
-    for (guint i = 0; i < target->entries->len; i++) {
+    inspection all = {target, ARENA_NEW(pool, entry_record, target->entries.count)};
+    const bool done = check_run(target, &(entry_inspector){inspect, &all}, checked, error);
+    for (guint i = 0; i < target->entries.count; i++) {
         if (all.records[i].name)
             adopt_record(own, &all.records[i]);
     }

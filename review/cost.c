@@ -78,10 +78,10 @@ static counts count_path(const ordinary_path *path)
     return total;
 }
 
-node *cost_of(const entry_segments *segments, isolation setting)
+node *cost_of(const entry_result *checked, isolation setting)
 {
     ordinary_path path;
-    const answer found = ordinary_find(segments, setting, &path);
+    const answer found = ordinary_find(checked, setting, &path);
     if (found == ANSWER_UNSATISFIABLE)
         return NULL;
     const bool is_stated = path.seg->target->rules->machine.isolation;

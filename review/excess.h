@@ -1,6 +1,7 @@
 /* A frame that one build lets leave by SYSRET in some state, and the other in none. */
 #pragma once
 
+#include "result/tree/node.h"
 #include "review/fast_frames.h"
 
 /* What both builds are asked about. */

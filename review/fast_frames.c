@@ -11,8 +11,7 @@ typedef struct {
 /* A static branch is no feature: the kernel turns it on and off as it runs. */
 static bool is_feature(const segment *seg, term atom)
 {
-    for (guint i = 0; i < seg->features->len; i++) {
-        const feature *each = seg->features->pdata[i];
+    EACH(each, seg->features) {
         if (each->value->operand[0] == atom)
             return each->selector.is_feature;
     }
@@ -72,7 +71,7 @@ static fast_exit_state exit_state_of(const segment *seg, const exit_state *end, 
     return own;
 }
 
-fast_frames *fast_frames_of(segment *seg, const GPtrArray *routes)
+fast_frames *fast_frames_of(segment *seg)
 {
     fast_frames *own = g_new(fast_frames, 1);
     own->store = term_store_new();
@@ -81,8 +80,8 @@ fast_frames *fast_frames_of(segment *seg, const GPtrArray *routes)
     g_autoptr(rewriter) pass = rewriter_new(own->store, leave_segment, &how);
     term machines = allowed_machines(seg);
     own->machines = rewrite(pass, machines);
-    for (guint i = 0; i < routes->len; i++) {
-        EXIT_STATE_EACH(end, (const exit_paths *)routes->pdata[i]) {
+    EACH(paths, seg->exits) {
+        EACH(end, paths->states) {
             if (end->leaving.instruction != EXIT_IRETQ)
                 append_rewritten(own->exit_states, pass, exit_state_of(seg, end, machines));
         }

@@ -16,11 +16,11 @@ typedef struct {
 
 typedef struct {
     term_store *store;
-    GArray *exit_states; /* of fast_ending */
+    GArray *exit_states; /* of fast_exit_state */
     term machines;       /* the settings of the features that the assumptions allow */
 } fast_frames;
 
-fast_frames *fast_frames_of(segment *seg, const GPtrArray *routes);
+fast_frames *fast_frames_of(segment *seg);
 void fast_frames_free(fast_frames *own);
 
 /* Appends the exit states, rebuilt in `store`, and returns `machines` there. `features` holds the store's

@@ -1,5 +1,6 @@
 /* The path must not be the solver's whim, or two links of one kernel would differ. So everything that a
- * branch depends on gets a wish: the plainest caller, no features, and a kernel whose words are zero. */
+ * branch depends on gets a soft constraint: the plainest caller, no features, and a kernel whose words are
+ * zero. */
 #include "review/ordinary.h"
 
 #include "check/obligations/fast_path.h"
@@ -14,7 +15,7 @@ static void prefer(GPtrArray *soft_constraints, term condition)
         g_ptr_array_add(soft_constraints, (void *)condition);
 }
 
-static void wish_plain_frame(GPtrArray *soft_constraints, const segment *seg, const frame *fields)
+static void prefer_plain_frame(GPtrArray *soft_constraints, const segment *seg, const frame *fields)
 {
     const choice via = seg->entry->rule.via;
     const frame plain = ordinary_example(
@@ -23,7 +24,7 @@ static void wish_plain_frame(GPtrArray *soft_constraints, const segment *seg, co
         prefer(soft_constraints, term_equal(fields->word[each], plain.word[each]));
 }
 
-static void wish_quiet_kernel(GPtrArray *soft_constraints, const segment *seg, term returns)
+static void prefer_quiet_kernel(GPtrArray *soft_constraints, const segment *seg, term returns)
 {
     term rare = term_truth(seg->store, false);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -48,9 +49,9 @@ static void wish_quiet_kernel(GPtrArray *soft_constraints, const segment *seg, t
 static term isolated(segment *seg)
 {
     const formula *stated = seg->target->rules->machine.isolation;
-    const heading quietly = {.optional = CHOICE_YES};
     term holds =
-        stated ? formula_holds(seg, &quietly, stated, state_copy(seg->space, seg->initial), NULL) : NULL;
+        stated ? formula_holds(seg, &FORMULA_MAY_WAIT, stated, state_copy(seg->space, seg->initial), NULL)
+               : NULL;
     return holds ? holds : term_truth(seg->store, false);
 }
 
@@ -64,33 +65,31 @@ static void gather_events(ordinary_path *path)
     }
 }
 
-answer ordinary_find(const entry_segments *segments, isolation setting, ordinary_path *path)
+answer ordinary_find(const entry_result *checked, isolation setting, ordinary_path *path)
 {
     /* Some entries never return without an edit of the frame. */
-    const bool untouched = segments->untouched && segments->untouched_routes->len;
-    segment *seg = untouched ? segments->untouched : segments->any_frame;
-    const GPtrArray *routes = untouched ? segments->untouched_routes : segments->routes;
+    const bool untouched = checked->untouched && checked->untouched->exits.count;
+    segment *seg = untouched ? checked->untouched : checked->any_frame;
     term returns = term_truth(seg->store, false), fast = returns;
-    for (guint i = 0; i < routes->len; i++) {
-        const exit_paths *way = routes->pdata[i];
-        returns = term_or(returns, way->taken);
-        fast = way->instruction == EXIT_IRETQ ? fast : term_or(fast, way->taken);
+    EACH(paths, seg->exits) {
+        returns = term_or(returns, paths->taken);
+        fast = paths->instruction == EXIT_IRETQ ? fast : term_or(fast, paths->taken);
     }
     term chosen = setting == ISOLATION_ON ? isolated(seg) : term_not(isolated(seg));
     term required = term_and(term_and(returns, chosen), term_and(seg->facts, fast_path_ordinary(seg)));
     g_autoptr(GPtrArray) soft_constraints = g_ptr_array_new();
-    wish_plain_frame(soft_constraints, seg, &seg->user);
-    for (guint i = 0; i < seg->features->len; i++)
-        prefer(soft_constraints, term_not(((const feature *)seg->features->pdata[i])->value));
-    /* Where callees rewrite the frame, they are wished to leave it plain. */
-    for (guint i = 0; i < routes->len && !untouched; i++) {
-        EXIT_STATE_EACH(end, (const exit_paths *)routes->pdata[i]) {
-            const frame left = segment_reference(end->at->snapshot);
-            wish_plain_frame(soft_constraints, seg, &left);
+    prefer_plain_frame(soft_constraints, seg, &seg->user);
+    EACH(each, seg->features)
+        prefer(soft_constraints, term_not(each->value));
+    /* Where callees rewrite the frame, they are preferred to leave it plain. */
+    EACH(paths, seg->exits) {
+        for (unsigned i = 0; i < paths->states.count && !untouched; i++) {
+            const frame left = segment_reference(paths->states.at[i].at->snapshot);
+            prefer_plain_frame(soft_constraints, seg, &left);
         }
     }
     prefer(soft_constraints, fast);
-    wish_quiet_kernel(soft_constraints, seg, returns);
+    prefer_quiet_kernel(soft_constraints, seg, returns);
 
     *path = (ordinary_path){.seg = seg};
     const answer result = solver_prefer(seg->worker->prover, required, (const term *)soft_constraints->pdata,
@@ -98,7 +97,8 @@ answer ordinary_find(const entry_segments *segments, isolation setting, ordinary
     if (result != ANSWER_SATISFIABLE)
         return result;
     arena_adopt(seg->pool, path->values, (GDestroyNotify)model_free);
-    path->exit = exit_state_under(routes, path->values)->leaving.instruction;
+    EACH(paths, seg->exits)
+        path->exit = model_value(path->values, paths->taken) ? paths->instruction : path->exit;
     gather_events(path);
     return result;
 }

@@ -13,4 +13,4 @@ typedef struct {
 } ordinary_path;
 
 /* Unsatisfiable if no ordinary call returns under this setting. The segment owns what `path` holds. */
-answer ordinary_find(const entry_segments *segments, isolation setting, ordinary_path *path);
+answer ordinary_find(const entry_result *checked, isolation setting, ordinary_path *path);

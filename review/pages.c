@@ -13,7 +13,7 @@ typedef struct {
     rewriter *choices;
     uint64_t text;
     GHashTable *seen;
-} callee_effects_of_pages;
+} page_search;
 
 bool pages_switched_by(const instruction *decoded)
 {
@@ -38,14 +38,14 @@ static uint64_t text_address(const image *kernel)
 
 static term choose(term original, void *context)
 {
-    const callee_effects_of_pages *work = context;
+    const page_search *work = context;
     if (original->op != OP_ITE)
         return NULL;
     return rewrite(work->choices,
                    original->operand[model_value(work->path->values, original->operand[0]) ? 1 : 2]);
 }
 
-static place place_on_path(const callee_effects_of_pages *work, term address)
+static place place_on_path(const page_search *work, term address)
 {
     return place_of(work->path->seg->space, rewrite(work->choices, address));
 }
@@ -58,7 +58,7 @@ static const char *area_of(const segment *seg, place at)
 }
 
 /* A pointer is known by the word that it was loaded from. */
-static const char *describe(const callee_effects_of_pages *work, place at, guint before)
+static const char *describe(const page_search *work, place at, guint before)
 {
     const segment *seg = work->path->seg;
     if (term_is_constant(at.where->base))
@@ -77,8 +77,7 @@ static const char *describe(const callee_effects_of_pages *work, place at, guint
     return "a computed address";
 }
 
-static void touch(const callee_effects_of_pages *work, const char *kind, term address, uint64_t size,
-                  guint index)
+static void touch(const page_search *work, const char *kind, term address, uint64_t size, guint index)
 {
     const segment *seg = work->path->seg;
     place at = place_on_path(work, address);
@@ -128,8 +127,8 @@ static void total_up(node *cost)
 void pages_record(node *cost, const ordinary_path *path)
 {
     const segment *seg = path->seg;
-    callee_effects_of_pages work = {cost, path, NULL, text_address(seg->target->kernel),
-                                    arena_table(seg->pool, g_str_hash, g_str_equal)};
+    page_search work = {cost, path, NULL, text_address(seg->target->kernel),
+                        arena_table(seg->pool, g_str_hash, g_str_equal)};
     work.choices =
         arena_adopt(seg->pool, rewriter_new(seg->store, choose, &work), (GDestroyNotify)rewriter_free);
     guint from, to;

@@ -1,6 +1,7 @@
 /* The pages that a call touches under the user's CR3, which the user's page tables must therefore map. */
 #pragma once
 
+#include "result/tree/node.h"
 #include "review/ordinary.h"
 
 bool pages_switched_by(const instruction *decoded);

@@ -1,5 +1,6 @@
 #include "review/review.h"
 
+#include "check/infer/setup.h"
 #include "review/caveats.h"
 #include "review/effect.h"
 #include "review/guard.h"

@@ -150,7 +150,7 @@ static void compare_exit(node *review, const matching *all, const exit_pair *pai
         sides[each] = (standing){true, node_verdict(exit), exit};
         node *part = node_add(element, side_name(each));
         copy_place(part, exit);
-        copy_attribute(part, "verdict", exit, "verdict");
+        node_set_verdict(part, node_verdict(exit));
         copy_attribute(part, "returns", exit, "returns");
     }
     /* An exit with obligations that both builds have is judged by those. */

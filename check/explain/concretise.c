@@ -42,8 +42,8 @@ static void keep_machine(const concretisation *work)
     keep(work, cpu->amd);
     keep(work, cpu->la57);
     keep(work, cpu->cached_ss_usable);
-    for (guint i = 0; i < work->seg->features->len; i++)
-        keep(work, ((const feature *)work->seg->features->pdata[i])->value);
+    EACH(each, work->seg->features)
+        keep(work, each->value);
 }
 
 /* A register that has no slot in the frame may hold a pointer of the kernel's. */
@@ -140,8 +140,8 @@ static void use_guest_tables(const concretisation *work, term cr3)
 /* A frame word that a merge gave up is still what the earlier steps of this path saw. */
 static void undo_renamings(const segment *seg, model *values)
 {
-    for (guint i = seg->space->renamings->len; i-- > 0;) {
-        const renaming *each = &g_array_index(seg->space->renamings, renaming, i);
+    for (unsigned i = seg->space->renamings.count; i-- > 0;) {
+        const renaming *each = &seg->space->renamings.at[i];
         if (model_value(values, each->path))
             model_set(values, each->dropped, model_value(values, each->kept));
     }

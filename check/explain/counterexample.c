@@ -7,74 +7,75 @@
 
 #include <inttypes.h>
 
-static void wish(GPtrArray *soft_constraints, term condition)
+static void prefer(GPtrArray *soft_constraints, term condition)
 {
     if (!term_is_true(condition) && !term_is_false(condition))
         g_ptr_array_add(soft_constraints, (void *)condition);
 }
 
-static void wish_same(GPtrArray *soft_constraints, term a, term b, uint64_t bits)
+static void prefer_same(GPtrArray *soft_constraints, term a, term b, uint64_t bits)
 {
-    wish(soft_constraints, term_equal(term_with(OP_AND, a, bits), term_with(OP_AND, b, bits)));
+    prefer(soft_constraints, term_equal(term_with(OP_AND, a, bits), term_with(OP_AND, b, bits)));
 }
 
-/* One wish a defined bit, so that only the flags that matter depart. */
-static void wish_flags(GPtrArray *soft_constraints, term flags, term ordinary)
+/* One soft constraint a defined bit, so that only the flags that matter depart. */
+static void prefer_flags(GPtrArray *soft_constraints, term flags, term ordinary)
 {
-    wish_same(soft_constraints, flags, ordinary, ~FLAGS_DEFINED);
+    prefer_same(soft_constraints, flags, ordinary, ~FLAGS_DEFINED);
     for (unsigned bit = 0; bit <= FLAG_ID; bit++) {
         if (FLAGS_DEFINED & FLAG_MASK(bit))
-            wish(soft_constraints, term_equal(term_bit(flags, bit), term_bit(ordinary, bit)));
+            prefer(soft_constraints, term_equal(term_bit(flags, bit), term_bit(ordinary, bit)));
     }
 }
 
 /* For a word that cannot be ordinary: the values that a reader will recognise. */
-static void wish_landmarks(GPtrArray *soft_constraints, field which, term word, term ordinary)
+static void prefer_landmarks(GPtrArray *soft_constraints, field which, term word, term ordinary)
 {
     if (which == FIELD_RIP || which == FIELD_RSP) {
-        wish(soft_constraints, term_is(word, UINT64_C(1) << 32));
-        wish(soft_constraints, term_is(word, UINT64_C(1) << 47));
-        wish(soft_constraints, term_is(word, UINT64_C(1) << 56));
+        prefer(soft_constraints, term_is(word, UINT64_C(1) << 32));
+        prefer(soft_constraints, term_is(word, UINT64_C(1) << 47));
+        prefer(soft_constraints, term_is(word, UINT64_C(1) << 56));
     }
     if (which == FIELD_CS || which == FIELD_SS) {
-        wish(soft_constraints, term_equal(word, term_with(OP_SUB, ordinary, 16)));
-        wish_same(soft_constraints, word, ordinary, ~UINT64_C(0xff));
-        wish_same(soft_constraints, word, ordinary, 7);
+        prefer(soft_constraints, term_equal(word, term_with(OP_SUB, ordinary, 16)));
+        prefer_same(soft_constraints, word, ordinary, ~UINT64_C(0xff));
+        prefer_same(soft_constraints, word, ordinary, 7);
     } else {
-        wish(soft_constraints, term_is(word, 0));
+        prefer(soft_constraints, term_is(word, 0));
     }
 }
 
-static answer prefer(solver *prover, term formula, const GPtrArray *soft_constraints, model **example)
+static answer maximise(solver *prover, term formula, const GPtrArray *soft_constraints, model **example)
 {
     return solver_prefer(prover, formula, (const term *)soft_constraints->pdata, soft_constraints->len,
                          example);
 }
 
-static void wish_ordinary(GPtrArray *soft_constraints, const return_pair *leaving, const frame *ordinary)
+static void prefer_ordinary(GPtrArray *soft_constraints, const return_pair *leaving, const frame *ordinary)
 {
     const term *word = leaving->reference.word;
-    wish(soft_constraints, term_equal(word[FIELD_CS], ordinary->word[FIELD_CS]));
-    wish(soft_constraints, term_equal(word[FIELD_SS], ordinary->word[FIELD_SS]));
+    prefer(soft_constraints, term_equal(word[FIELD_CS], ordinary->word[FIELD_CS]));
+    prefer(soft_constraints, term_equal(word[FIELD_SS], ordinary->word[FIELD_SS]));
     for (field each = 0; each < (field)REGISTER_COUNT; each++) {
         const field carried = ordinary_carries(leaving->instruction, each);
         if (carried != FIELD_COUNT)
-            wish(soft_constraints, term_equal(word[each], word[carried]));
+            prefer(soft_constraints, term_equal(word[each], word[carried]));
     }
     for (field each = FIELD_COUNT; each-- > 0;)
-        wish(soft_constraints, term_equal(word[each], ordinary->word[each]));
+        prefer(soft_constraints, term_equal(word[each], ordinary->word[each]));
 }
 
-/* Keeps the wishes that came true, and looks for a plainer value of each word that is still unusual. */
+/* Keeps the soft constraints that were met, and looks for a plainer value of each word that is still unusual.
+ */
 static void polish(solver *prover, const return_pair *leaving, const frame *ordinary, term formula,
                    const GPtrArray *first, model **example)
 {
     g_autoptr(GPtrArray) soft_constraints = g_ptr_array_new();
     for (unsigned i = 0; i < first->len; i++) {
         if (model_value(*example, first->pdata[i]))
-            wish(soft_constraints, first->pdata[i]);
+            prefer(soft_constraints, first->pdata[i]);
     }
-    const unsigned granted = soft_constraints->len;
+    const unsigned met = soft_constraints->len;
     for (field each = FIELD_COUNT; each-- > 0;) {
         const term word = leaving->reference.word[each], usual = ordinary->word[each];
         const field carried = ordinary_carries(leaving->instruction, each);
@@ -83,22 +84,22 @@ static void polish(solver *prover, const return_pair *leaving, const frame *ordi
             (carried != FIELD_COUNT && value == model_value(*example, leaving->reference.word[carried])))
             continue;
         if (each == FIELD_RFLAGS || carried == FIELD_RFLAGS)
-            wish_flags(soft_constraints, word, usual);
+            prefer_flags(soft_constraints, word, usual);
         else
-            wish_landmarks(soft_constraints, each, word, usual);
+            prefer_landmarks(soft_constraints, each, word, usual);
     }
     model *better = NULL;
-    if (soft_constraints->len > granted &&
-        prefer(prover, formula, soft_constraints, &better) == ANSWER_SATISFIABLE) {
+    if (soft_constraints->len > met &&
+        maximise(prover, formula, soft_constraints, &better) == ANSWER_SATISFIABLE) {
         model_free(*example);
         *example = better;
     }
 }
 
-static void wish_all(GPtrArray *soft_constraints, const GPtrArray *more)
+static void prefer_all(GPtrArray *soft_constraints, const GPtrArray *more)
 {
     for (unsigned i = 0; more && i < more->len; i++)
-        wish(soft_constraints, more->pdata[i]);
+        prefer(soft_constraints, more->pdata[i]);
 }
 
 /* The solver settles everything but the frame, which is then guessed. `*example` stays NULL if no guess fits.
@@ -110,11 +111,11 @@ static answer find_by_guessing(solver *prover, const machine *cpu, const return_
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     for (field each = 0; each < FIELD_COUNT; each++) {
         if (leaving->reference.word[each]->op != OP_VARIABLE)
-            wish(all, term_equal(leaving->reference.word[each], ordinary.word[each]));
+            prefer(all, term_equal(leaving->reference.word[each], ordinary.word[each]));
     }
-    wish_all(all, soft_constraints);
+    prefer_all(all, soft_constraints);
     g_autoptr(model) found = NULL;
-    const answer result = prefer(prover, formula, all, &found);
+    const answer result = maximise(prover, formula, all, &found);
     for (unsigned i = 0; found && i < all->len; i++) {
         if (model_value(found, all->pdata[i]))
             formula = term_and(formula, all->pdata[i]);
@@ -135,12 +136,12 @@ answer counterexample_find(solver *prover, const machine *cpu, const return_pair
     }
     const frame ordinary = ordinary_example(cpu, leaving->instruction);
     g_autoptr(GPtrArray) all = g_ptr_array_new();
-    wish_ordinary(all, leaving, &ordinary);
-    wish(all, cpu->cached_ss_usable);
-    wish(all, term_not(cpu->la57));
-    wish(all, term_not(cpu->amd));
-    wish_all(all, soft_constraints);
-    const answer result = prefer(prover, formula, all, example);
+    prefer_ordinary(all, leaving, &ordinary);
+    prefer(all, cpu->cached_ss_usable);
+    prefer(all, term_not(cpu->la57));
+    prefer(all, term_not(cpu->amd));
+    prefer_all(all, soft_constraints);
+    const answer result = maximise(prover, formula, all, example);
     if (result == ANSWER_SATISFIABLE)
         polish(prover, leaving, &ordinary, formula, all, example);
     return result;

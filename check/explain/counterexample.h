@@ -6,7 +6,8 @@
 #include "smt/solver/solver.h"
 #include "spec/x86/return_pair.h"
 
-/* As solver_decide. Prefers an ordinary reference frame, then each of `wishes` (terms; may be NULL). */
+/* As solver_decide. Prefers an ordinary reference frame, then each of `soft_constraints` (terms; may be
+ * NULL). */
 answer counterexample_find(solver *prover, const machine *cpu, const return_pair *leaving, term formula,
                            const GPtrArray *soft_constraints, model **example);
 

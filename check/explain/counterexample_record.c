@@ -4,8 +4,6 @@
 
 #include "check/explain/difference.h"
 
-static const field POPPED[] = {FIELD_RIP, FIELD_CS, FIELD_RFLAGS, FIELD_RSP, FIELD_SS};
-
 static bool is_live(field which)
 {
     return which < (field)REGISTER_COUNT || which == FIELD_RFLAGS;
@@ -48,9 +46,10 @@ static void record_words(node *element, const return_pair *leaving, model *examp
             put_unless(element, field_name(each), model_value(example, leaving->live.word[each]),
                        saved[each]);
     }
-    for (size_t i = 0; leaving->instruction == EXIT_IRETQ && i < G_N_ELEMENTS(POPPED); i++) {
-        g_autofree char *name = g_strconcat("popped-", field_name(POPPED[i]), NULL);
-        put_unless(element, name, model_value(example, leaving->popped.word[POPPED[i]]), saved[POPPED[i]]);
+    for (size_t i = 0; leaving->instruction == EXIT_IRETQ && i < IRET_WORD_COUNT; i++) {
+        g_autofree char *name = g_strconcat("popped-", field_name(IRET_WORDS[i]), NULL);
+        put_unless(element, name, model_value(example, leaving->popped.word[IRET_WORDS[i]]),
+                   saved[IRET_WORDS[i]]);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "check/explain/expression_of_term.h"
 #include "check/explain/expression_print.h"
+#include "check/explain/place.h"
 #include "exec/text/instruction_text.h"
 #include "spec/language/expression.h"
 #include "spec/x86/ordinary.h"
@@ -65,8 +66,7 @@ static term is_rewritten(term rip, GHashTable *done)
 
 static bool is_shown(const segment *seg, const recovered_guard *found, term atom)
 {
-    for (guint i = 0; i < seg->features->len; i++) {
-        const feature *each = seg->features->pdata[i];
+    EACH(each, seg->features) {
         if (each->value->operand[0] == atom)
             return each->selector.is_feature;
     }
@@ -78,7 +78,7 @@ static bool is_shown(const segment *seg, const recovered_guard *found, term atom
     return false;
 }
 
-const recovered_guard *guard_of(segment *seg, const exit_paths *way)
+const recovered_guard *guard_of(segment *seg, const exit_paths *paths)
 {
     recovery *found = ARENA_NEW(seg->pool, recovery, 1);
     found->result.fields = frame_variables(seg->store, TAINT_FRAME);
@@ -88,7 +88,7 @@ const recovered_guard *guard_of(segment *seg, const exit_paths *way)
     term rewritten = term_truth(seg->store, false);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
-    EXIT_STATE_EACH(end, way) {
+    EACH(end, paths->states) {
         const frame reference = segment_reference(end->at->snapshot);
         for (field each = FIELD_COUNT; each-- > 0;)
             name_field(found, reference.word[each], each, seen);
@@ -96,7 +96,7 @@ const recovered_guard *guard_of(segment *seg, const exit_paths *way)
             term_or(rewritten, term_and(end->at->path, is_rewritten(reference.word[FIELD_RIP], done)));
     }
     term condition = found->result.exact =
-        rewrite(found->result.pass, term_is_false(rewritten) ? way->taken : rewritten);
+        rewrite(found->result.pass, term_is_false(rewritten) ? paths->taken : rewritten);
     g_autoptr(GPtrArray) atoms = term_atoms(condition);
     for (guint i = atoms->len; i-- > 0;) {
         if (!is_shown(seg, &found->result, atoms->pdata[i]))
@@ -124,7 +124,7 @@ static unsigned atoms_if_shared(const recovered_guard *found, term logged, term 
 
 /* The instruction that tests this part most directly: a test of a guard's verdict holds all the parts at
  * once. Among equals a comparison goes before its branch, and a later one before an earlier. */
-static const event *tester_of(const segment *seg, const exit_paths *way, const recovered_guard *found,
+static const event *tester_of(const segment *seg, const exit_paths *paths, const recovered_guard *found,
                               term part)
 {
     const event *best = NULL;
@@ -133,7 +133,7 @@ static const event *tester_of(const segment *seg, const exit_paths *way, const r
         for (unsigned i = 0; i < 2 && each->kind == EVENT_STEP; i++) {
             const unsigned count = atoms_if_shared(found, each->value[i], part);
             const unsigned rank = count * 2 + (each->at->decoded->flow == FLOW_BRANCH);
-            if (count && rank <= best_rank && !term_is_false(term_and(each->path, way->taken))) {
+            if (count && rank <= best_rank && !term_is_false(term_and(each->path, paths->taken))) {
                 best = each;
                 best_rank = rank;
             }
@@ -161,7 +161,7 @@ static void add_part(GArray *tests, const event *tester, term part)
 }
 
 /* Each atom that the condition forces is a part, and so is whatever is left. */
-static GArray *split(segment *seg, const exit_paths *way, const recovered_guard *found)
+static GArray *split(segment *seg, const exit_paths *paths, const recovered_guard *found)
 {
     GArray *tests = arena_array(seg->pool, sizeof(guard_test));
     term rest = found->condition;
@@ -171,12 +171,12 @@ static GArray *split(segment *seg, const exit_paths *way, const recovered_guard 
             term atom = term_of_atom(atoms->pdata[i]), literal = value ? atom : term_not(atom);
             if (!term_is_true(term_implies(rest, literal)))
                 continue;
-            add_part(tests, tester_of(seg, way, found, literal), literal);
+            add_part(tests, tester_of(seg, paths, found, literal), literal);
             rest = term_given(rest, literal);
         }
     }
     if (!term_is_true(rest))
-        add_part(tests, tester_of(seg, way, found, rest), rest);
+        add_part(tests, tester_of(seg, paths, found, rest), rest);
     return tests;
 }
 
@@ -199,9 +199,9 @@ static term as_mirrored(term original, void *context)
 }
 
 /* Once the guard has seen that R11 is RFLAGS, a test of R11 reads better as one of RFLAGS. */
-static const char *test_text(segment *seg, const exit_paths *way, const recovered_guard *found, term holds)
+static const char *test_text(segment *seg, const exit_paths *paths, const recovered_guard *found, term holds)
 {
-    mirroring how = {found, way->instruction};
+    mirroring how = {found, paths->instruction};
     g_autoptr(rewriter) pass = rewriter_new(seg->store, as_mirrored, &how);
     term plain = rewrite(pass, holds);
     g_autoptr(GPtrArray) before = term_atoms(holds);
@@ -228,28 +228,29 @@ static bool is_canonical_test(const segment *seg, const recovered_guard *found, 
                ANSWER_SATISFIABLE;
 }
 
-void guard_record(node *route_element, node *entry_element, segment *seg, const exit_paths *way)
+void guard_record(node *route_element, node *entry_element, segment *seg, const exit_paths *paths)
 {
-    const recovered_guard *found = guard_of(seg, way);
+    const recovered_guard *found = guard_of(seg, paths);
     node *element = node_add(route_element, "admitted-when");
-    const GArray *tests = split(seg, way, found);
+    const GArray *tests = split(seg, paths, found);
     g_autoptr(GString) whole = g_string_new(tests->len ? "" : "1");
     for (guint i = 0; i < tests->len; i++) {
         const guard_test *each = &g_array_index(tests, guard_test, i);
-        const char *text = is_canonical_test(seg, found, tests, i) ? "canonical(rip)"
-                                                                   : test_text(seg, way, found, each->holds);
+        const char *text = is_canonical_test(seg, found, tests, i)
+                               ? "canonical(rip)"
+                               : test_text(seg, paths, found, each->holds);
         const bool is_loose = tests->len > 1 && (strstr(text, "||") || strchr(text, '?'));
         g_string_append_printf(whole, is_loose ? "%s(%s)" : "%s%s", i ? " && " : "", text);
         node *test = node_add_text(element, "test", "%s", text);
         if (!each->tester)
             continue;
         g_autofree char *instruction_at = instruction_text(each->tester->at->decoded);
-        target_place(seg->target, test, each->tester->at->address, true);
+        place_record(seg->target, test, each->tester->at->address, true);
         node_set(test, "instruction", instruction_at);
         if (node_find(entry_element, "decision", "address", node_get(test, "address")))
             continue;
         node *decision = node_add(entry_element, "decision");
-        target_place(seg->target, decision, each->tester->at->address, false);
+        place_record(seg->target, decision, each->tester->at->address, false);
         node_set(decision, "instruction", instruction_at);
         node_set(decision, "when", text);
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "check/segment/exit_paths.h"
+#include "result/tree/node.h"
 #include "smt/term/rewrite.h"
 
 typedef struct {
@@ -13,6 +14,6 @@ typedef struct {
 } recovered_guard;
 
 /* The segment owns the result. */
-const recovered_guard *guard_of(segment *seg, const exit_paths *way);
+const recovered_guard *guard_of(segment *seg, const exit_paths *paths);
 /* Adds <admitted-when> to the route's element, and a <decision> for each of its tests to the entry's. */
-void guard_record(node *route_element, node *entry_element, segment *seg, const exit_paths *way);
+void guard_record(node *route_element, node *entry_element, segment *seg, const exit_paths *paths);

@@ -1,6 +1,6 @@
 #include "check/explain/listing.h"
 
-#include "exec/abstract/callee_effects.h"
+#include "check/explain/place.h"
 #include "exec/text/instruction_text.h"
 #include "smt/term/rewrite.h"
 #include "spec/x86/ordinary.h"
@@ -96,7 +96,7 @@ static bool makes_test(const event *step, GHashTable *deciding, GHashTable *made
 static void mark(const segment *seg, node *line)
 {
     node_set_flag(line, "deciding", true);
-    target_place(seg->target, line, node_number(line, "address"), true);
+    place_record(seg->target, line, node_number(line, "address"), true);
 }
 
 static void note_writes(const instruction *step, node *line, node **writers)
@@ -134,7 +134,7 @@ void listing_record(node *example, const segment *seg, const exit_state *end, co
             continue;
         g_autofree char *text = instruction_text(each->at->decoded);
         node *line = node_add_text(listing, "step", "%s", text);
-        target_place(seg->target, line, each->at->address, false);
+        place_record(seg->target, line, each->at->address, false);
         note_writes(each->at->decoded, line, writers);
         if (each->value[0] && each->at->decoded->flow != FLOW_BRANCH)
             comparison = line;

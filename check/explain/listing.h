@@ -2,6 +2,7 @@
 #pragma once
 
 #include "check/obligations/violation.h"
+#include "result/tree/node.h"
 
 void listing_record(node *example, const segment *seg, const exit_state *end, const violation *broken,
                     model *values);

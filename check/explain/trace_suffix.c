@@ -4,7 +4,7 @@
 
 static bool starts_trace_suffix(const event *each)
 {
-    return each->kind == EVENT_FREED || (each->kind == EVENT_NOTE && each->code == NOTE_SUMMARISED);
+    return each->kind == EVENT_FREED || event_is_note(each, NOTE_SUMMARISED);
 }
 
 static void begin(trace_suffix *last, const state *from)
@@ -22,10 +22,9 @@ static void transact(trace_suffix *last, term address, term value, bool is_store
 
 static void pop_frame(trace_suffix *last, const return_pair *leaving)
 {
-    static const field popped[] = {FIELD_RIP, FIELD_CS, FIELD_RFLAGS, FIELD_RSP, FIELD_SS};
-    for (size_t i = 0; i < G_N_ELEMENTS(popped); i++)
+    for (size_t i = 0; i < IRET_WORD_COUNT; i++)
         transact(last, term_with(OP_ADD, leaving->live.word[FIELD_RSP], i * 8),
-                 leaving->popped.word[popped[i]], false);
+                 leaving->popped.word[IRET_WORDS[i]], false);
 }
 
 const trace_suffix *trace_suffix_under(arena *pool, const segment *seg, const exit_state *end, model *values)
@@ -38,7 +37,7 @@ const trace_suffix *trace_suffix_under(arena *pool, const segment *seg, const ex
     last->transactions = arena_array(pool, sizeof(transaction));
     begin(last, seg->initial);
     unsigned depth = 0;
-    for (const event *each = segment_event(seg, 0); each < end->at; each++) {
+    for (const event *each = seg->explored.log.at; each < end->at; each++) {
         if (!model_value(values, each->path))
             continue;
         if (starts_trace_suffix(each)) {

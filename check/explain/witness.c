@@ -4,15 +4,15 @@
 #include "check/explain/concretise.h"
 #include "check/explain/counterexample.h"
 #include "check/explain/listing.h"
+#include "check/explain/place.h"
 #include "check/explain/replay_record.h"
 
 /* Features off and no loop taken make the shortest story. */
 static GPtrArray *plain_machine(const segment *seg)
 {
     GPtrArray *soft_constraints = g_ptr_array_new();
-    for (guint i = 0; i < seg->features->len; i++)
-        g_ptr_array_add(soft_constraints,
-                        (void *)term_not(((const feature *)seg->features->pdata[i])->value));
+    EACH(each, seg->features)
+        g_ptr_array_add(soft_constraints, (void *)term_not(each->value));
     term looping = term_truth(seg->store, false);
     SEGMENT_EACH(each, seg) {
         if (each->in_loop && each->kind == EVENT_STEP && each->at->loop_end)
@@ -25,8 +25,7 @@ static GPtrArray *plain_machine(const segment *seg)
 /* A feature is needed if it had to be on, or if turning it on spoils the example. */
 static void record_features(node *example, const segment *seg, term condition, model *values)
 {
-    for (guint i = 0; i < seg->features->len; i++) {
-        const feature *each = seg->features->pdata[i];
+    EACH(each, seg->features) {
         const bool enabled = model_value(values, each->value);
         model_set(values, each->value, !enabled);
         const bool needed =
@@ -54,21 +53,21 @@ static answer record(node *parent, const char *element, segment *seg, const exit
     concretise(seg, end, condition, &values);
     *added = counterexample_record(parent, element, &seg->cpu, &end->leaving, condition, values);
     node_set(*added, "entry", seg->entry->name);
-    target_place(seg->target, *added, end->at->at->address, false);
+    place_record(seg->target, *added, end->at->at->address, false);
     record_features(*added, seg, broken->when, values);
     listing_record(*added, seg, end, broken, values);
     replay_record(*added, seg, end, values);
     return result;
 }
 
-answer counterexample_of_violation(node *parent, segment *seg, const exit_state *end, const violation *broken)
+answer counterexample_of_violation(node *parent, const violation *broken)
 {
-    if (seg->target->verdicts_only)
-        return segment_decide(seg, broken->when);
+    segment *seg = broken->seg;
+    const exit_state *end = broken->end;
     node *example = NULL;
     const answer result = record(parent, "counterexample", seg, end, broken, &example);
     if (example && broken->finding)
-        target_place(seg->target, node_add_text(example, "finding", "%s", broken->finding),
+        place_record(seg->target, node_add_text(example, "finding", "%s", broken->finding),
                      broken->at->address, true);
     if (example)
         node_add_text(example, "advice", "%s",

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "check/obligations/violation.h"
+#include "result/tree/node.h"
 
 /* Each adds its element to `parent` if the condition can hold under the segment's facts, and answers whether
  * it can. */
-answer counterexample_of_violation(node *parent, segment *seg, const exit_state *end,
-                                   const violation *broken);
+answer counterexample_of_violation(node *parent, const violation *broken);
 answer witness_of_exit(node *parent, segment *seg, const exit_state *end);

@@ -1,143 +1,171 @@
 #include "check/infer/refine.h"
 
-#include "check/obligations/violation.h"
-#include "exec/abstract/callee_effects.h"
+#include "check/infer/blame.h"
+#include "check/infer/call_plan.h"
+#include "check/proof/callee.h"
+#include "check/proof/discharge.h"
 #include "smt/term/rewrite.h"
 
-enum { CALLEE_EFFECTS_BUDGET = 20000 };
+enum { REFINEMENT_LIMIT = 12, SEARCH_BUDGET = 20000 };
+
+typedef struct {
+    refinement *entered;
+    const entry_result *result;
+    const segment *seg;
+    GHashTable *outputs;
+    bool added;
+} search;
+
+static void enter(search *work, uint64_t address, unsigned reason)
+{
+    if (address && !g_hash_table_contains(work->entered, GSIZE_TO_POINTER(address)))
+        work->added = g_hash_table_insert(work->entered, GSIZE_TO_POINTER(address), GUINT_TO_POINTER(reason));
+}
+
+/* True if the explored code itself tests the frame on its way to a SYSRET. */
+static bool sees_guard(const segment *seg)
+{
+    EACH(paths, seg->exits) {
+        if (paths->instruction != EXIT_IRETQ && paths->taken->tags & TAINT_FRAME)
+            return true;
+    }
+    return false;
+}
 
 /* A register is known to come from its callee. A word of memory is only blamed on the latest, and not on the
  * handler where a guard is in plain sight. */
-static bool enter_sources(refinement *entered, const entry_segments *segments, term condition,
-                          unsigned reason, bool by_memory)
+static void enter_sources(search *work, term condition, unsigned reason, bool by_memory)
 {
-    const segment *seg = segments->any_frame;
-    bool added = false;
+    const segment *seg = work->seg;
     g_autoptr(GPtrArray) variables = term_variables(condition);
     for (guint i = 0; i < variables->len; i++) {
-        term variable = variables->pdata[i];
-        void *callee = g_hash_table_lookup(seg->outputs, variable);
-        const unsigned known = GPOINTER_TO_UINT(g_hash_table_lookup(entered, callee));
-        if (!callee || g_str_equal(variable->name, "interrupts") != (reason == ENTER_FOR_INTERRUPTS) || known)
-            continue;
+        term variable = g_ptr_array_index(variables, i);
+        const uint64_t source = GPOINTER_TO_SIZE(g_hash_table_lookup(work->outputs, variable));
         const bool is_memory = g_str_equal(variable->name, "memory");
-        if ((is_memory || variable->tags & TAINT_FRAME) &&
-            GPOINTER_TO_SIZE(callee) == seg->first_summarised && (!is_memory || refine_sees_guard(segments)))
+        if (!source || g_str_equal(variable->name, "interrupts") != (reason == ENTER_FOR_INTERRUPTS) ||
+            (is_memory && !by_memory))
             continue;
-        const callee_effects seen =
-            callee_effects_of(seg->worker->text, GPOINTER_TO_SIZE(callee), CALLEE_EFFECTS_BUDGET);
-        if (is_memory && !by_memory)
+        if (source == seg->summaries.at->target &&
+            (is_memory ? sees_guard(seg) : variable->tags & TAINT_FRAME))
             continue;
-        if (reason == ENTER_FOR_INTERRUPTS && !seen.disables_interrupts)
-            continue;
-        g_hash_table_insert(entered, callee, GUINT_TO_POINTER(reason));
-        added = true;
+        if (reason != ENTER_FOR_INTERRUPTS ||
+            callee_effects_of(seg->worker->text, source, SEARCH_BUDGET).disables_interrupts)
+            enter(work, source, reason);
     }
-    return added;
 }
 
 static bool is_refuted(const entry_result *result, obligation first, obligation last)
 {
-    for (guint i = 0; i < result->routes->len; i++) {
-        const route_result *judged = &g_array_index(result->routes, route_result, i);
+    EACH(owed, result->exits) {
         for (obligation each = first; each <= last; each++) {
-            if (judged->obligations[each] && node_verdict(judged->obligations[each]) == VERDICT_REFUTED)
+            if (goal_verdict(&owed->obligations[each]) == VERDICT_REFUTED)
                 return true;
         }
     }
     return false;
 }
 
-static bool is_waived(const check_target *target, uint64_t exit)
-{
-    for (guint i = 0; i < target->rules->waivers->len; i++) {
-        const waiver *each = target->rules->waivers->pdata[i];
-        if (!each->obligations && profile_matches(each->exits, target_symbol(target, exit)))
-            return true;
-    }
-    return false;
-}
-
 /* An entry that lacks a kind of exit may leave from a callee. One that has it does not need a handler's way
  * of starting a new task, which is another entry's business. */
-static bool enter_outgoing(refinement *entered, const entry_segments *segments)
+static void enter_outgoing(search *work)
 {
-    const segment *seg = segments->any_frame;
-    bool has_fast = false, has_slow = false, added = false;
-    for (guint i = 0; i < segments->routes->len; i++)
-        *(((const exit_paths *)segments->routes->pdata[i])->instruction == EXIT_IRETQ ? &has_slow
-                                                                                      : &has_fast) = true;
-    for (guint i = 0; i < seg->outgoing->len; i++) {
-        void *callee = seg->outgoing->pdata[i];
-        const callee_effects seen =
-            callee_effects_of(seg->worker->text, GPOINTER_TO_SIZE(callee), CALLEE_EFFECTS_BUDGET);
+    const segment *seg = work->seg;
+    bool has_fast = false, has_slow = false;
+    EACH(paths, seg->exits)
+        *(paths->instruction == EXIT_IRETQ ? &has_slow : &has_fast) = true;
+    EACH(call, seg->summaries) {
+        const callee_effects *glimpsed = &callee_at(seg, call->target)->seen;
+        if (!glimpsed->fast_exit && !glimpsed->slow_exit)
+            continue;
+        const callee_effects seen = callee_effects_of(seg->worker->text, call->target, SEARCH_BUDGET);
         const bool needs_slow = !has_slow && (!has_fast || !seen.returns);
         const uint64_t exit = !has_fast && seen.fast_exit ? seen.fast_exit : needs_slow ? seen.slow_exit : 0;
-        if (exit && !is_waived(seg->target, exit) && !g_hash_table_contains(entered, callee))
-            added = g_hash_table_insert(entered, callee, GUINT_TO_POINTER(ENTER_FOR_DECISION));
+        if (exit && !target_waiver_of_exit(seg->target, exit))
+            enter(work, call->target, ENTER_FOR_DECISION);
     }
-    return added;
 }
 
-/* The tests that this route needs and another does not. What all of them wait for is left out. */
-static term decision(const GPtrArray *routes, const exit_paths *way)
+/* The tests that this exit needs and another does not. What all of them wait for is left out. */
+static term decision(const segment *seg, const exit_paths *paths)
 {
-    term any = way->taken, tests = term_truth(any->store, true);
-    for (guint i = 0; i < routes->len; i++)
-        any = term_or(any, ((const exit_paths *)routes->pdata[i])->taken);
-    g_autoptr(GPtrArray) atoms = term_atoms(way->taken);
+    term any = paths->taken, tests = segment_truth(seg, true);
+    EACH(other, seg->exits)
+        any = term_or(any, other->taken);
+    g_autoptr(GPtrArray) atoms = term_atoms(paths->taken);
     for (guint i = 0; i < atoms->len * 2; i++) {
-        term atom = atoms->pdata[i / 2];
-        if (term_is_false(term_assuming(way->taken, atom, i % 2)) &&
+        term atom = g_ptr_array_index(atoms, i / 2);
+        if (term_is_false(term_assuming(paths->taken, atom, i % 2)) &&
             !term_is_false(term_assuming(any, atom, i % 2)))
             tests = term_and(tests, term_of_atom(atom));
     }
     return tests;
 }
 
-bool refine(refinement *entered, const entry_result *result, const entry_segments *segments)
+static void enter_deciders(search *work, bool by_memory)
 {
-    const segment *seg = segments->any_frame;
-    bool added = false;
-    if (seg->target->rules->machine.enter_by_name == CHOICE_YES)
-        return false;
-    if (enter_outgoing(entered, segments))
-        return true;
-    const bool undecided = is_refuted(result, OBLIGATION_EQUIVALENCE, OBLIGATION_NO_KERNEL_FAULT);
-    const bool work_unseen = is_refuted(result, OBLIGATION_NO_PENDING_WORK, OBLIGATION_NO_PENDING_WORK);
-    for (unsigned by_memory = 0; by_memory < 2 && !added; by_memory++) {
-        for (guint i = 0; i < segments->routes->len; i++) {
-            const exit_paths *way = segments->routes->pdata[i];
-            term blamed = by_memory && !work_unseen && segments->routes->len > 1
-                              ? decision(segments->routes, way)
-                              : way->taken;
-            if ((undecided && way->instruction != EXIT_IRETQ) || work_unseen)
-                added = enter_sources(entered, segments, blamed, ENTER_FOR_DECISION, by_memory) || added;
-        }
+    const bool undecided = is_refuted(work->result, OBLIGATION_EQUIVALENCE, OBLIGATION_NO_KERNEL_FAULT);
+    const bool work_unseen = is_refuted(work->result, OBLIGATION_NO_PENDING_WORK, OBLIGATION_NO_PENDING_WORK);
+    const bool narrows = by_memory && !work_unseen && work->seg->exits.count > 1;
+    EACH(paths, work->seg->exits) {
+        if ((undecided && paths->instruction != EXIT_IRETQ) || work_unseen)
+            enter_sources(work, narrows ? decision(work->seg, paths) : paths->taken, ENTER_FOR_DECISION,
+                          by_memory);
     }
-    for (guint i = 0; i < seg->borrowers->len && !added; i++) {
-        void *callee = seg->borrowers->pdata[i];
-        if (is_refuted(result, OBLIGATION_EQUIVALENCE, OBLIGATION_FAST_PATH) &&
-            !g_hash_table_contains(entered, callee))
-            added = g_hash_table_insert(entered, callee, GUINT_TO_POINTER(ENTER_FOR_DECISION));
-    }
-    if (added || !is_refuted(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_PENDING_WORK))
-        return added;
-    for (guint i = 0; i < segments->routes->len; i++) {
-        EXIT_STATE_EACH(end, (const exit_paths *)segments->routes->pdata[i])
-            added = enter_sources(entered, segments, end->at->snapshot->word[CPU_IF], ENTER_FOR_INTERRUPTS,
-                                  false) ||
-                    added;
-    }
-    return added;
 }
 
-bool refine_sees_guard(const entry_segments *segments)
+static void enter_borrower(search *work)
 {
-    for (guint i = 0; i < segments->routes->len; i++) {
-        const exit_paths *way = segments->routes->pdata[i];
-        if (way->instruction != EXIT_IRETQ && way->taken->tags & TAINT_FRAME)
-            return true;
+    EACH(call, work->seg->summaries) {
+        if (!work->added && blame_may_answer_by_pointer(work->seg, call))
+            enter(work, call->target, ENTER_FOR_DECISION);
     }
-    return false;
+}
+
+static void enter_for_interrupts(search *work)
+{
+    EACH(paths, work->seg->exits) {
+        EACH(end, paths->states)
+            enter_sources(work, end->at->snapshot->word[CPU_IF], ENTER_FOR_INTERRUPTS, false);
+    }
+}
+
+/* Adds to `entered` the callees that may be why `result` is no proof. False if there are none. */
+static bool refine(refinement *entered, const entry_result *result)
+{
+    search work = {entered, result, result->any_frame, NULL, false};
+    if (result->error || work.seg->target->rules->machine.enter_by_name == CHOICE_YES)
+        return false;
+    enter_outgoing(&work);
+    if (work.added || entry_verdict(result) != VERDICT_REFUTED)
+        return work.added;
+    work.outputs = blame_outputs(work.seg);
+    enter_deciders(&work, false);
+    if (!work.added)
+        enter_deciders(&work, true);
+    if (is_refuted(result, OBLIGATION_EQUIVALENCE, OBLIGATION_FAST_PATH))
+        enter_borrower(&work);
+    if (!work.added && is_refuted(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_PENDING_WORK))
+        enter_for_interrupts(&work);
+    return work.added;
+}
+
+entry_result *refine_entry(const check_target *target, check_worker *worker, const entry_point *entry)
+{
+    g_autoptr(GHashTable) entered = g_hash_table_new(NULL, NULL);
+    entry_result *result = entry_prove(target, worker, entry, call_planner(entered));
+    for (unsigned round = 0; round < REFINEMENT_LIMIT && refine(entered, result); round++) {
+        entry_result *refined = entry_prove(target, worker, entry, call_planner(entered));
+        /* A refutation of a guard that is in plain sight is worth more than "unknown" inside a handler. */
+        const bool is_worse = !entry_is_finished(refined) && entry_is_finished(result) &&
+                              sees_guard(result->any_frame) && !solver_out_of_time(worker->prover);
+        entry_result *kept = is_worse ? result : refined, *dropped = is_worse ? refined : result;
+        kept->exploring += dropped->exploring;
+        kept->deciding += dropped->deciding;
+        entry_result_free(dropped);
+        result = kept;
+        if (is_worse)
+            break;
+    }
+    arena_adopt(result->pool, g_steal_pointer(&entered), (GDestroyNotify)g_hash_table_unref);
+    return result;
 }

@@ -4,7 +4,5 @@
 
 #include "check/proof/entry.h"
 
-/* Adds to `entered` the callees that may be why `result` is no proof. False if there are none. */
-bool refine(refinement *entered, const entry_result *result, const entry_segments *segments);
-/* True if the explored code itself tests the frame on its way to a SYSRET. */
-bool refine_sees_guard(const entry_segments *segments);
+/* The last of as many proofs of the entry as it takes. The result keeps its segments. */
+entry_result *refine_entry(const check_target *target, check_worker *worker, const entry_point *entry);

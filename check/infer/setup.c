@@ -1,8 +1,12 @@
 #include "check/infer/setup.h"
 
 #include "check/segment/formula.h"
+#include "check/segment/target_read.h"
+#include "exec/abstract/callee_effects.h"
 
 #include <string.h>
+
+enum { ENTRY_BUDGET = 64 };
 
 typedef struct {
     uint32_t index;
@@ -14,12 +18,11 @@ static const msr STAR = {MSR_STAR, "STAR", "star", 0xffffffff00000000};
 static const msr FMASK = {MSR_FMASK, "FMASK", "fmask", 0xffffffff};
 
 /* `stated` is the profile's line, whose value is in `*value`; or NULL. */
-static bool settle(const check_target *target, const GArray *writes, const msr *which,
-                   const ini_setting *stated, uint64_t *value, node *report, GError **error)
+static bool settle(check_target *target, msr_write_list writes, const msr *which, const ini_setting *stated,
+                   uint64_t *value, GError **error)
 {
     const msr_write *first = NULL;
-    for (guint i = 0; i < writes->len; i++) {
-        const msr_write *write = &g_array_index(writes, msr_write, i);
+    EACH(write, writes) {
         if (write->index != which->index || (which->used & ~write->known))
             continue;
         const char *where = target_locate(target, target->pool, write->address);
@@ -36,8 +39,8 @@ static bool settle(const check_target *target, const GArray *writes, const msr *
                         target_locate(target, target->pool, first->address), write->value, where);
         if (!first && !stated) {
             *value = write->value;
-            node_set(node_add_text(report, "inferred", "0x%" PRIx64 ", written at %s", *value, where), "name",
-                     which->key);
+            list_add(target->pool, &target->inferred,
+                     {which->key, arena_printf(target->pool, "0x%" PRIx64 ", written at %s", *value, where)});
         }
         first = first ? first : write;
     }
@@ -49,11 +52,10 @@ static bool settle(const check_target *target, const GArray *writes, const msr *
 }
 
 /* A write of 0 only turns SYSENTER off. */
-static bool settle_sysenter_cs(check_target *target, const GArray *writes, GError **error)
+static bool settle_sysenter_cs(check_target *target, msr_write_list writes, GError **error)
 {
     const ini_setting *stated = target->rules->sysenter_cs;
-    for (guint i = 0; i < writes->len; i++) {
-        const msr_write *write = &g_array_index(writes, msr_write, i);
+    EACH(write, writes) {
         const uint64_t selector = write->value & 0xffff;
         if (write->index != MSR_SYSENTER_CS || (~write->known & 0xffff) || !selector)
             continue;
@@ -68,25 +70,48 @@ static bool settle_sysenter_cs(check_target *target, const GArray *writes, GErro
 
 static bool any_entry_via(const check_target *target, choice via)
 {
-    for (guint i = 0; i < target->entries->len; i++) {
-        if (g_array_index(target->entries, entry_point, i).rule.via == via)
+    EACH(entry, target->entries) {
+        if (entry->rule.via == via)
             return true;
     }
     return false;
 }
 
-bool setup_settle_msrs(check_target *target, const GArray *writes, node *report, GError **error)
+static bool settle_msrs(check_target *target, msr_write_list writes, GError **error)
 {
     if (!settle_sysenter_cs(target, writes, error))
         return false;
-    if (target->entries->len == 0)
+    if (target->entries.count == 0)
         return true;
     const formula *fmask = target->rules->machine.fmask;
     if (fmask && !formula_number(target, fmask, &target->fmask, error))
         return false;
     const bool needs_fmask =
         fmask || any_entry_via(target, VIA_SYSCALL) || any_entry_via(target, VIA_SYSCALL32);
-    return settle(target, writes, &STAR, target->rules->star, &target->facts.star, report, error) &&
+    return settle(target, writes, &STAR, target->rules->star, &target->facts.star, error) &&
            (!needs_fmask ||
-            settle(target, writes, &FMASK, fmask ? fmask->setting : NULL, &target->fmask, report, error));
+            settle(target, writes, &FMASK, fmask ? fmask->setting : NULL, &target->fmask, error));
+}
+
+static bool any_entry_swaps_gs(const check_target *target, check_worker *worker)
+{
+    EACH(entry, target->entries) {
+        if (callee_effects_of(worker->text, entry->address, ENTRY_BUDGET).swaps_gs)
+            return true;
+    }
+    return false;
+}
+
+bool setup_complete(check_target *target, check_worker *worker, GError **error)
+{
+    const msr_write_list writes = setup_find_writes(target, worker);
+    /* With some of the writes unseen nothing is known of the machine, and with no entries nothing is proved.
+     */
+    if (solver_out_of_time(worker->prover))
+        return true;
+    if (!setup_choose_entries(target, writes, error))
+        return false;
+    const choice stated = target->rules->machine.swaps_gs;
+    target->swaps_gs = stated ? stated == CHOICE_YES : any_entry_swaps_gs(target, worker);
+    return settle_msrs(target, writes, error) && target_read_gdts(target, error);
 }

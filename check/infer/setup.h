@@ -3,21 +3,18 @@
 #pragma once
 
 #include "check/segment/target.h"
-
-enum { MSR_SYSENTER_CS = 0x174, MSR_SYSENTER_EIP = 0x176 };
-#define MSR_EFER 0xc0000080U
-#define MSR_STAR 0xc0000081U
-#define MSR_LSTAR 0xc0000082U
-#define MSR_CSTAR 0xc0000083U
-#define MSR_FMASK 0xc0000084U
+#include "spec/x86/msr.h"
 
 typedef struct {
     uint32_t index;
     uint64_t value, known; /* `known` has the bits that are constant */
     uint64_t address;
 } msr_write;
+typedef LIST(msr_write) msr_write_list;
 
-/* The writes of the MSRs above that the image's code can make, as msr_write. The plan owns the array. */
-const GArray *setup_find_writes(const check_target *target, check_worker *worker);
-bool setup_settle_msrs(check_target *target, const GArray *writes, node *report, GError **error);
-bool setup_choose_entries(check_target *target, const GArray *writes, node *report, GError **error);
+/* The writes of the entries' MSRs that the image's code can make. The target owns the list. */
+msr_write_list setup_find_writes(const check_target *target, check_worker *worker);
+bool setup_choose_entries(check_target *target, msr_write_list writes, GError **error);
+/* Settles the entries, the MSRs and the GDT. */
+bool setup_complete(check_target *target, check_worker *worker, GError **error);
+const char *via_name(choice via);

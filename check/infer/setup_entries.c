@@ -3,25 +3,30 @@
 
 #include <string.h>
 
-static bool has_way(const GArray *entries, uint64_t address, choice via)
+const char *via_name(choice via)
 {
-    for (guint i = 0; i < entries->len; i++) {
-        const entry_point *entry = &g_array_index(entries, entry_point, i);
+    static const char *const names[] = {NULL, "syscall", "syscall32", "sysenter", "interrupt", "resume"};
+    return names[via];
+}
+
+static bool has_entry(entry_list entries, uint64_t address, choice via)
+{
+    EACH(entry, entries) {
         if ((!address || entry->address == address) && (!via || entry->rule.via == via))
             return true;
     }
     return false;
 }
 
-static void add_way(check_target *target, const char *name, uint64_t address, entry_rule stated)
+static void add_entry(check_target *target, const char *name, uint64_t address, entry_rule stated)
 {
     stated.via = stated.via ? stated.via : VIA_SYSCALL;
-    if (has_way(target->entries, address, stated.via))
+    if (has_entry(target->entries, address, stated.via))
         return;
     for (unsigned from_kernel = 0; from_kernel < 2; from_kernel++) {
         const entry_point entry = {name, address, stated, from_kernel};
         if ((stated.from ? stated.from : FROM_USER) & (from_kernel ? FROM_KERNEL : FROM_USER))
-            g_array_append_val(target->entries, entry);
+            list_add(target->pool, &target->entries, entry);
     }
 }
 
@@ -31,15 +36,13 @@ static bool add_named(check_target *target, const char *pattern)
     char *end;
     const uint64_t address = g_ascii_strtoull(pattern, &end, 16);
     if (g_str_has_prefix(pattern, "0x") && !*end && image_section_at(target->kernel, address)) {
-        add_way(target, pattern, address, profile_entry(target->rules, pattern));
+        add_entry(target, pattern, address, profile_entry(target->rules, pattern));
         return true;
     }
-    g_autoptr(GPtrArray) symbols = target_symbols(target, pattern);
-    for (guint i = 0; i < symbols->len; i++) {
-        const image_symbol *symbol = symbols->pdata[i];
-        add_way(target, symbol->name, symbol->address, profile_entry(target->rules, symbol->name));
-    }
-    return symbols->len > 0;
+    const symbol_list symbols = target_symbols(target, pattern);
+    EACH(symbol, symbols)
+        add_entry(target, (*symbol)->name, (*symbol)->address, profile_entry(target->rules, (*symbol)->name));
+    return symbols.count > 0;
 }
 
 static bool add_from_profile(check_target *target, const entry_rule *stated, GError **error)
@@ -64,11 +67,11 @@ static choice via_of_msr(uint32_t index)
                                        : 0;
 }
 
-static bool add_from_msr(check_target *target, const msr_write *write, bool profile_has_syscall, node *report,
+static bool add_from_msr(check_target *target, const msr_write *write, bool profile_has_syscall,
                          GError **error)
 {
     const choice via = via_of_msr(write->index);
-    if (!via || write->known != UINT64_MAX || !write->value || has_way(target->entries, write->value, via))
+    if (!via || write->known != UINT64_MAX || !write->value || has_entry(target->entries, write->value, via))
         return true;
     const char *name = target_locate(target, target->pool, write->value);
     const char *where = target_locate(target, target->pool, write->address);
@@ -78,25 +81,25 @@ static bool add_from_msr(check_target *target, const msr_write *write, bool prof
                     image_path(target->kernel), name, where, target->rules->name);
     entry_rule stated = profile_entry(target->rules, name);
     stated.via = via;
-    add_way(target, name, write->value, stated);
-    node_set(node_add_text(report, "inferred", "%s via %s, written at %s", name, via_name(via), where),
-             "name", "entry");
+    add_entry(target, name, write->value, stated);
+    list_add(target->pool, &target->inferred,
+             {"entry", arena_printf(target->pool, "%s via %s, written at %s", name, via_name(via), where)});
     return true;
 }
 
 /* An entry that is already known keeps what is known of it; any other is entered by SYSCALL. */
 static bool keep_only_asked(check_target *target, GError **error)
 {
-    const GArray *known = target->entries;
-    target->entries = arena_array(target->pool, sizeof(entry_point));
+    const entry_list known = target->entries;
+    target->entries = (entry_list){0};
     for (char **name = target->options->entries; *name; name++) {
-        const guint before = target->entries->len;
+        const unsigned before = target->entries.count;
         const char *const patterns[] = {*name, NULL};
-        for (guint i = 0; i < known->len; i++) {
-            if (profile_matches(patterns, g_array_index(known, entry_point, i).name))
-                g_array_append_val(target->entries, g_array_index(known, entry_point, i));
+        EACH(entry, known) {
+            if (profile_matches(patterns, entry->name))
+                list_add(target->pool, &target->entries, *entry);
         }
-        if (target->entries->len == before && !add_named(target, *name))
+        if (target->entries.count == before && !add_named(target, *name))
             return fail(error,
                         "%s has no symbol %s for --entry; --map supplies the symbols of a stripped image",
                         image_path(target->kernel), *name);
@@ -104,15 +107,15 @@ static bool keep_only_asked(check_target *target, GError **error)
     return true;
 }
 
-bool setup_choose_entries(check_target *target, const GArray *writes, node *report, GError **error)
+bool setup_choose_entries(check_target *target, msr_write_list writes, GError **error)
 {
-    for (guint i = 0; i < target->rules->entries->len; i++) {
-        if (!add_from_profile(target, target->rules->entries->pdata[i], error))
+    EACH(stated, target->rules->entries) {
+        if (!add_from_profile(target, stated, error))
             return false;
     }
-    const bool profile_has_syscall = has_way(target->entries, 0, VIA_SYSCALL);
-    for (guint i = 0; i < writes->len; i++) {
-        if (!add_from_msr(target, &g_array_index(writes, msr_write, i), profile_has_syscall, report, error))
+    const bool profile_has_syscall = has_entry(target->entries, 0, VIA_SYSCALL);
+    EACH(write, writes) {
+        if (!add_from_msr(target, write, profile_has_syscall, error))
             return false;
     }
     return !target->options->entries || keep_only_asked(target, error);

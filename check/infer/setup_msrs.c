@@ -1,6 +1,8 @@
 /* Finding the constants that reach WRMSR, by running the code around each one. */
+#include "check/infer/call_plan.h"
+#include "check/infer/code_start.h"
 #include "check/infer/setup.h"
-#include "check/segment/segment.h"
+#include "check/proof/run.h"
 #include "exec/flow/scan.h"
 
 enum { CALLER_DEPTH = 3, LEAF_LIMIT = 6, CHOICE_LIMIT = 8 };
@@ -8,7 +10,7 @@ enum { CALLER_DEPTH = 3, LEAF_LIMIT = 6, CHOICE_LIMIT = 8 };
 typedef struct {
     const check_target *target;
     check_worker *worker;
-    GArray *writes;
+    msr_write_list writes;
     GHashTable *probed;
 } search;
 
@@ -21,7 +23,7 @@ static bool matters(uint64_t index)
 static bool record_choices(search *found, const event *write, uint64_t address)
 {
     term value = write->value[1], rest = write->path;
-    const guint before = found->writes->len;
+    const unsigned before = found->writes.count;
     answer more = ANSWER_SATISFIABLE;
     for (unsigned count = 0; count <= CHOICE_LIMIT && more == ANSWER_SATISFIABLE; count++) {
         g_autoptr(model) example = NULL;
@@ -29,12 +31,12 @@ static bool record_choices(search *found, const event *write, uint64_t address)
         if (more == ANSWER_SATISFIABLE) {
             const msr_write added = {(uint32_t)write->value[0]->value, model_value(example, value),
                                      UINT64_MAX, address};
-            g_array_append_val(found->writes, added);
+            list_add(found->target->pool, &found->writes, added);
             rest = term_and(rest, term_not(term_is(value, added.value)));
         }
     }
     if (more != ANSWER_UNSATISFIABLE)
-        g_array_set_size(found->writes, before);
+        found->writes.count = before;
     return more == ANSWER_UNSATISFIABLE;
 }
 
@@ -46,7 +48,7 @@ static bool record(search *found, uint32_t index, term value, uint64_t address, 
         return record(found, index, value->operand[2], address, depth + 1) && first;
     }
     const msr_write added = {index, value->ones, value->zeros | value->ones, address};
-    g_array_append_val(found->writes, added);
+    list_add(found->target->pool, &found->writes, added);
     return added.known == UINT64_MAX;
 }
 
@@ -55,7 +57,8 @@ static bool record(search *found, uint32_t index, term value, uint64_t address, 
 static bool probe(search *found, uint64_t start, uint64_t sought)
 {
     const entry_point entry = {.name = "", .address = start, .rule.via = VIA_RESUME, .from_kernel = true};
-    g_autoptr(segment) seg = segment_run(found->target, found->worker, &entry, SEGMENT_PROBE, NULL);
+    g_autoptr(segment) seg =
+        segment_run(found->target, found->worker, &entry, SEGMENT_PROBE, call_planner(NULL));
     bool settled = true, met = !sought;
     uint64_t caller = start;
     SEGMENT_EACH(each, seg) {
@@ -74,14 +77,19 @@ static bool probe(search *found, uint64_t start, uint64_t sought)
 
 static void probe_around(search *found, uint64_t address, bool is_write, unsigned depth)
 {
-    const uint64_t function = scan_function_start(found->target->kernel, address);
-    if (!g_hash_table_add(found->probed, GSIZE_TO_POINTER(address)) ||
+    const uint64_t function = code_function_start(found->target->kernel, address);
+    if (solver_out_of_time(found->worker->prover) ||
+        !g_hash_table_add(found->probed, GSIZE_TO_POINTER(address)) ||
         probe(found, function, is_write ? address : 0))
         return;
-    probe(found, scan_block_start(found->target->kernel, address), 0);
-    g_autoptr(GArray) callers = scan_callers(found->target->kernel, function);
-    for (guint i = 0; i < callers->len && depth < CALLER_DEPTH; i++)
-        probe_around(found, g_array_index(callers, uint64_t, i), false, depth + 1);
+    probe(found, code_block_start(found->target->kernel, address), 0);
+    if (depth == CALLER_DEPTH)
+        return;
+    g_autoptr(GHashTable) called = g_hash_table_new(NULL, NULL);
+    g_hash_table_add(called, GSIZE_TO_POINTER(function));
+    const jump_list callers = scan_jumps_to(found->target->pool, found->target->kernel, called);
+    EACH(call, callers)
+        probe_around(found, call->from, false, depth + 1);
 }
 
 /* A write in replacement code runs at the sites that take it. */
@@ -96,17 +104,20 @@ static void probe_write(search *found, uint64_t address)
         probe_around(found, address, true, 0);
 }
 
-const GArray *setup_find_writes(const check_target *target, check_worker *worker)
+msr_write_list setup_find_writes(const check_target *target, check_worker *worker)
 {
     g_autoptr(GHashTable) probed = g_hash_table_new(NULL, NULL);
-    search found = {target, worker, arena_array(target->pool, sizeof(msr_write)), probed};
+    search found = {target, worker, {0}, probed};
     for (word_list name = target->rules->machine.setup; name && *name; name++) {
-        g_autoptr(GPtrArray) functions = target_symbols(target, *name);
-        for (guint i = 0; i < functions->len; i++)
-            probe(&found, ((const image_symbol *)functions->pdata[i])->address, 0);
+        const symbol_list functions = target_symbols(target, *name);
+        EACH(function, functions)
+            probe(&found, (*function)->address, 0);
     }
-    g_autoptr(GArray) sites = target->rules->machine.setup ? NULL : scan_wrmsr(target->kernel);
-    for (guint i = 0; sites && i < sites->len; i++)
-        probe_write(&found, g_array_index(sites, uint64_t, i));
+    const address_list sites =
+        target->rules->machine.setup
+            ? (address_list){0}
+            : scan_instructions(target->pool, target->kernel, "\x0f\x30", ZYDIS_MNEMONIC_WRMSR);
+    EACH(site, sites)
+        probe_write(&found, *site);
     return found.writes;
 }

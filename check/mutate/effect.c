@@ -55,12 +55,12 @@ static void compare_exit_states(GArray *effects, segment *seg, const exit_state 
     compare_arrivals(effects, seg, original, mutant, both);
 }
 
-static GPtrArray *exit_states_of(segment *seg, const GPtrArray *routes, side which, term *reached)
+static GPtrArray *exit_states_of(segment *seg, side which, term *reached)
 {
     GPtrArray *exit_states = arena_pointers(seg->pool);
     *reached = term_truth(seg->store, false);
-    for (guint i = 0; i < routes->len; i++) {
-        EXIT_STATE_EACH(end, (const exit_paths *)routes->pdata[i]) {
+    EACH(paths, seg->exits) {
+        EACH(end, paths->states) {
             if (end->at->side != which)
                 continue;
             g_ptr_array_add(exit_states, (void *)end);
@@ -71,19 +71,19 @@ static GPtrArray *exit_states_of(segment *seg, const GPtrArray *routes, side whi
 }
 
 /* Where only one side gets out, and where a side does what the comparison cannot follow. */
-static void compare_courses(GArray *effects, segment *seg, term only_one)
+static void compare_ends(GArray *effects, segment *seg, term only_one)
 {
     term trapped = term_truth(seg->store, false);
     bool loops = false;
     SEGMENT_EACH(each, seg) {
-        if (each->kind == EVENT_INCOMPLETE)
+        if (event_is_unfinished(each) || event_is_note(each, NOTE_BELIED))
             effect_add(effects, (effect){EFFECT_OTHER, "an unfinished path", each->path, NULL, 0});
         if (each->side == SIDE_BOTH)
             continue;
         loops = loops || each->in_loop;
-        if (each->kind == EVENT_STEP && each->at->decoded->flow == FLOW_TRAP && !each->at->successor_count)
+        if (event_ends(each, END_TRAP))
             trapped = term_or(trapped, each->path);
-        else if (each->kind == EVENT_NOTE && each->code == NOTE_SUMMARISED)
+        else if (event_is_note(each, NOTE_SUMMARISED))
             effect_add(effects, (effect){EFFECT_OTHER, "a summarised call", each->path, NULL, 0});
     }
     effect_add(effects, (effect){EFFECT_TRAP, "trap", term_and(only_one, trapped), NULL, 0});
@@ -94,11 +94,10 @@ static void compare_courses(GArray *effects, segment *seg, term only_one)
 GArray *effects_of(segment *seg)
 {
     GArray *effects = arena_array(seg->pool, sizeof(effect));
-    const GPtrArray *routes = exit_paths_of(seg);
     term original_leaves, mutant_leaves;
-    const GPtrArray *originals = exit_states_of(seg, routes, SIDE_ORIGINAL, &original_leaves),
-                    *mutants = exit_states_of(seg, routes, SIDE_MUTANT, &mutant_leaves);
-    compare_courses(effects, seg, differ(original_leaves, mutant_leaves));
+    const GPtrArray *originals = exit_states_of(seg, SIDE_ORIGINAL, &original_leaves),
+                    *mutants = exit_states_of(seg, SIDE_MUTANT, &mutant_leaves);
+    compare_ends(effects, seg, differ(original_leaves, mutant_leaves));
     for (guint i = 0; i < originals->len; i++) {
         for (guint j = 0; j < mutants->len; j++)
             compare_exit_states(effects, seg, originals->pdata[i], mutants->pdata[j]);

@@ -105,7 +105,7 @@ static bool is_on_stack(segment *seg, const event *store)
     bool near_push = false;
     SEGMENT_EACH(each, seg) {
         int64_t offset;
-        if (each->kind == EVENT_EXIT && layout_holds(seg, each->snapshot, store->value[0], &offset))
+        if (event_ends(each, END_EXIT) && layout_holds(seg, each->snapshot, store->value[0], &offset))
             return false;
         const place pushed = is_push(each) ? place_of(seg->space, each->value[0]) : (place){0};
         near_push |= pushed.where == at.where && (uint64_t)pushed.offset - (uint64_t)at.offset <= LOCALS_SIZE;

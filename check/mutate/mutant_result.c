@@ -1,18 +1,16 @@
 #include "check/mutate/mutant_result.h"
 
+#include "check/explain/place.h"
+#include "check/infer/refine.h"
 #include "check/mutate/outside.h"
+#include "check/proof/run.h"
 
 bool mutant_result_can_tell(const entry_result *original)
 {
-    return original->routes->len && entry_verdict(original) == VERDICT_PROVED;
+    return original->exits.count && entry_verdict(original) == VERDICT_PROVED;
 }
 
-static const route_result *route_at(const entry_result *result, guint index)
-{
-    return &g_array_index(result->routes, route_result, index);
-}
-
-static void catch (node *element, verdict now, const char *by)
+static void record_catch(node *element, verdict now, const char *by)
 {
     while (element->first)
         node_remove(element->first);
@@ -21,28 +19,19 @@ static void catch (node *element, verdict now, const char *by)
     node_set(element, "by", by);
 }
 
-/* The first obligation that is refuted, or else why the entry is unknown. */
-static const char *objection(const entry_result *result)
+/* The first obligation that is refuted, or else why the entry is unknown. The caller frees it. */
+static char *objection(const check_target *target, const entry_result *result)
 {
-    const node *reason = node_child(result->element, "reason");
-    for (guint i = 0; i < result->routes->len; i++) {
-        const route_result *judged = route_at(result, i);
-        reason = reason ? reason : node_child(judged->element, "reason");
-        for (obligation each = 0; each < OBLIGATION_COUNT && judged->obligations[each]; each++) {
-            if (node_verdict(judged->obligations[each]) == VERDICT_REFUTED)
-                return obligation_id(each);
-            reason = reason ? reason : node_child(judged->obligations[each], "reason");
+    const doubt *first = result->finished.doubts.at;
+    EACH(owed, result->exits) {
+        first = first ? first : owed->reached.doubts.at;
+        for (obligation each = 0; each < OBLIGATION_COUNT; each++) {
+            if (goal_verdict(&owed->obligations[each]) == VERDICT_REFUTED)
+                return g_strdup(obligation_id(each));
+            first = first ? first : owed->obligations[each].doubts.at;
         }
     }
-    return reason ? reason->text : "no path from the entry reaches an exit";
-}
-
-/* As in a whole check, an interrupt or an entry from kernel mode need not return. */
-static verdict verdict_now(const entry_result *result)
-{
-    const bool is_lost =
-        !result->routes->len && result->entry->rule.via != VIA_INTERRUPT && !result->entry->from_kernel;
-    return is_lost ? VERDICT_UNKNOWN : entry_verdict(result);
+    return first ? doubt_text(target, first) : g_strdup("no path from the entry reaches an exit");
 }
 
 static bool is_recorded(const node *element, const char *name, const heading *excuse)
@@ -78,7 +67,7 @@ static void record_effect(mutant_result *met, segment *seg, const effect *found)
 static void compare(mutant_result *met, const segment *checked, check_worker *twins)
 {
     g_autoptr(segment) seg =
-        segment_run(checked->target, twins, checked->entry, SEGMENT_ANY_FRAME, checked->entered);
+        segment_run(checked->target, twins, checked->entry, SEGMENT_ANY_FRAME, checked->advice);
     const GArray *effects = effects_of(seg);
     for (guint i = 0; i < effects->len; i++)
         record_effect(met, seg, &g_array_index(effects, effect, i));
@@ -87,8 +76,8 @@ static void compare(mutant_result *met, const segment *checked, check_worker *tw
 
 static void add_exits(GHashTable *reached, const entry_result *result)
 {
-    for (guint i = 0; i < result->routes->len; i++)
-        g_hash_table_add(reached, GSIZE_TO_POINTER(route_at(result, i)->address));
+    EACH(owed, result->exits)
+        g_hash_table_add(reached, GSIZE_TO_POINTER(owed->address));
 }
 
 static bool loses_exit(const GPtrArray *originals, GHashTable *reached)
@@ -115,19 +104,19 @@ void mutant_result_decide(mutant_result *met, const check_target *target, const 
             add_exits(reached, original);
             continue;
         }
-        entry_segments segments;
-        g_autoptr(entry_result) result = entry_check(target, worker, original->entry, false, &segments);
+        g_autoptr(entry_result) result = refine_entry(target, worker, original->entry);
         if (result->error) {
             met->error = g_steal_pointer(&result->error);
-        } else if (verdict_now(result) != VERDICT_PROVED) {
-            catch (met->element, verdict_now(result), objection(result));
+        } else if (verdict_overall(entry_verdict(result)) != VERDICT_PROVED) {
+            g_autofree char *by = objection(target, result);
+            record_catch(met->element, entry_verdict(result), by);
             node_set(met->element, "entry", original->entry->name);
             return;
         } else {
             add_exits(reached, result);
-            compare(met, segments.any_frame, twins);
+            compare(met, result->any_frame, twins);
         }
     }
     if (loses_exit(originals, reached))
-        catch (met->element, VERDICT_UNKNOWN, "an exit is left that no entry reaches");
+        record_catch(met->element, VERDICT_UNKNOWN, "an exit is left that no entry reaches");
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "check/proof/entry.h"
+#include "result/tree/node.h"
 
 typedef struct {
     node *element;       /* the <mutant> */
@@ -11,6 +12,6 @@ typedef struct {
 
 /* True if a fault planted in this entry's code would show: it reaches an exit, and is proved. */
 bool mutant_result_can_tell(const entry_result *original);
-/* `originals` holds the entry_result of each of the plan's entries. Mutants may be tried in parallel. */
+/* `originals` holds the entry_result of each of the target's entries. Mutants may be tried in parallel. */
 void mutant_result_decide(mutant_result *met, const check_target *target, const GPtrArray *originals,
                           const alteration *change);

@@ -1,5 +1,7 @@
 #include "check/mutate/mutation.h"
 
+#include "check/explain/place.h"
+#include "check/infer/refine.h"
 #include "check/mutate/mutant.h"
 #include "check/mutate/mutant_result.h"
 #include "check/mutate/mutation_scope.h"
@@ -16,21 +18,15 @@ typedef struct {
     mutant_result *mutant_results;
 } campaign;
 
-static void extend_scope(void *scope, const entry_result *result, const entry_segments *segments)
-{
-    if (mutant_result_can_tell(result) && !result->entry->from_kernel)
-        mutation_scope_extend(scope, segments->any_frame, segments->routes);
-}
-
 static void check_originals(const campaign *all)
 {
-    check_target inspected = *all->target;
-    inspected.inspect = extend_scope;
-    inspected.inspector = all->scope;
-    g_autoptr(check_worker) worker = worker_new(&inspected);
-    for (guint i = 0; i < inspected.entries->len; i++) {
-        const entry_point *entry = &g_array_index(inspected.entries, entry_point, i);
-        g_ptr_array_add(all->originals, entry_check(&inspected, worker, entry, false, NULL));
+    g_autoptr(check_worker) worker = worker_new(all->target);
+    EACH(entry, all->target->entries) {
+        entry_result *result = refine_entry(all->target, worker, entry);
+        if (mutant_result_can_tell(result) && !entry->from_kernel)
+            mutation_scope_extend(all->scope, result->any_frame);
+        entry_result_drop_segments(result);
+        g_ptr_array_add(all->originals, result);
     }
 }
 
@@ -40,7 +36,11 @@ static void try_mutant(void *job, void *context)
     mutant_result *met = job;
     const guint index = (guint)(met - all->mutant_results);
     progress_show("%s: mutant %u of %u", image_path(all->target->kernel), index + 1, all->mutants->len);
-    mutant_result_decide(met, all->target, all->originals, &g_array_index(all->mutants, alteration, index));
+    /* Each mutant has the time limit to itself. */
+    const check_options options = check_options_from_now(all->target->options);
+    check_target timed = *all->target;
+    timed.options = &options;
+    mutant_result_decide(met, &timed, all->originals, &g_array_index(all->mutants, alteration, index));
 }
 
 static node *add_mutant(node *mutation, const check_target *target, const alteration *change)
@@ -48,7 +48,7 @@ static node *add_mutant(node *mutation, const check_target *target, const altera
     node *element = node_add(mutation, "mutant");
     g_autofree char *before = instruction_text(&change->original);
     g_autofree char *after = mutant_describe(change);
-    target_place(target, element, change->original.address, true);
+    place_record(target, element, change->original.address, true);
     node_set(element, "instruction", before);
     node_set(element, "change", after);
     g_autoptr(GString) bytes = g_string_new(NULL);
@@ -118,12 +118,11 @@ bool mutation_run(const check_target *target, node *report, GError **error)
     g_autoptr(GPtrArray) originals = g_ptr_array_new_with_free_func((GDestroyNotify)entry_result_free);
     /* Most of what a mutant asks, the original or another mutant has asked. */
     g_autoptr(query_cache) answers = query_cache_new();
-    check_options options = *target->options;
+    check_options options = check_options_from_now(target->options);
     options.solving.answers = answers;
-    check_target terse = *target;
-    terse.options = &options;
-    terse.verdicts_only = true;
-    campaign all = {&terse, originals, arena_array(pool, sizeof(instruction)),
+    check_target cached = *target;
+    cached.options = &options;
+    campaign all = {&cached, originals, arena_array(pool, sizeof(instruction)),
                     arena_array(pool, sizeof(alteration)), NULL};
     check_originals(&all);
     for (guint i = 0; i < all.scope->len; i++)
@@ -138,8 +137,8 @@ bool mutation_run(const check_target *target, node *report, GError **error)
     }
     if (first)
         return fail(error, "%s", first->message);
-    for (guint i = 0; i < target->rules->outsides->len; i++)
-        add_outside(&all, mutation, target->rules->outsides->pdata[i]);
+    EACH(stated, target->rules->outsides)
+        add_outside(&all, mutation, &stated->head);
     add_outside(&all, mutation, &OUTSIDE_CLOBBERS);
     total_up(&all, mutation);
     node_worsen(report, node_verdict(mutation));

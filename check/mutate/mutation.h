@@ -2,6 +2,7 @@
 #pragma once
 
 #include "check/segment/target.h"
+#include "result/tree/node.h"
 
 /* Adds <mutation> to the image's element, which is unknown if a mutant is unexplained or there is none. */
 bool mutation_run(const check_target *target, node *report, GError **error);

@@ -10,11 +10,6 @@ typedef struct {
     bool reads_frame;
 } outlook;
 
-static bool is_note(const event *each, note which)
-{
-    return each->kind == EVENT_NOTE && each->code == which;
-}
-
 static bool meet(term a, term b)
 {
     return !term_is_false(term_and(a, b));
@@ -26,15 +21,15 @@ static void look_ahead(const segment *seg, outlook *ahead, GHashTable *early)
     term calls = term_truth(seg->store, false), pending = calls;
     bool reads_frame = false;
     const state *last = NULL;
-    for (guint i = seg->explored.log->len; i-- > 0;) {
-        const event *each = segment_event(seg, i);
-        if (is_note(each, NOTE_SUMMARISED))
+    for (guint i = seg->explored.log.count; i-- > 0;) {
+        const event *each = &seg->explored.log.at[i];
+        if (event_is_note(each, NOTE_SUMMARISED))
             calls = term_or(calls, each->path);
         int64_t offset;
-        last = each->kind == EVENT_EXIT ? each->snapshot : last;
+        last = event_ends(each, END_EXIT) ? each->snapshot : last;
         if (each->kind == EVENT_STORE && last && layout_holds(seg, last, each->value[0], &offset))
             pending = term_or(pending, each->path);
-        reads_frame = reads_frame || is_note(each, NOTE_FRAME_READ);
+        reads_frame = reads_frame || event_is_note(each, NOTE_FRAME_READ);
         if (each->kind != EVENT_STEP)
             continue;
         if (meet(each->path, calls)) {
@@ -58,17 +53,17 @@ static bool is_listed(const GArray *scope, const instruction *decoded)
     return false;
 }
 
-void mutation_scope_extend(GArray *scope, const segment *seg, const GPtrArray *routes)
+void mutation_scope_extend(GArray *scope, const segment *seg)
 {
-    g_autofree outlook *ahead = g_new0(outlook, seg->explored.log->len);
+    g_autofree outlook *ahead = g_new0(outlook, seg->explored.log.count);
     g_autoptr(GHashTable) early = g_hash_table_new(NULL, NULL);
     look_ahead(seg, ahead, early);
     term begun = term_truth(seg->store, false), leaves = begun, feasible = NULL;
-    for (guint i = 0; i < routes->len; i++)
-        leaves = term_or(leaves, ((const exit_paths *)routes->pdata[i])->taken);
+    EACH(paths, seg->exits)
+        leaves = term_or(leaves, paths->taken);
 
-    for (guint i = 0; i < seg->explored.log->len; i++) {
-        const event *each = segment_event(seg, i);
+    for (guint i = 0; i < seg->explored.log.count; i++) {
+        const event *each = &seg->explored.log.at[i];
         if (each->kind != EVENT_STEP || ahead[i].call_follows)
             continue;
         if (ahead[i].reads_frame)

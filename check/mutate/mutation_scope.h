@@ -4,4 +4,4 @@
 #include "check/segment/exit_paths.h"
 
 /* Appends a copy of each instruction that `scope` lacks, in the order in which they run. */
-void mutation_scope_extend(GArray *scope, const segment *seg, const GPtrArray *routes);
+void mutation_scope_extend(GArray *scope, const segment *seg);

@@ -19,7 +19,7 @@ static term value_of(segment *seg, const outside_rule *stated, const formula *gi
         return NULL;
     state *now = state_copy(seg->space, seg->initial);
     SEGMENT_EACH(each, seg) {
-        if (each->kind == EVENT_EXIT && each->side == SIDE_ORIGINAL)
+        if (event_ends(each, END_EXIT) && each->side == SIDE_ORIGINAL)
             now->frame_base = each->snapshot->frame_base;
     }
     return formula_value(seg, &stated->head, given, now, NULL);
@@ -84,9 +84,7 @@ static bool covers(segment *seg, const outside_rule *stated, const effect *found
 
 const heading *outside_covering(segment *seg, const effect *found)
 {
-    const GPtrArray *all = seg->target->rules->outsides;
-    for (guint i = 0; i < all->len; i++) {
-        const outside_rule *stated = all->pdata[i];
+    EACH(stated, seg->target->rules->outsides) {
         if (segment_applies(seg, stated->entries) && covers(seg, stated, found))
             return &stated->head;
     }

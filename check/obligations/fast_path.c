@@ -1,6 +1,10 @@
-/* "For all callers, for some setting" is decided by collecting settings until they serve every caller. */
+/* fast-path: every ordinary frame leaves by SYSRET under some setting of the features and other state.
+ *
+ * Settings are collected until they serve every caller. The search only proposes them: what is discharged is
+ * that no ordinary caller is left whom none of them serves. */
 #include "check/obligations/fast_path.h"
 
+#include "check/obligations/violation.h"
 #include "smt/term/rewrite.h"
 
 enum { SETTING_LIMIT = 64 };
@@ -11,26 +15,6 @@ typedef struct {
     bool fixes_caller; /* or else everything but the caller */
     model *values;
 } fixing;
-
-static void add_fast_exit(GPtrArray *found, const vertex *at)
-{
-    if (at->decoded && at->decoded->flow == FLOW_EXIT && at->decoded->exit != EXIT_IRETQ &&
-        !g_ptr_array_find(found, at, NULL))
-        g_ptr_array_add(found, (void *)at);
-}
-
-GPtrArray *fast_exits(const segment *seg)
-{
-    GPtrArray *found = arena_pointers(seg->pool);
-    const cfg *graph = code_cfg(seg->worker->text, seg->entry->address, false);
-    for (unsigned i = 0; i < graph->count; i++)
-        add_fast_exit(found, graph->order[i]);
-    SEGMENT_EACH(each, seg) {
-        if (each->kind == EVENT_EXIT)
-            add_fast_exit(found, each->at);
-    }
-    return found;
-}
 
 term fast_path_ordinary(const segment *seg)
 {
@@ -70,7 +54,7 @@ static GHashTable *caller_variables(const segment *seg)
     for (field each = FIELD_RAX + 1; each < FIELD_COUNT; each++) {
         g_autoptr(GPtrArray) variables = term_variables(seg->user.word[each]);
         for (guint i = 0; i < variables->len; i++)
-            g_hash_table_add(all, variables->pdata[i]);
+            g_hash_table_add(all, g_ptr_array_index(variables, i));
     }
     return all;
 }
@@ -83,30 +67,60 @@ static term this_caller(const segment *seg, model *values)
     return same;
 }
 
-answer fast_path_decide(segment *seg, const GPtrArray *routes, term *refused)
+static void add_refused(const violation_search *search, term caller)
 {
-    term fast = term_truth(seg->store, false), ordinary = fast_path_ordinary(seg);
-    for (guint i = 0; i < routes->len; i++) {
-        const exit_paths *way = routes->pdata[i];
-        fast = way->instruction == EXIT_IRETQ ? fast : term_or(fast, way->taken);
-        if (exit_is_sysexit(way->instruction))
-            ordinary = term_and(ordinary, suits_sysexit(seg, way->instruction));
+    const char *advice = "Loosen the guard's test that refuses it.";
+    EACH(paths, search->seg->exits) {
+        EACH(end, paths->states)
+            violation_add(&(violation_search){search->seg, end->at, end, search->found}, caller,
+                          "this ordinary frame leaves by IRET, whatever the features and other state",
+                          advice);
     }
-    fast = term_and(fast, seg->facts);
+    violation_add(search, caller, "an ordinary frame reaches no exit, whatever the features and other state",
+                  advice);
+}
+
+static void seek_settings(const violation_search *search, term unserved, term fast)
+{
+    const segment *seg = search->seg;
     GHashTable *of_caller = caller_variables(seg);
-    term unserved = term_and(ordinary, seg->facts);
     for (unsigned round = 0; round < SETTING_LIMIT; round++) {
         g_autoptr(model) caller = NULL;
         g_autoptr(model) setting = NULL;
-        answer result = solver_decide(seg->worker->prover, unserved, &caller);
-        if (result != ANSWER_SATISFIABLE)
-            return result;
-        result = solver_decide(seg->worker->prover, fixed(fast, (fixing){of_caller, true, caller}), &setting);
-        if (result == ANSWER_UNSATISFIABLE)
-            *refused = this_caller(seg, caller);
-        if (result != ANSWER_SATISFIABLE)
-            return result == ANSWER_UNKNOWN ? result : ANSWER_SATISFIABLE;
+        if (solver_decide(seg->worker->prover, unserved, &caller) != ANSWER_SATISFIABLE)
+            break;
+        const answer served =
+            solver_decide(seg->worker->prover, fixed(fast, (fixing){of_caller, true, caller}), &setting);
+        if (served == ANSWER_UNSATISFIABLE)
+            add_refused(search, this_caller(seg, caller));
+        if (served != ANSWER_SATISFIABLE)
+            break;
         unserved = term_and(unserved, term_not(fixed(fast, (fixing){of_caller, false, setting})));
     }
-    return ANSWER_UNKNOWN;
+    violation_add_doubt(
+        search, unserved,
+        "no few settings of the other state serve every ordinary frame, or the solver gave up");
 }
+
+static void of_entry(const violation_search *search)
+{
+    const segment *seg = search->seg;
+    term fast = segment_truth(seg, false), ordinary = fast_path_ordinary(seg);
+    EACH(paths, seg->exits) {
+        fast = paths->instruction == EXIT_IRETQ ? fast : term_or(fast, paths->taken);
+        if (exit_is_sysexit(paths->instruction))
+            ordinary = term_and(ordinary, suits_sysexit(seg, paths->instruction));
+    }
+    if (segment_decide(seg, ordinary) != ANSWER_SATISFIABLE)
+        violation_add_doubt(search, segment_truth(seg, true),
+                            "no ordinary frame was found that meets the assumptions");
+    seek_settings(search, term_and(ordinary, seg->facts), term_and(fast, seg->facts));
+}
+
+static bool applies(segment *seg)
+{
+    return entry_is_fast(seg->entry);
+}
+
+const obligation_definition FAST_PATH = {
+    .applies = applies, .of_entry = of_entry, .frames = OF_UNTOUCHED_FRAME};

@@ -1,11 +1,7 @@
-/* Fast-path: every ordinary frame leaves by SYSRET under some setting of the features and other state. */
+/* What fast-path means by an ordinary caller, which `review` measures too. */
 #pragma once
 
-#include "check/segment/exit_paths.h"
+#include "check/segment/segment.h"
 
-/* The entry's SYSRET and SYSEXIT vertices, whether or not a path reaches them. The segment owns the array. */
-GPtrArray *fast_exits(const segment *seg);
 /* When the caller of an untouched segment is ordinary. */
 term fast_path_ordinary(const segment *seg);
-/* Satisfiable if it is refuted; `*refused` then holds just for a caller whom no setting gives a SYSRET. */
-answer fast_path_decide(segment *seg, const GPtrArray *routes, term *refused);

@@ -1,5 +1,8 @@
-#include "check/obligations/no_leak.h"
+/* no-leak: no register that the user gets depends on a value of the kernel's. */
+#include "check/obligations/violation.h"
 
+/* When the value does. With `by_choice`, kernel data that only chooses among harmless values counts too,
+ * unless a summarised callee supplied one of them: which call came last is no secret. */
 static term leak(segment *seg, term value, bool by_choice, GHashTable *done)
 {
     const taint source = taint_of(seg->space->sources, value);
@@ -21,8 +24,26 @@ static term leak(segment *seg, term value, bool by_choice, GHashTable *done)
     return result;
 }
 
-term leak_of(segment *seg, term value, bool by_choice)
+static void at_exit(const violation_search *search)
 {
-    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
-    return leak(seg, value, by_choice, done);
+    segment *seg = search->seg;
+    const return_pair *leaving = &search->end->leaving;
+    for (field each = 0; each < FIELD_COUNT; each++) {
+        const bool is_popped = leaving->instruction == EXIT_IRETQ && (each >= FIELD_RIP || each == FIELD_RSP);
+        /* With the frame untouched RAX's slot may never have been filled; the other segment decides RAX. */
+        if ((each >= FIELD_RIP && !is_popped) || (each == FIELD_RAX && seg->mode == SEGMENT_UNTOUCHED))
+            continue;
+        if (each == FIELD_RSP && exit_is_sysexit(leaving->instruction)) /* which loads it from RCX */
+            continue;
+        g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
+        term leaks =
+            leak(seg, (is_popped ? &leaving->popped : &leaving->live)->word[each], each != FIELD_RAX, done);
+        if (!term_is_false(leaks))
+            violation_add(search, leaks,
+                          arena_printf(seg->pool, "%s holds a value of the kernel's", field_name(each)),
+                          "Restore the register from the frame, or zero it, after the last call.");
+    }
 }
+
+/* What the entry stored in the frame comes back only if no callee overwrites it. */
+const obligation_definition NO_LEAK = {.at_exit = at_exit, .frames = OF_BOTH_FRAMES};

@@ -1,19 +1,78 @@
-/* The obligations, as the ways in which each can be broken. */
+/* What an obligation is made of: how it watches a path, and the ways in which it can be broken. */
 #pragma once
 
-#include "check/segment/exit_paths.h"
+#include "check/segment/segment.h"
 
+/* A condition that must not be able to hold. */
 typedef struct {
     term when;
     const char *finding; /* what is wrong, where the rows of a counterexample do not show it; or NULL */
     const char *advice;  /* or NULL */
-    const vertex *at;    /* where it goes wrong */
+    const vertex *at;    /* where it goes wrong; or NULL */
+    segment *seg;
+    const exit_state *end; /* where its paths go on to; or NULL */
+    bool inconclusive;     /* if it can hold, the kernel need not be wrong: only the proof fails */
+    bool quotes;           /* the finding follows the text of the instruction */
 } violation;
+typedef LIST(violation) violation_list;
 
-/* False if the obligation says nothing of this entry, or the profile does not give what it needs. */
-bool violation_applies(segment *seg, obligation which);
-/* The violations at one ending that do not fold away. Fast-path is in check/obligations/fast_path.h. The
- * segment owns the array. */
-GArray *violations_of(segment *seg, const exit_state *end, obligation which);
-/* When a note of this kind is logged at this address; at any, if that is 0. */
-term violation_noted(const segment *seg, note which, uint64_t address);
+/* Collects the violations on the paths that lead to one end. */
+typedef struct {
+    segment *seg;
+    const event *at;       /* the end: an exit or a cut point. NULL for all of the segment's paths */
+    const exit_state *end; /* if it is an exit */
+    violation_list *found;
+} violation_search;
+
+/* Each adds one that happens at the end itself, unless it folds away. */
+void violation_add(const violation_search *search, term when, const char *finding, const char *advice);
+void violation_add_doubt(const violation_search *search, term when, const char *reason);
+
+/* Something that goes wrong on the way. It is noted when it happens, and charged to each end that follows. */
+typedef struct {
+    const char *finding, *advice;
+} hazard;
+
+/* `finding` may be NULL, for the hazard's own. */
+void hazard_note(segment *seg, const state *now, const hazard *which, term when, const char *finding);
+void hazard_charge(const violation_search *search, const hazard *which, term given);
+
+typedef struct {
+    enum {
+        AT_START,     /* before the segment's first instruction */
+        AT_ACCESS,    /* after a load or store */
+        AT_STEP,      /* after an instruction */
+        AT_INTERRUPT, /* one may arrive here */
+        AT_FRAME,     /* the frame is handed to a callee, and is about to become the reference */
+        AT_SUMMARY,   /* a callee runs that is not entered */
+    } kind;
+    const event *access;
+    bool by_gs;         /* the GS base is part of the address */
+    const term *before; /* AT_STEP: the CPU's registers as they were */
+    term enabled;       /* AT_INTERRUPT: when it can; NULL for whenever IF is set */
+} transition;
+
+/* Any function may be NULL. */
+typedef struct {
+    /* False if it says nothing of this entry, or the profile does not give what it needs. */
+    bool (*applies)(segment *seg);
+    /* Keeps its ghost, and notes its hazards. */
+    void (*step)(segment *seg, state *now, const transition *taken);
+    /* The violations on the way to an end, at an exit, and of the entry as a whole. */
+    void (*on_the_way)(const violation_search *search);
+    void (*at_exit)(const violation_search *search);
+    void (*of_entry)(const violation_search *search);
+    /* On which of a system call's two segments it is decided. By default, on the one with any frame. */
+    enum { OF_ANY_FRAME, OF_UNTOUCHED_FRAME, OF_BOTH_FRAMES } frames;
+} obligation_definition;
+
+/* One file each. */
+extern const obligation_definition EQUIVALENCE, SINGLE_STEP, NO_KERNEL_FAULT, FAST_PATH, ROUND_TRIP, NO_LEAK,
+    USER_GS, NO_IRQ_WINDOW, NO_PENDING_WORK, USER_CR3, BUFFERS_CLEARED;
+extern const obligation_definition *const DEFINITIONS[OBLIGATION_COUNT];
+
+/* Shows a transition to every obligation. */
+void obligations_step(segment *seg, state *now, transition taken);
+/* False if the profile gives no such switch, or one that is never on: that would prove anything of any code.
+ */
+bool obligation_switch_may_be_on(segment *seg, const formula *given);

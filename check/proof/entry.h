@@ -1,39 +1,40 @@
-/* One entry checked: the verdicts of each exit that it reaches. Nothing here refers to a term. */
+/* One entry's page of the ledger: its goals, and the verdicts that follow from them. */
 #pragma once
 
-#include "check/segment/exit_paths.h"
+#include "check/proof/epilogue.h"
+#include "check/proof/goal.h"
 
+/* What one entry owes at one exit. */
 typedef struct {
     uint64_t address;
     exit_instruction instruction;
-    node *element;                       /* the <route> */
-    node *obligations[OBLIGATION_COUNT]; /* an <obligation> for each; all NULL for a return to the kernel */
-} route_result;
+    goal reached; /* some state gets there; and from kernel mode, every one returns there */
+    goal obligations[OBLIGATION_COUNT];
+} exit_goals;
 
 typedef struct entry_result {
     arena *pool;
     const entry_point *entry;
     GError *error;
-    node *element;        /* the <entry> */
-    GArray *routes;       /* of route_result */
-    GArray *epilogues;    /* of tail_step */
+    goal finished; /* every path that can be taken was followed to its end, and belies no premise */
+    LIST(exit_goals) exits;
+    epilogue_list epilogues;
     GHashTable *explored; /* addresses */
-    GPtrArray *premises;  /* of heading */
-    node *notes;          /* <inferred>, <feature> and <call> elements for the image */
-    bool finished;        /* every path that can be taken was followed to its end */
+    heading_list premises;
+    segment *any_frame, *untouched; /* until they are dropped; the second only for a system call */
+    gint64 exploring, deciding;     /* microseconds */
 } entry_result;
 
-/* An entry's segments, with the callees entered that its exit decision rests on. */
-typedef struct entry_segments {
-    segment *any_frame, *untouched; /* the second only for a system call */
-    GPtrArray *routes, *untouched_routes;
-} entry_segments;
-
-/* `in_full` asks for a witness of each route, and not only for proof that there is one. If `kept` is not NULL
- * it gets the segments, which the result then owns. */
-entry_result *entry_check(const check_target *target, check_worker *worker, const entry_point *entry,
-                          bool in_full, entry_segments *kept);
+entry_result *entry_result_new(const entry_point *entry);
+/* The segments are nearly all of its memory. The verdicts do not need them. */
+void entry_result_drop_segments(entry_result *result);
 void entry_result_free(entry_result *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(entry_result, entry_result_free)
-/* The worst verdict of the entry and its routes. */
+
+bool entry_is_finished(const entry_result *result);
+/* An obligation is no better than the exploration that it was decided on. */
+verdict entry_obligation_verdict(const entry_result *result, const exit_goals *owed, obligation which);
+/* These two are proved, unknown or refuted; an entry that need not return, and does not, is not applicable.
+ */
+verdict entry_exit_verdict(const entry_result *result, const exit_goals *owed);
 verdict entry_verdict(const entry_result *result);

@@ -1,5 +1,6 @@
 #include "check/proof/entry_state.h"
 
+#include "check/obligations/violation.h"
 #include "check/segment/formula.h"
 #include "check/segment/frame_layout.h"
 #include "exec/memory/memory.h"
@@ -57,7 +58,6 @@ static void resume(segment *seg, state *now)
         now->word[CPU_GS_BASE] = seg->kernel_gs;
         now->word[CPU_OTHER_GS_BASE] = seg->user_gs;
     }
-    now->word[GHOST_FOREIGN_CR3] = term_constant(seg->store, 1, 0);
     const uint64_t clear = FLAG_MASK(FLAG_TF) | FLAG_MASK(FLAG_NT) | FLAG_MASK(FLAG_DF);
     step_set_rflags(now->word,
                     flags_among(segment_variable(seg, 64, "flags", TAINT_KERNEL), RUNNING_FLAGS & ~clear));
@@ -65,9 +65,8 @@ static void resume(segment *seg, state *now)
 
 static void take_gate(segment *seg, state *now)
 {
-    static const field pushed[] = {FIELD_SS, FIELD_RSP, FIELD_RFLAGS, FIELD_CS, FIELD_RIP};
-    for (size_t i = 0; i < G_N_ELEMENTS(pushed); i++)
-        push(seg, now, seg->user.word[pushed[i]]);
+    for (size_t i = IRET_WORD_COUNT; i-- > 0;)
+        push(seg, now, seg->user.word[IRET_WORDS[i]]);
     if (seg->entry->rule.error_code == CHOICE_YES)
         push(seg, now, segment_variable(seg, 64, "error_code", TAINT_KERNEL));
 }
@@ -141,20 +140,18 @@ static void declare_alias(segment *seg, state *now, const alias_rule *stated)
 static void declare_memory(segment *seg, state *now)
 {
     const profile *rules = seg->target->rules;
-    for (guint i = 0; i < rules->stables->len; i++) {
-        const named_value *stated = rules->stables->pdata[i];
+    EACH(stated, rules->stables) {
         term address = formula_value(seg, &stated->head, stated->value, now, NULL);
         if (address) {
             memory_stabilise(seg->space, now, address);
             segment_rely_on(seg, &stated->head);
         }
     }
-    for (guint i = 0; i < rules->aliases->len; i++)
-        declare_alias(seg, now, rules->aliases->pdata[i]);
+    EACH(stated, rules->aliases)
+        declare_alias(seg, now, stated);
     /* Work flags that are found from the frame have to wait for it. */
-    const heading may_wait = {.optional = CHOICE_YES};
     if (rules->machine.work_flags)
-        seg->work_flags = formula_value(seg, &may_wait, rules->machine.work_flags, now, NULL);
+        seg->work_flags = formula_value(seg, &FORMULA_MAY_WAIT, rules->machine.work_flags, now, NULL);
     term mask =
         rules->machine.work_mask ? formula_value(seg, NULL, rules->machine.work_mask, NULL, NULL) : NULL;
     seg->work_mask = mask ? ~mask->zeros : UINT64_MAX;
@@ -169,14 +166,13 @@ static void assume_user_cr3(segment *seg, state *now)
         return;
     if (stated->exempt_32_bit == CHOICE_YES && seg->entry->rule.via != VIA_SYSCALL)
         return;
-    const heading may_wait = {.optional = CHOICE_YES};
-    term isolated = formula_holds(seg, &may_wait, stated->isolation, now, NULL);
+    term isolated = formula_holds(seg, &FORMULA_MAY_WAIT, stated->isolation, now, NULL);
     if (!isolated)
         return;
     seg->isolated = isolated;
     term kernels = term_resize(segment_variable(seg, 63, "kernel_cr3", TAINT_KERNEL), 64);
     now->word[GHOST_KERNEL_CR3] = term_ite(isolated, kernels, now->word[CPU_CR3]);
-    term on_users = formula_holds(seg, &may_wait, stated->user_cr3, now, NULL);
+    term on_users = formula_holds(seg, &FORMULA_MAY_WAIT, stated->user_cr3, now, NULL);
     if (on_users)
         seg->facts = term_and(seg->facts, term_implies(isolated, on_users));
 }
@@ -203,9 +199,7 @@ state *entry_state(segment *seg)
         if (each < FIELD_RIP)
             now->word[each] = seg->user.word[each];
     }
-    now->word[CPU_STI_SHADOW] = now->word[GHOST_CLEARED] = term_constant(seg->store, 1, 0);
-    now->word[GHOST_FOREIGN_CR3] = term_constant(seg->store, 1, 1);
-    now->word[GHOST_UNSEEN_WORK] = segment_word(seg, UINT64_MAX);
+    now->word[CPU_STI_SHADOW] = term_constant(seg->store, 1, 0);
     now->word[CPU_GS_BASE] = seg->user_gs;
     now->word[CPU_OTHER_GS_BASE] = seg->kernel_gs;
     now->word[CPU_FS_BASE] = segment_variable(seg, 64, "fs", TAINT_MACHINE);
@@ -213,6 +207,7 @@ state *entry_state(segment *seg)
         term_resize(segment_variable(seg, 63, "cr3", TAINT_KERNEL), 64);
     now->word[CPU_CS] = segment_word(seg, seg->target->facts.star >> 32 & 0xfffc);
     now->word[CPU_SS] = term_resize(segment_variable(seg, 16, "kernel_ss", TAINT_MACHINE), 64);
+    obligations_step(seg, now, (transition){.kind = AT_START});
     enter_ring_0(seg, now);
     load_and_push(seg, now);
     if (seg->mode == SEGMENT_PROBE || !*seg->entry->name)
@@ -223,6 +218,6 @@ state *entry_state(segment *seg)
     assume_user_cr3(seg, now);
     if (seg->entry->rule.via == VIA_RESUME)
         layout_resume(seg, now);
-    segment_assume(seg, now->path, &seg->user);
+    formula_assume(seg, now->path, &seg->user);
     return now;
 }

@@ -1,56 +1,47 @@
 #include "check/proof/epilogue.h"
 
-static bool is_note(const event *each, note which)
-{
-    return each->kind == EVENT_NOTE && each->code == which;
-}
+typedef LIST(const event *) event_list;
 
-/* The events after the last summarised call on the paths of one ending, last first. */
-static GPtrArray *last_stretch(const segment *seg, const exit_state *end)
+/* The events after the last summarised call on the paths of one end, last first. */
+static event_list last_stretch(const segment *seg, const event *end)
 {
-    GPtrArray *stretch = g_ptr_array_new();
-    term alive = end->at->path, seen = NULL;
+    event_list stretch = {0};
+    term alive = end->path, seen = NULL;
     bool on_path = false;
-    for (const event *each = end->at; each-- > segment_event(seg, 0) && !term_is_false(alive);) {
+    for (const event *each = end; each > seg->explored.log.at && !term_is_false(alive);) {
+        each--;
         on_path = each->path == seen ? on_path : !term_is_false(term_and(each->path, alive));
         seen = each->path;
-        if (on_path && is_note(each, NOTE_SUMMARISED)) {
+        if (on_path && event_is_note(each, NOTE_SUMMARISED)) {
             alive = term_and(alive, term_not(each->path));
             seen = NULL;
         } else if (on_path) {
-            g_ptr_array_add(stretch, (void *)each);
+            list_add(seg->pool, &stretch, each);
         }
     }
     return stretch;
 }
 
 /* A jump into the middle of an instruction runs other code than was checked. */
-static void add_interior(GArray *steps, const vertex *at, uint64_t exit)
+static void add_instruction(arena *pool, epilogue_list *steps, const vertex *at, uint64_t exit, bool decided)
 {
-    for (unsigned i = 1; !at->site && i < at->decoded->decoded.length; i++) {
-        const epilogue_step added = {at->address + i, exit, true};
-        g_array_append_val(steps, added);
-    }
+    for (unsigned i = 0; i < (at->site ? 1U : at->decoded->decoded.length); i++)
+        list_add(pool, steps, {at->address + i, exit, decided || i > 0});
 }
 
-void epilogue_of(const segment *seg, const exit_paths *way, GArray *steps)
+void epilogue_add(arena *pool, epilogue_list *steps, const segment *seg, const event *end, uint64_t exit)
 {
-    EXIT_STATE_EACH(end, way) {
-        g_autoptr(GPtrArray) stretch = last_stretch(seg, end);
-        const guint first = steps->len;
-        bool begun = false, branches = false;
-        for (guint i = stretch->len; i-- > 0;) {
-            const event *each = stretch->pdata[i];
-            const epilogue_step added = {each->at->address, way->address, begun};
-            /* Code that jumps into a callee returns to its own caller, unless the exit is in there too. */
-            if (each->kind == EVENT_STEP && each->depth <= end->at->depth) {
-                g_array_append_val(steps, added);
-                add_interior(steps, each->at, way->address);
-            }
-            branches = branches || (each->kind == EVENT_STEP && each->at->decoded->flow == FLOW_BRANCH);
-            begun = begun || branches || is_note(each, NOTE_FRAME_READ);
-        }
-        for (guint i = first; i < steps->len && !branches; i++)
-            g_array_index(steps, epilogue_step, i).decided = true;
+    const event_list stretch = last_stretch(seg, end);
+    const unsigned first = steps->count;
+    bool begun = false, branches = false;
+    for (unsigned i = stretch.count; i-- > 0;) {
+        const event *each = stretch.at[i];
+        /* Code that jumps into a callee returns to its own caller, unless the exit is in there too. */
+        if (each->kind == EVENT_STEP && each->depth <= end->depth)
+            add_instruction(pool, steps, each->at, exit, begun);
+        branches = branches || (each->kind == EVENT_STEP && each->at->decoded->flow == FLOW_BRANCH);
+        begun = begun || branches || event_is_note(each, NOTE_FRAME_READ);
     }
+    for (unsigned i = first; i < steps->count && !branches; i++)
+        steps->at[i].decided = true;
 }

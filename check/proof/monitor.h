@@ -1,8 +1,7 @@
-/* The monitor of a segment: keeps the ghosts, and logs hazards as they arise. */
+/* The monitor of a segment: shows each transition to the obligations and the premises, and lets interrupts
+ * in. */
 #pragma once
 
 #include "check/segment/segment.h"
 
-monitor monitor_monitor(segment *seg);
-/* What running any callee entails; `may_enable` tells that it may turn interrupts on. */
-void monitor_callee(segment *seg, state *now, bool may_enable);
+monitor monitor_of(segment *seg);

@@ -5,50 +5,48 @@
 typedef struct {
     const check_target *target;
     GHashTable *explored;
-    GHashTable *steps; /* for each address, a list of its tail_steps: one an exit */
+    GHashTable *steps; /* for each address, an epilogue_list with one step an exit */
     GHashTable *dead;  /* the addresses that only branches which cannot be taken lead to */
-    GArray *found;
-} callee_effects_of_side_entries;
+    side_entry_list found;
+} side_entry_search;
 
-static bool is_explored(const callee_effects_of_side_entries *search, uint64_t address)
+static bool is_explored(const side_entry_search *search, uint64_t address)
 {
     const patch_site *site = patch_site_at(search->target->kernel, address);
     /* The file's bytes at a site are one variant or none, and every variant that can run has been run. */
     return g_hash_table_contains(search->explored, GSIZE_TO_POINTER(site ? site->address : address));
 }
 
-static void add_side_entry(callee_effects_of_side_entries *search, uint64_t from, uint64_t to)
+static void add_side_entry(side_entry_search *search, uint64_t from, uint64_t to)
 {
-    const GPtrArray *waivers = search->target->rules->waivers;
-    side_entry added = {.from = from};
+    const waiver *excused = NULL;
     if (is_explored(search, from) ||
         (from != to && g_hash_table_contains(search->dead, GSIZE_TO_POINTER(from))))
         return;
-    for (guint i = 0; i < waivers->len; i++) {
-        if (profile_matches(((const waiver *)waivers->pdata[i])->jumps_from,
-                            target_symbol(search->target, from)))
-            added.excused = waivers->pdata[i];
+    EACH(each, search->target->rules->waivers) {
+        if (profile_matches(each->jumps_from, target_symbol(search->target, from)))
+            excused = each;
     }
-    const GArray *steps = g_hash_table_lookup(search->steps, GSIZE_TO_POINTER(to));
-    for (guint i = 0; i < steps->len; i++) {
-        added.into = g_array_index(steps, epilogue_step, i);
-        g_array_append_val(search->found, added);
-    }
+    const epilogue_list *steps = g_hash_table_lookup(search->steps, GSIZE_TO_POINTER(to));
+    EACH(step, *steps)
+        list_add(search->target->pool, &search->found, {from, *step, excused});
 }
 
-static void add_jump(callee_effects_of_side_entries *search, const direct_jump *jump)
+static void add_jump(side_entry_search *search, const direct_jump *jump)
 {
     const image *kernel = search->target->kernel;
     g_autoptr(GPtrArray) sites =
         image_section_at(kernel, jump->from)->replacement ? patch_sites_from(kernel, jump->from) : NULL;
-    for (guint i = 0; sites && i < sites->len; i++)
-        add_side_entry(search, ((const patch_site *)sites->pdata[i])->address, jump->to);
+    for (guint i = 0; sites && i < sites->len; i++) {
+        const patch_site *site = g_ptr_array_index(sites, i);
+        add_side_entry(search, site->address, jump->to);
+    }
     if (!sites)
         add_side_entry(search, jump->from, jump->to);
 }
 
 /* NOPs that no symbol names, and that nothing runs into, are padding. */
-static void add_fall_through(callee_effects_of_side_entries *search, uint64_t address)
+static void add_fall_through(side_entry_search *search, uint64_t address)
 {
     const image *kernel = search->target->kernel;
     instruction previous = {.address = address};
@@ -68,33 +66,32 @@ static void add_fall_through(callee_effects_of_side_entries *search, uint64_t ad
 }
 
 /* True if that is news. */
-static bool add_step(callee_effects_of_side_entries *search, const epilogue_step *added)
+static bool add_step(side_entry_search *search, const epilogue_step *added)
 {
-    GArray *steps = g_hash_table_lookup(search->steps, GSIZE_TO_POINTER(added->address));
+    epilogue_list *steps = g_hash_table_lookup(search->steps, GSIZE_TO_POINTER(added->address));
     if (!steps) {
-        steps = arena_array(search->target->pool, sizeof(epilogue_step));
+        steps = ARENA_NEW(search->target->pool, epilogue_list, 1);
         g_hash_table_insert(search->steps, GSIZE_TO_POINTER(added->address), steps);
     }
-    for (guint i = 0; i < steps->len; i++) {
-        epilogue_step *known = &g_array_index(steps, epilogue_step, i);
+    EACH(known, *steps) {
         if (known->exit == added->exit) {
             const bool is_news = added->decided && !known->decided;
             known->decided |= added->decided;
             return is_news;
         }
     }
-    g_array_append_val(steps, *added);
+    list_add(search->target->pool, steps, *added);
     return true;
 }
 
-static bool extend_tail(callee_effects_of_side_entries *search, const vertex *at)
+static bool extend_epilogue(side_entry_search *search, const vertex *at)
 {
     bool grew = false;
     for (unsigned i = 0; i < at->successor_count && !is_explored(search, at->address); i++) {
-        const GArray *steps =
+        const epilogue_list *steps =
             g_hash_table_lookup(search->steps, GSIZE_TO_POINTER(at->successors[i]->address));
-        for (guint j = 0; steps && j < steps->len; j++) {
-            const epilogue_step next = g_array_index(steps, epilogue_step, j);
+        for (unsigned j = 0; steps && j < steps->count; j++) {
+            const epilogue_step next = steps->at[j];
             if (next.decided) {
                 g_hash_table_add(search->dead, GSIZE_TO_POINTER(at->address));
                 grew = add_step(search, &(epilogue_step){at->address, next.exit, true}) || grew;
@@ -104,14 +101,14 @@ static bool extend_tail(callee_effects_of_side_entries *search, const vertex *at
     return grew;
 }
 
-/* Code behind a branch that an entry never takes is no side entry. It becomes part of the tail that it leads
- * to, so that a way into it is one. */
-static void take_in_dead_code(callee_effects_of_side_entries *search, const cfg *graph)
+/* Code behind a branch that an entry never takes is no side entry. It becomes part of the epilogue that it
+ * leads to, so that a way into it is one. */
+static void take_in_dead_code(side_entry_search *search, const cfg *graph)
 {
     for (bool grew = true; grew;) {
         grew = false;
         for (unsigned i = graph->count; i-- > 0;)
-            grew = extend_tail(search, graph->order[i]) || grew;
+            grew = extend_epilogue(search, graph->order[i]) || grew;
     }
 }
 
@@ -128,24 +125,21 @@ static int by_source(const void *left, const void *right)
                               : (a->into.exit > b->into.exit) - (a->into.exit < b->into.exit);
 }
 
-GArray *side_entries_find(const check_target *target, code *text, const GArray *epilogues,
-                          GHashTable *explored)
+side_entry_list side_entries_find(const check_target *target, code *text, epilogue_list epilogues,
+                                  GHashTable *explored)
 {
-    callee_effects_of_side_entries search = {target, explored, arena_table(target->pool, NULL, NULL),
-                                             arena_table(target->pool, NULL, NULL),
-                                             arena_array(target->pool, sizeof(side_entry))};
-    for (guint i = 0; i < epilogues->len; i++)
-        add_step(&search, &g_array_index(epilogues, epilogue_step, i));
-    for (guint i = 0; i < target->entries->len; i++)
-        g_hash_table_remove(search.steps,
-                            GSIZE_TO_POINTER(g_array_index(target->entries, entry_point, i).address));
-    for (guint i = 0; i < target->entries->len; i++)
-        take_in_dead_code(&search,
-                          code_cfg(text, g_array_index(target->entries, entry_point, i).address, false));
+    side_entry_search search = {
+        target, explored, arena_table(target->pool, NULL, NULL), arena_table(target->pool, NULL, NULL), {0}};
+    EACH(step, epilogues)
+        add_step(&search, step);
+    EACH(entry, target->entries)
+        g_hash_table_remove(search.steps, GSIZE_TO_POINTER(entry->address));
+    EACH(entry, target->entries)
+        take_in_dead_code(&search, code_cfg(text, entry->address, false));
 
-    g_autoptr(GArray) jumps = scan_jumps_to(target->kernel, search.steps);
-    for (guint i = 0; i < jumps->len; i++)
-        add_jump(&search, &g_array_index(jumps, direct_jump, i));
+    const jump_list jumps = scan_jumps_to(target->pool, target->kernel, search.steps);
+    EACH(jump, jumps)
+        add_jump(&search, jump);
     GHashTableIter each;
     g_hash_table_iter_init(&each, search.steps);
     for (void *address; g_hash_table_iter_next(&each, &address, NULL);) {
@@ -155,6 +149,6 @@ GArray *side_entries_find(const check_target *target, code *text, const GArray *
         else if (is_dead || g_hash_table_contains(explored, address))
             add_fall_through(&search, GPOINTER_TO_SIZE(address));
     }
-    g_array_sort(search.found, by_source);
+    list_sort(search.found, by_source);
     return search.found;
 }

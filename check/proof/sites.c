@@ -1,26 +1,25 @@
 #include "check/proof/sites.h"
 
-#include "check/segment/exit_paths.h"
+#include "check/proof/run.h"
 #include "exec/flow/scan.h"
 
 enum { LOOK_BACK = 16 };
 
 typedef struct {
+    arena *pool;
     const image *kernel;
     site_list found;
 } census;
 
 static void add_exit(census *count, uint64_t address, exit_instruction exit, const char *doubt)
 {
-    const exit_site added = {address, exit, doubt};
-    g_array_append_val(count->found.exits, added);
+    list_add(count->pool, &count->found.exits, {address, exit, doubt});
 }
 
 static void add_match(census *count, uint64_t address, exit_instruction exit, const char *kind,
                       const instruction *holder)
 {
-    const byte_match added = {address, exit, kind, *holder};
-    g_array_append_val(count->found.matches, added);
+    list_add(count->pool, &count->found.matches, {address, exit, kind, *holder});
 }
 
 /* Replacements are decoded from their own starts, and run at the addresses of the sites that take them. */
@@ -29,7 +28,7 @@ static void in_replacement(census *count, uint64_t address, exit_instruction exi
     g_autoptr(GPtrArray) sites = patch_sites_from(count->kernel, address);
     bool is_exit = false;
     for (guint i = 0; i < sites->len; i++) {
-        const patch_site *site = sites->pdata[i];
+        const patch_site *site = g_ptr_array_index(sites, i);
         if (site->unsupported)
             add_exit(count, site->address, exit, site->unsupported);
         for (unsigned j = 0; j < site->variant_count && !site->unsupported; j++) {
@@ -85,7 +84,7 @@ static void at_iret(void *context, uint64_t address)
 
 site_list sites_find(arena *pool, const image *kernel)
 {
-    census count = {kernel, {arena_array(pool, sizeof(exit_site)), arena_array(pool, sizeof(byte_match))}};
+    census count = {.pool = pool, .kernel = kernel};
     scan_bytes(kernel, "\x0f\x07", at_sysret, &count);
     scan_bytes(kernel, "\x0f\x35", at_sysexit, &count);
     scan_bytes(kernel, "\xcf", at_iret, &count);
@@ -95,15 +94,13 @@ site_list sites_find(arena *pool, const image *kernel)
 static bool pushes_kernel_cs(const check_target *target, check_worker *worker, uint64_t start)
 {
     const entry_point entry = {.name = "", .address = start, .rule.via = VIA_RESUME, .from_kernel = true};
-    g_autoptr(segment) seg = segment_run(target, worker, &entry, SEGMENT_ANY_FRAME, NULL);
+    g_autoptr(segment) seg = segment_run(target, worker, &entry, SEGMENT_ANY_FRAME, (advisor){0});
     SEGMENT_EACH(each, seg) {
-        if (each->kind == EVENT_INCOMPLETE)
+        if (event_is_unfinished(each))
             return false;
     }
-    const GPtrArray *routes = exit_paths_of(seg);
-    const exit_paths *only = routes->len == 1 && !seg->error ? routes->pdata[0] : NULL;
-    return only && only->exit_states->len == 1 &&
-           (g_array_index(only->exit_states, exit_state, 0).leaving.popped.word[FIELD_CS]->zeros & 3) == 3;
+    return !seg->error && seg->exits.count == 1 && seg->exits.at->states.count == 1 &&
+           (seg->exits.at->states.at->leaving.popped.word[FIELD_CS]->zeros & 3) == 3;
 }
 
 uint64_t sites_returns_to_kernel(const check_target *target, check_worker *worker, uint64_t address)

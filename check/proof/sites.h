@@ -17,8 +17,8 @@ typedef struct {
 } byte_match;
 
 typedef struct {
-    GArray *exits;   /* of exit_site */
-    GArray *matches; /* of byte_match */
+    LIST(exit_site) exits;
+    LIST(byte_match) matches;
 } site_list;
 
 site_list sites_find(arena *pool, const image *kernel);

@@ -4,13 +4,13 @@
 #include "check/segment/frame_layout.h"
 #include "exec/memory/memory.h"
 
+typedef LIST(exit_state) exit_state_list;
+
 frame exit_edited_frame(segment *seg, const event *exit, frame fields)
 {
     state *now = exit->snapshot;
     const char *symbol = target_symbol(seg->target, exit->at->address);
-    const GPtrArray *edits = seg->target->rules->edits;
-    for (guint i = 0; i < edits->len; i++) {
-        const edit_rule *edit = edits->pdata[i];
+    EACH(edit, seg->target->rules->edits) {
         const frame before = fields;
         if (!segment_applies(seg, edit->entries) || (edit->exits && !profile_matches(edit->exits, symbol)))
             continue;
@@ -33,7 +33,6 @@ static void relate_cached_ss(segment *seg, const event *at)
 
 static return_pair return_pair_at(segment *seg, const event *at)
 {
-    static const field popped[] = {FIELD_RIP, FIELD_CS, FIELD_RFLAGS, FIELD_RSP, FIELD_SS};
     state *now = at->snapshot;
     return_pair leaving = {.instruction = at->at->decoded->exit,
                            .clobbers = (field_set)seg->entry->rule.clobbers};
@@ -41,7 +40,7 @@ static return_pair return_pair_at(segment *seg, const event *at)
     leaving.on_second_gdt = on_second_gdt ? formula_holds(seg, NULL, on_second_gdt, now, NULL) : NULL;
     const frame left = segment_reference(now);
     if (seg->mode == SEGMENT_ANY_FRAME)
-        segment_assume(seg, at->path, &left);
+        formula_assume(seg, at->path, &left);
     if (seg->cpu.facts.any_cached_ss)
         relate_cached_ss(seg, at);
     leaving.reference = leaving.live = leaving.popped = exit_edited_frame(seg, at, left);
@@ -53,32 +52,25 @@ static return_pair return_pair_at(segment *seg, const event *at)
             leaving.reference.word[each] = now->word[each];
     }
     leaving.live.word[FIELD_RFLAGS] = step_rflags(now->word);
-    for (size_t i = 0; i < G_N_ELEMENTS(popped) && leaving.instruction == EXIT_IRETQ; i++)
-        leaving.popped.word[popped[i]] =
+    for (size_t i = 0; i < IRET_WORD_COUNT && leaving.instruction == EXIT_IRETQ; i++)
+        leaving.popped.word[IRET_WORDS[i]] =
             memory_load(seg->space, now, term_with(OP_ADD, now->word[FIELD_RSP], i * 8), 8);
     return leaving;
 }
 
-static bool is_field_slot(const frame_layout *shape, int64_t offset)
-{
-    for (field each = FIELD_RAX + 1; each < FIELD_COUNT; each++) {
-        if (shape->saved & FIELD_BIT(each) && shape->offset[each] == offset)
-            return true;
-    }
-    return false;
-}
-
 /* RAX's slot is the profile's, or else the word of the frame that an exit, an IRETQ for choice, leaves in
  * RAX. */
-static int64_t result_slot(segment *seg, const GArray *exit_states)
+static int64_t result_slot(segment *seg, exit_state_list all)
 {
-    int64_t slot = seg->layout.saved & FIELD_BIT(FIELD_RAX) ? seg->layout.offset[FIELD_RAX] : -1;
-    for (guint i = 0; i < exit_states->len && !(seg->layout.saved & FIELD_BIT(FIELD_RAX)); i++) {
-        const exit_state *end = &g_array_index(exit_states, exit_state, i);
+    if (seg->layout.saved & FIELD_BIT(FIELD_RAX))
+        return seg->layout.offset[FIELD_RAX];
+    int64_t slot = -1;
+    EACH(end, all) {
         state *now = end->at->snapshot;
         for (int64_t offset = 0; now->frame_base && offset < (int64_t)seg->layout.size; offset += 8) {
             if ((slot < 0 || end->leaving.instruction == EXIT_IRETQ) &&
-                !is_field_slot(&seg->layout, offset) && layout_word(seg, now, offset) == now->word[FIELD_RAX])
+                layout_field_at(&seg->layout, offset) == FIELD_COUNT &&
+                layout_word(seg, now, offset) == now->word[FIELD_RAX])
                 slot = offset;
         }
     }
@@ -86,11 +78,10 @@ static int64_t result_slot(segment *seg, const GArray *exit_states)
 }
 
 /* Without a slot, exits that return the same frame must agree with each other. */
-static term agreed_result(const GArray *exit_states, const exit_state *end)
+static term agreed_result(exit_state_list all, const exit_state *end)
 {
     const exit_state *witness = NULL;
-    for (guint i = 0; i < exit_states->len; i++) {
-        const exit_state *other = &g_array_index(exit_states, exit_state, i);
+    EACH(other, all) {
         if (other->leaving.reference.word[FIELD_RIP] == end->leaving.reference.word[FIELD_RIP] &&
             other->at->snapshot->frame_base && other->at->at->address != end->at->at->address && !witness &&
             (other->leaving.instruction == EXIT_IRETQ || end->leaving.instruction != EXIT_IRETQ))
@@ -104,10 +95,9 @@ static term result_in_slot(segment *seg, const exit_state *end, int64_t slot)
 {
     state *now = end->at->snapshot;
     term stored = layout_word(seg, now, slot), popped = term_truth(seg->store, false);
-    for (const event *each = segment_event(seg, 0); each < end->at && stored != now->word[FIELD_RAX];
-         each++) {
+    for (const event *each = seg->explored.log.at; each < end->at && stored != now->word[FIELD_RAX]; each++) {
         int64_t offset;
-        if (each->kind == EVENT_NOTE && each->code == NOTE_SUMMARISED)
+        if (event_is_note(each, NOTE_SUMMARISED))
             popped = term_and(popped, term_not(each->path));
         if (each->kind == EVENT_LOAD && each->at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_POP &&
             layout_holds(seg, now, each->value[0], &offset) && offset == slot)
@@ -119,73 +109,69 @@ static term result_in_slot(segment *seg, const exit_state *end, int64_t slot)
 }
 
 /* A system call's result is stored after the handler has returned, so RAX's slot is read at the exit. */
-static void settle_results(segment *seg, GArray *exit_states)
+static void settle_results(segment *seg, exit_state_list all)
 {
-    const int64_t slot = result_slot(seg, exit_states);
-    for (guint i = 0; i < exit_states->len; i++) {
-        exit_state *end = &g_array_index(exit_states, exit_state, i);
+    const int64_t slot = result_slot(seg, all);
+    EACH(end, all) {
         state *now = end->at->snapshot;
         term *result = &end->leaving.reference.word[FIELD_RAX];
         if (slot >= 0 && now->frame_base)
             *result = result_in_slot(seg, end, slot);
         else
-            *result = agreed_result(exit_states, end);
+            *result = agreed_result(all, end);
     }
     if (slot >= 0 && seg->layout.inferred)
         seg->result_slot = slot + 1;
 }
 
-const exit_paths *exit_paths_to(const GPtrArray *routes, uint64_t address)
+const exit_paths *exit_paths_to(const segment *seg, uint64_t address)
 {
-    for (guint i = 0; i < routes->len; i++) {
-        if (((const exit_paths *)routes->pdata[i])->address == address)
-            return routes->pdata[i];
+    EACH(each, seg->exits) {
+        if (each->address == address)
+            return each;
     }
     return NULL;
 }
 
-static void add_exit_state(segment *seg, GPtrArray *routes, const exit_state *end)
+static exit_paths *paths_of(segment *seg, const exit_state *end)
 {
-    exit_paths *way = NULL;
-    for (guint i = 0; i < routes->len; i++) {
-        exit_paths *each = routes->pdata[i];
+    EACH(each, seg->exits) {
         if (each->address == end->at->at->address && each->instruction == end->leaving.instruction)
-            way = each;
+            return each;
     }
-    if (!way) {
-        way = ARENA_NEW(seg->pool, exit_paths, 1);
-        *way = (exit_paths){end->at->at->address, end->leaving.instruction,
-                            arena_array(seg->pool, sizeof(exit_state)), end->at->path};
-        g_ptr_array_add(routes, way);
-    }
-    way->taken = term_or(way->taken, end->at->path);
-    g_array_append_val(way->exit_states, *end);
+    return list_add(seg->pool, &seg->exits,
+                    {end->at->at->address, end->leaving.instruction, .taken = end->at->path});
 }
 
-GPtrArray *exit_paths_of(segment *seg)
+void exit_paths_gather(segment *seg)
 {
-    GArray *exit_states = arena_array(seg->pool, sizeof(exit_state));
+    exit_state_list all = {0};
     SEGMENT_EACH(each, seg) {
-        if (each->kind == EVENT_EXIT) {
-            const exit_state end = {each, return_pair_at(seg, each)};
-            g_array_append_val(exit_states, end);
-        }
+        if (event_ends(each, END_EXIT))
+            list_add(seg->pool, &all, {each, return_pair_at(seg, each)});
     }
     if (entry_is_call(seg->entry))
-        settle_results(seg, exit_states);
-    GPtrArray *routes = arena_pointers(seg->pool);
-    for (guint i = 0; i < exit_states->len; i++)
-        add_exit_state(seg, routes, &g_array_index(exit_states, exit_state, i));
-    return routes;
+        settle_results(seg, all);
+    EACH(end, all) {
+        exit_paths *paths = paths_of(seg, end);
+        paths->taken = term_or(paths->taken, end->at->path);
+        list_add(seg->pool, &paths->states, *end);
+    }
 }
 
-const exit_state *exit_state_under(const GPtrArray *routes, model *values)
+static void add_if_fast(const segment *seg, vertex_list *found, const vertex *at)
 {
-    for (guint i = 0; i < routes->len; i++) {
-        EXIT_STATE_EACH(end, (const exit_paths *)routes->pdata[i]) {
-            if (model_value(values, end->at->path))
-                return end;
-        }
-    }
-    return NULL;
+    if (at->decoded && at->decoded->flow == FLOW_EXIT && at->decoded->exit != EXIT_IRETQ)
+        list_include(seg->pool, found, at);
+}
+
+vertex_list exit_fast_vertices(const segment *seg)
+{
+    vertex_list found = {0};
+    const cfg *graph = code_cfg(seg->worker->text, seg->entry->address, false);
+    for (unsigned i = 0; i < graph->count; i++)
+        add_if_fast(seg, &found, graph->order[i]);
+    EACH(paths, seg->exits)
+        add_if_fast(seg, &found, paths->states.at[0].at->at);
+    return found;
 }

@@ -6,6 +6,8 @@
 
 enum { DEFINITION_DEPTH = 16 };
 
+const heading FORMULA_MAY_WAIT = {.optional = CHOICE_YES};
+
 typedef struct {
     const check_target *target;
     term_store *store;
@@ -18,9 +20,9 @@ typedef struct {
 
 static term evaluate(meaning *context, const formula *given, GError **error)
 {
-    for (guint i = 0; i < given->choices->len; i++) {
-        const bool is_last = i + 1 == given->choices->len;
-        term value = expression_value(given->choices->pdata[i], &context->scope, is_last ? error : NULL);
+    for (unsigned i = 0; i < given->choices.count; i++) {
+        const bool is_last = i + 1 == given->choices.count;
+        term value = expression_value(given->choices.at[i], &context->scope, is_last ? error : NULL);
         if (value)
             return value;
     }
@@ -156,16 +158,15 @@ term formula_holds(segment *seg, const heading *head, const formula *given, stat
     return value ? term_not(term_is(value, 0)) : NULL;
 }
 
-const char *switch_name(const check_target *target, arena *pool, const patch_switch *selector)
+void formula_assume(segment *seg, term path, const frame *fields)
 {
-    const char *name = selector->is_feature
-                           ? g_hash_table_lookup(target->feature_names, GSIZE_TO_POINTER(selector->number))
-                           : NULL;
-    if (name)
-        return name;
-    if (!selector->is_feature)
-        return selector->name ? selector->name : arena_printf(pool, "branch_%" PRIx64, selector->number);
-    if (selector->name)
-        return arena_adopt(pool, g_ascii_strup(selector->name, -1), g_free);
-    return arena_printf(pool, "FEATURE_%" PRIu64 "_%" PRIu64, selector->number / 32, selector->number % 32);
+    EACH(stated, seg->target->rules->assumptions) {
+        if ((seg->entry->from_kernel && !stated->entries) || !segment_applies(seg, stated->entries))
+            continue;
+        term holds = formula_holds(seg, &stated->head, stated->value, NULL, fields);
+        if (holds && !term_is_true(holds)) {
+            seg->facts = term_and(seg->facts, term_implies(path, holds));
+            segment_rely_on(seg, &stated->head);
+        }
+    }
 }

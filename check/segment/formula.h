@@ -12,4 +12,8 @@ bool formula_number(const check_target *target, const formula *given, uint64_t *
 term formula_value(segment *seg, const heading *head, const formula *given, state *now, const frame *fields);
 term formula_holds(segment *seg, const heading *head, const formula *given, state *now, const frame *fields);
 
-const char *switch_name(const check_target *target, arena *pool, const patch_switch *selector);
+/* The `head` for a formula that may need a frame which is not there yet. */
+extern const heading FORMULA_MAY_WAIT;
+
+/* Adds to the facts that the profile's assumptions hold of this frame on these paths. */
+void formula_assume(segment *seg, term path, const frame *fields);

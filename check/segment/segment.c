@@ -1,14 +1,27 @@
 #include "check/segment/segment.h"
 
-#include "check/proof/entry_state.h"
-#include "check/proof/monitor.h"
-#include "check/segment/formula.h"
-
-enum { DEFAULT_MAX_STEPS = 200000, PROBE_MAX_STEPS = 20000 };
-
-const event *segment_event(const segment *seg, guint index)
+event *segment_note(segment *seg, const state *now, note which, term when)
 {
-    return (const event *)(void *)seg->explored.log->data + index;
+    term path = when ? term_and(now->path, when) : now->path;
+    event *logged = term_is_false(path) ? NULL : executor_log(&seg->explored, EVENT_NOTE, path);
+    if (logged)
+        logged->code = which;
+    return logged;
+}
+
+bool event_is_note(const event *each, note which)
+{
+    return each->kind == EVENT_NOTE && each->code == which;
+}
+
+term segment_noted(const segment *seg, note which, const void *detail)
+{
+    term any = segment_truth(seg, false);
+    SEGMENT_EACH(each, seg) {
+        if (event_is_note(each, which) && each->detail == detail)
+            any = term_or(any, each->path);
+    }
+    return any;
 }
 
 term segment_variable(const segment *seg, unsigned width, const char *name, taint source)
@@ -21,23 +34,37 @@ term segment_word(const segment *seg, uint64_t value)
     return term_constant(seg->store, 64, value);
 }
 
+term segment_truth(const segment *seg, bool value)
+{
+    return term_truth(seg->store, value);
+}
+
+static const char *switch_name(const check_target *target, arena *pool, const patch_switch *selector)
+{
+    const char *name = selector->is_feature
+                           ? g_hash_table_lookup(target->feature_names, GSIZE_TO_POINTER(selector->number))
+                           : NULL;
+    if (name)
+        return name;
+    if (!selector->is_feature)
+        return selector->name ? selector->name : arena_printf(pool, "branch_%" PRIx64, selector->number);
+    if (selector->name)
+        return arena_adopt(pool, g_ascii_strup(selector->name, -1), g_free);
+    return arena_printf(pool, "FEATURE_%" PRIu64 "_%" PRIu64, selector->number / 32, selector->number % 32);
+}
+
 term segment_switch(segment *seg, const patch_switch *selector, bool in_code)
 {
-    feature *found = NULL;
-    for (guint i = 0; i < seg->features->len && !found; i++) {
-        feature *each = seg->features->pdata[i];
-        if (each->selector.number == selector->number && each->selector.is_feature == selector->is_feature)
-            found = each;
+    EACH(each, seg->features) {
+        if (each->selector.number == selector->number && each->selector.is_feature == selector->is_feature) {
+            each->in_code |= in_code;
+            return each->value;
+        }
     }
-    if (!found) {
-        found = ARENA_NEW(seg->pool, feature, 1);
-        found->selector = *selector;
-        found->name = switch_name(seg->target, seg->pool, selector);
-        found->value = segment_variable(seg, 0, found->name, TAINT_MACHINE);
-        g_ptr_array_add(seg->features, found);
-    }
-    found->in_code |= in_code;
-    return found->value;
+    const char *name = switch_name(seg->target, seg->pool, selector);
+    return list_add(seg->pool, &seg->features,
+                    {*selector, segment_variable(seg, 0, name, TAINT_MACHINE), name, in_code})
+        ->value;
 }
 
 frame segment_reference(const state *now)
@@ -50,30 +77,12 @@ frame segment_reference(const state *now)
 
 void segment_rely_on(segment *seg, const heading *head)
 {
-    if (!g_ptr_array_find(seg->premises, head, NULL))
-        g_ptr_array_add(seg->premises, (void *)head);
+    list_include(seg->pool, &seg->premises, head);
 }
 
 bool segment_applies(const segment *seg, word_list entries)
 {
     return !entries || profile_matches(entries, seg->entry->name);
-}
-
-void segment_assume(segment *seg, term path, const frame *fields)
-{
-    const GPtrArray *all = seg->target->rules->assumptions;
-    for (guint i = 0; i < all->len; i++) {
-        const named_value *stated = all->pdata[i];
-        if (seg->entry->from_kernel && !stated->entries)
-            continue;
-        term holds = segment_applies(seg, stated->entries)
-                         ? formula_holds(seg, &stated->head, stated->value, NULL, fields)
-                         : NULL;
-        if (holds && !term_is_true(holds)) {
-            seg->facts = term_and(seg->facts, term_implies(path, holds));
-            segment_rely_on(seg, &stated->head);
-        }
-    }
 }
 
 answer segment_decide(const segment *seg, term condition)
@@ -98,50 +107,6 @@ term segment_is(term value, term wanted)
 {
     g_autoptr(GHashTable) done = value->op == OP_ITE ? g_hash_table_new(NULL, NULL) : NULL;
     return leaf_is(value, wanted, done);
-}
-
-static segment *run_once(const check_target *target, check_worker *worker, const entry_point *entry,
-                         segment_mode mode, refinement *entered)
-{
-    arena *pool = arena_new();
-    segment *seg = ARENA_NEW(pool, segment, 1);
-    *seg = (segment){
-        .target = target, .worker = worker, .entry = entry, .mode = mode, .entered = entered, .pool = pool};
-    seg->store = arena_adopt(pool, term_store_new(), (GDestroyNotify)term_store_free);
-    seg->space = space_new(pool, target->kernel, seg->store);
-    seg->space->prover = worker->prover;
-    seg->facts = term_truth(seg->store, true);
-    seg->features = arena_pointers(pool);
-    seg->outputs = arena_table(pool, NULL, NULL);
-    seg->treatments = arena_table(pool, g_str_hash, g_str_equal);
-    seg->outgoing = arena_pointers(pool);
-    seg->borrowers = arena_pointers(pool);
-    seg->premises = arena_pointers(pool);
-    const uint64_t max_steps = target->options->max_steps ? target->options->max_steps : DEFAULT_MAX_STEPS;
-    seg->explored = (executor){
-        .text = worker->text,
-        .space = seg->space,
-        .prover = worker->prover,
-        .monitor = monitor_monitor(seg),
-        .max_steps = mode == SEGMENT_PROBE ? PROBE_MAX_STEPS : max_steps,
-        .guesses = mode == SEGMENT_PROBE,
-        .log = arena_array(pool, sizeof(event)),
-    };
-    seg->initial = entry_state(seg);
-    if (!seg->error)
-        execute(&seg->explored, state_copy(seg->space, seg->initial), entry->address);
-    return seg;
-}
-
-segment *segment_run(const check_target *target, check_worker *worker, const entry_point *entry,
-                     segment_mode mode, refinement *entered)
-{
-    segment *seg = run_once(target, worker, entry, mode, entered);
-    while (seg->explored.stale && !seg->error) {
-        segment_free(seg);
-        seg = run_once(target, worker, entry, mode, entered);
-    }
-    return seg;
 }
 
 void segment_free(segment *seg)

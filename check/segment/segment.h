@@ -1,5 +1,5 @@
-/* One symbolic run from one entry: the executor, an monitor that knows about frames and calls, and the log.
- */
+/* One symbolic run from an entry or a cut point: the executor, what is known of frames and calls, and the
+ * log. */
 #pragma once
 
 #include "check/segment/target.h"
@@ -11,28 +11,29 @@ typedef enum {
     SEGMENT_PROBE,     /* from any state, only to see what is written to MSRs; it proves nothing */
 } segment_mode;
 
+/* The words of a state beyond the CPU's. Each but the reference belongs to one obligation. */
 typedef enum {
-    GHOST_REFERENCE = CPU_COUNT, /* one for each field */
-    GHOST_UNSEEN_WORK =
-        CPU_COUNT + FIELD_COUNT, /* the work flags that may be set, for all that the code has seen */
-    GHOST_CLEARED,               /* VERW has run, and only the five words were touched since */
-    GHOST_FOREIGN_CR3,           /* CR3 is the entry's, or was loaded on the way out */
-    GHOST_KERNEL_CR3,            /* CR3 at the last summarised call */
+    GHOST_REFERENCE = CPU_COUNT,                /* one for each field */
+    GHOST_KERNEL_CR3 = CPU_COUNT + FIELD_COUNT, /* CR3 at the last summarised call */
+    GHOST_UNSEEN_WORK, /* the work flags that may be set, for all that the code has seen */
+    GHOST_CLEARED,     /* VERW has run, and only the five words were touched since */
+    GHOST_FOREIGN_CR3, /* CR3 is the entry's, or was loaded on the way out */
 } ghost;
 
-/* The codes of EVENT_NOTE. A hazard's path is when it happens. */
+/* The codes of EVENT_NOTE. */
 typedef enum {
-    NOTE_SUMMARISED, /* `snapshot` is the state after the call, or after the frame was rewritten */
+    NOTE_SUMMARISED, /* `snapshot` is the state after the callee in `detail`, or after the frame was rewritten
+                      */
     NOTE_FRAME_READ,
-    NOTE_WAIVED, /* a `through` label was passed */
-    NOTE_SWAPPED_CR3,
-    NOTE_TOUCHED, /* memory, after VERW */
-    HAZARD_USER_STACK,
-    HAZARD_USER_GS_OPEN,
-    HAZARD_USER_CR3_OPEN,
-    HAZARD_USER_GS_USED,
-    HAZARD_FRAME_SPOILT, /* by an interrupt's own entry code; `text` says which field */
+    NOTE_WAIVED, /* `detail` is the waiver whose `through` label was passed */
+    NOTE_HAZARD, /* `detail` is an obligation's hazard, and the path is when it happens */
+    NOTE_BELIED, /* the path does what a premise rules out; `text` says what */
 } note;
+
+enum {
+    CALLER_SAVED = 1 << FIELD_RAX | 1 << FIELD_RCX | 1 << FIELD_RDX | 1 << FIELD_RSI | 1 << FIELD_RDI |
+                   1 << FIELD_R8 | 1 << FIELD_R9 | 1 << FIELD_R10 | 1 << FIELD_R11
+};
 
 /* Where the frame's fields are, from its address, which is a state's frame base. */
 typedef struct {
@@ -50,18 +51,49 @@ typedef struct {
     bool in_code; /* a patch site asked for it */
 } feature;
 
-/* The direct callees that are entered because the exit decision, or IF, rests on them: of ENTER_FOR_*, by
- * address. */
-typedef GHashTable refinement;
-enum { ENTER_FOR_DECISION = 1, ENTER_FOR_INTERRUPTS };
-
+/* One state at an exit, beside its reference. */
 typedef struct {
+    const event *at;
+    return_pair leaving;
+} exit_state;
+
+/* The paths that end at one exit instruction. */
+typedef struct {
+    uint64_t address;
+    exit_instruction instruction;
+    LIST(exit_state) states;
+    term taken; /* when any of them is reached */
+} exit_paths;
+
+/* A call that was summarised, and the variables that stand for what it left in the registers. */
+typedef struct {
+    uint64_t target; /* 0 for an indirect one */
+    const state *before;
+    LIST(term) outputs;
+} summary;
+
+typedef struct segment segment;
+
+/* How to treat a call. Any plan is sound: the core refuses a summary that would be wrong of the callee. */
+typedef struct {
+    term entered;        /* the paths on which it is entered */
+    bool edits_frame;    /* it may rewrite the frame although it is entered */
+    const char *refusal; /* if set, why the path cannot go on */
+} call_plan;
+
+/* The heuristics, which only propose. */
+typedef struct {
+    call_plan (*plan_call)(void *context, segment *seg, state *now, const call_site *call);
+    void *context;
+} advisor;
+
+struct segment {
     const check_target *target;
     check_worker *worker;
     const entry_point *entry;
     segment_mode mode;
-    refinement *entered;
-    GError *error; /* a fault in the profile; the rest then means nothing */
+    advisor advice; /* without one, every call is summarised */
+    GError *error;  /* a fault in the profile; the rest then means nothing */
 
     arena *pool;
     term_store *store;
@@ -77,40 +109,36 @@ typedef struct {
     uint64_t work_mask;
     frame_layout layout;
     int64_t result_slot; /* 1 + the offset of the slot that the exits load RAX from, if that was inferred */
-    bool swaps_gs, summarised_any;
-    bool met_editor; /* a path of TRIAL_UNTOUCHED ended at a callee that always edits the frame */
+    bool swaps_gs;
+    bool met_editor; /* a path of an untouched segment came to a callee that edits the frame */
 
-    GArray *refutations; /* see check/proof/discharge.c */
-    GPtrArray *features;
-    GHashTable *outputs;    /* for a variable that a summarised direct callee gave: the callee */
-    GHashTable *treatments; /* for each callee's name: TREATED_* */
-    GPtrArray *outgoing;    /* the addresses of the summarised callees that hold an exit */
-    GPtrArray *borrowers;   /* and of those that may answer through a local of their caller */
-    GPtrArray *premises;    /* the headings of the profile's sections that made a difference */
-    uint64_t first_summarised, last_summarised; /* 0 for an indirect callee */
-} segment;
+    LIST(exit_paths) exits;
+    LIST(feature) features;
+    LIST(summary) summaries;
+    address_list entered,
+        editors;           /* the callees that were entered, and those of them that may edit the frame */
+    heading_list premises; /* the profile's sections that made a difference */
+};
 
-enum { TREATED_SUMMARISED = 1, TREATED_ENTERED = 2 };
-
-/* `entered` may be NULL. */
-segment *segment_run(const check_target *target, check_worker *worker, const entry_point *entry,
-                     segment_mode mode, refinement *entered);
 void segment_free(segment *seg);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(segment, segment_free)
 
-#define SEGMENT_EACH(each, seg)                                                                              \
-    for (const event *(each) = segment_event(seg, 0); (each) < segment_event(seg, (seg)->explored.log->len); \
-         (each)++)
-const event *segment_event(const segment *seg, guint index);
+#define SEGMENT_EACH(each, seg) EACH(each, (seg)->explored.log)
+
+/* Logs a note for the state's paths on which `when` holds; all if it is NULL. Gives NULL if there are none.
+ */
+event *segment_note(segment *seg, const state *now, note which, term when);
+bool event_is_note(const event *each, note which);
+/* When a note of this kind and detail is logged. */
+term segment_noted(const segment *seg, note which, const void *detail);
 
 term segment_variable(const segment *seg, unsigned width, const char *name, taint source);
 term segment_word(const segment *seg, uint64_t value);
+term segment_truth(const segment *seg, bool value);
 term segment_switch(segment *seg, const patch_switch *selector, bool in_code);
 frame segment_reference(const state *now);
 void segment_rely_on(segment *seg, const heading *head);
 bool segment_applies(const segment *seg, word_list entries);
-/* Adds to the facts that the profile's assumptions hold of this frame on these paths. */
-void segment_assume(segment *seg, term path, const frame *fields);
 /* As solver_decide, under the facts. */
 answer segment_decide(const segment *seg, term condition);
 /* When a value that paths have merged is the very term `wanted`. */

@@ -12,22 +12,6 @@ static void visit_later(reading *read, uint64_t address)
         g_array_append_val(read->pending, address);
 }
 
-field_set instruction_writes(const instruction *decoded)
-{
-    field_set written = 0;
-    for (unsigned i = 0; i < decoded->decoded.operand_count; i++) {
-        const ZydisDecodedOperand *operand = &decoded->operands[i];
-        if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER ||
-            !(operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
-            continue;
-        const ZydisRegister whole =
-            ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operand->reg.value);
-        if (ZydisRegisterGetClass(whole) == ZYDIS_REGCLASS_GPR64)
-            written |= FIELD_BIT(ZydisRegisterGetId(whole));
-    }
-    return written;
-}
-
 static void note_operand(callee_effects *seen, const ZydisDecodedOperand *operand)
 {
     if (!(operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))

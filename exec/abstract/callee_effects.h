@@ -19,5 +19,3 @@ typedef struct {
 
 /* Reads at most about `budget` instructions. */
 callee_effects callee_effects_of(code *text, uint64_t start, unsigned budget);
-/* The general registers that one instruction may write. */
-field_set instruction_writes(const instruction *decoded);

@@ -25,7 +25,7 @@ void scan_bytes(const image *kernel, const char *bytes, void (*found)(void *cont
     }
 }
 
-static uint64_t frame_base_before(const image *kernel, uint64_t address)
+uint64_t scan_start_before(const image *kernel, uint64_t address)
 {
     const image_symbol *symbol = image_symbol_before(kernel, address);
     const image_section *section = image_section_at(kernel, address);
@@ -35,7 +35,7 @@ static uint64_t frame_base_before(const image *kernel, uint64_t address)
 sweep_result scan_instruction_over(const image *kernel, uint64_t address, instruction *holder)
 {
     const image_symbol *symbol = image_symbol_before(kernel, address);
-    uint64_t at = frame_base_before(kernel, address), sure_from = 0;
+    uint64_t at = scan_start_before(kernel, address), sure_from = 0;
     size_t available = 0;
     const uint8_t *bytes = image_bytes(kernel, at, &available);
     *holder = (instruction){.address = address};
@@ -62,49 +62,12 @@ bool scan_instruction_before(const image *kernel, uint64_t address, instruction 
            instruction_end(previous) == address;
 }
 
-/* Where the last run of instructions begins in which `ends` is true of none. */
-static uint64_t run_start(const image *kernel, uint64_t address, bool (*ends)(const instruction *))
-{
-    uint64_t start = frame_base_before(kernel, address);
-    size_t available = 0;
-    instruction each;
-    for (uint64_t at = start; at < address;) {
-        const uint8_t *bytes = image_bytes(kernel, at, &available);
-        const bool decodes = bytes && instruction_decode(&each, bytes, available, at);
-        const bool is_padding = decodes && at == start && each.decoded.mnemonic == ZYDIS_MNEMONIC_NOP;
-        at = decodes ? instruction_end(&each) : at + 1;
-        if (!decodes || is_padding || ends(&each))
-            start = at;
-    }
-    return MIN(start, address);
-}
-
-static bool ends_block(const instruction *each)
-{
-    return each->flow != FLOW_NEXT;
-}
-
-static bool ends_function(const instruction *each)
-{
-    return each->flow != FLOW_NEXT && each->flow != FLOW_BRANCH && each->flow != FLOW_CALL;
-}
-
-uint64_t scan_block_start(const image *kernel, uint64_t address)
-{
-    return run_start(kernel, address, ends_block);
-}
-
-uint64_t scan_function_start(const image *kernel, uint64_t address)
-{
-    const image_symbol *symbol = image_symbol_before(kernel, address);
-    return symbol ? symbol->address : run_start(kernel, address, ends_function);
-}
-
 typedef struct {
     const image *kernel;
     GHashTable *targets;
     uint8_t near[PAGE_FILTER]; /* by hash of the page: may it hold a target? */
-    GArray *found;
+    arena *pool;
+    jump_list found;
 } jump_search;
 
 static bool may_be_target(const jump_search *search, uint64_t address)
@@ -122,7 +85,7 @@ static void confirm(jump_search *search, uint64_t opcode, uint64_t target)
     const bool is_jump = holder.is_direct && holder.target == target;
     const direct_jump added = {is_jump ? holder.address : opcode, target};
     if (is_jump || sweep == SWEEP_DOUBTFUL)
-        g_array_append_val(search->found, added);
+        list_add(search->pool, &search->found, added);
 }
 
 static void search_section(jump_search *search, const image_section *section)
@@ -145,12 +108,12 @@ static void search_section(jump_search *search, const image_section *section)
     }
 }
 
-GArray *scan_jumps_to(const image *kernel, GHashTable *targets)
+jump_list scan_jumps_to(arena *pool, const image *kernel, GHashTable *targets)
 {
     g_autofree jump_search *search = g_new0(jump_search, 1);
     search->kernel = kernel;
     search->targets = targets;
-    search->found = g_array_new(FALSE, FALSE, sizeof(direct_jump));
+    search->pool = pool;
     GHashTableIter each;
     g_hash_table_iter_init(&each, targets);
     for (void *target; g_hash_table_iter_next(&each, &target, NULL);)
@@ -165,34 +128,25 @@ GArray *scan_jumps_to(const image *kernel, GHashTable *targets)
     return search->found;
 }
 
-GArray *scan_callers(const image *kernel, uint64_t function)
-{
-    g_autoptr(GHashTable) targets = g_hash_table_new(NULL, NULL);
-    g_hash_table_add(targets, GSIZE_TO_POINTER(function));
-    g_autoptr(GArray) jumps = scan_jumps_to(kernel, targets);
-    GArray *callers = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    for (guint i = 0; i < jumps->len; i++)
-        g_array_append_val(callers, g_array_index(jumps, direct_jump, i).from);
-    return callers;
-}
-
 typedef struct {
+    arena *pool;
     const image *kernel;
-    GArray *found;
-} wrmsr_search;
+    ZydisMnemonic mnemonic;
+    address_list found;
+} instruction_search;
 
-static void note_wrmsr(void *context, uint64_t address)
+static void note_instruction(void *context, uint64_t address)
 {
-    const wrmsr_search *search = context;
+    instruction_search *search = context;
     instruction holder;
     if (scan_instruction_over(search->kernel, address, &holder) != SWEEP_DATA &&
-        holder.decoded.mnemonic == ZYDIS_MNEMONIC_WRMSR)
-        g_array_append_val(search->found, holder.address);
+        holder.decoded.mnemonic == search->mnemonic)
+        list_add(search->pool, &search->found, holder.address);
 }
 
-GArray *scan_wrmsr(const image *kernel)
+address_list scan_instructions(arena *pool, const image *kernel, const char *opcode, ZydisMnemonic mnemonic)
 {
-    wrmsr_search search = {kernel, g_array_new(FALSE, FALSE, sizeof(uint64_t))};
-    scan_bytes(kernel, "\x0f\x30", note_wrmsr, &search);
+    instruction_search search = {.pool = pool, .kernel = kernel, .mnemonic = mnemonic};
+    scan_bytes(kernel, opcode, note_instruction, &search);
     return search.found;
 }

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "base/list.h"
 #include "exec/isa/instruction.h"
 #include "image/image.h"
 
@@ -19,16 +20,15 @@ typedef enum {
 sweep_result scan_instruction_over(const image *kernel, uint64_t address, instruction *holder);
 /* The instruction that ends at `address`. */
 bool scan_instruction_before(const image *kernel, uint64_t address, instruction *previous);
-/* The first of the instructions that run straight on into the one at `address`. */
-uint64_t scan_block_start(const image *kernel, uint64_t address);
-uint64_t scan_function_start(const image *kernel, uint64_t address);
 
 typedef struct {
     uint64_t from, to;
 } direct_jump;
+typedef LIST(direct_jump) jump_list;
 
-/* Every direct jump, branch or call to one of the addresses in the set. These three return arrays to be
- * unreffed. */
-GArray *scan_jumps_to(const image *kernel, GHashTable *targets);
-GArray *scan_callers(const image *kernel, uint64_t function); /* of addresses */
-GArray *scan_wrmsr(const image *kernel);                      /* likewise */
+/* Every direct jump, branch or call to one of the addresses in the set. */
+jump_list scan_jumps_to(arena *pool, const image *kernel, GHashTable *targets);
+/* The address of each instruction with this mnemonic whose opcode is these bytes. */
+address_list scan_instructions(arena *pool, const image *kernel, const char *opcode, ZydisMnemonic mnemonic);
+/* Where a sweep that is to reach the address begins. */
+uint64_t scan_start_before(const image *kernel, uint64_t address);

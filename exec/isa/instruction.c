@@ -31,3 +31,15 @@ field_set instruction_reads(const instruction *decoded)
     }
     return read;
 }
+
+field_set instruction_writes(const instruction *decoded)
+{
+    field_set written = 0;
+    for (unsigned i = 0; i < decoded->decoded.operand_count; i++) {
+        const ZydisDecodedOperand *operand = &decoded->operands[i];
+        if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+            operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+            written |= register_bit(operand->reg.value);
+    }
+    return written;
+}

@@ -36,3 +36,4 @@ uint64_t instruction_end(const instruction *decoded);
 bool instruction_equal(const instruction *a, const instruction *b);
 /* The general registers that it reads, for an address too. */
 field_set instruction_reads(const instruction *decoded);
+field_set instruction_writes(const instruction *decoded);

@@ -4,7 +4,7 @@
 
 /* An address that is a choice among pointers is followed down to this depth; deeper, the choice is one base.
  */
-enum { CHOICE_DEPTH = 6, LARGEST_FRAME = 4096 };
+enum { CHOICE_DEPTH = 6 };
 
 /* The index of the word's cell, or of where it would go. */
 static unsigned find(const state *now, place at, bool *found)

@@ -26,7 +26,6 @@ address_space *space_new(arena *pool, const image *kernel, term_store *store)
         .stored = arena_table(pool, NULL, NULL),
         .tables = arena_table(pool, NULL, NULL),
         .contents = arena_table(pool, NULL, NULL),
-        .renamings = arena_array(pool, sizeof(renaming)),
         .aliases = arena_array(pool, sizeof(alias)),
         .stable = arena_array(pool, sizeof(place)),
     };

@@ -5,7 +5,7 @@
  * store through one may change the other. So may a store through an address that the user can steer. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/list.h"
 #include "exec/memory/taint.h"
 #include "smt/solver/solver.h"
 
@@ -41,7 +41,7 @@ typedef struct {
     GHashTable *tables;     /* for a variable that was loaded from a constant table: its address */
     GHashTable *contents;   /* for an epoch and an address: the variable for that word */
     uint64_t epochs;
-    GArray *renamings; /* in order */
+    LIST(renaming) renamings; /* in order */
     GArray *aliases;
     GArray *stable; /* of place: words that neither callees nor interrupts change */
 } address_space;

@@ -7,6 +7,8 @@
 #include "exec/memory/region.h"
 
 enum { GHOST_COUNT = 28, STATE_WORDS = CPU_COUNT + GHOST_COUNT, STACK_LIMIT = 6 };
+/* In bytes: the most that a frame, an interrupt or a callee is taken to use of a stack. */
+enum { LARGEST_FRAME = 4096 };
 
 /* A word of memory, at an offset that is a multiple of 8. A word with no cell may hold anything. */
 typedef struct {
@@ -25,7 +27,7 @@ struct state {
     term path;
     side side;
     term word[STATE_WORDS];    /* the CPU's registers, then the monitor's ghosts (unused ones are NULL) */
-    term frame_base;           /* the monitor's: states with different anchors are never merged */
+    term frame_base;           /* the monitor's: states with different frames are never merged */
     stack stacks[STACK_LIMIT]; /* those that will be returned to, then the current one */
     unsigned stack_count;
     cell *cells; /* by region and offset; shared with other states while `capacity` is 0 */

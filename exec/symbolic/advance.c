@@ -1,8 +1,6 @@
 #include "exec/symbolic/advance.h"
 
-#include "exec/abstract/callee_effects.h"
 #include "exec/memory/memory.h"
-#include "exec/text/instruction_text.h"
 
 #include <string.h>
 
@@ -11,26 +9,6 @@ typedef struct {
     state *now;
     bool freed; /* more than a flag */
 } wiring;
-
-event *executor_log(executor *run, event_kind kind, term path)
-{
-    const event added = {.kind = kind,
-                         .at = run->at,
-                         .side = run->side,
-                         .depth = run->calls ? run->calls->depth : 0,
-                         .path = path};
-    g_array_append_val(run->log, added);
-    return &g_array_index(run->log, event, run->log->len - 1);
-}
-
-void executor_incomplete(executor *run, term path, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    executor_log(run, EVENT_INCOMPLETE, path)->text = arena_adopt(run->space->pool, text, g_free);
-}
 
 static event log_pair(const wiring *wires, event_kind kind, term first, term second)
 {
@@ -69,10 +47,10 @@ static void bus_write_msr(void *context, term index, term value)
     log_pair(context, EVENT_MSR, index, value);
 }
 
-static void log_outcome(executor *run, guint index, const term *before, const state *now,
+static void log_outcome(executor *run, unsigned index, const term *before, const state *now,
                         const step_result *result)
 {
-    event *logged = &g_array_index(run->log, event, index);
+    event *logged = &run->log.at[index];
     if (run->at->decoded->flow == FLOW_BRANCH) {
         logged->value[0] = result->taken;
     } else if (before[CPU_ZF] != now->word[CPU_ZF] || before[CPU_CF] != now->word[CPU_CF]) {
@@ -92,20 +70,18 @@ static void log_unseen(executor *run, const term *before, term path)
     }
 }
 
-bool advance(executor *run, state *now, step_result *result)
+static void guess_results(wiring *wires, const term *before)
+{
+    const field_set written = instruction_writes(wires->run->at->decoded) & ~FIELD_BIT(FIELD_RSP);
+    for (unsigned i = 0; i < CPU_COUNT; i++)
+        wires->now->word[i] =
+            i < REGISTER_COUNT && written & FIELD_BIT(i) ? bus_arbitrary(wires, 64, "guess") : before[i];
+}
+
+/* Runs the instruction whose step is logged at `index`. */
+static step_result run_step(executor *run, state *now, unsigned index)
 {
     const instruction *decoded = run->at->decoded;
-    if (!run->monitor.arrive(run->monitor.context, now))
-        return false;
-    const guint index = run->log->len;
-    executor_log(run, EVENT_STEP, now->path);
-    if (decoded->flow == FLOW_EXIT) {
-        executor_log(run, EVENT_EXIT, now->path)->snapshot = now;
-        return false;
-    }
-    if (decoded->flow == FLOW_TRAP)
-        return run->at->successor_count > 0;
-
     term before[CPU_COUNT];
     memcpy(before, now->word, sizeof before);
     wiring wires = {run, now, false};
@@ -114,26 +90,39 @@ bool advance(executor *run, state *now, step_result *result)
                          .arbitrary = bus_arbitrary,
                          .write_msr = bus_write_msr,
                          .context = &wires};
-    *result = decoded->flow == FLOW_FOREIGN ? (step_result){0} : step(decoded, now->word, &outside);
-    if (!result->modelled && run->guesses && decoded->flow == FLOW_NEXT) {
-        const field_set written = instruction_writes(decoded) & ~FIELD_BIT(FIELD_RSP);
-        for (unsigned i = 0; i < CPU_COUNT; i++)
-            now->word[i] =
-                i < REGISTER_COUNT && written & FIELD_BIT(i) ? bus_arbitrary(&wires, 64, "guess") : before[i];
-    } else if (!result->modelled) {
-        g_autofree char *text = instruction_text(decoded);
-        executor_incomplete(run, now->path, "`%s` is not modelled", text);
-        return false;
-    }
-    if (now->word[FIELD_RSP] != before[FIELD_RSP] && !memory_follow_stack(run->space, now, run->calls)) {
-        executor_incomplete(run, now->path, "more than %d stacks are in use", STACK_LIMIT);
-        return false;
-    }
-    log_outcome(run, index, before, now, result);
+    const step_result result =
+        decoded->flow == FLOW_FOREIGN ? (step_result){0} : step(decoded, now->word, &outside);
+    if (!result.modelled && run->guesses && decoded->flow == FLOW_NEXT)
+        guess_results(&wires, before);
+    else if (!result.modelled)
+        path_end(run, now, NULL, END_UNMODELLED, "is not modelled");
+    if (!path_is_over(now) && now->word[FIELD_RSP] != before[FIELD_RSP] &&
+        !memory_follow_stack(run->space, now, run->calls))
+        path_end(run, now, NULL, END_INCOMPLETE,
+                 arena_printf(run->space->pool, "more than %d stacks are in use", STACK_LIMIT));
+    if (path_is_over(now))
+        return result;
+    log_outcome(run, index, before, now, &result);
     if (now->side != SIDE_BOTH && step_acts_unseen(decoded))
         log_unseen(run, before, now->path);
     run->monitor.stepped(run->monitor.context, now, before);
     if (wires.freed)
         executor_log(run, EVENT_FREED, now->path)->snapshot = state_copy(run->space, now);
-    return true;
+    return result;
+}
+
+step_result advance(executor *run, state *now)
+{
+    const flow onward = run->at->decoded->flow;
+    run->monitor.arrive(run->monitor.context, now);
+    if (path_is_over(now))
+        return (step_result){0};
+    executor_log(run, EVENT_STEP, now->path);
+    if (onward == FLOW_EXIT)
+        path_end(run, now, NULL, END_EXIT, NULL);
+    else if (onward != FLOW_TRAP)
+        return run_step(run, now, run->log.count - 1);
+    else if (!run->at->successor_count)
+        path_end(run, now, NULL, END_TRAP, NULL);
+    return (step_result){0};
 }

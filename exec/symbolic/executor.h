@@ -2,7 +2,7 @@
  *
  * It asks the solver only where a jump goes, and whether an index is bounded. Paths that cannot be taken may
  * therefore be in the log, and whoever reads it decides which matter. It knows nothing of frames or
- * obligations; an monitor does. */
+ * obligations; a monitor does. */
 #pragma once
 
 #include "exec/flow/code.h"
@@ -10,16 +10,30 @@
 #include "smt/solver/solver.h"
 
 typedef enum {
-    EVENT_STEP,   /* a branch: value[0] is whether it is taken. Otherwise ZF and CF, if it changed them */
-    EVENT_LOAD,   /* the address and the value */
-    EVENT_STORE,  /* likewise */
-    EVENT_MSR,    /* a write: the index and the value */
-    EVENT_FREED,  /* `snapshot` has values that no step computed: a time stamp, say, or a loop's invariant */
-    EVENT_UNSEEN, /* once the sides have parted: value[0] goes to state that the model does not keep */
-    EVENT_EXIT,   /* `snapshot` is the state that the exit instruction finds */
-    EVENT_INCOMPLETE, /* a path that was not finished, and why */
-    EVENT_NOTE,       /* the monitor's */
+    EVENT_STEP,    /* a branch: value[0] is whether it is taken. Otherwise ZF and CF, if it changed them */
+    EVENT_LOAD,    /* the address and the value */
+    EVENT_STORE,   /* likewise */
+    EVENT_MSR,     /* a write: the index and the value */
+    EVENT_CONTROL, /* a write of a control register: its number and the value */
+    EVENT_FREED,   /* `snapshot` has values that no step computed: a time stamp, say, or a loop's invariant */
+    EVENT_UNSEEN,  /* once the sides have parted: value[0] goes to state that the model does not keep */
+    EVENT_END,     /* `code` is the end_reason */
+    EVENT_NOTE,    /* the monitor's */
 } event_kind;
+
+/* Why a path is followed no further. Every path has exactly one, which check/proof/discharge.c verifies. */
+typedef enum {
+    END_INCOMPLETE, /* `text` says why. Nothing is proved unless the path cannot be taken */
+    END_UNMODELLED, /* likewise, for an instruction that the model lacks */
+    END_EXIT,       /* `snapshot` is the state that the exit instruction finds */
+    END_AT_CUT,     /* `snapshot` is the state at a cut point, from which another segment goes on */
+    END_INFEASIBLE, /* the solver has shown that it cannot be taken */
+    END_COVERED,    /* it goes round a loop again, in a state that the loop's invariant covers */
+    END_TRAP,       /* at UD2 or INT3: the premise is `no-exceptions` */
+    END_NO_RETURN,  /* in a callee that has no way back, or of which the profile says so */
+    END_WAIVED,     /* at a label that a waiver names */
+    END_EDITED,     /* a callee edits the frame, and the segment speaks only of frames that none does */
+} end_reason;
 
 typedef struct {
     event_kind kind;
@@ -32,6 +46,7 @@ typedef struct {
     state *snapshot;
     const char *text;
     unsigned code;
+    const void *detail; /* of a note */
 } event;
 
 typedef struct {
@@ -39,19 +54,17 @@ typedef struct {
     bool is_tail;
 } call_site;
 
-typedef struct executor executor;
-
+/* Each hook may end the path, or a part of it. */
 typedef struct {
     term (*switch_value)(void *context, const patch_switch *selector);
-    /* Before each instruction. False ends the path. */
-    bool (*arrive)(void *context, state *now);
+    /* Before each instruction. */
+    void (*arrive)(void *context, state *now);
     /* After each load and store. */
     void (*access)(void *context, state *now, const event *access, bool by_gs);
     /* These two see the state without the return address. `enters` tells on which paths the callee is
-     * entered; `summarise` does to the others what the callee may, and returns false if it does not return.
-     */
+     * entered; `summarise` does to the others what the callee may. */
     term (*enters)(void *context, state *now, const call_site *call);
-    bool (*summarise)(void *context, state *now, const call_site *call);
+    void (*summarise)(void *context, state *now, const call_site *call);
     /* After each instruction; `before` holds the CPU's registers as they were. */
     void (*stepped)(void *context, state *now, const term *before);
     void *context;
@@ -61,19 +74,19 @@ typedef struct {
 typedef struct entered_call {
     uint64_t target;
     term entry_rsp, return_address;
+    bool has_frame; /* the state had a frame base when it was entered */
     const struct entered_call *caller;
     unsigned depth;
 } entered_call;
 
-struct executor {
+typedef struct {
     code *text;
     address_space *space;
     solver *prover;
     monitor monitor;
     uint64_t max_steps;
-    bool guesses; /* go on past an instruction that is not modelled, forgetting its registers: never for a
-                     proof */
-    GArray *log;  /* of event, in an order that every path follows */
+    bool guesses; /* go on past an instruction that is not modelled, losing its results: never for a proof */
+    LIST(event) log; /* in an order that every path follows */
 
     bool stale; /* an indirect jump led somewhere new: the log is incomplete, so run again */
 
@@ -82,11 +95,16 @@ struct executor {
     const entered_call *calls;
     uint64_t steps;
     size_t serial;
-};
-
-/* Runs from `start` until every path has ended. */
-void execute(executor *run, state *initial, uint64_t start);
+} executor;
 
 /* Logs an event at the current instruction. The pointer is good until the next one. */
 event *executor_log(executor *run, event_kind kind, term path);
-void executor_incomplete(executor *run, term path, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* The only way to drop paths: takes those on which `when` holds, or all if it is NULL, out of the state and
+ * logs why. `text` may be NULL. */
+void path_end(executor *run, state *now, term when, end_reason reason, const char *text);
+bool path_is_over(const state *now);
+
+bool event_ends(const event *each, end_reason reason);
+bool event_is_unfinished(const event *each);
+/* Which limit the run has reached, in words for a report; or NULL. */
+const char *executor_exhausted(const executor *run);

@@ -70,6 +70,7 @@ static unsigned pair_memory(address_space *space, state *into, const state *othe
 
 void state_merge(address_space *space, state *into, const state *other)
 {
+    g_assert(states_alike(into, other));
     g_autofree pairing *pairs = g_new(pairing, STATE_WORDS + into->cell_count + other->cell_count);
     unsigned count = pair_memory(space, into, other, pairs);
     for (unsigned i = 0; i < STATE_WORDS && into->word[i]; i++)
@@ -83,8 +84,8 @@ void state_merge(address_space *space, state *into, const state *other)
         if (pair->ours == pair->theirs) {
             *pair->slot = pair->ours;
         } else if (interchangeable(pair, pairs, count)) {
-            const renaming noted = {other->path, unmasked(pair->theirs), unmasked(pair->ours)};
-            g_array_append_val(space->renamings, noted);
+            list_add(space->pool, &space->renamings,
+                     {other->path, unmasked(pair->theirs), unmasked(pair->ours)});
             *pair->slot = pair->ours;
         } else {
             in_other = in_other ? in_other : term_given(other->path, into->path);

@@ -1,10 +1,13 @@
-/* Sending states on: forks, branches, jumps, calls and returns. */
+#include "exec/symbolic/transfer.h"
+
 #include "exec/memory/memory.h"
 #include "exec/symbolic/advance.h"
 #include "exec/symbolic/worklist.h"
 #include "smt/term/rewrite.h"
 
 enum { DEPTH_LIMIT = 100 };
+
+static void transfer(worklist *pass, state *now);
 
 static void send_where(worklist *pass, const vertex *to, state *now, term condition)
 {
@@ -51,19 +54,11 @@ static void part_sides(worklist *pass, const vertex *at, state *now)
     }
 }
 
-/* Appends a outgoing state for each address that `target` can be. */
-static void leave_for(executor *run, state *now, term target, GArray *outgoing)
+/* Appends an outgoing state for each address that `target` can be. */
+static void leave_for(executor *run, state *now, term target, outgoing_list *outgoing)
 {
-    g_autoptr(GArray) destinations = g_array_new(FALSE, FALSE, sizeof(destination));
-    term lost = destinations_of(run, now->path, target, destinations);
-    for (guint i = 0; i < destinations->len; i++) {
-        const destination *to = &g_array_index(destinations, destination, i);
-        const outgoing_state added = {state_where(run->space, now, to->when), to->address};
-        if (added.now)
-            g_array_append_val(outgoing, added);
-    }
-    if (!term_is_false(lost))
-        executor_incomplete(run, lost, "the address that this returns to is not known");
+    destinations_split(run, now, target, outgoing);
+    path_end(run, now, NULL, END_INCOMPLETE, "the address that this returns to is not known");
 }
 
 /* Thunks return to other addresses than their caller's, and prologues move the return address down the stack.
@@ -79,18 +74,17 @@ static bool still_inside(const executor *run, outgoing_state left)
                           place_of(run->space, left.now->word[FIELD_RSP]));
 }
 
-void transfer_follow(executor *run, uint64_t start, state *now, GArray *returned)
+/* Runs until each state has left for good: with no callee to return from, none does. */
+static void follow(executor *run, outgoing_state start, outgoing_list *returned)
 {
-    g_autoptr(GArray) outgoing = g_array_new(FALSE, FALSE, sizeof(outgoing_state));
-    now->next = NULL;
-    worklist_run(run, start, now, outgoing);
-    for (guint i = 0; i < outgoing->len; i++) {
-        const outgoing_state each = g_array_index(outgoing, outgoing_state, i);
-        each.now->next = NULL;
+    outgoing_list outgoing = {0};
+    worklist_run(run, transfer, start, &outgoing);
+    for (unsigned i = 0; i < outgoing.count; i++) {
+        const outgoing_state each = outgoing.at[i];
         if (still_inside(run, each))
-            worklist_run(run, each.address, each.now, outgoing);
+            worklist_run(run, transfer, each, &outgoing);
         else
-            g_array_append_val(returned, each);
+            list_add(run->space->pool, returned, each);
     }
 }
 
@@ -100,23 +94,25 @@ static void move_stack(executor *run, state *now, int64_t bytes)
     memory_follow_stack(run->space, now, run->calls);
 }
 
-static void enter(executor *run, state *now, uint64_t target, term back, GArray *returned)
+static void enter(executor *run, state *now, uint64_t target, term back, outgoing_list *returned)
 {
     const vertex *at = run->at;
-    const entered_call callee = {target, now->word[FIELD_RSP], back, run->calls,
-                                 run->calls ? run->calls->depth + 1 : 1};
+    const entered_call callee = {target,     now->word[FIELD_RSP],
+                                 back,       now->frame_base != NULL,
+                                 run->calls, run->calls ? run->calls->depth + 1 : 1};
     if (callee.depth > DEPTH_LIMIT) {
-        executor_incomplete(run, now->path, "calls are nested more than %d deep", DEPTH_LIMIT);
+        path_end(run, now, NULL, END_INCOMPLETE,
+                 arena_printf(run->space->pool, "calls are nested more than %d deep", DEPTH_LIMIT));
         return;
     }
     run->calls = &callee;
-    transfer_follow(run, target, now, returned);
+    follow(run, (outgoing_state){now, target}, returned);
     run->calls = callee.caller;
     run->at = at;
 }
 
 /* The return address is on the stack. Appends the states that come back. */
-static void call(executor *run, state *now, const call_site *site, GArray *returned)
+static void call(executor *run, state *now, const call_site *site, outgoing_list *returned)
 {
     const monitor *watching = &run->monitor;
     term back = memory_load(run->space, now, now->word[FIELD_RSP], 8);
@@ -124,8 +120,10 @@ static void call(executor *run, state *now, const call_site *site, GArray *retur
     term entered = watching->enters(watching->context, now, site);
     state *inside = state_where(run->space, now, entered);
     state *outside = state_where(run->space, now, term_not(entered));
-    if (outside && watching->summarise(watching->context, outside, site))
+    if (outside) {
+        watching->summarise(watching->context, outside, site);
         leave_for(run, outside, back, returned);
+    }
     if (inside) {
         move_stack(run, inside, -8);
         memory_store(run->space, inside, inside->word[FIELD_RSP], back);
@@ -135,14 +133,13 @@ static void call(executor *run, state *now, const call_site *site, GArray *retur
 
 static void call_and_go_on(worklist *pass, const vertex *at, state *now, term target)
 {
-    g_autoptr(GArray) returned = g_array_new(FALSE, FALSE, sizeof(outgoing_state));
-    call(pass->run, now, &(call_site){.target = term_is_constant(target) ? target->value : 0}, returned);
-    for (guint i = 0; i < returned->len; i++) {
-        const outgoing_state each = g_array_index(returned, outgoing_state, i);
-        if (each.address == instruction_end(at->decoded))
-            worklist_send(pass, at->successors[0], each.now);
+    outgoing_list returned = {0};
+    call(pass->run, now, &(call_site){.target = term_is_constant(target) ? target->value : 0}, &returned);
+    EACH(each, returned) {
+        if (each->address == instruction_end(at->decoded))
+            worklist_send(pass, at->successors[0], each->now);
         else
-            g_array_append_val(pass->outgoing, each);
+            list_add(pass->run->space->pool, pass->outgoing, *each);
     }
 }
 
@@ -154,41 +151,40 @@ static bool can_tail_call(const executor *run, const state *now)
 
 static void tail_call(worklist *pass, state *now, uint64_t target)
 {
-    const outgoing_state onward = {now, target};
     if (can_tail_call(pass->run, now))
         call(pass->run, now, &(call_site){target, true}, pass->outgoing);
     else
-        g_array_append_val(pass->outgoing, onward);
+        list_add(pass->run->space->pool, pass->outgoing, {now, target});
 }
 
 static void jump_indirectly(worklist *pass, const vertex *at, state *now, term target)
 {
     executor *run = pass->run;
-    g_autoptr(GArray) destinations = g_array_new(FALSE, FALSE, sizeof(destination));
-    term lost = destinations_of(run, now->path, target, destinations);
-    for (guint i = 0; i < destinations->len; i++) {
-        const destination *to = &g_array_index(destinations, destination, i);
+    outgoing_list destinations = {0};
+    destinations_split(run, now, target, &destinations);
+    EACH(to, destinations) {
         unsigned edge = 0;
         while (edge < at->successor_count && at->successors[edge]->address != to->address)
             edge++;
         if (edge < at->successor_count) {
-            send_where(pass, at->successors[edge], now, to->when);
+            worklist_send(pass, at->successors[edge], to->now);
         } else {
             code_learn_jump(run->text, at->address, to->address);
             run->stale = true;
+            path_end(run, to->now, NULL, END_INCOMPLETE,
+                     "this jump leads to more places than could be followed");
         }
     }
-    state *rest = state_where(run->space, now, lost);
-    if (rest && can_tail_call(run, rest))
-        tail_call(pass, rest, 0);
-    else if (rest)
-        executor_incomplete(run, lost, "the target of this jump is not known");
+    if (!path_is_over(now) && can_tail_call(run, now))
+        tail_call(pass, now, 0);
+    else
+        path_end(run, now, NULL, END_INCOMPLETE, "the target of this jump is not known");
 }
 
 static void run_instruction(worklist *pass, const vertex *at, state *now)
 {
-    step_result result;
-    if (!advance(pass->run, now, &result))
+    const step_result result = advance(pass->run, now);
+    if (path_is_over(now))
         return;
     if (at->decoded->flow == FLOW_BRANCH) {
         branch(pass, at->successors[0], now, term_not(result.taken));
@@ -204,11 +200,11 @@ static void run_instruction(worklist *pass, const vertex *at, state *now)
     }
 }
 
-void transfer(worklist *pass, state *now)
+static void transfer(worklist *pass, state *now)
 {
     const vertex *at = pass->run->at;
     if (at->unsupported)
-        executor_incomplete(pass->run, now->path, "%s", at->unsupported);
+        path_end(pass->run, now, NULL, END_INCOMPLETE, at->unsupported);
     else if (at->is_tail_call)
         tail_call(pass, now, at->address);
     else if (at->parts)
@@ -217,4 +213,11 @@ void transfer(worklist *pass, state *now)
         run_instruction(pass, at, now);
     else
         fork_site(pass, at, now);
+}
+
+void execute(executor *run, state *initial, uint64_t start)
+{
+    outgoing_list returned = {0};
+    follow(run, (outgoing_state){initial, start}, &returned);
+    g_assert(!returned.count && !run->calls);
 }

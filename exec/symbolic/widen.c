@@ -7,7 +7,7 @@ typedef struct {
 struct widening {
     address_space *space;
     GHashTable *variables; /* for each value that this loop made up: the variable in it */
-    GArray *changes;       /* of one comparison */
+    LIST(change) changes;  /* of one comparison */
     bool grew;
     unsigned passes;
     uint64_t horizon; /* the id of the last variable that an early pass made up */
@@ -18,9 +18,7 @@ enum { EARLY_PASSES = 3 };
 widening *widening_new(address_space *space)
 {
     widening *loop = ARENA_NEW(space->pool, widening, 1);
-    *loop = (widening){.space = space,
-                       .variables = arena_table(space->pool, NULL, NULL),
-                       .changes = arena_array(space->pool, sizeof(change))};
+    *loop = (widening){.space = space, .variables = arena_table(space->pool, NULL, NULL)};
     return loop;
 }
 
@@ -78,15 +76,13 @@ static term generalise(widening *loop, term old, term again)
         return old;
 
     bool taken = false;
-    for (guint i = 0; i < loop->changes->len; i++) {
-        const change *seen = &g_array_index(loop->changes, change, i);
+    EACH(seen, loop->changes) {
         if (seen->old == old && seen->again == again)
             return seen->general;
         taken = taken || seen->general == old;
     }
-    const change added = {old, again, !taken && covers(loop, old, again) ? old : make_up(loop, old, again)};
-    g_array_append_val(loop->changes, added);
-    return added.general;
+    term general = !taken && covers(loop, old, again) ? old : make_up(loop, old, again);
+    return list_add(loop->space->pool, &loop->changes, {old, again, general})->general;
 }
 
 static void widen_memory(widening *loop, state *head, const state *again)
@@ -110,7 +106,7 @@ bool widen(widening *loop, state *head, const state *again)
 {
     loop->grew = false;
     loop->passes++;
-    g_array_set_size(loop->changes, 0);
+    loop->changes.count = 0;
     for (unsigned i = 0; i < STATE_WORDS; i++) {
         if (head->word[i])
             head->word[i] = generalise(loop, head->word[i], again->word[i]);

@@ -7,13 +7,14 @@ enum { UNROLL_LIMIT = 64, COUNTING_LIMIT = 24, WIDENING_LIMIT = 40 };
 
 typedef struct {
     size_t serial;
-    guint events, outgoing, renamings;
+    unsigned events, outgoing, renamings;
 } checkpoint;
 
 static void run_range(worklist *pass, unsigned from, unsigned to);
 
 void worklist_send(worklist *pass, const vertex *to, state *now)
 {
+    g_assert(pass->graph->order[to->position] == to && !path_is_over(now));
     now->serial = pass->run->serial++;
     now->next = pass->waiting[to->position];
     pass->waiting[to->position] = now;
@@ -50,14 +51,12 @@ static void run_vertex(worklist *pass, unsigned position)
         next = each->next;
         run->at = pass->graph->order[position];
         run->side = each->side;
-        if (term_store_exhausted(run->space->store))
-            executor_incomplete(run, each->path, "the formulas grew past the limit on their size");
-        else if (++run->steps > run->max_steps)
-            executor_incomplete(run, each->path,
-                                "%" G_GUINT64_FORMAT " steps were not enough; --max-steps raises the limit",
-                                run->max_steps);
+        run->steps++;
+        const char *limit = executor_exhausted(run);
+        if (limit)
+            path_end(run, each, NULL, END_INCOMPLETE, limit);
         else
-            transfer(pass, each);
+            pass->transfer(pass, each);
     }
 }
 
@@ -73,9 +72,9 @@ static void roll_back(worklist *pass, checkpoint mark)
         while (pass->waiting[i] && pass->waiting[i]->serial >= mark.serial)
             pass->waiting[i] = pass->waiting[i]->next;
     }
-    g_array_set_size(pass->run->log, mark.events);
-    g_array_set_size(pass->outgoing, mark.outgoing);
-    g_array_set_size(pass->run->space->renamings, mark.renamings);
+    pass->run->log.count = mark.events;
+    pass->outgoing->count = mark.outgoing;
+    pass->run->space->renamings.count = mark.renamings;
 }
 
 /* Runs one pass from `general`. True if `general` covers what came round again, as it then does every pass.
@@ -88,12 +87,14 @@ static bool is_invariant(worklist *pass, const vertex *head, widening *loop, sta
     worklist_send(pass, head, state_copy(run->space, general));
     run_body(pass, head);
     bool grew = false;
-    for (const state *again = take_merged(pass, head->position); again; again = again->next) {
+    for (state *again = take_merged(pass, head->position); again; again = again->next) {
         run->at = head;
-        if (states_alike(general, again))
-            grew = widen(loop, general, again) || grew;
+        if (!states_alike(general, again))
+            path_end(run, again, NULL, END_INCOMPLETE, "this loop moves the stack");
+        else if (widen(loop, general, again))
+            grew = true;
         else
-            executor_incomplete(run, again->path, "this loop moves the stack");
+            path_end(run, again, NULL, END_COVERED, NULL);
     }
     return !grew;
 }
@@ -101,19 +102,21 @@ static bool is_invariant(worklist *pass, const vertex *head, widening *loop, sta
 static void run_widened(worklist *pass, const vertex *head, state *general)
 {
     executor *run = pass->run;
-    const checkpoint mark = {run->serial, run->log->len, pass->outgoing->len, run->space->renamings->len};
+    const checkpoint mark = {run->serial, run->log.count, pass->outgoing->count, run->space->renamings.count};
     widening *loop = widening_new(run->space);
-    for (unsigned attempt = 0; attempt < WIDENING_LIMIT && run->steps <= run->max_steps; attempt++) {
+    for (unsigned attempt = 0; attempt < WIDENING_LIMIT && !executor_exhausted(run); attempt++) {
         if (is_invariant(pass, head, loop, general)) {
-            for (guint i = mark.events; i < run->log->len; i++)
-                g_array_index(run->log, event, i).in_loop = true;
+            for (unsigned i = mark.events; i < run->log.count; i++)
+                run->log.at[i].in_loop = true;
             return;
         }
         roll_back(pass, mark);
     }
     run->at = head;
-    executor_incomplete(run, general->path,
-                        "no invariant was found for this loop within the limits; --max-steps raises one");
+    path_end(run, general, NULL, END_INCOMPLETE,
+             solver_out_of_time(run->prover)
+                 ? SOLVER_OUT_OF_TIME
+                 : "no invariant was found for this loop within the limits; --max-steps raises one");
 }
 
 static term waiting_paths(const worklist *pass, const vertex *at)
@@ -130,11 +133,10 @@ static bool is_outside(const vertex *head, const vertex *at)
 }
 
 /* True if a branch that could have ended the pass's loop was decided by constants, as by a counter. */
-static bool counts(const worklist *pass, const vertex *head, guint first_event)
+static bool counts(const worklist *pass, const vertex *head, unsigned first_event)
 {
-    const GArray *log = pass->run->log;
-    for (guint i = first_event; i < log->len; i++) {
-        const event *each = &g_array_index(log, event, i);
+    for (unsigned i = first_event; i < pass->run->log.count; i++) {
+        const event *each = &pass->run->log.at[i];
         const vertex *at = each->at;
         if (each->kind == EVENT_STEP && at->decoded->flow == FLOW_BRANCH && !is_outside(head, at) &&
             pass->graph->order[at->position] == at && each->value[0] &&
@@ -149,7 +151,7 @@ static bool counts(const worklist *pass, const vertex *head, guint first_event)
  * leaving. */
 static void run_loop(worklist *pass, const vertex *head)
 {
-    const guint first_event = pass->run->log->len;
+    const unsigned first_event = pass->run->log.count;
     for (unsigned round = 0; round < UNROLL_LIMIT; round++) {
         term entering = waiting_paths(pass, head);
         run_body(pass, head);
@@ -175,19 +177,13 @@ static void run_range(worklist *pass, unsigned from, unsigned to)
     }
 }
 
-void worklist_run(executor *run, uint64_t start, state *queue, GArray *outgoing)
+void worklist_run(executor *run, transfer_function transfer, outgoing_state start, outgoing_list *outgoing)
 {
-    const cfg *graph = code_cfg(run->text, start, run->calls);
+    const cfg *graph = code_cfg(run->text, start.address, run->calls);
     g_autofree state **waiting = g_new0(state *, graph->count);
-    worklist pass = {run, graph, waiting, outgoing};
-    for (state *next; queue; queue = next) {
-        next = queue->next;
-        worklist_send(&pass, graph->order[0], queue);
-    }
+    worklist pass = {run, transfer, graph, waiting, outgoing};
+    worklist_send(&pass, graph->order[0], start.now);
     run_range(&pass, 0, graph->count);
-}
-
-void execute(executor *run, state *initial, uint64_t start)
-{
-    transfer_follow(run, start, initial, NULL);
+    for (unsigned i = 0; i < graph->count; i++)
+        g_assert(!waiting[i]);
 }

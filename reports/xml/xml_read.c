@@ -107,8 +107,13 @@ static node *tree_of(const xmlNode *element)
     node *tree = node_new((const char *)element->name);
     for (const xmlAttr *pair = element->properties; pair; pair = pair->next) {
         xmlChar *value = xmlNodeGetContent((const xmlNode *)pair);
-        if (!pair->ns)
+        verdict given = VERDICT_UNKNOWN;
+        if (!pair->ns && xmlStrEqual(pair->name, BAD_CAST "verdict")) {
+            verdict_parse((const char *)value, &given);
+            node_set_verdict(tree, given);
+        } else if (!pair->ns) {
             node_set(tree, (const char *)pair->name, (const char *)value);
+        }
         xmlFree(value);
     }
     g_autoptr(GString) text = g_string_new(NULL);

@@ -28,6 +28,7 @@ node *node_new(const char *name)
 {
     node *root = g_new0(node, 1);
     root->name = g_strdup(name);
+    root->verdict = VERDICT_UNKNOWN;
     root->attributes = g_array_new(FALSE, FALSE, sizeof(attribute));
     g_array_set_clear_func(root->attributes, clear_attribute);
     return root;
@@ -86,9 +87,11 @@ node *node_copy(const node *root)
 {
     node *copy = node_new(root->name);
     copy->text = g_strdup(root->text);
+    copy->verdict = root->verdict;
     for (guint i = 0; i < root->attributes->len; i++) {
         const attribute *pair = &g_array_index(root->attributes, attribute, i);
-        node_set(copy, pair->name, pair->value);
+        const attribute same = {g_strdup(pair->name), g_strdup(pair->value)};
+        g_array_append_val(copy->attributes, same);
     }
     for (const node *child = root->first; child; child = child->next)
         node_attach(copy, node_copy(child));
@@ -105,7 +108,7 @@ static attribute *find_attribute(const node *element, const char *name)
     return NULL;
 }
 
-void node_set(node *element, const char *name, const char *value)
+static void set_attribute(node *element, const char *name, const char *value)
 {
     /* A line break in a name could forge a line of terminal output. */
     char *safe = g_strdelimit(printable(value), "\n", ' ');
@@ -117,6 +120,12 @@ void node_set(node *element, const char *name, const char *value)
         const attribute added = {g_strdup(name), safe};
         g_array_append_val(element->attributes, added);
     }
+}
+
+void node_set(node *element, const char *name, const char *value)
+{
+    g_assert(strcmp(name, "verdict") != 0);
+    set_attribute(element, name, value);
 }
 
 void node_set_format(node *element, const char *name, const char *format, ...)
@@ -210,13 +219,16 @@ GPtrArray *node_collect(const node *root, const char *name)
 
 verdict node_verdict(const node *element)
 {
-    verdict value;
-    return verdict_parse(node_get(element, "verdict"), &value) ? value : VERDICT_UNKNOWN;
+    return element->verdict;
+}
+
+void node_set_verdict(node *element, verdict value)
+{
+    element->verdict = value;
+    set_attribute(element, "verdict", verdict_name(value));
 }
 
 void node_worsen(node *element, verdict value)
 {
-    if (node_get(element, "verdict"))
-        value = verdict_worst(value, node_verdict(element));
-    node_set(element, "verdict", verdict_name(value));
+    node_set_verdict(element, node_get(element, "verdict") ? verdict_worst(value, element->verdict) : value);
 }

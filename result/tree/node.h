@@ -16,6 +16,7 @@ struct node {
     char *name;
     char *text; /* or NULL */
     GArray *attributes;
+    verdict verdict; /* what the attribute of that name spells, if there is one */
     node *parent, *first, *last, *next;
 };
 
@@ -51,7 +52,8 @@ GPtrArray *node_collect(const node *root, const char *name);
 #define NODE_EACH(each, parent, name) \
     for (node * (each) = node_child(parent, name); each; (each) = node_sibling(each))
 
-/* An element that nothing has judged is unknown. */
+/* An element that nothing has judged is unknown. node_set takes no verdict: these do. */
 verdict node_verdict(const node *element);
+void node_set_verdict(node *element, verdict value);
 /* A verdict only ever worsens. */
 void node_worsen(node *element, verdict value);

@@ -43,7 +43,8 @@ static void on_z3_error(Z3_context z3, Z3_error_code cause)
     _Exit(2);
 }
 
-static const char OUT_OF_TIME[] = "the time limit ran out; --time-limit raises it";
+const char SOLVER_OUT_OF_TIME[] = "the time limit ran out; --time-limit raises it";
+const char SOLVER_TOO_LARGE[] = "the formulas grew past the limit on their size";
 
 bool solver_out_of_time(const solver *prover)
 {
@@ -95,7 +96,7 @@ static answer run_z3(solver *prover, const translation *known, model **example)
     const Z3_lbool result = Z3_solver_check(prover->z3, prover->engine);
     fork_lock_allow();
     if (result == Z3_L_UNDEF && solver_out_of_time(prover))
-        return give_up(prover, g_strdup(OUT_OF_TIME));
+        return give_up(prover, g_strdup(SOLVER_OUT_OF_TIME));
     if (result == Z3_L_UNDEF)
         return give_up(prover, g_strdup_printf("Z3 gave no answer in %u s (%s); --timeout raises the limit",
                                                prover->options.timeout_seconds,
@@ -142,7 +143,7 @@ static answer ask_z3(solver *prover, const term *formulas, size_t count, bool ex
     if (!prover->z3)
         start(prover);
     if (solver_out_of_time(prover))
-        return give_up(prover, g_strdup(OUT_OF_TIME));
+        return give_up(prover, g_strdup(SOLVER_OUT_OF_TIME));
     set_limits(prover);
     g_autoptr(translation) known = translation_new(prover->z3, exact);
     g_autoptr(model) found = NULL;
@@ -185,7 +186,7 @@ static answer decide_afresh(solver *prover, term formula, model **example)
 {
     g_assert(formula->width == 0);
     if (term_store_exhausted(formula->store))
-        return give_up(prover, g_strdup("the formulas grew past the limit on their size"));
+        return give_up(prover, g_strdup(SOLVER_TOO_LARGE));
     if (term_is_false(formula))
         return ANSWER_UNSATISFIABLE;
 

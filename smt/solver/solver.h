@@ -35,4 +35,5 @@ answer solver_satisfy(solver *prover, const term *formulas, size_t count, model 
 bool solver_out_of_time(const solver *prover);
 /* Why the last answer was unknown, for a report. */
 const char *solver_reason(const solver *prover);
+extern const char SOLVER_OUT_OF_TIME[], SOLVER_TOO_LARGE[];
 const char *solver_version(void);

@@ -85,11 +85,28 @@ static const char *lack(const section_kind *kind, const heading *head)
     return kind->list == offsetof(profile, waivers) ? waiver_lack((const waiver *)head) : NULL;
 }
 
+/* Any of a profile's lists: each kind of section begins with a heading. */
+typedef struct __attribute__((may_alias)) {
+    char *at;
+    unsigned count, capacity;
+} section_list;
+
+static section_list *list_of(profile *rules, const section_kind *kind)
+{
+    return G_STRUCT_MEMBER_P(rules, (glong)kind->list);
+}
+
+static heading *section_at(void *sections, size_t size, unsigned index)
+{
+    return G_STRUCT_MEMBER_P(sections, (glong)(size * index));
+}
+
 static heading *add_section(profile *rules, const section_kind *kind, heading head)
 {
-    heading *added = arena_alloc(rules->pool, kind->size);
+    section_list *list = list_of(rules, kind);
+    list->at = list_grow(rules->pool, list->at, list->count, &list->capacity, kind->size);
+    heading *added = section_at(list->at, kind->size, list->count++);
     *added = head;
-    g_ptr_array_add(G_STRUCT_MEMBER(GPtrArray *, rules, (glong)kind->list), added);
     return added;
 }
 
@@ -153,12 +170,10 @@ static profile *profile_new(arena *pool)
     profile *rules = ARENA_NEW(pool, profile, 1);
     rules->pool = pool;
     rules->facts = machine_defaults();
-    for (const section_kind *kind = PROFILE_SECTIONS; kind->kind; kind++)
-        G_STRUCT_MEMBER(GPtrArray *, rules, (glong)kind->list) = arena_pointers(pool);
     return rules;
 }
 
-const profile *profile_load(arena *pool, const char *family, const char *path, GError **error)
+profile *profile_load(arena *pool, const char *family, const char *path, GError **error)
 {
     profile *rules = profile_new(pool);
     const GPtrArray *own = path ? ini_read(pool, path, error) : NULL;
@@ -191,41 +206,51 @@ bool profile_matches(word_list patterns, const char *symbol)
     return false;
 }
 
-/* Both kinds have their symbols right after the heading, and only one-word values after that. */
-static void lay_over(const GPtrArray *sections, const char *symbol, void *total, size_t size)
+/* Both kinds have only one-word values after the heading. */
+static void lay_over(void *total, const void *section, size_t size, bool applies)
 {
     const size_t absent = 0;
-    for (guint i = 0; i < sections->len; i++) {
-        const char *section = sections->pdata[i];
-        if (!profile_matches(G_STRUCT_MEMBER(word_list, section, sizeof(heading)), symbol))
-            continue;
+    if (applies)
         memcpy(total, section, sizeof(heading));
-        for (size_t offset = sizeof(heading); offset < size; offset += sizeof absent) {
-            if (memcmp(section + offset, &absent, sizeof absent) != 0)
-                memcpy((char *)total + offset, section + offset, sizeof absent);
-        }
+    for (size_t offset = sizeof(heading); applies && offset < size; offset += sizeof absent) {
+        if (memcmp((const char *)section + offset, &absent, sizeof absent) != 0)
+            memcpy((char *)total + offset, (const char *)section + offset, sizeof absent);
     }
 }
 
 entry_rule profile_entry(const profile *rules, const char *symbol)
 {
     entry_rule total = {0};
-    lay_over(rules->entries, symbol, &total, sizeof total);
+    EACH(each, rules->entries)
+        lay_over(&total, each, sizeof total, profile_matches(each->symbols, symbol));
     return total;
 }
 
 call_rule profile_call(const profile *rules, const char *symbol)
 {
     call_rule total = {0};
-    lay_over(rules->calls, symbol, &total, sizeof total);
+    EACH(each, rules->calls)
+        lay_over(&total, each, sizeof total, profile_matches(each->symbols, symbol));
     return total;
 }
 
-const void *profile_find(const GPtrArray *sections, const char *id)
+void *profile_find_in(void *sections, unsigned count, size_t size, const char *id)
 {
-    for (guint i = sections->len; i-- > 0;) {
-        if (g_ascii_strcasecmp(((const heading *)sections->pdata[i])->id, id) == 0)
-            return sections->pdata[i];
+    while (count-- > 0) {
+        if (g_ascii_strcasecmp(section_at(sections, size, count)->id, id) == 0)
+            return section_at(sections, size, count);
     }
     return NULL;
+}
+
+void profile_filter(profile *rules, bool (*keep)(const heading *head, void *context), void *context)
+{
+    for (const section_kind *kind = PROFILE_SECTIONS; kind->kind; kind++) {
+        section_list *list = list_of(rules, kind);
+        for (unsigned i = list->count; i-- > 0;) {
+            if (!keep(section_at(list->at, kind->size, i), context))
+                memmove(section_at(list->at, kind->size, i), section_at(list->at, kind->size, i + 1),
+                        (--list->count - i) * kind->size);
+        }
+    }
 }

@@ -1,12 +1,13 @@
 /* A profile: what an image cannot say for itself. docs/profiles.md gives the meaning of each key. */
 #pragma once
 
+#include "base/list.h"
 #include "spec/language/expression.h"
 
 /* An expression, or several joined by `else`: the first whose names the image has is the one that counts. */
 typedef struct {
     const ini_setting *setting;
-    GPtrArray *choices; /* of expression */
+    LIST(const expression *) choices;
 } formula;
 
 /* Every key's value is one word, and 0 if the key is absent, so that later sections can be laid over earlier
@@ -30,6 +31,7 @@ typedef struct {
     choice optional;     /* yes: it does not apply to an image that lacks one of its names */
     const formula *when; /* it applies only to an image of which this constant is true */
 } heading;
+typedef LIST(const heading *) heading_list;
 
 typedef struct {
     heading head;
@@ -103,12 +105,18 @@ typedef struct {
     const ini_setting *star, *sysenter_cs; /* where those facts were set, or NULL */
     const formula *gdt;
     machine_rule machine;
-    GPtrArray *entries, *calls, *frames, *edits, *assumptions, *stables, *defines, *features, *aliases,
-        *waivers, *outsides;
+    LIST(entry_rule) entries;
+    LIST(call_rule) calls;
+    LIST(frame_rule) frames;
+    LIST(edit_rule) edits;
+    LIST(named_value) assumptions, stables, defines, features;
+    LIST(alias_rule) aliases;
+    LIST(waiver) waivers;
+    LIST(outside_rule) outsides;
 } profile;
 
 /* The built-in profile of `family`, then the file at `path`, over it. Either may be NULL. */
-const profile *profile_load(arena *pool, const char *family, const char *path, GError **error);
+profile *profile_load(arena *pool, const char *family, const char *path, GError **error);
 
 /* Patterns may hold * and ?. A suffix that the compiler added, such as ".isra.0", is ignored. */
 bool profile_matches(word_list patterns, const char *symbol);
@@ -116,4 +124,8 @@ bool profile_matches(word_list patterns, const char *symbol);
 entry_rule profile_entry(const profile *rules, const char *symbol);
 call_rule profile_call(const profile *rules, const char *symbol);
 /* The last section in the list with this id, in any letter case; or NULL. */
-const void *profile_find(const GPtrArray *sections, const char *id);
+#define profile_find(list, id) \
+    ((typeof((list).at))profile_find_in((list).at, (list).count, sizeof *(list).at, id))
+void *profile_find_in(void *sections, unsigned count, size_t size, const char *id);
+/* Drops each section that `keep` answers false for. */
+void profile_filter(profile *rules, bool (*keep)(const heading *head, void *context), void *context);

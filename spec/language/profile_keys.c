@@ -155,7 +155,7 @@ const section_kind PROFILE_SECTIONS[] = {
 const formula *profile_read_formula(arena *pool, const ini_setting *setting, GError **error)
 {
     formula *read = ARENA_NEW(pool, formula, 1);
-    *read = (formula){setting, arena_pointers(pool)};
+    *read = (formula){setting, {0}};
     const bool is_yes = g_ascii_strcasecmp(setting->value, "yes") == 0,
                is_no = g_ascii_strcasecmp(setting->value, "no") == 0;
     g_auto(GStrv) texts = g_regex_split_simple("\\s+else\\s+",
@@ -169,7 +169,7 @@ const formula *profile_read_formula(arena *pool, const ini_setting *setting, GEr
         const expression *tree = expression_read(pool, &part, NAMES_OPEN, error);
         if (!tree)
             return NULL;
-        g_ptr_array_add(read->choices, (void *)tree);
+        list_add(pool, &read->choices, tree);
     }
     return read;
 }

@@ -16,10 +16,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     profile_entry(rules, "entry_SYSCALL_64");
     profile_call(rules, "schedule.isra.0");
-    const GPtrArray *const described[] = {rules->entries, rules->calls, rules->waivers};
-    for (size_t i = 0; i < G_N_ELEMENTS(described); i++) {
-        for (guint k = 0; k < described[i]->len; k++)
-            g_assert(profile_describe(pool, described[i]->pdata[k]));
-    }
+    EACH(each, rules->entries)
+        g_assert(profile_describe(pool, &each->head));
+    EACH(each, rules->calls)
+        g_assert(profile_describe(pool, &each->head));
+    EACH(each, rules->waivers)
+        g_assert(profile_describe(pool, &each->head));
     return 0;
 }

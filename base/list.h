@@ -1,0 +1,45 @@
+/* Typed lists that grow in an arena. A zeroed list is empty. Adding to one may move its elements. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define LIST(type)                \
+    struct {                      \
+        type *at;                 \
+        unsigned count, capacity; \
+    }
+
+/* Points `each` at one element after another. The body must not add to the list. */
+#define EACH(each, list) \
+    for (typeof(*(list).at) *(each) = (list).at; (each) && (each) < (list).at + (list).count; (each)++)
+
+/* Appends the value, and gives its address. */
+#define list_add(pool, list, ...)                                                                           \
+    ({                                                                                                      \
+        typeof(*(list)->at) added_ = __VA_ARGS__;                                                           \
+        (list)->at = list_grow(pool, (list)->at, (list)->count, &(list)->capacity, sizeof(typeof(added_))); \
+        (list)->at[(list)->count] = added_;                                                                 \
+        &(list)->at[(list)->count++];                                                                       \
+    })
+
+/* These two are for lists of numbers or pointers. */
+#define list_has(list, value)                       \
+    ({                                              \
+        bool found_ = false;                        \
+        EACH(member_, list)                         \
+            found_ = found_ || *member_ == (value); \
+        found_;                                     \
+    })
+#define list_include(pool, list, value) ((void)(list_has(*(list), value) || list_add(pool, list, value)))
+
+/* A stable sort, by a GCompareFunc. */
+#define list_sort(list, compare) list_sort_by((list).at, (list).count, sizeof(typeof(*(list).at)), compare)
+
+typedef LIST(uint64_t) address_list;
+
+/* The elements, in a place that has room for one more. */
+void *list_grow(arena *pool, void *elements, unsigned count, unsigned *capacity, size_t size);
+void list_sort_by(void *elements, unsigned count, size_t size, GCompareFunc compare);

@@ -1,0 +1,8 @@
+/* Guessing where the code around an instruction begins. */
+#pragma once
+
+#include "image/image.h"
+
+/* The first of the instructions that run straight on into the one at `address`. */
+uint64_t code_block_start(const image *kernel, uint64_t address);
+uint64_t code_function_start(const image *kernel, uint64_t address);

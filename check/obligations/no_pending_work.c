@@ -1,0 +1,58 @@
+/* no-pending-work: the last test of the work flags finds none, and interrupts stay off from then on. */
+#include "check/obligations/violation.h"
+
+/* A load shows which flags are clear. Those that a store sets are pending, and to clear one is no test of it.
+ */
+static void see_work_flags(segment *seg, state *now, const event *access)
+{
+    if (!seg->work_flags)
+        return;
+    const place flags = place_of(seg->space, seg->work_flags), at = place_of(seg->space, access->value[0]);
+    const uint64_t low = ((uint64_t)at.offset - (uint64_t)flags.offset) * 8;
+    if (at.where != flags.where || (uint64_t)at.offset - (uint64_t)flags.offset >= 8)
+        return;
+    const unsigned skip = (unsigned)low, width = MIN(access->value[1]->width, 64 - skip);
+    term unseen = now->word[GHOST_UNSEEN_WORK], part = term_extract(access->value[1], 0, width);
+    part = term_binary(access->kind == EVENT_LOAD ? OP_AND : OP_OR, part, term_extract(unseen, skip, width));
+    if (skip)
+        part = term_concat(part, term_extract(unseen, 0, skip));
+    now->word[GHOST_UNSEEN_WORK] =
+        part->width == 64 ? part : term_concat(term_extract(unseen, part->width, 64 - part->width), part);
+}
+
+static void watch(segment *seg, state *now, const transition *taken)
+{
+    if (taken->kind == AT_START || taken->kind == AT_INTERRUPT)
+        now->word[GHOST_UNSEEN_WORK] = segment_word(seg, UINT64_MAX);
+    else if (taken->kind == AT_ACCESS)
+        see_work_flags(seg, now, taken->access);
+}
+
+/* Leaf by leaf: the path usually holds the very tests that clear each one. */
+static term pending(term unseen, uint64_t mask, term path, unsigned depth)
+{
+    if (term_is_false(path) || unseen->op != OP_ITE || depth == 0)
+        return term_and(path, term_not(term_is(term_with(OP_AND, unseen, mask), 0)));
+    return term_or(
+        pending(unseen->operand[1], mask, term_and(path, unseen->operand[0]), depth - 1),
+        pending(unseen->operand[2], mask, term_and(path, term_not(unseen->operand[0])), depth - 1));
+}
+
+/* A cut point asserts the same as an exit does. */
+static void on_the_way(const violation_search *search)
+{
+    const event *at = search->at;
+    violation_add(
+        search, pending(at->snapshot->word[GHOST_UNSEEN_WORK], search->seg->work_mask, at->path, 6),
+        "a work flag may be set: it was not found clear with interrupts off, or they may have been on since",
+        "Test every work flag after the last CLI. If a callee after that test never enables interrupts, say "
+        "so: "
+        "`interrupts = unchanged` under [call NAME].");
+}
+
+static bool applies(segment *seg)
+{
+    return seg->target->rules->machine.work_flags && seg->work_mask;
+}
+
+const obligation_definition NO_PENDING_WORK = {.applies = applies, .step = watch, .on_the_way = on_the_way};

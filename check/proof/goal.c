@@ -1,0 +1,48 @@
+#include "check/proof/goal.h"
+
+enum { DOUBT_LIMIT = 3 };
+
+static bool is_news(const goal *claim, const doubt *raised)
+{
+    EACH(each, claim->doubts) {
+        if (raised->at ? each->at == raised->at : g_str_equal(each->text, raised->text))
+            return false;
+    }
+    return claim->doubts.count < DOUBT_LIMIT;
+}
+
+void goal_discharge(goal *claim, violation_list violations, arena *pool)
+{
+    g_assert(claim->status == GOAL_OPEN && !claim->doubts.count);
+    EACH(each, violations) {
+        doubt raised = {each->finding, each->at, each->quotes};
+        if (each->inconclusive && !is_news(claim, &raised))
+            continue;
+        const answer can_happen = segment_decide(each->seg, each->when);
+        if (can_happen == ANSWER_UNSATISFIABLE)
+            continue;
+        if (!each->inconclusive && can_happen == ANSWER_SATISFIABLE) {
+            claim->status = GOAL_REFUTED;
+            claim->counterexample = *each;
+            return;
+        }
+        if (!each->inconclusive)
+            raised = (doubt){.text = solver_reason(each->seg->worker->prover)};
+        raised.text = arena_printf(pool, "%s", raised.text);
+        if (is_news(claim, &raised))
+            list_add(pool, &claim->doubts, raised);
+    }
+    if (!claim->doubts.count)
+        claim->status = GOAL_PROVED;
+}
+
+verdict goal_verdict(const goal *claim)
+{
+    static const verdict OF_STATUS[] = {[GOAL_OPEN] = VERDICT_UNKNOWN,
+                                        [GOAL_PROVED] = VERDICT_PROVED,
+                                        [GOAL_REFUTED] = VERDICT_REFUTED,
+                                        [GOAL_INAPPLICABLE] = VERDICT_NOT_APPLICABLE};
+    const verdict own =
+        verdict_worst(OF_STATUS[claim->status], claim->waiver ? VERDICT_WAIVED : VERDICT_NOT_APPLICABLE);
+    return claim->rests_on ? verdict_worst(own, goal_verdict(claim->rests_on)) : own;
+}

@@ -1,0 +1,149 @@
+#include "check/proof/ledger.h"
+
+static verdict worst_of(arrival_list arrivals)
+{
+    verdict worst = VERDICT_PROVED;
+    EACH(each, arrivals)
+        worst = verdict_worst(worst, entry_exit_verdict(each->from, each->owed));
+    return worst;
+}
+
+bool account_in_doubt(const exit_account *account)
+{
+    return account->side_entries.count || worst_of(account->to_kernel) != VERDICT_PROVED;
+}
+
+verdict account_obligation_verdict(const exit_account *account, const arrival *by, obligation which)
+{
+    const verdict own = entry_obligation_verdict(by->from, by->owed, which);
+    const bool is_owed = own != VERDICT_NOT_APPLICABLE && own != VERDICT_WAIVED;
+    return is_owed && account_in_doubt(account) ? verdict_worst(own, VERDICT_UNKNOWN) : own;
+}
+
+verdict account_verdict(const exit_account *account)
+{
+    if (account->waiver)
+        return VERDICT_WAIVED;
+    const bool is_explained = account->to_user.count || account->to_kernel.count || account->pushes_from;
+    return verdict_worst(worst_of(account->to_user),
+                         is_explained && !account_in_doubt(account) ? VERDICT_PROVED : VERDICT_UNKNOWN);
+}
+
+bool ledger_has_user_exit(const ledger *whole)
+{
+    EACH(account, whole->accounts) {
+        if (account->to_user.count)
+            return true;
+    }
+    return false;
+}
+
+/* An entry from kernel mode only serves to explain exits, which are unknown if it cannot. */
+verdict ledger_verdict(const ledger *whole)
+{
+    verdict worst = ledger_has_user_exit(whole) ? VERDICT_PROVED : VERDICT_UNKNOWN;
+    EACH(account, whole->accounts)
+        worst = verdict_worst(worst, account_verdict(account));
+    EACH(result, whole->entries) {
+        if (!(*result)->entry->from_kernel)
+            worst = verdict_worst(worst, entry_verdict(*result));
+    }
+    return verdict_overall(worst);
+}
+
+static exit_account *account_of(ledger *whole, exit_site site)
+{
+    EACH(each, whole->accounts) {
+        if (each->site.address == site.address && each->site.instruction == site.instruction)
+            return each;
+    }
+    return list_add(whole->target->pool, &whole->accounts, {.site = site});
+}
+
+static void enter_result(ledger *whole, const entry_result *result, epilogue_list *epilogues,
+                         GHashTable *explored)
+{
+    arena *pool = whole->target->pool;
+    EACH(owed, result->exits) {
+        exit_account *account =
+            account_of(whole, (exit_site){.address = owed->address, .instruction = owed->instruction});
+        list_add(pool, result->entry->from_kernel ? &account->to_kernel : &account->to_user, {result, owed});
+    }
+    EACH(step, result->epilogues)
+        list_add(pool, epilogues, *step);
+    EACH(head, result->premises)
+        list_include(pool, &whole->premises, *head);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, result->explored);
+    for (void *address; g_hash_table_iter_next(&each, &address, NULL);)
+        g_hash_table_add(explored, address);
+}
+
+static void guard_bytes(const ledger *whole, epilogue_list *epilogues, uint64_t from, uint64_t exit)
+{
+    for (uint64_t address = from; address <= exit; address++)
+        list_add(whole->target->pool, epilogues, {address, exit, true});
+}
+
+/* Nothing may jump among the pushes of an exit that returns to itself, nor to bytes that only spell an exit.
+ */
+static void enter_sites(ledger *whole, check_worker *worker, epilogue_list *epilogues)
+{
+    EACH(site, whole->sites.exits) {
+        exit_account *account = account_of(whole, *site);
+        if (!account->to_user.count && !account->to_kernel.count && site->instruction == EXIT_IRETQ &&
+            !site->doubt)
+            account->pushes_from = sites_returns_to_kernel(whole->target, worker, site->address);
+        if (account->pushes_from)
+            guard_bytes(whole, epilogues, account->pushes_from + 1, site->address);
+    }
+    EACH(match, whole->sites.matches) {
+        const uint64_t prefix = match->instruction == EXIT_IRETQ ? match->address : match->address - 1;
+        if (match->holder.decoded.length && match->holder.address <= match->address)
+            guard_bytes(whole, epilogues, MAX(prefix, match->holder.address + 1), match->address);
+    }
+}
+
+static void enter_side_entry(ledger *whole, const side_entry *joining)
+{
+    arena *pool = whole->target->pool;
+    EACH(match, whole->sites.matches) {
+        if (match->address == joining->into.exit)
+            account_of(whole, (exit_site){.address = match->address, .instruction = match->instruction});
+    }
+    if (joining->excused)
+        list_include(pool, &whole->premises, &joining->excused->head);
+    EACH(account, whole->accounts) {
+        if (account->site.address == joining->into.exit && joining->into.decided && !joining->excused)
+            list_add(pool, &account->side_entries, *joining);
+    }
+}
+
+static int by_address(const void *left, const void *right)
+{
+    const exit_account *a = left, *b = right;
+    return (a->site.address > b->site.address) - (a->site.address < b->site.address);
+}
+
+const ledger *ledger_of(const check_target *target, check_worker *worker, site_list sites,
+                        entry_result_list entries)
+{
+    ledger *whole = ARENA_NEW(target->pool, ledger, 1);
+    *whole = (ledger){.target = target, .entries = entries, .sites = sites};
+    epilogue_list epilogues = {0};
+    g_autoptr(GHashTable) explored = g_hash_table_new(NULL, NULL);
+    EACH(result, entries)
+        enter_result(whole, *result, &epilogues, explored);
+    enter_sites(whole, worker, &epilogues);
+    whole->side_entries = side_entries_find(target, worker->text, epilogues, explored);
+    EACH(joining, whole->side_entries)
+        enter_side_entry(whole, joining);
+    list_sort(whole->accounts, by_address);
+    EACH(account, whole->accounts) {
+        if (!account->to_user.count && account_verdict(account) == VERDICT_UNKNOWN)
+            account->waiver = target_waiver_of_exit(target, account->site.address);
+        if (account->waiver)
+            list_include(target->pool, &whole->premises, &account->waiver->head);
+    }
+    return whole;
+}

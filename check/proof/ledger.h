@@ -1,0 +1,45 @@
+/* The ledger of an image: every entry's goals, and an account for every exit. Each exit is proved, refuted, a
+ * return to the kernel, waived, or unknown. */
+#pragma once
+
+#include "check/proof/entry.h"
+#include "check/proof/side_entry.h"
+#include "check/proof/sites.h"
+
+typedef LIST(entry_result *) entry_result_list;
+
+/* One entry's way to an exit. */
+typedef struct {
+    const entry_result *from;
+    const exit_goals *owed;
+} arrival;
+typedef LIST(arrival) arrival_list;
+
+typedef struct {
+    exit_site site;
+    arrival_list to_user, to_kernel; /* by the mode that the entry is from */
+    uint64_t pushes_from; /* where the instructions begin that push its frame, if it returns to itself */
+    side_entry_list side_entries; /* those that lead past its decision, and that no waiver excuses */
+    const waiver *waiver;         /* if set, it would be unknown and is let off */
+} exit_account;
+
+typedef struct {
+    const check_target *target;
+    entry_result_list entries;
+    site_list sites;
+    LIST(exit_account) accounts; /* by address */
+    side_entry_list side_entries;
+    heading_list premises;
+} ledger;
+
+/* The target owns it. */
+const ledger *ledger_of(const check_target *target, check_worker *worker, site_list sites,
+                        entry_result_list entries);
+
+/* True if code may get to the exit in states that were not proved. */
+bool account_in_doubt(const exit_account *account);
+verdict account_obligation_verdict(const exit_account *account, const arrival *by, obligation which);
+verdict account_verdict(const exit_account *account);
+bool ledger_has_user_exit(const ledger *whole);
+/* The image's: proved, unknown or refuted. */
+verdict ledger_verdict(const ledger *whole);

@@ -1,0 +1,47 @@
+#include "check/proof/run.h"
+
+#include "check/proof/entry_state.h"
+#include "check/proof/monitor.h"
+#include "check/segment/exit_paths.h"
+#include "exec/symbolic/transfer.h"
+
+enum { DEFAULT_MAX_STEPS = 200000, PROBE_MAX_STEPS = 20000 };
+
+static segment *run_once(const check_target *target, check_worker *worker, const entry_point *entry,
+                         segment_mode mode, advisor advice)
+{
+    arena *pool = arena_new();
+    segment *seg = ARENA_NEW(pool, segment, 1);
+    *seg = (segment){
+        .target = target, .worker = worker, .entry = entry, .mode = mode, .advice = advice, .pool = pool};
+    seg->store = arena_adopt(pool, term_store_new(), (GDestroyNotify)term_store_free);
+    seg->space = space_new(pool, target->kernel, seg->store);
+    seg->space->prover = worker->prover;
+    seg->facts = segment_truth(seg, true);
+    const uint64_t max_steps = target->options->max_steps ? target->options->max_steps : DEFAULT_MAX_STEPS;
+    seg->explored = (executor){
+        .text = worker->text,
+        .space = seg->space,
+        .prover = worker->prover,
+        .monitor = monitor_of(seg),
+        .max_steps = mode == SEGMENT_PROBE ? PROBE_MAX_STEPS : max_steps,
+        .guesses = mode == SEGMENT_PROBE,
+    };
+    seg->initial = entry_state(seg);
+    if (!seg->error)
+        execute(&seg->explored, state_copy(seg->space, seg->initial), entry->address);
+    return seg;
+}
+
+segment *segment_run(const check_target *target, check_worker *worker, const entry_point *entry,
+                     segment_mode mode, advisor advice)
+{
+    segment *seg = run_once(target, worker, entry, mode, advice);
+    while (seg->explored.stale && !seg->error && !solver_out_of_time(worker->prover)) {
+        segment_free(seg);
+        seg = run_once(target, worker, entry, mode, advice);
+    }
+    if (!seg->error && mode != SEGMENT_PROBE)
+        exit_paths_gather(seg);
+    return seg;
+}

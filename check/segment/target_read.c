@@ -1,0 +1,105 @@
+#include "check/segment/target_read.h"
+
+#include "check/segment/formula.h"
+
+#include <string.h>
+
+typedef struct {
+    const check_target *target;
+    GError *error;
+} filtering;
+
+static void mark(const check_target *target, GHashTable *marks, word_list labels, void *section)
+{
+    for (word_list pattern = labels; pattern && *pattern; pattern++) {
+        const symbol_list symbols = target_symbols(target, *pattern);
+        EACH(symbol, symbols)
+            g_hash_table_insert(marks, GSIZE_TO_POINTER((*symbol)->address), section);
+    }
+}
+
+/* Definitions stay: a `when` is written in terms of them. */
+static bool speaks_of_image(const heading *head, void *context)
+{
+    filtering *work = context;
+    uint64_t applies = true;
+    if (head->when && !work->error && !g_str_equal(head->section->kind, "define") &&
+        !g_str_equal(head->section->kind, "features"))
+        formula_number(work->target, head->when, &applies, &work->error);
+    return applies;
+}
+
+check_target *target_new(arena *pool, const image *kernel, const check_options *options, GError **error)
+{
+    profile *rules = profile_load(pool, image_family(kernel), options->profile_path, error);
+    if (!rules)
+        return NULL;
+    check_target *target = ARENA_NEW(pool, check_target, 1);
+    *target = (check_target){
+        .pool = pool,
+        .kernel = kernel,
+        .rules = rules,
+        .options = options,
+        .facts = rules->facts,
+        .marks = arena_table(pool, NULL, NULL),
+        .edit_ends = arena_table(pool, NULL, NULL),
+        .feature_names = arena_table(pool, NULL, NULL),
+    };
+    filtering work = {target, NULL};
+    profile_filter(rules, speaks_of_image, &work);
+    if (work.error) {
+        g_propagate_error(error, work.error);
+        return NULL;
+    }
+    EACH(stated, rules->waivers)
+        mark(target, target->marks, stated->through, stated);
+    EACH(stated, rules->edits)
+        mark(target, target->edit_ends, stated->until, stated);
+    EACH(line, rules->features) {
+        uint64_t number;
+        if (!formula_number(target, line->value, &number, error))
+            return NULL;
+        g_hash_table_insert(target->feature_names, GSIZE_TO_POINTER(number), (void *)line->head.id);
+    }
+    return target;
+}
+
+/* Only the descriptors that STAR names: the kernel rewrites others, such as those for thread-local storage.
+ */
+static bool read_gdt(check_target *target, const formula *address, GError **error)
+{
+    const bool is_second = address == target->rules->machine.second_gdt;
+    uint64_t base;
+    if (!formula_number(target, address, &base, error))
+        return false;
+    const uint64_t user = target->facts.star >> 48 & 0xfff8;
+    g_autoptr(GString) text = g_string_new(NULL);
+    target->facts.gdt_count = 3;
+    for (unsigned i = 0; i < target->facts.gdt_count; i++) {
+        const uint64_t selector = user + i * UINT64_C(8);
+        size_t available = 0;
+        const uint8_t *bytes = image_bytes(target->kernel, base + selector, &available);
+        if (!bytes || available < 8)
+            return ini_fail(address->setting, error, "the image holds no descriptor 0x%" PRIx64 " there",
+                            selector);
+        uint64_t descriptor;
+        memcpy(&descriptor, bytes, sizeof descriptor);
+        target->facts.gdt[i].selector = (uint16_t)selector;
+        *(is_second ? &target->facts.gdt[i].second : &target->facts.gdt[i].descriptor) = descriptor;
+        g_string_append_printf(text, "%s0x%" PRIx64 ": 0x%016" PRIx64, text->len ? ", " : "", selector,
+                               descriptor);
+    }
+    list_add(target->pool, &target->inferred,
+             {is_second ? "second-gdt" : "gdt", arena_printf(target->pool, "%s", text->str)});
+    return true;
+}
+
+bool target_read_gdts(check_target *target, GError **error)
+{
+    const formula *first = target->rules->gdt, *second = target->rules->machine.second_gdt;
+    const formula *when = target->rules->machine.second_gdt_when;
+    if ((second || when) && !(first && second && when))
+        return ini_fail((second ? second : when)->setting, error,
+                        "a second GDT needs all of `gdt`, `second-gdt` and `second-gdt-when`");
+    return (!first || read_gdt(target, first, error)) && (!second || read_gdt(target, second, error));
+}

@@ -1,0 +1,7 @@
+/* Sending states on: forks, branches, jumps, calls and returns. */
+#pragma once
+
+#include "exec/symbolic/executor.h"
+
+/* Runs from `start` until every path has ended. */
+void execute(executor *run, state *initial, uint64_t start);

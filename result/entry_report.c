@@ -1,0 +1,162 @@
+#include "result/entry_report.h"
+
+#include "check/explain/guard.h"
+#include "check/explain/place.h"
+#include "check/explain/witness.h"
+#include "check/infer/setup.h"
+#include "check/proof/callee.h"
+#include "check/segment/exit_paths.h"
+#include "check/segment/frame_layout.h"
+
+static node *owned_node(entry_result *result, const char *name)
+{
+    return arena_adopt(result->pool, node_new(name), (GDestroyNotify)node_free);
+}
+
+static void add_reasons(node *element, const check_target *target, const goal *claim, unsigned most)
+{
+    for (unsigned i = 0; i < MIN(claim->doubts.count, most); i++) {
+        g_autofree char *text = doubt_text(target, &claim->doubts.at[i]);
+        node_add_text(element, "reason", "%s", text);
+    }
+}
+
+/* An image's report shows the first counterexample of each kind, and shrinking one is slow. */
+static bool is_first_of_kind(GHashTable *shown, uint64_t exit, obligation which)
+{
+    const unsigned before = shown ? GPOINTER_TO_UINT(g_hash_table_lookup(shown, GSIZE_TO_POINTER(exit))) : 0;
+    if (shown)
+        g_hash_table_insert(shown, GSIZE_TO_POINTER(exit), GUINT_TO_POINTER(before | 1U << which));
+    return !(before >> which & 1);
+}
+
+static void add_counterexample(node *element, const violation *broken)
+{
+    if (!broken->end)
+        node_add_text(element, "reason", "%s", broken->finding);
+    else if (counterexample_of_violation(element, broken) != ANSWER_SATISFIABLE)
+        node_add_text(element, "reason", "no counterexample could be shown: %s",
+                      solver_reason(broken->seg->worker->prover));
+}
+
+static node *obligation_element(entry_result *result, const exit_goals *owed, obligation which,
+                                GHashTable *shown)
+{
+    const goal *claim = &owed->obligations[which];
+    node *element = owned_node(result, "obligation");
+    node_set(element, "id", obligation_id(which));
+    node_worsen(element, entry_obligation_verdict(result, owed, which));
+    if (claim->waiver)
+        node_set(element, "waiver", claim->waiver->head.id);
+    if (goal_verdict(claim) != VERDICT_REFUTED)
+        add_reasons(element, result->any_frame->target, claim, 1);
+    else if (is_first_of_kind(shown, owed->address, which))
+        add_counterexample(element, &claim->counterexample);
+    return element;
+}
+
+static void add_witness(node *route, node *entry, segment *seg, const exit_paths *paths)
+{
+    EACH(end, paths->states) {
+        if (!node_child(route, "witness"))
+            witness_of_exit(route, seg, end);
+    }
+    if (paths->instruction != EXIT_IRETQ && node_child(route, "witness"))
+        guard_record(route, entry, seg, paths);
+}
+
+static void add_outcome(node *route, const node *element)
+{
+    node *share = node_add(route, "outcome");
+    node_set(share, "id", node_get(element, "id"));
+    node_worsen(share, node_verdict(element));
+    if (node_get(element, "waiver"))
+        node_set(share, "waiver", node_get(element, "waiver"));
+}
+
+static route_report route_of(entry_result *result, const exit_goals *owed, node *entry, bool in_full,
+                             GHashTable *shown)
+{
+    segment *seg = result->any_frame;
+    route_report route = {.element = owned_node(result, "route")};
+    node_set(route.element, "entry", result->entry->name);
+    node_worsen(route.element, entry_exit_verdict(result, owed));
+    add_reasons(route.element, seg->target, owed->reached.doubts.count ? &owed->reached : &result->finished,
+                1);
+    if (result->entry->from_kernel)
+        return route;
+    const exit_paths *paths = exit_paths_to(seg, owed->address);
+    if (in_full && paths)
+        add_witness(route.element, entry, seg, paths);
+    for (obligation each = 0; each < OBLIGATION_COUNT; each++) {
+        route.obligations[each] = obligation_element(result, owed, each, shown);
+        add_outcome(route.element, route.obligations[each]);
+    }
+    return route;
+}
+
+static void note_frame(node *notes, const segment *seg)
+{
+    g_autoptr(GString) slots = g_string_new(NULL);
+    g_autoptr(GString) clobbers = g_string_new(NULL);
+    for (int64_t offset = 0; offset < (int64_t)seg->layout.size; offset += 8) {
+        const field saved = layout_field_at(&seg->layout, offset);
+        g_string_append_printf(slots, " %s",
+                               saved != FIELD_COUNT             ? field_name(saved)
+                               : seg->result_slot == offset + 1 ? "rax"
+                                                                : "-");
+    }
+    for (field each = 0; each < FIELD_COUNT; each++) {
+        if (seg->layout.unsaved & FIELD_BIT(each))
+            g_string_append_printf(clobbers, " %s", field_name(each));
+    }
+    if (seg->layout.inferred)
+        node_set(node_add_text(notes, "inferred", "%s:%s", seg->entry->name, slots->str), "name", "frame");
+    if (clobbers->len)
+        node_set(node_add_text(notes, "inferred", "%s:%s", seg->entry->name, clobbers->str), "name",
+                 "clobbers");
+}
+
+static void note_call(node *notes, const segment *seg, uint64_t address)
+{
+    const char *name = callee_at(seg, address)->name;
+    if (node_find(notes, "call", "name", name))
+        return;
+    node *element = node_add(notes, "call");
+    node_set(element, "name", name);
+    node_set(element, "treatment", list_has(seg->entered, address) ? "entered" : "summarised");
+}
+
+static void take_notes(node *notes, const segment *seg)
+{
+    note_frame(notes, seg);
+    EACH(each, seg->features) {
+        if (each->in_code)
+            node_set(node_add(notes, "feature"), "name", each->name);
+    }
+    EACH(address, seg->entered)
+        note_call(notes, seg, *address);
+    EACH(call, seg->summaries)
+        note_call(notes, seg, call->target);
+}
+
+const entry_report *entry_report_of(entry_result *result, bool in_full, GHashTable *shown)
+{
+    const entry_point *entry = result->entry;
+    entry_report *report = ARENA_NEW(result->pool, entry_report, 1);
+    node *element = report->element = owned_node(result, "entry");
+    node_set(element, "name", entry->name);
+    node_set(element, "via", via_name(entry->rule.via));
+    node_set_hex(element, "address", entry->address);
+    if (entry->from_kernel)
+        node_set(element, "from", "kernel");
+    node_worsen(element, entry_verdict(result));
+    add_reasons(element, result->any_frame->target, &result->finished, G_MAXUINT);
+    if (entry_is_finished(result) && !result->exits.count)
+        node_add_text(element, "reason", "no path from it reaches an exit");
+    EACH(owed, result->exits)
+        list_add(result->pool, &report->routes, route_of(result, owed, element, in_full, shown));
+    report->notes = owned_node(result, "notes");
+    take_notes(report->notes, result->any_frame);
+    return report;
+}

@@ -1,0 +1,11 @@
+/* The MSRs that steer entries and exits. */
+#pragma once
+
+#define MSR_SYSENTER_CS 0x174U
+#define MSR_SYSENTER_ESP 0x175U
+#define MSR_SYSENTER_EIP 0x176U
+#define MSR_EFER 0xc0000080U
+#define MSR_STAR 0xc0000081U
+#define MSR_LSTAR 0xc0000082U
+#define MSR_CSTAR 0xc0000083U
+#define MSR_FMASK 0xc0000084U
