@@ -40,7 +40,10 @@ bool command_report(const options *given, node *report, GError **error)
         return false;
     for (guint i = 0; i < saved->attributes->len; i++) {
         const attribute *pair = &g_array_index(saved->attributes, attribute, i);
-        node_set(report, pair->name, pair->value);
+        if (g_str_equal(pair->name, "verdict"))
+            node_set_verdict(report, node_verdict(saved));
+        else
+            node_set(report, pair->name, pair->value);
     }
     for (const node *part = saved->first; part; part = part->next)
         node_attach(report, node_copy(part));

@@ -4,6 +4,7 @@
 #include "exec/text/instruction_text.h"
 
 typedef struct {
+    const ledger *whole;
     const check_target *target;
     const entry_report *const *reports;
     const exit_account *account;
@@ -89,6 +90,17 @@ static void add_side_entries(const exit_report *exit)
                       target_locate(target, target->pool, each->into.address));
 }
 
+static void add_broken_trust(const exit_report *exit)
+{
+    const check_target *target = exit->target;
+    EACH(each, exit->whole->broken)
+        node_add_text(exit->element, "reason",
+                      "%s leaves a value of the user's in a word that the next entry takes for a pointer of "
+                      "the kernel's, at %s; this belies `kernel-state`",
+                      target_locate(target, target->pool, each->spoilt.by),
+                      target_locate(target, target->pool, each->trusted.by));
+}
+
 /* For an exit that no entry from user mode reaches, and that nothing puts in doubt. */
 static void explain_unreached(const exit_report *exit)
 {
@@ -97,6 +109,11 @@ static void explain_unreached(const exit_report *exit)
     const char *reason = account->site.doubt ? account->site.doubt
                                              : "no entry reaches it; name its entry with --entry or in a "
                                                "profile, or waive it there with a reason";
+    if (account->site.unmodelled)
+        reason = arena_printf(target->pool,
+                              "this %s can enter user mode, and is not modelled; return by IRETQ, or waive "
+                              "it in a profile with a reason",
+                              account->site.unmodelled);
     if (account->to_kernel.count)
         reason = "only entries from kernel mode reach it, and it pops a CS of ring 0";
     if (account->pushes_from)
@@ -110,10 +127,13 @@ static void explain_unreached(const exit_report *exit)
 static void add_exit(const exit_report *exit)
 {
     const exit_account *account = exit->account;
-    node_set(exit->element, "instruction", exit_name(account->site.instruction));
+    node_set(exit->element, "instruction",
+             account->site.unmodelled ? account->site.unmodelled : exit_name(account->site.instruction));
     place_record(exit->target, exit->element, account->site.address, true);
     node_worsen(exit->element, account_verdict(account));
     add_side_entries(exit);
+    if (account->is_belied)
+        add_broken_trust(exit);
     add_routes(exit, account->to_kernel);
     add_routes(exit, account->to_user);
     if (account->to_user.count) {
@@ -164,6 +184,6 @@ void exits_record(node *report, const ledger *whole, const entry_report *const *
     EACH(match, whole->sites.matches)
         add_match(report, whole->target, match);
     EACH(account, whole->accounts)
-        add_exit(&(exit_report){whole->target, reports, account, node_add(report, "exit")});
+        add_exit(&(exit_report){whole, whole->target, reports, account, node_add(report, "exit")});
     note_joins(report, whole);
 }

@@ -97,9 +97,9 @@ static void house_pointers(const concretisation *work, unsigned lowest_bit)
 {
     for (guint i = 0; i < work->pointers->len; i++) {
         term pointer = work->pointers->pdata[i];
-        const uint64_t home =
+        const uint64_t site =
             pointer == work->seg->user_gs ? USER_GS_HOME : FIRST_HOME + ((uint64_t)i << HOME_BITS);
-        prefer(work, term_is(term_extract(pointer, lowest_bit, 64 - lowest_bit), home >> lowest_bit));
+        prefer(work, term_is(term_extract(pointer, lowest_bit, 64 - lowest_bit), site >> lowest_bit));
     }
 }
 

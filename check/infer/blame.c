@@ -1,5 +1,6 @@
 #include "check/infer/blame.h"
 
+#include "check/infer/call_plan.h"
 #include "check/proof/callee.h"
 #include "check/segment/frame_layout.h"
 
@@ -46,7 +47,7 @@ bool blame_may_answer_by_pointer(const segment *seg, const summary *call)
 {
     static const field arguments[] = {FIELD_RDI, FIELD_RSI, FIELD_RDX, FIELD_RCX};
     const state *now = call->before;
-    const callee_effects *seen = &callee_at(seg, call->target)->seen;
+    const census *seen = callee_census(seg, call->target);
     const place pointer = now->stacks[now->stack_count - 1].pointer;
     if (!seen->complete || !seen->stores || seen->size > BORROWER_SIZE)
         return false;

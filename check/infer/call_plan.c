@@ -1,11 +1,20 @@
 #include "check/infer/call_plan.h"
 
+#include "check/infer/census.h"
 #include "check/infer/frame_inference.h"
 #include "check/proof/callee.h"
 #include "check/segment/formula.h"
 #include "check/segment/frame_layout.h"
 
 enum { HELPER_SIZE = 64, PROBE_BUDGET = 400, PROBE_DEPTH = 3, PROLOGUE_SIZE = 256 };
+
+const census *callee_census(const segment *seg, uint64_t address)
+{
+    static const census unread = {0};
+    return address && seg->target->rules->machine.enter_by_name != CHOICE_YES
+               ? census_of(seg->worker, address, CENSUS_BUDGET)
+               : &unread;
+}
 
 /* NULL, or what is missing. */
 static const char *locate_frame(segment *seg, state *now)
@@ -22,27 +31,31 @@ static const char *locate_frame(segment *seg, state *now)
 /* Calls are entered until the frame has been built: they are what builds it. */
 static bool is_prologue(segment *seg, state *now, const callee *called, const char **refusal)
 {
-    if (called->rule.prologue == CHOICE_YES || called->seen.is_unbalanced)
+    if (called->rule.prologue == CHOICE_YES || called->effects.is_unbalanced)
         return true;
     if (seg->entry->from_kernel || now->frame_base)
         return false;
     if (seg->explored.calls && seg->target->rules->machine.enter_by_name == CHOICE_YES)
         return true;
     const char *missing = locate_frame(seg, now);
-    if (missing && called->seen.complete && called->seen.size <= PROLOGUE_SIZE)
+    if (missing && callee_census(seg, called->address)->complete &&
+        callee_census(seg, called->address)->size <= PROLOGUE_SIZE)
         return true;
     *refusal = missing;
     return false;
 }
 
-/* A summary says that GS is kept and has no way to turn interrupts off, so it would be wrong of these. */
-static bool is_machine_helper(const callee_effects *seen)
+/* The premise that a callee leaves the machine alone is best not asked of a small one that plainly does not.
+ * One that stores, and is the first to be called, is the handler. */
+static bool is_machine_helper(const segment *seg, const census *seen)
 {
-    return seen->complete && seen->is_privileged && !seen->stores && seen->size <= HELPER_SIZE;
+    return seen->complete && seen->size <= HELPER_SIZE &&
+           (seen->stores ? seen->is_privileged && seg->summaries.count
+                         : seen->is_privileged || seen->sets_flags);
 }
 
 /* Such as the thunk that a compiler jumps to in place of RET. */
-static bool only_returns(const callee_effects *seen)
+static bool only_returns(const census *seen)
 {
     return seen->complete && seen->returns && !seen->stores && !(seen->written & ~FIELD_BIT(FIELD_RSP));
 }
@@ -60,15 +73,16 @@ static bool is_needed(const segment *seg, const callee *called, const call_site 
     if (seg->mode == SEGMENT_PROBE) {
         const entered_call *calls = seg->explored.calls;
         return (!calls || calls->depth < PROBE_DEPTH) &&
-               callee_effects_of(seg->worker->text, call->target, PROBE_BUDGET).writes_msr;
+               census_of(seg->worker, call->target, PROBE_BUDGET)->writes_msr;
     }
+    const census *seen = callee_census(seg, call->target);
+    if (callee_defies_summary(called))
+        return true;
     if (callee_rule_assumes(&called->rule) && !called->rule.edits_frame)
         return false;
     /* A recursive call is summarised, unless the summary would be wrong of it. */
-    const bool may_repeat =
-        !is_running(seg, call->target) || called->seen.fast_exit || called->seen.slow_exit;
-    return (call->is_tail && only_returns(&called->seen)) || (is_blamed && may_repeat) ||
-           is_machine_helper(&called->seen) || called->seen.swaps_gs % 2;
+    const bool may_repeat = !is_running(seg, call->target) || seen->fast_exit || seen->slow_exit;
+    return (call->is_tail && only_returns(seen)) || (is_blamed && may_repeat) || is_machine_helper(seg, seen);
 }
 
 static call_plan plan_call(void *context, segment *seg, state *now, const call_site *call)
@@ -77,8 +91,9 @@ static call_plan plan_call(void *context, segment *seg, state *now, const call_s
     const callee *called = callee_at(seg, call->target);
     const unsigned reason =
         entered ? GPOINTER_TO_UINT(g_hash_table_lookup(entered, GSIZE_TO_POINTER(call->target))) : 0;
-    call_plan plan = {segment_truth(seg, false), reason == ENTER_FOR_INTERRUPTS, NULL};
+    call_plan plan = {.entered = segment_truth(seg, false)};
     const bool builds_frame = is_prologue(seg, now, called, &plan.refusal);
+    plan.edits_frame = reason == ENTER_FOR_EFFECTS;
     if (!callee_fixed_target(seg, call))
         return plan;
     term asked = called->rule.enter ? formula_holds(seg, NULL, called->rule.enter, NULL, NULL) : NULL;

@@ -1,12 +1,15 @@
 /* Proposing which calls to enter, and where the frame is. */
 #pragma once
 
+#include "check/infer/census.h"
 #include "check/segment/segment.h"
 
-/* The direct callees that are entered because the exit decision, or IF, rests on them: an ENTER_FOR_* by
- * address. */
+/* The direct callees that are entered, by address: because the exit decision rests on them, or for what they
+ * do to IF or the registers. One of the second kind may edit the frame as its summary might. */
 typedef GHashTable refinement;
-enum { ENTER_FOR_DECISION = 1, ENTER_FOR_INTERRUPTS };
+enum { ENTER_FOR_DECISION = 1, ENTER_FOR_EFFECTS };
 
+/* Empty for an indirect callee, and where the profile names the callees to enter. */
+const census *callee_census(const segment *seg, uint64_t address);
 /* `entered` may be NULL. */
 advisor call_planner(refinement *entered);

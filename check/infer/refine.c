@@ -6,7 +6,7 @@
 #include "check/proof/discharge.h"
 #include "smt/term/rewrite.h"
 
-enum { REFINEMENT_LIMIT = 12, SEARCH_BUDGET = 20000 };
+enum { REFINEMENT_LIMIT = 12, SEARCH_BUDGET = 20000, INTERRUPT_STEPS = 5000 };
 
 typedef struct {
     refinement *entered;
@@ -42,14 +42,13 @@ static void enter_sources(search *work, term condition, unsigned reason, bool by
         term variable = g_ptr_array_index(variables, i);
         const uint64_t source = GPOINTER_TO_SIZE(g_hash_table_lookup(work->outputs, variable));
         const bool is_memory = g_str_equal(variable->name, "memory");
-        if (!source || g_str_equal(variable->name, "interrupts") != (reason == ENTER_FOR_INTERRUPTS) ||
+        if (!source || g_str_equal(variable->name, "interrupts") != (reason == ENTER_FOR_EFFECTS) ||
             (is_memory && !by_memory))
             continue;
         if (source == seg->summaries.at->target &&
             (is_memory ? sees_guard(seg) : variable->tags & TAINT_FRAME))
             continue;
-        if (reason != ENTER_FOR_INTERRUPTS ||
-            callee_effects_of(seg->worker->text, source, SEARCH_BUDGET).disables_interrupts)
+        if (reason != ENTER_FOR_EFFECTS || census_of(seg->worker, source, SEARCH_BUDGET)->disables_interrupts)
             enter(work, source, reason);
     }
 }
@@ -74,13 +73,15 @@ static void enter_outgoing(search *work)
     EACH(paths, seg->exits)
         *(paths->instruction == EXIT_IRETQ ? &has_slow : &has_fast) = true;
     EACH(call, seg->summaries) {
-        const callee_effects *glimpsed = &callee_at(seg, call->target)->seen;
+        const census *glimpsed = callee_census(seg, call->target);
         if (!glimpsed->fast_exit && !glimpsed->slow_exit)
             continue;
-        const callee_effects seen = callee_effects_of(seg->worker->text, call->target, SEARCH_BUDGET);
+        const census seen = *census_of(seg->worker, call->target, SEARCH_BUDGET);
         const bool needs_slow = !has_slow && (!has_fast || !seen.returns);
         const uint64_t exit = !has_fast && seen.fast_exit ? seen.fast_exit : needs_slow ? seen.slow_exit : 0;
-        if (exit && !target_waiver_of_exit(seg->target, exit))
+        const bool is_explored =
+            g_hash_table_contains(work->result->explored, GSIZE_TO_POINTER(call->target));
+        if (is_explored || (exit && !target_waiver_of_exit(seg->target, exit)))
             enter(work, call->target, ENTER_FOR_DECISION);
     }
 }
@@ -121,11 +122,29 @@ static void enter_borrower(search *work)
     }
 }
 
+/* A summary is coarse about a register that the ABI would have kept, and about a store after the test for
+ * work. */
+static void enter_suspects(search *work)
+{
+    const bool work_unseen = is_refuted(work->result, OBLIGATION_NO_PENDING_WORK, OBLIGATION_NO_PENDING_WORK);
+    EACH(call, work->seg->summaries) {
+        const callee_effects *effects = &callee_at(work->seg, call->target)->effects;
+        const bool is_late =
+            call->before->word[GHOST_UNSEEN_WORK]->ones != UINT64_MAX && !effects->enables_interrupts;
+        if (effects->written & ~(field_set)CALLER_SAVED || effects->stack_words ||
+            (work_unseen && is_late && effects->stores))
+            enter(work, call->target, ENTER_FOR_EFFECTS);
+    }
+}
+
+/* The callees' effects have told what they could. Entering a whole tree of them seldom tells more. */
 static void enter_for_interrupts(search *work)
 {
+    if (work->seg->explored.steps > INTERRUPT_STEPS)
+        return;
     EACH(paths, work->seg->exits) {
         EACH(end, paths->states)
-            enter_sources(work, end->at->snapshot->word[CPU_IF], ENTER_FOR_INTERRUPTS, false);
+            enter_sources(work, end->at->snapshot->word[CPU_IF], ENTER_FOR_EFFECTS, false);
     }
 }
 
@@ -144,6 +163,8 @@ static bool refine(refinement *entered, const entry_result *result)
         enter_deciders(&work, true);
     if (is_refuted(result, OBLIGATION_EQUIVALENCE, OBLIGATION_FAST_PATH))
         enter_borrower(&work);
+    if (!work.added)
+        enter_suspects(&work);
     if (!work.added && is_refuted(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_PENDING_WORK))
         enter_for_interrupts(&work);
     return work.added;

@@ -1,8 +1,8 @@
 #include "check/infer/setup.h"
 
+#include "check/infer/census.h"
 #include "check/segment/formula.h"
 #include "check/segment/target_read.h"
-#include "exec/abstract/callee_effects.h"
 
 #include <string.h>
 
@@ -96,7 +96,7 @@ static bool settle_msrs(check_target *target, msr_write_list writes, GError **er
 static bool any_entry_swaps_gs(const check_target *target, check_worker *worker)
 {
     EACH(entry, target->entries) {
-        if (callee_effects_of(worker->text, entry->address, ENTRY_BUDGET).swaps_gs)
+        if (census_of(worker, entry->address, ENTRY_BUDGET)->swaps_gs)
             return true;
     }
     return false;
@@ -113,5 +113,6 @@ bool setup_complete(check_target *target, check_worker *worker, GError **error)
         return false;
     const choice stated = target->rules->machine.swaps_gs;
     target->swaps_gs = stated ? stated == CHOICE_YES : any_entry_swaps_gs(target, worker);
+    target->lacks_pcids = setup_lacks_pcids(target, worker);
     return settle_msrs(target, writes, error) && target_read_gdts(target, error);
 }

@@ -14,6 +14,8 @@ typedef LIST(msr_write) msr_write_list;
 
 /* The writes of the entries' MSRs that the image's code can make. The target owns the list. */
 msr_write_list setup_find_writes(const check_target *target, check_worker *worker);
+/* True if the image writes CR4, and no write can set PCIDE. */
+bool setup_lacks_pcids(const check_target *target, check_worker *worker);
 bool setup_choose_entries(check_target *target, msr_write_list writes, GError **error);
 /* Settles the entries, the MSRs and the GDT. */
 bool setup_complete(check_target *target, check_worker *worker, GError **error);

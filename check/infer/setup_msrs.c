@@ -121,3 +121,39 @@ msr_write_list setup_find_writes(const check_target *target, check_worker *worke
         probe_write(&found, *site);
     return found.writes;
 }
+
+/* True if the write at `address` is seen to clear PCIDE, or to leave it as it is. */
+static bool leaves_pcids_off(const check_target *target, check_worker *worker, uint64_t address)
+{
+    const entry_point entry = {.name = "",
+                               .address = code_block_start(target->kernel, address),
+                               .rule.via = VIA_RESUME,
+                               .from_kernel = true};
+    g_autoptr(segment) seg = segment_run(target, worker, &entry, SEGMENT_PROBE, (advisor){0});
+    SEGMENT_EACH(each, seg) {
+        term enables = each->kind == EVENT_CONTROL && each->at->address == address
+                           ? term_extract(each->value[1], CR4_PCIDE, 1)
+                           : NULL;
+        if (enables)
+            return enables == seg->pcids || enables->zeros;
+    }
+    return false;
+}
+
+bool setup_lacks_pcids(const check_target *target, check_worker *worker)
+{
+    const address_list moves =
+        scan_instructions(target->pool, target->kernel, "\x0f\x22", ZYDIS_MNEMONIC_MOV);
+    bool writes_cr4 = false;
+    EACH(address, moves) {
+        instruction move;
+        scan_instruction_over(target->kernel, *address, &move);
+        if (move.operands[0].type != ZYDIS_OPERAND_TYPE_REGISTER ||
+            move.operands[0].reg.value != ZYDIS_REGISTER_CR4)
+            continue;
+        if (!leaves_pcids_off(target, worker, *address))
+            return false;
+        writes_cr4 = true;
+    }
+    return writes_cr4;
+}

@@ -119,7 +119,7 @@ static const char *memory_name(segment *seg, term address)
     const image *kernel = seg->target->kernel;
     if (term_is_constant(address))
         return arena_printf(seg->pool, "memory at %s", target_locate(seg->target, seg->pool, address->value));
-    if (!g_ptr_array_find(at.where->roots, seg->kernel_gs, NULL))
+    if (!list_has(at.where->roots, seg->kernel_gs))
         return "memory";
     g_autofree char *location = image_locate_per_cpu(kernel, (uint64_t)at.offset);
     return arena_printf(seg->pool, "per-CPU memory %s %s",

@@ -15,17 +15,14 @@ static const hazard SWAPPED_CR3 = {0};
 
 static term from_user(segment *seg, term pointer)
 {
-    const bool may_be = taint_of(seg->space->sources, pointer) & (TAINT_USER | TAINT_FRAME);
-    if (may_be && pointer->op == OP_ITE)
-        return term_ite(pointer->operand[0], from_user(seg, pointer->operand[1]),
-                        from_user(seg, pointer->operand[2]));
-    return may_be ? segment_truth(seg, true) : place_of(seg->space, pointer).where->user_controlled;
+    term derived = taint_when(seg->space->sources, pointer, segment_users_taints(seg));
+    return term_is_false(derived) ? place_of(seg->space, pointer).where->user_controlled : derived;
 }
 
 static void note_window(segment *seg, state *now, term enabled)
 {
     term on_stack = from_user(seg, now->word[FIELD_RSP]), base = now->word[CPU_GS_BASE];
-    term on_gs = term_or(segment_is(base, seg->user_gs), from_user(seg, base));
+    term on_gs = term_or(taint_when(seg->space->sources, base, TAINT_USER_GS), from_user(seg, base));
     term on_cr3 = term_is(now->word[GHOST_FOREIGN_CR3], 1);
     if (term_is_false(term_or(on_stack, term_or(on_gs, on_cr3))))
         return;
@@ -37,24 +34,65 @@ static void note_window(segment *seg, state *now, term enabled)
 
 /* A CR3 that is loaded on the way in is the kernel's, unless it is made from the user's and names the same
  * table. */
-static term is_users_cr3(segment *seg, state *now)
+static bool is_certain(const segment *seg, const state *now, term condition)
 {
-    const machine_rule *stated = &seg->target->rules->machine;
-    if (now->frame_base) {
-        term holds = stated->user_cr3 ? formula_holds(seg, NULL, stated->user_cr3, now, NULL) : NULL;
-        return holds ? holds : segment_truth(seg, true);
-    }
-    term loaded = now->word[CPU_CR3], first = seg->initial->word[CPU_CR3];
+    return !term_is_false(condition) &&
+           segment_decide(seg, term_and(now->path, term_not(condition))) == ANSWER_UNSATISFIABLE;
+}
+
+/* False unless the value is made from the CR3 that the entry found. */
+static term names_first_table(segment *seg, term loaded)
+{
+    term first = seg->initial->word[CPU_CR3];
     g_autoptr(GPtrArray) ours = term_variables(loaded);
     g_autoptr(GPtrArray) theirs = term_variables(first);
     if (!g_ptr_array_find(ours, g_ptr_array_index(theirs, 0), NULL))
         return segment_truth(seg, false);
-    term same =
-        term_and(seg->isolated, term_equal(term_extract(loaded, 12, 40), term_extract(first, 12, 40)));
+    return term_equal(term_extract(loaded, 12, 40), term_extract(first, 12, 40));
+}
+
+/* On the way in a CR3 is the kernel's unless it is seen to be the user's: by the profile's formula, or
+ * because it names the table that the entry found. */
+static term is_users_on_the_way_in(segment *seg, state *now, term loaded)
+{
+    if (loaded->op == OP_ITE) {
+        state *then = state_where(seg->space, now, loaded->operand[0]);
+        state *otherwise = state_where(seg->space, now, term_not(loaded->operand[0]));
+        term first = then ? is_users_on_the_way_in(seg, then, loaded->operand[1]) : segment_truth(seg, false);
+        return otherwise ? term_ite(loaded->operand[0], first,
+                                    is_users_on_the_way_in(seg, otherwise, loaded->operand[2]))
+                         : first;
+    }
+    const formula *stated = seg->target->rules->machine.user_cr3;
+    state *with = state_copy(seg->space, now);
+    with->word[CPU_CR3] = term_with(OP_AND, loaded, INT64_MAX);
+    term holds = stated ? formula_holds(seg, &FORMULA_MAY_WAIT, stated, with, NULL) : NULL;
+    term same = names_first_table(seg, loaded);
+    if (is_certain(seg, now, holds ? term_or(same, term_and(seg->isolated, holds)) : same))
+        return segment_truth(seg, true);
     /* One question here saves one for each instruction that runs with interrupts on. */
-    return term_is_false(same) || segment_decide(seg, same) == ANSWER_UNSATISFIABLE
-               ? segment_truth(seg, false)
-               : same;
+    same = term_and(seg->isolated, same);
+    return is_certain(seg, now, term_not(same)) ? segment_truth(seg, false) : same;
+}
+
+/* On the way out it is the user's unless it is seen to be the kernel's. */
+static term is_users_on_the_way_out(segment *seg, state *now)
+{
+    const formula *stated = seg->target->rules->machine.user_cr3;
+    term holds = stated ? formula_holds(seg, NULL, stated, now, NULL) : NULL;
+    return holds ? holds : term_not(segment_is(now->word[CPU_CR3], now->word[GHOST_KERNEL_CR3]));
+}
+
+static void load_cr3(segment *seg, state *now)
+{
+    term loaded = now->word[CPU_CR3];
+    if (loaded->op == OP_AND && loaded->operand[1] == term_like(loaded, INT64_MAX))
+        loaded = loaded->operand[0];
+    term is_users =
+        now->frame_base ? is_users_on_the_way_out(seg, now) : is_users_on_the_way_in(seg, now, loaded);
+    now->word[GHOST_FOREIGN_CR3] = term_from_truth(is_users, 1);
+    if (!now->frame_base || seg->entry->rule.via == VIA_RESUME)
+        hazard_note(seg, now, &SWAPPED_CR3, now->frame_base ? NULL : term_not(is_users), NULL);
 }
 
 static void watch(segment *seg, state *now, const transition *taken)
@@ -63,11 +101,8 @@ static void watch(segment *seg, state *now, const transition *taken)
         now->word[GHOST_FOREIGN_CR3] = term_constant(seg->store, 1, seg->entry->rule.via != VIA_RESUME);
     if (taken->kind == AT_INTERRUPT)
         note_window(seg, now, taken->enabled);
-    if (taken->kind != AT_STEP || now->word[CPU_CR3] == taken->before[CPU_CR3])
-        return;
-    now->word[GHOST_FOREIGN_CR3] = term_from_truth(is_users_cr3(seg, now), 1);
-    if (!now->frame_base || seg->entry->rule.via == VIA_RESUME)
-        hazard_note(seg, now, &SWAPPED_CR3, NULL, NULL);
+    if (taken->kind == AT_STEP && now->word[CPU_CR3] != taken->before[CPU_CR3] && !seg->entry->from_kernel)
+        load_cr3(seg, now);
 }
 
 static void on_the_way(const violation_search *search)

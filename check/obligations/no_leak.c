@@ -7,8 +7,9 @@ static term leak(segment *seg, term value, bool by_choice, GHashTable *done)
 {
     const taint source = taint_of(seg->space->sources, value);
     const bool chosen = by_choice && value->tags & TAINT_KERNEL && !(source & (TAINT_FRAME | TAINT_RESULT));
-    if (value->op != OP_ITE || !(chosen || source & TAINT_KERNEL))
-        return term_truth(seg->store, chosen || source & TAINT_KERNEL);
+    if (value->op != OP_ITE || !(chosen || source & TAINT_KERNEL) || !by_choice ||
+        !(value->tags & TAINT_KERNEL))
+        return chosen ? segment_truth(seg, true) : taint_when(seg->space->sources, value, TAINT_KERNEL);
     term result = g_hash_table_lookup(done, value);
     if (result)
         return result;
@@ -16,7 +17,8 @@ static term leak(segment *seg, term value, bool by_choice, GHashTable *done)
     term condition = value->operand[0];
     term then = leak(seg, value->operand[1], by_choice, done);
     term otherwise = leak(seg, value->operand[2], by_choice, done);
-    result = term_ite(condition, then, otherwise);
+    result =
+        term_or(term_ite(condition, then, otherwise), taint_when(seg->space->sources, value, TAINT_KERNEL));
     /* If one side is a leak in itself, the choice is one exactly when that side can be chosen. */
     if (chosen && condition->tags & TAINT_KERNEL && !term_is_true(then) && !term_is_true(otherwise))
         result = term_or(result, term_not(term_equal(value->operand[1], value->operand[2])));
@@ -30,8 +32,7 @@ static void at_exit(const violation_search *search)
     const return_pair *leaving = &search->end->leaving;
     for (field each = 0; each < FIELD_COUNT; each++) {
         const bool is_popped = leaving->instruction == EXIT_IRETQ && (each >= FIELD_RIP || each == FIELD_RSP);
-        /* With the frame untouched RAX's slot may never have been filled; the other segment decides RAX. */
-        if ((each >= FIELD_RIP && !is_popped) || (each == FIELD_RAX && seg->mode == SEGMENT_UNTOUCHED))
+        if (each >= FIELD_RIP && !is_popped)
             continue;
         if (each == FIELD_RSP && exit_is_sysexit(leaving->instruction)) /* which loads it from RCX */
             continue;

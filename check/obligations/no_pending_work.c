@@ -1,5 +1,23 @@
 /* no-pending-work: the last test of the work flags finds none, and interrupts stay off from then on. */
 #include "check/obligations/violation.h"
+#include "exec/memory/memory.h"
+
+/* The bits of the flags' word that a store sets, wherever it begins and however its address is spelt. */
+static term bits_stored(segment *seg, const event *store)
+{
+    term meets = memory_may_meet(seg->space, store->value[0], seg->work_flags), none = segment_word(seg, 0);
+    if (term_is_false(meets))
+        return none;
+    term ahead = term_binary(OP_SUB, place_address(place_of(seg->space, store->value[0])),
+                             place_address(place_of(seg->space, seg->work_flags)));
+    term behind = term_binary(OP_SUB, none, ahead), value = term_resize(store->value[1], 64),
+         word = term_like(none, 8);
+    term upper = term_binary(OP_SHL, value, term_with(OP_SHL, ahead, 3)),
+         lower = term_binary(OP_SHR, value, term_with(OP_SHL, behind, 3));
+    return term_ite(meets,
+                    term_ite(term_below(ahead, word), upper, term_ite(term_below(behind, word), lower, none)),
+                    none);
+}
 
 /* A load shows which flags are clear. Those that a store sets are pending, and to clear one is no test of it.
  */
@@ -9,8 +27,12 @@ static void see_work_flags(segment *seg, state *now, const event *access)
         return;
     const place flags = place_of(seg->space, seg->work_flags), at = place_of(seg->space, access->value[0]);
     const uint64_t low = ((uint64_t)at.offset - (uint64_t)flags.offset) * 8;
-    if (at.where != flags.where || (uint64_t)at.offset - (uint64_t)flags.offset >= 8)
+    if (at.where != flags.where || (uint64_t)at.offset - (uint64_t)flags.offset >= 8) {
+        term *unseen = &now->word[GHOST_UNSEEN_WORK];
+        if (access->kind == EVENT_STORE && (*unseen)->ones != UINT64_MAX)
+            *unseen = term_binary(OP_OR, *unseen, bits_stored(seg, access));
         return;
+    }
     const unsigned skip = (unsigned)low, width = MIN(access->value[1]->width, 64 - skip);
     term unseen = now->word[GHOST_UNSEEN_WORK], part = term_extract(access->value[1], 0, width);
     part = term_binary(access->kind == EVENT_LOAD ? OP_AND : OP_OR, part, term_extract(unseen, skip, width));
@@ -22,7 +44,8 @@ static void see_work_flags(segment *seg, state *now, const event *access)
 
 static void watch(segment *seg, state *now, const transition *taken)
 {
-    if (taken->kind == AT_START || taken->kind == AT_INTERRUPT)
+    if (taken->kind == AT_START || taken->kind == AT_INTERRUPT ||
+        (taken->kind == AT_SUMMARY && taken->stores))
         now->word[GHOST_UNSEEN_WORK] = segment_word(seg, UINT64_MAX);
     else if (taken->kind == AT_ACCESS)
         see_work_flags(seg, now, taken->access);

@@ -5,12 +5,30 @@
 static const hazard USED = {"kernel memory is addressed through the user's GS base",
                             "Keep GS accesses and calls between the two SWAPGS."};
 
+/* A pointer that was made from the user's base, or loaded from where one was stored. */
+static term is_from_user_gs(segment *seg, term pointer)
+{
+    taints *sources = seg->space->sources;
+    if (taint_of(sources, pointer) & TAINT_USER_GS)
+        return taint_when(sources, pointer, TAINT_USER_GS);
+    return segment_truth(seg, list_has(place_of(seg->space, pointer).where->roots, seg->user_gs));
+}
+
+/* Without a prefix, an address that has been checked to be the user's own is an access on its behalf. */
+static term uses_user_gs(segment *seg, const state *now, const transition *taken)
+{
+    if (taken->kind == AT_SUMMARY || taken->by_gs)
+        return is_from_user_gs(seg, now->word[CPU_GS_BASE]);
+    term derived = is_from_user_gs(seg, taken->access->value[0]);
+    return term_is_false(derived) ? derived : term_and(derived, term_bit(taken->access->value[0], 63));
+}
+
 static void watch(segment *seg, state *now, const transition *taken)
 {
     if (taken->kind == AT_STEP && seg->explored.at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_SWAPGS)
         seg->swaps_gs = true;
-    if (taken->kind == AT_SUMMARY || (taken->kind == AT_ACCESS && taken->by_gs))
-        hazard_note(seg, now, &USED, segment_is(now->word[CPU_GS_BASE], seg->user_gs), NULL);
+    if (taken->kind == AT_SUMMARY || taken->kind == AT_ACCESS)
+        hazard_note(seg, now, &USED, uses_user_gs(seg, now, taken), NULL);
 }
 
 static void on_the_way(const violation_search *search)
@@ -20,8 +38,9 @@ static void on_the_way(const violation_search *search)
 
 static void at_exit(const violation_search *search)
 {
+    term base = search->at->snapshot->word[CPU_GS_BASE], own = search->seg->user_gs;
     violation_add(
-        search, term_not(segment_is(search->at->snapshot->word[CPU_GS_BASE], search->seg->user_gs)),
+        search, term_not(term_or(segment_is(base, own), term_equal(base, own))),
         "the user is left with another GS base than its own",
         "Run SWAPGS an even number of times between entry and exit. If the exit is meant to load a thread's "
         "base from memory, waive this obligation.");

@@ -48,6 +48,7 @@ typedef struct {
     } kind;
     const event *access;
     bool by_gs;         /* the GS base is part of the address */
+    bool stores;        /* AT_SUMMARY: the callee is seen to write memory, and no profile vouches for it */
     const term *before; /* AT_STEP: the CPU's registers as they were */
     term enabled;       /* AT_INTERRUPT: when it can; NULL for whenever IF is set */
 } transition;

@@ -1,16 +1,21 @@
 #include "check/proof/callee.h"
 
 #include "check/obligations/violation.h"
-#include "check/segment/formula.h"
+#include "check/proof/summary.h"
 #include "check/segment/frame_layout.h"
-#include "exec/memory/memory.h"
 
-enum { CALLEE_BUDGET = 2000, LATE_CALLEE_BUDGET = 400 };
+enum { CALLEE_BUDGET = 4000, LATE_CALLEE_BUDGET = 400 };
 
 bool callee_rule_assumes(const call_rule *stated)
 {
     return stated->result || stated->returns == CHOICE_NO || stated->interrupts || stated->edits_frame ||
            stated->keeps;
+}
+
+static callee_effects read_callee(const segment *seg, uint64_t address, unsigned budget)
+{
+    const check_worker *worker = seg->worker;
+    return callee_effects_of(worker->text, address, budget, worker->effects, worker->pool);
 }
 
 const callee *callee_at(const segment *seg, uint64_t address)
@@ -31,10 +36,21 @@ const callee *callee_at(const segment *seg, uint64_t address)
         if (callee_rule_assumes(stated) && profile_matches(stated->symbols, symbol))
             list_add(worker->pool, &known->assumed, &stated->head);
     }
-    if (address && rules->machine.enter_by_name != CHOICE_YES)
-        known->seen = callee_effects_of(worker->text, address, CALLEE_BUDGET);
+    known->effects = address && rules->machine.enter_by_name != CHOICE_YES
+                         ? read_callee(seg, address, CALLEE_BUDGET)
+                         : CALLEE_UNREAD;
     g_hash_table_insert(worker->callees, GSIZE_TO_POINTER(address), known);
     return known;
+}
+
+const char *callee_defies_summary(const callee *called)
+{
+    if (called->effects.is_unbalanced)
+        return "this callee does not return to its caller with the stack as it was, and it could not be "
+               "entered";
+    return called->effects.moves_gs
+               ? "this callee may return with another GS base, and it could not be entered"
+               : NULL;
 }
 
 uint64_t callee_fixed_target(const segment *seg, const call_site *call)
@@ -90,6 +106,16 @@ static void prepare_to_enter(segment *seg, state *now, uint64_t address, const c
         callee_havoc_frame(seg, now);
 }
 
+/* What a handler stores in the frame is meant; what the entry's own routines store is not. */
+static bool is_inside_handler(const segment *seg)
+{
+    for (const entered_call *each = seg->explored.calls; each; each = each->caller) {
+        if (each->has_frame && callee_at(seg, each->target)->rule.prologue != CHOICE_YES)
+            return true;
+    }
+    return false;
+}
+
 term callee_enters(void *context, state *now, const call_site *call)
 {
     segment *seg = context;
@@ -101,7 +127,7 @@ term callee_enters(void *context, state *now, const call_site *call)
         path_end(&seg->explored, now, NULL, END_INCOMPLETE, plan.refusal);
         return plan.entered;
     }
-    if (now->frame_base && !(had_frame && seg->explored.calls))
+    if (now->frame_base && !(had_frame && is_inside_handler(seg)))
         obligations_step(seg, now, (transition){.kind = AT_FRAME});
     if (now->frame_base && !had_frame)
         layout_take_reference(seg, now);
@@ -113,79 +139,44 @@ term callee_enters(void *context, state *now, const call_site *call)
     return plan.entered;
 }
 
-static term output(segment *seg, unsigned width, const char *name, taint source)
+/* A profile that enters callees by name has only those read that run between the test of the work flags and
+ * the exit. */
+static bool is_late_by_name(const segment *seg, const state *now, const callee *called)
 {
-    summary *latest = &seg->summaries.at[seg->summaries.count - 1];
-    return *list_add(seg->pool, &latest->outputs, segment_variable(seg, width, name, source));
+    return seg->target->rules->machine.enter_by_name == CHOICE_YES && !called->rule.interrupts &&
+           seg->explored.calls && state_interrupts_off(now) &&
+           now->word[GHOST_UNSEEN_WORK]->ones != UINT64_MAX;
 }
 
-/* A compiler that has seen the callee keeps values in the registers that it does not write. */
-static void clobber_registers(segment *seg, state *now, const callee *called)
+static callee_effects with_interrupts_kept(callee_effects effects)
 {
-    term result = called->rule.result ? formula_value(seg, NULL, called->rule.result, now, NULL) : NULL;
-    field_set clobbered = CALLER_SAVED & ~(field_set)called->rule.keeps;
-    if ((seg->explored.calls || seg->mode == SEGMENT_PROBE) && called->seen.complete)
-        clobbered &= called->seen.written;
-    for (field each = 0; each < FIELD_RIP; each++) {
-        if (clobbered & FIELD_BIT(each))
-            now->word[each] = output(seg, 64, each == FIELD_RAX ? "result" : "scratch",
-                                     each == FIELD_RAX ? TAINT_RESULT : TAINT_KERNEL);
-    }
-    if (result)
-        now->word[FIELD_RAX] = result;
-    for (cpu_register each = CPU_CF; each <= CPU_OF; each++)
-        now->word[each] = output(seg, 1, "flag", TAINT_KERNEL);
-    if (seg->cpu.facts.any_cached_ss) /* A task switch may bring the null SS of an interrupt. */
-        now->word[CPU_SS] = term_resize(segment_variable(seg, 16, "kernel_ss", TAINT_MACHINE), 64);
-}
-
-static void clobber_memory(segment *seg, state *now, const callee *called)
-{
-    if (!(called->rule.keeps & KEEPS_MEMORY))
-        memory_havoc(seg->space, now, now->frame_base, seg->layout.size);
-    if (now->frame_base && !(called->rule.keeps & KEEPS_FRAME) && seg->mode == SEGMENT_ANY_FRAME)
-        layout_rewrite(seg, now);
-}
-
-/* Between the test of the work flags and the exit, a compiled callee is read to see that it leaves IF alone.
- */
-static bool leaves_interrupts_alone(const segment *seg, const state *now, const callee *called,
-                                    uint64_t address)
-{
-    if (called->rule.interrupts)
-        return called->rule.interrupts == INTERRUPTS_UNCHANGED;
-    if (!address || !seg->explored.calls || !state_interrupts_off(now) ||
-        now->word[GHOST_UNSEEN_WORK]->ones == UINT64_MAX)
-        return false;
-    const callee_effects seen = callee_effects_of(seg->worker->text, address, LATE_CALLEE_BUDGET);
-    return seen.complete && !seen.enables_interrupts;
+    effects.enables_interrupts = false;
+    effects.interrupts = IF_KEPT;
+    return effects;
 }
 
 void callee_summarise(void *context, state *now, const call_site *call)
 {
     segment *seg = context;
     const callee *called = callee_at(seg, call->target);
-    list_add(seg->pool, &seg->summaries, {.target = call->target, .before = state_copy(seg->space, now)});
-    if (called->rule.returns == CHOICE_NO || (called->seen.complete && !called->seen.returns)) {
+    const uint64_t address = callee_fixed_target(seg, call);
+    list_add(seg->pool, &seg->summaries,
+             {seg->explored.at->address, call->target, state_copy(seg->space, now), {0}});
+    callee_effects effects = address ? called->effects : CALLEE_UNREAD;
+    if (seg->mode != SEGMENT_PROBE && callee_defies_summary(called))
+        path_end(&seg->explored, now, NULL, END_INCOMPLETE, callee_defies_summary(called));
+    if (called->rule.returns == CHOICE_NO || !effects.returns)
         path_end(&seg->explored, now, NULL, END_NO_RETURN, NULL);
-        return;
-    }
-    if (called->rule.edits_frame == EDITS_ALWAYS && seg->mode == SEGMENT_UNTOUCHED) {
+    if (called->rule.edits_frame == EDITS_ALWAYS && seg->mode == SEGMENT_UNTOUCHED && !path_is_over(now)) {
         seg->met_editor = true;
         path_end(&seg->explored, now, NULL, END_EDITED, NULL);
-        return;
     }
-    const bool may_enable = !leaves_interrupts_alone(seg, now, called, callee_fixed_target(seg, call));
-    if (may_enable || !state_interrupts_off(now))
-        obligations_step(seg, now,
-                         (transition){AT_INTERRUPT, .enabled = may_enable ? segment_truth(seg, true) : NULL});
-    obligations_step(seg, now, (transition){.kind = AT_SUMMARY});
-    clobber_memory(seg, now, called);
-    clobber_registers(seg, now, called);
-    if (called->rule.interrupts == INTERRUPTS_OFF)
-        now->word[CPU_IF] = term_constant(seg->store, 1, 0);
-    else if (may_enable)
-        now->word[CPU_IF] = output(seg, 1, "interrupts", TAINT_KERNEL);
-    now->word[GHOST_KERNEL_CR3] = now->word[CPU_CR3];
+    if (path_is_over(now))
+        return;
+    if (address && is_late_by_name(seg, now, called) &&
+        !read_callee(seg, address, LATE_CALLEE_BUDGET).enables_interrupts)
+        effects = with_interrupts_kept(effects);
+    summary_apply(seg, now, &called->rule,
+                  called->rule.interrupts == INTERRUPTS_UNCHANGED ? with_interrupts_kept(effects) : effects);
     note_summary(seg, now, called);
 }

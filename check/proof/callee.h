@@ -9,13 +9,15 @@ typedef struct {
     const char *name;
     call_rule rule;
     heading_list assumed; /* the sections that are kinder to it than the default summary */
-    callee_effects seen;
+    callee_effects effects;
 } callee;
 
 /* For address 0, any callee of an indirect call. */
 const callee *callee_at(const segment *seg, uint64_t address);
 /* True if the profile promises something of it that a summary may rest on. */
 bool callee_rule_assumes(const call_rule *stated);
+/* Why no summary would be true of it, or NULL. */
+const char *callee_defies_summary(const callee *called);
 /* The target of the current call as far as the file can tell: the kernel repoints a static call as it runs.
  */
 uint64_t callee_fixed_target(const segment *seg, const call_site *call);

@@ -199,8 +199,14 @@ static void take_over(entry_result *result, segment *seg)
         result->error = g_steal_pointer(&seg->error);
     EACH(head, seg->premises)
         list_include(result->pool, &result->premises, *head);
+    if (seg->mode != SEGMENT_ANY_FRAME || result->error)
+        return;
+    if (!seg->entry->from_kernel)
+        result->words = footprint_of(result->pool, seg);
+    EACH(call, seg->summaries)
+        list_add(result->pool, &result->summarised, {call->from, call->target});
     SEGMENT_EACH(each, seg) {
-        if (each->kind == EVENT_STEP && seg->mode == SEGMENT_ANY_FRAME)
+        if (each->kind == EVENT_STEP)
             g_hash_table_add(result->explored, GSIZE_TO_POINTER(each->at->address));
     }
 }

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "check/proof/epilogue.h"
+#include "check/proof/footprint.h"
 #include "check/proof/goal.h"
+#include "exec/flow/scan.h"
 
 /* What one entry owes at one exit. */
 typedef struct {
@@ -20,6 +22,8 @@ typedef struct entry_result {
     LIST(exit_goals) exits;
     epilogue_list epilogues;
     GHashTable *explored; /* addresses */
+    jump_list summarised; /* the direct calls that were not entered */
+    footprint words;
     heading_list premises;
     segment *any_frame, *untouched; /* until they are dropped; the second only for a system call */
     gint64 exploring, deciding;     /* microseconds */

@@ -133,7 +133,7 @@ static void declare_alias(segment *seg, state *now, const alias_rule *stated)
     if (!mirror || !original || !free_bits)
         return;
     stabilise_reads(seg, now, before);
-    space_alias(seg->space, mirror, original, free_bits->ones);
+    list_add(seg->pool, &seg->space->aliases, {mirror, original, free_bits->ones});
     segment_rely_on(seg, &stated->head);
 }
 
@@ -182,7 +182,8 @@ static void describe_machine(segment *seg)
     seg->cpu = machine_new(seg->store, &seg->target->facts, NULL);
     seg->isolated = term_truth(seg->store, false);
     seg->user = frame_variables(seg->store, TAINT_USER);
-    seg->user_gs = segment_variable(seg, 64, "user_gs", TAINT_MACHINE);
+    seg->user_gs = segment_variable(seg, 64, "user_gs", TAINT_MACHINE | TAINT_USER_GS);
+    seg->pcids = segment_variable(seg, 1, "pcide", TAINT_KERNEL);
     seg->kernel_gs = segment_variable(seg, 64, "gs", TAINT_MACHINE | TAINT_KERNEL);
     seg->stack = segment_variable(seg, 64, "stack", TAINT_KERNEL);
     seg->swaps_gs = seg->target->swaps_gs;
@@ -200,9 +201,11 @@ state *entry_state(segment *seg)
             now->word[each] = seg->user.word[each];
     }
     now->word[CPU_STI_SHADOW] = term_constant(seg->store, 1, 0);
+    now->word[GHOST_KERNEL_SELECTORS] = term_constant(seg->store, 4, 0);
     now->word[CPU_GS_BASE] = seg->user_gs;
     now->word[CPU_OTHER_GS_BASE] = seg->kernel_gs;
-    now->word[CPU_FS_BASE] = segment_variable(seg, 64, "fs", TAINT_MACHINE);
+    now->word[CPU_FS_BASE] =
+        segment_variable(seg, 64, "fs", TAINT_MACHINE | (seg->entry->from_kernel ? 0 : TAINT_USER));
     now->word[CPU_CR3] = now->word[GHOST_KERNEL_CR3] =
         term_resize(segment_variable(seg, 63, "cr3", TAINT_KERNEL), 64);
     now->word[CPU_CS] = segment_word(seg, seg->target->facts.star >> 32 & 0xfffc);

@@ -10,7 +10,8 @@ static verdict worst_of(arrival_list arrivals)
 
 bool account_in_doubt(const exit_account *account)
 {
-    return account->side_entries.count || worst_of(account->to_kernel) != VERDICT_PROVED;
+    return account->is_belied || account->side_entries.count ||
+           worst_of(account->to_kernel) != VERDICT_PROVED;
 }
 
 verdict account_obligation_verdict(const exit_account *account, const arrival *by, obligation which)
@@ -54,14 +55,14 @@ verdict ledger_verdict(const ledger *whole)
 static exit_account *account_of(ledger *whole, exit_site site)
 {
     EACH(each, whole->accounts) {
-        if (each->site.address == site.address && each->site.instruction == site.instruction)
+        if (each->site.address == site.address && each->site.instruction == site.instruction &&
+            !each->site.unmodelled == !site.unmodelled)
             return each;
     }
     return list_add(whole->target->pool, &whole->accounts, {.site = site});
 }
 
-static void enter_result(ledger *whole, const entry_result *result, epilogue_list *epilogues,
-                         GHashTable *explored)
+static void enter_result(ledger *whole, const entry_result *result, exploration *explored)
 {
     arena *pool = whole->target->pool;
     EACH(owed, result->exits) {
@@ -70,13 +71,15 @@ static void enter_result(ledger *whole, const entry_result *result, epilogue_lis
         list_add(pool, result->entry->from_kernel ? &account->to_kernel : &account->to_user, {result, owed});
     }
     EACH(step, result->epilogues)
-        list_add(pool, epilogues, *step);
+        list_add(pool, &explored->epilogues, *step);
+    EACH(call, result->summarised)
+        list_add(pool, &explored->summarised, *call);
     EACH(head, result->premises)
         list_include(pool, &whole->premises, *head);
     GHashTableIter each;
     g_hash_table_iter_init(&each, result->explored);
     for (void *address; g_hash_table_iter_next(&each, &address, NULL);)
-        g_hash_table_add(explored, address);
+        g_hash_table_add(explored->addresses, address);
 }
 
 static void guard_bytes(const ledger *whole, epilogue_list *epilogues, uint64_t from, uint64_t exit)
@@ -119,6 +122,25 @@ static void enter_side_entry(ledger *whole, const side_entry *joining)
     }
 }
 
+static void enter_footprints(ledger *whole)
+{
+    arena *pool = whole->target->pool;
+    word_set trusted = {0}, spoilt = {0};
+    EACH(result, whole->entries) {
+        EACH(word, (*result)->words.trusted)
+            list_add(pool, &trusted, *word);
+    }
+    EACH(result, whole->entries) {
+        EACH(word, (*result)->words.spoilt) {
+            const named_word *use = word_set_find(trusted, word);
+            if (use && !word_set_find(spoilt, word)) {
+                list_add(pool, &spoilt, *word);
+                list_add(pool, &whole->broken, {*word, *use});
+            }
+        }
+    }
+}
+
 static int by_address(const void *left, const void *right)
 {
     const exit_account *a = left, *b = right;
@@ -130,16 +152,17 @@ const ledger *ledger_of(const check_target *target, check_worker *worker, site_l
 {
     ledger *whole = ARENA_NEW(target->pool, ledger, 1);
     *whole = (ledger){.target = target, .entries = entries, .sites = sites};
-    epilogue_list epilogues = {0};
-    g_autoptr(GHashTable) explored = g_hash_table_new(NULL, NULL);
+    exploration explored = {.addresses = arena_table(target->pool, NULL, NULL)};
     EACH(result, entries)
-        enter_result(whole, *result, &epilogues, explored);
-    enter_sites(whole, worker, &epilogues);
-    whole->side_entries = side_entries_find(target, worker->text, epilogues, explored);
+        enter_result(whole, *result, &explored);
+    enter_sites(whole, worker, &explored.epilogues);
+    enter_footprints(whole);
+    whole->side_entries = side_entries_find(target, worker->text, &explored);
     EACH(joining, whole->side_entries)
         enter_side_entry(whole, joining);
     list_sort(whole->accounts, by_address);
     EACH(account, whole->accounts) {
+        account->is_belied = whole->broken.count && account->to_user.count;
         if (!account->to_user.count && account_verdict(account) == VERDICT_UNKNOWN)
             account->waiver = target_waiver_of_exit(target, account->site.address);
         if (account->waiver)

@@ -20,8 +20,14 @@ typedef struct {
     arrival_list to_user, to_kernel; /* by the mode that the entry is from */
     uint64_t pushes_from; /* where the instructions begin that push its frame, if it returns to itself */
     side_entry_list side_entries; /* those that lead past its decision, and that no waiver excuses */
+    bool is_belied;               /* some entry may not find the kernel's state that it was proved from */
     const waiver *waiver;         /* if set, it would be unknown and is let off */
 } exit_account;
+
+/* One entry leaves a value of the user's in a word that an entry trusts, which belies `kernel-state`. */
+typedef struct {
+    named_word spoilt, trusted;
+} broken_trust;
 
 typedef struct {
     const check_target *target;
@@ -29,6 +35,7 @@ typedef struct {
     site_list sites;
     LIST(exit_account) accounts; /* by address */
     side_entry_list side_entries;
+    LIST(broken_trust) broken;
     heading_list premises;
 } ledger;
 

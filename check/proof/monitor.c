@@ -37,6 +37,7 @@ static void arrive(void *context, state *now)
     const edit_rule *ended = g_hash_table_lookup(seg->target->edit_ends, here);
     if (ended && segment_applies(seg, ended->entries))
         callee_havoc_frame(seg, now);
+    premises_watch_arrival(seg, now);
     settle_interrupts(now);
     if (!state_interrupts_off(now) && !now->word[CPU_STI_SHADOW]->ones) {
         obligations_step(seg, now, (transition){.kind = AT_INTERRUPT});

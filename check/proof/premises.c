@@ -28,21 +28,156 @@ static bool overlaps_code(const segment *seg, const event *store)
     return false;
 }
 
+/* fixed-code. A direct store among code makes its word a variable, and is caught if that word is run. */
 void premises_watch_store(segment *seg, state *now, const event *store)
 {
-    if (seg->mode != SEGMENT_PROBE && term_is_constant(store->value[0]) &&
-        (memory_is_constant(seg->space, store->value[0], store->value[1]->width / 8) ||
-         overlaps_code(seg, store)))
+    term address = store->value[0];
+    const unsigned size = store->value[1]->width / 8;
+    const image_section *section =
+        term_is_constant(address) ? image_section_at(seg->target->kernel, address->value) : NULL;
+    if (section && ((section->constant && !section->executable) ||
+                    memory_is_constant(seg->space, address, size) || overlaps_code(seg, store)))
         belie(seg, now, NULL, "this writes to the image's code or constants");
+}
+
+/* kernel-state: the next entry swaps this base in. A missing SWAPGS is user-gs's to report. */
+static void watch_other_gs(segment *seg, const state *now)
+{
+    term other = now->word[CPU_OTHER_GS_BASE];
+    term spoilt = term_or(taint_when(seg->space->sources, other, segment_users_taints(seg)),
+                          segment_is(other, segment_word(seg, 0)));
+    belie(seg, now, term_and(spoilt, segment_is(now->word[CPU_GS_BASE], seg->user_gs)),
+          "the next entry would swap in a GS base that is not the kernel's, which belies `kernel-state`");
+}
+
+void premises_watch_arrival(segment *seg, state *now)
+{
+    const instruction *decoded = seg->explored.at->decoded;
+    const uint64_t writer =
+        seg->mode == SEGMENT_PROBE
+            ? 0
+            : store_index_find(seg->target->stores, decoded->address, decoded->decoded.length);
+    if (writer)
+        belie(seg, now, NULL,
+              arena_printf(seg->pool, "%s writes to this code, which belies `fixed-code`",
+                           target_locate(seg->target, seg->pool, writer)));
+    if (decoded->flow != FLOW_EXIT || seg->entry->from_kernel)
+        return;
+    if (seg->swaps_gs)
+        watch_other_gs(seg, now);
+    if (decoded->exit != EXIT_IRETQ)
+        belie(seg, now, term_not(term_is(now->word[GHOST_KERNEL_SELECTORS], 0)),
+              "a data segment register holds a selector of ring 0, which IRETQ would make null; this belies "
+              "`data-selectors`");
+}
+
+static term is_entry(const segment *seg, term address, choice via)
+{
+    term any = segment_truth(seg, false);
+    EACH(entry, seg->target->entries)
+        any = entry->rule.via == via ? term_or(any, term_is(address, entry->address)) : any;
+    return any;
+}
+
+/* msrs. EFER has no value that is known to be right, and SYSENTER_ESP any that the user does not choose. */
+static void watch_msr(segment *seg, const state *now, term index, term value)
+{
+    const check_target *target = seg->target;
+    const struct {
+        uint32_t index;
+        const char *name;
+        term is_right;
+    } watched[] = {
+        {MSR_EFER, "EFER", segment_truth(seg, false)},
+        {MSR_STAR, "STAR", term_is(term_extract(value, 32, 32), target->facts.star >> 32)},
+        {MSR_FMASK, "FMASK", term_is(term_resize(value, 32), target->fmask)},
+        {MSR_LSTAR, "LSTAR", is_entry(seg, value, VIA_SYSCALL)},
+        {MSR_CSTAR, "CSTAR", is_entry(seg, value, VIA_SYSCALL32)},
+        {MSR_SYSENTER_CS, "SYSENTER_CS", term_is(term_resize(value, 16), target->facts.sysenter_cs)},
+        {MSR_SYSENTER_EIP, "SYSENTER_EIP", is_entry(seg, value, VIA_SYSENTER)},
+        {MSR_SYSENTER_ESP, "SYSENTER_ESP",
+         term_not(taint_when(seg->space->sources, value, segment_users_taints(seg)))},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(watched); i++) {
+        term changes = term_and(term_is(index, watched[i].index), term_not(watched[i].is_right));
+        if (!term_is_false(changes))
+            belie(seg, now, changes,
+                  arena_printf(seg->pool, "this may change %s, which the proof takes as fixed",
+                               watched[i].name));
+    }
+}
+
+/* A selector that was saved from the user, or that is not known, is as `data-selectors` says. */
+static term is_kernel_selector(const segment *seg, const state *now, term selector)
+{
+    if (selector->op == OP_ITE)
+        return term_ite(selector->operand[0], is_kernel_selector(seg, now, selector->operand[1]),
+                        is_kernel_selector(seg, now, selector->operand[2]));
+    selector = term_resize(selector, 16);
+    if (!term_is_constant(selector))
+        return segment_truth(seg, selector == term_resize(now->word[CPU_SS], 16));
+    const uint64_t user_data = returns_user_ss(&seg->cpu, EXIT_SYSRETQ)->value;
+    return segment_truth(seg, selector->value > 3 && (selector->value & 3) != 3 &&
+                                  (selector->value | 3) != user_data);
+}
+
+static void watch_selector(segment *seg, state *now, ZydisRegister segment_register, term selector)
+{
+    static const ZydisRegister DATA[] = {ZYDIS_REGISTER_DS, ZYDIS_REGISTER_ES, ZYDIS_REGISTER_FS,
+                                         ZYDIS_REGISTER_GS};
+    term *held = &now->word[GHOST_KERNEL_SELECTORS];
+    for (unsigned i = 0; i < G_N_ELEMENTS(DATA); i++) {
+        if (segment_register == DATA[i])
+            *held = term_ite(is_kernel_selector(seg, now, selector), term_with(OP_OR, *held, 1U << i),
+                             term_with(OP_AND, *held, ~(1U << i)));
+    }
+}
+
+static term is_set_by_code(term value, unsigned bit)
+{
+    if (value->op == OP_ITE)
+        return term_ite(value->operand[0], is_set_by_code(value->operand[1], bit),
+                        is_set_by_code(value->operand[2], bit));
+    return term_truth(value->store, value->ones >> bit & 1);
+}
+
+/* no-exceptions: without PCIDs, the bit that asks to keep the TLB is reserved. */
+static void watch_cr3(segment *seg, const state *now, term value)
+{
+    term keeps_tlb = is_set_by_code(value, 63), has_pcids = term_is(seg->pcids, 1);
+    if (seg->target->lacks_pcids ||
+        (!term_is_false(keeps_tlb) && term_is_false(term_and(term_and(now->path, keeps_tlb), has_pcids))))
+        belie(seg, now, term_and(keeps_tlb, term_not(has_pcids)),
+              "this sets bit 63 of CR3 while PCIDs are off, which faults and belies `no-exceptions`");
+}
+
+/* What a MOV has just read: a register, or else the word that it loaded. */
+static term moved_value(const segment *seg, const ZydisDecodedOperand *source, const term *before)
+{
+    if (source->type == ZYDIS_OPERAND_TYPE_REGISTER)
+        return before[instruction_register(source->reg.value)];
+    const event *load = &seg->explored.log.at[seg->explored.log.count - 1];
+    while (load->kind != EVENT_LOAD)
+        load--;
+    return load->value[1];
 }
 
 void premises_watch_step(segment *seg, state *now, const term *before)
 {
-    if (seg->explored.at->decoded->decoded.mnemonic != ZYDIS_MNEMONIC_WRMSR)
+    const instruction *decoded = seg->explored.at->decoded;
+    const ZydisDecodedOperand *to = &decoded->operands[0], *from = &decoded->operands[1];
+    if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_WRMSR)
+        watch_msr(seg, now, term_resize(before[FIELD_RCX], 32),
+                  term_concat(term_resize(before[FIELD_RDX], 32), term_resize(before[FIELD_RAX], 32)));
+    if (decoded->decoded.mnemonic != ZYDIS_MNEMONIC_MOV || to->type != ZYDIS_OPERAND_TYPE_REGISTER)
         return;
-    term index = term_extract(before[FIELD_RCX], 0, 32);
-    belie(
-        seg, now,
-        term_or(term_is(index, MSR_SYSENTER_CS), term_or(term_is(index, MSR_EFER), term_is(index, MSR_STAR))),
-        "this may write EFER, STAR or SYSENTER_CS, which the proof takes as fixed");
+    if (ZydisRegisterGetClass(to->reg.value) == ZYDIS_REGCLASS_SEGMENT) {
+        watch_selector(seg, now, to->reg.value, moved_value(seg, from, before));
+    } else if (to->reg.value == ZYDIS_REGISTER_CR3) {
+        watch_cr3(seg, now, moved_value(seg, from, before));
+    } else if (from->type == ZYDIS_OPERAND_TYPE_REGISTER && from->reg.value == ZYDIS_REGISTER_CR4) {
+        term *read = &now->word[instruction_register(to->reg.value)];
+        *read = term_concat(term_extract(*read, CR4_PCIDE + 1, 63 - CR4_PCIDE),
+                            term_concat(seg->pcids, term_resize(*read, CR4_PCIDE)));
+    }
 }

@@ -3,5 +3,7 @@
 
 #include "check/segment/segment.h"
 
+/* Before an instruction, after a store, and after an instruction. */
+void premises_watch_arrival(segment *seg, state *now);
 void premises_watch_store(segment *seg, state *now, const event *store);
 void premises_watch_step(segment *seg, state *now, const term *before);

@@ -19,17 +19,23 @@ static bool is_explored(const side_entry_search *search, uint64_t address)
 
 static void add_side_entry(side_entry_search *search, uint64_t from, uint64_t to)
 {
-    const waiver *excused = NULL;
-    if (is_explored(search, from) ||
-        (from != to && g_hash_table_contains(search->dead, GSIZE_TO_POINTER(from))))
+    const epilogue_list *steps = g_hash_table_lookup(search->steps, GSIZE_TO_POINTER(to));
+    if (!steps)
         return;
+    const waiver *excused = NULL;
     EACH(each, search->target->rules->waivers) {
         if (profile_matches(each->jumps_from, target_symbol(search->target, from)))
             excused = each;
     }
-    const epilogue_list *steps = g_hash_table_lookup(search->steps, GSIZE_TO_POINTER(to));
     EACH(step, *steps)
         list_add(search->target->pool, &search->found, {from, *step, excused});
+}
+
+static void add_if_unexplored(side_entry_search *search, uint64_t from, uint64_t to)
+{
+    if (!is_explored(search, from) &&
+        (from == to || !g_hash_table_contains(search->dead, GSIZE_TO_POINTER(from))))
+        add_side_entry(search, from, to);
 }
 
 static void add_jump(side_entry_search *search, const direct_jump *jump)
@@ -39,10 +45,10 @@ static void add_jump(side_entry_search *search, const direct_jump *jump)
         image_section_at(kernel, jump->from)->replacement ? patch_sites_from(kernel, jump->from) : NULL;
     for (guint i = 0; sites && i < sites->len; i++) {
         const patch_site *site = g_ptr_array_index(sites, i);
-        add_side_entry(search, site->address, jump->to);
+        add_if_unexplored(search, site->address, jump->to);
     }
     if (!sites)
-        add_side_entry(search, jump->from, jump->to);
+        add_if_unexplored(search, jump->from, jump->to);
 }
 
 /* NOPs that no symbol names, and that nothing runs into, are padding. */
@@ -59,7 +65,7 @@ static void add_fall_through(side_entry_search *search, uint64_t address)
         const bool is_named =
             label && label->address == previous.address && !g_str_has_prefix(label->name, "__pfx_");
         if (previous.decoded.mnemonic != ZYDIS_MNEMONIC_NOP || is_named) {
-            add_side_entry(search, previous.address, address);
+            add_if_unexplored(search, previous.address, address);
             return;
         }
     }
@@ -125,12 +131,14 @@ static int by_source(const void *left, const void *right)
                               : (a->into.exit > b->into.exit) - (a->into.exit < b->into.exit);
 }
 
-side_entry_list side_entries_find(const check_target *target, code *text, epilogue_list epilogues,
-                                  GHashTable *explored)
+side_entry_list side_entries_find(const check_target *target, code *text, const exploration *explored)
 {
-    side_entry_search search = {
-        target, explored, arena_table(target->pool, NULL, NULL), arena_table(target->pool, NULL, NULL), {0}};
-    EACH(step, epilogues)
+    side_entry_search search = {target,
+                                explored->addresses,
+                                arena_table(target->pool, NULL, NULL),
+                                arena_table(target->pool, NULL, NULL),
+                                {0}};
+    EACH(step, explored->epilogues)
         add_step(&search, step);
     EACH(entry, target->entries)
         g_hash_table_remove(search.steps, GSIZE_TO_POINTER(entry->address));
@@ -140,13 +148,15 @@ side_entry_list side_entries_find(const check_target *target, code *text, epilog
     const jump_list jumps = scan_jumps_to(target->pool, target->kernel, search.steps);
     EACH(jump, jumps)
         add_jump(&search, jump);
+    EACH(call, explored->summarised)
+        add_side_entry(&search, call->from, call->to);
     GHashTableIter each;
     g_hash_table_iter_init(&each, search.steps);
     for (void *address; g_hash_table_iter_next(&each, &address, NULL);) {
         const bool is_dead = g_hash_table_contains(search.dead, address);
         if (is_dead && is_exported(target->kernel, GPOINTER_TO_SIZE(address)))
-            add_side_entry(&search, GPOINTER_TO_SIZE(address), GPOINTER_TO_SIZE(address));
-        else if (is_dead || g_hash_table_contains(explored, address))
+            add_if_unexplored(&search, GPOINTER_TO_SIZE(address), GPOINTER_TO_SIZE(address));
+        else if (is_dead || g_hash_table_contains(search.explored, address))
             add_fall_through(&search, GPOINTER_TO_SIZE(address));
     }
     list_sort(search.found, by_source);

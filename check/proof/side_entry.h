@@ -2,6 +2,7 @@
 #pragma once
 
 #include "check/proof/epilogue.h"
+#include "exec/flow/scan.h"
 
 typedef struct {
     uint64_t from;
@@ -10,6 +11,12 @@ typedef struct {
 } side_entry;
 typedef LIST(side_entry) side_entry_list;
 
-/* `explored` holds addresses. The target owns the list, which is sorted by source. */
-side_entry_list side_entries_find(const check_target *target, code *text, epilogue_list epilogues,
-                                  GHashTable *explored);
+/* What the entries' paths ran. */
+typedef struct {
+    GHashTable *addresses;
+    epilogue_list epilogues;
+    jump_list summarised; /* calls that they ran, and did not follow */
+} exploration;
+
+/* The target owns the list, which is sorted by source. */
+side_entry_list side_entries_find(const check_target *target, code *text, const exploration *explored);

@@ -2,6 +2,7 @@
 
 #include "check/proof/run.h"
 #include "exec/flow/scan.h"
+#include "exec/memory/memory.h"
 
 enum { LOOK_BACK = 16 };
 
@@ -9,21 +10,21 @@ typedef struct {
     arena *pool;
     const image *kernel;
     site_list found;
-} census;
+} site_search;
 
-static void add_exit(census *count, uint64_t address, exit_instruction exit, const char *doubt)
+static void add_exit(site_search *count, uint64_t address, exit_instruction exit, const char *doubt)
 {
-    list_add(count->pool, &count->found.exits, {address, exit, doubt});
+    list_add(count->pool, &count->found.exits, {address, exit, NULL, doubt});
 }
 
-static void add_match(census *count, uint64_t address, exit_instruction exit, const char *kind,
+static void add_match(site_search *count, uint64_t address, exit_instruction exit, const char *kind,
                       const instruction *holder)
 {
     list_add(count->pool, &count->found.matches, {address, exit, kind, *holder});
 }
 
 /* Replacements are decoded from their own starts, and run at the addresses of the sites that take them. */
-static void in_replacement(census *count, uint64_t address, exit_instruction exit)
+static void in_replacement(site_search *count, uint64_t address, exit_instruction exit)
 {
     g_autoptr(GPtrArray) sites = patch_sites_from(count->kernel, address);
     bool is_exit = false;
@@ -46,7 +47,7 @@ static void in_replacement(census *count, uint64_t address, exit_instruction exi
         add_match(count, address, exit, "replacement", &(instruction){0});
 }
 
-static void classify(census *count, uint64_t address, exit_instruction exit)
+static void classify(site_search *count, uint64_t address, exit_instruction exit)
 {
     if (image_section_at(count->kernel, address)->replacement) {
         in_replacement(count, address, exit);
@@ -75,32 +76,60 @@ static void at_sysexit(void *context, uint64_t address)
 /* Only with REX.W is it IRETQ. */
 static void at_iret(void *context, uint64_t address)
 {
-    const census *count = context;
+    const site_search *count = context;
     size_t available = 0;
     const uint8_t *prefix = image_bytes(count->kernel, address - 1, &available);
     if (prefix && available >= 2 && (*prefix & 0xf8) == 0x48)
         classify(context, address - 1, EXIT_IRETQ);
 }
 
+static const char *unmodelled_name(const instruction *decoded)
+{
+    const unsigned width = decoded->decoded.operand_width;
+    if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_IRET || decoded->decoded.mnemonic == ZYDIS_MNEMONIC_IRETD)
+        return width == 16 ? "iretw" : "iretl";
+    if (decoded->decoded.mnemonic != ZYDIS_MNEMONIC_RET ||
+        decoded->decoded.meta.branch_type != ZYDIS_BRANCH_TYPE_FAR)
+        return NULL;
+    return width == 64 ? "lretq" : width == 32 ? "lretl" : "lretw";
+}
+
+static void at_short_return(void *context, const instruction *decoded)
+{
+    site_search *count = context;
+    if (unmodelled_name(decoded))
+        list_add(count->pool, &count->found.exits,
+                 {decoded->address, EXIT_IRETQ, unmodelled_name(decoded), NULL});
+}
+
 site_list sites_find(arena *pool, const image *kernel)
 {
-    census count = {.pool = pool, .kernel = kernel};
+    site_search count = {.pool = pool, .kernel = kernel};
     scan_bytes(kernel, "\x0f\x07", at_sysret, &count);
     scan_bytes(kernel, "\x0f\x35", at_sysexit, &count);
     scan_bytes(kernel, "\xcf", at_iret, &count);
+    scan_short_returns(kernel, at_short_return, &count);
     return count.found;
 }
 
-static bool pushes_kernel_cs(const check_target *target, check_worker *worker, uint64_t start)
+/* Every kind of return has CS as its second word. */
+static bool pushes_kernel_cs(const check_target *target, check_worker *worker, uint64_t start, uint64_t exit)
 {
     const entry_point entry = {.name = "", .address = start, .rule.via = VIA_RESUME, .from_kernel = true};
     g_autoptr(segment) seg = segment_run(target, worker, &entry, SEGMENT_ANY_FRAME, (advisor){0});
+    bool pushes = false;
     SEGMENT_EACH(each, seg) {
-        if (event_is_unfinished(each))
+        if (each->kind != EVENT_END)
+            continue;
+        if (each->at->address != exit || !each->snapshot)
+            return false;
+        term slot =
+            term_with(OP_ADD, each->snapshot->word[FIELD_RSP], each->at->decoded->decoded.operand_width / 8);
+        pushes = (memory_load(seg->space, each->snapshot, slot, 2)->zeros & 3) == 3;
+        if (!pushes)
             return false;
     }
-    return !seg->error && seg->exits.count == 1 && seg->exits.at->states.count == 1 &&
-           (seg->exits.at->states.at->leaving.popped.word[FIELD_CS]->zeros & 3) == 3;
+    return pushes && !seg->error;
 }
 
 uint64_t sites_returns_to_kernel(const check_target *target, check_worker *worker, uint64_t address)
@@ -110,7 +139,7 @@ uint64_t sites_returns_to_kernel(const check_target *target, check_worker *worke
         if (!scan_instruction_before(target->kernel, previous.address, &previous) ||
             previous.flow != FLOW_NEXT)
             return 0;
-        if (pushes_kernel_cs(target, worker, previous.address))
+        if (pushes_kernel_cs(target, worker, previous.address, address))
             return previous.address;
     }
     return 0;

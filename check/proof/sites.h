@@ -6,7 +6,8 @@
 typedef struct {
     uint64_t address;
     exit_instruction instruction;
-    const char *doubt; /* if set, why these bytes may or may not be an instruction */
+    const char *unmodelled; /* if set, it is this narrow IRET or far return, and is filed under IRETQ */
+    const char *doubt;      /* if set, why these bytes may or may not be an instruction */
 } exit_site;
 
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct {
 } site_list;
 
 site_list sites_find(arena *pool, const image *kernel);
-/* If the IRETQ pops a CS of ring 0 that the few instructions before it push, the first of those; otherwise 0.
+/* If the IRET or far return pops a CS of ring 0 that the few instructions before it push, the first of those;
+ * otherwise 0.
  */
 uint64_t sites_returns_to_kernel(const check_target *target, check_worker *worker, uint64_t address);

@@ -1,6 +1,7 @@
 #include "check/segment/frame_layout.h"
 
 #include "check/segment/formula.h"
+#include "exec/abstract/callee_effects.h"
 #include "exec/memory/memory.h"
 
 #include <string.h>

@@ -85,6 +85,11 @@ bool segment_applies(const segment *seg, word_list entries)
     return !entries || profile_matches(entries, seg->entry->name);
 }
 
+taint segment_users_taints(const segment *seg)
+{
+    return TAINT_USER | TAINT_FRAME | (seg->swaps_gs ? TAINT_USER_GS : 0);
+}
+
 answer segment_decide(const segment *seg, term condition)
 {
     return solver_decide(seg->worker->prover, term_and(condition, seg->facts), NULL);

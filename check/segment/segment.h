@@ -11,13 +11,14 @@ typedef enum {
     SEGMENT_PROBE,     /* from any state, only to see what is written to MSRs; it proves nothing */
 } segment_mode;
 
-/* The words of a state beyond the CPU's. Each but the reference belongs to one obligation. */
+/* The words of a state beyond the CPU's. The last three belong to one obligation each. */
 typedef enum {
     GHOST_REFERENCE = CPU_COUNT,                /* one for each field */
     GHOST_KERNEL_CR3 = CPU_COUNT + FIELD_COUNT, /* CR3 at the last summarised call */
-    GHOST_UNSEEN_WORK, /* the work flags that may be set, for all that the code has seen */
-    GHOST_CLEARED,     /* VERW has run, and only the five words were touched since */
-    GHOST_FOREIGN_CR3, /* CR3 is the entry's, or was loaded on the way out */
+    GHOST_KERNEL_SELECTORS, /* a bit for each of DS, ES, FS and GS that holds one of ring 0 */
+    GHOST_UNSEEN_WORK,      /* the work flags that may be set, for all that the code has seen */
+    GHOST_CLEARED,          /* VERW has run, and only the five words were touched since */
+    GHOST_FOREIGN_CR3,      /* CR3 is the entry's, or was loaded on the way out */
 } ghost;
 
 /* The codes of EVENT_NOTE. */
@@ -29,11 +30,6 @@ typedef enum {
     NOTE_HAZARD, /* `detail` is an obligation's hazard, and the path is when it happens */
     NOTE_BELIED, /* the path does what a premise rules out; `text` says what */
 } note;
-
-enum {
-    CALLER_SAVED = 1 << FIELD_RAX | 1 << FIELD_RCX | 1 << FIELD_RDX | 1 << FIELD_RSI | 1 << FIELD_RDI |
-                   1 << FIELD_R8 | 1 << FIELD_R9 | 1 << FIELD_R10 | 1 << FIELD_R11
-};
 
 /* Where the frame's fields are, from its address, which is a state's frame base. */
 typedef struct {
@@ -67,9 +63,9 @@ typedef struct {
 
 /* A call that was summarised, and the variables that stand for what it left in the registers. */
 typedef struct {
-    uint64_t target; /* 0 for an indirect one */
+    uint64_t from, target; /* the target is 0 for an indirect one */
     const state *before;
-    LIST(term) outputs;
+    term_list outputs;
 } summary;
 
 typedef struct segment segment;
@@ -105,6 +101,7 @@ struct segment {
     term user_gs, kernel_gs, stack;
     term facts;    /* the profile's assumptions, of the frame at the entry and of each reference */
     term isolated; /* the entry arrives on page tables that are the user's alone */
+    term pcids;    /* one bit: CR4.PCIDE */
     term work_flags;
     uint64_t work_mask;
     frame_layout layout;
@@ -139,6 +136,8 @@ term segment_switch(segment *seg, const patch_switch *selector, bool in_code);
 frame segment_reference(const state *now);
 void segment_rely_on(segment *seg, const heading *head);
 bool segment_applies(const segment *seg, word_list entries);
+/* The origins of what the user may choose. A kernel that does not swap GS keeps that base from it: `no-swapgs`. */
+taint segment_users_taints(const segment *seg);
 /* As solver_decide, under the facts. */
 answer segment_decide(const segment *seg, term condition);
 /* When a value that paths have merged is the very term `wanted`. */

@@ -22,6 +22,8 @@ check_worker *worker_new(const check_target *target)
     worker->text = arena_adopt(pool, code_new(target->kernel), (GDestroyNotify)code_free);
     worker->prover = arena_adopt(pool, solver_new(&target->options->solving), (GDestroyNotify)solver_free);
     worker->callees = arena_table(pool, NULL, NULL);
+    worker->effects = arena_table(pool, NULL, NULL);
+    worker->censuses = arena_table(pool, NULL, NULL);
     return worker;
 }
 

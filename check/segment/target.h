@@ -2,6 +2,7 @@
 #pragma once
 
 #include "exec/flow/code.h"
+#include "exec/flow/store_index.h"
 #include "smt/solver/solver.h"
 #include "spec/language/profile.h"
 
@@ -41,7 +42,9 @@ typedef struct {
     const check_options *options;
     machine_facts facts;
     uint64_t fmask;
-    bool swaps_gs; /* so no entry may use the base that it arrives with */
+    bool swaps_gs;    /* so no entry may use the base that it arrives with */
+    bool lacks_pcids; /* it writes CR4, and never sets PCIDE */
+    const store_index *stores;
     entry_list entries;
     inference_list inferred;
     GHashTable *marks;         /* the waiver of each address that one names in `through` */
@@ -54,7 +57,7 @@ typedef struct {
     arena *pool;
     code *text;
     solver *prover;
-    GHashTable *callees; /* see check/proof/callee.c */
+    GHashTable *callees, *effects, *censuses; /* what is known of each function, by address */
 } check_worker;
 
 check_worker *worker_new(const check_target *target);

@@ -41,6 +41,7 @@ check_target *target_new(arena *pool, const image *kernel, const check_options *
         .rules = rules,
         .options = options,
         .facts = rules->facts,
+        .stores = store_index_new(pool, kernel),
         .marks = arena_table(pool, NULL, NULL),
         .edit_ends = arena_table(pool, NULL, NULL),
         .feature_names = arena_table(pool, NULL, NULL),

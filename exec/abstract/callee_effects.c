@@ -1,109 +1,340 @@
 #include "exec/abstract/callee_effects.h"
 
+#include "exec/abstract/abstract_state.h"
+
+enum { DEPTH_LIMIT = 32 };
+
+const callee_effects CALLEE_UNREAD = {.returns = true,
+                                      .enables_interrupts = true,
+                                      .interrupts = IF_ANY,
+                                      .stores = true,
+                                      .written = CALLER_SAVED,
+                                      .result.kind = RESULT_OTHER};
+
+/* One question, over all the functions that it leads to. */
 typedef struct {
-    callee_effects seen;
-    GHashTable *visited;
-    GArray *pending;
-} reading;
+    code *text;
+    GHashTable *known;
+    arena *pool;
+    unsigned budget, read;
+    unsigned cuts; /* how often a callee was left unread for the budget's or a recursion's sake */
+    address_list running;
+} inquiry;
 
-static void visit_later(reading *read, uint64_t address)
+typedef struct {
+    inquiry *asked;
+    abstract_domain domain;
+    term return_address;
+    abstract_state **before; /* at each vertex of the graph; NULL until it is reached */
+    bool *is_stale;
+    abstract_state *now;
+    GHashTable *loaded; /* for a variable that was loaded from a fixed or per-CPU word: its address */
+    callee_effects effects;
+} analysis;
+
+static callee_effects analyse(inquiry *asked, uint64_t start);
+
+static term bus_load(void *context, term address, unsigned size, bool by_gs G_GNUC_UNUSED)
 {
-    if (g_hash_table_add(read->visited, GSIZE_TO_POINTER(address)))
-        g_array_append_val(read->pending, address);
+    const analysis *work = context;
+    term value = abstract_load(work->now, address);
+    if (value)
+        return term_resize(value, size * 8);
+    value = abstract_unknown(&work->domain, size * 8);
+    g_hash_table_insert(work->loaded, (void *)value, (void *)address);
+    return value;
 }
 
-static void note_operand(callee_effects *seen, const ZydisDecodedOperand *operand)
+static void write_memory(analysis *work, term address, term value, unsigned size)
 {
-    if (!(operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+    if (!(abstract_kind(&work->domain, address) & IS_ON_STACK)) {
+        work->effects.stores = true;
         return;
-    if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
-        seen->stores |= operand->mem.base != ZYDIS_REGISTER_RSP && operand->mem.base != ZYDIS_REGISTER_RBP;
-    else if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
-        seen->is_privileged |= operand->reg.value == ZYDIS_REGISTER_CR3;
+    }
+    abstract_store(&work->domain, work->now, address, value, size);
+    term height = term_binary(OP_SUB, address, work->domain.entry[FIELD_RSP]);
+    for (uint64_t byte = height->value - 8; term_is_constant(height) && byte != height->value - 8 + size;
+         byte++)
+        work->effects.stack_words |= byte / 8 < 64 ? UINT64_C(1) << byte / 8 : 0;
 }
 
-static void note_instruction(callee_effects *seen, const instruction *decoded)
+static void bus_store(void *context, term address, term value, bool by_gs G_GNUC_UNUSED)
 {
-    const ZydisMnemonic name = decoded->decoded.mnemonic;
-    seen->disables_interrupts |= name == ZYDIS_MNEMONIC_CLI || name == ZYDIS_MNEMONIC_POPFQ;
-    seen->enables_interrupts |=
-        name == ZYDIS_MNEMONIC_STI || name == ZYDIS_MNEMONIC_POPFQ || name == ZYDIS_MNEMONIC_POPF;
-    seen->swaps_gs += name == ZYDIS_MNEMONIC_SWAPGS;
-    seen->writes_msr |= name == ZYDIS_MNEMONIC_WRMSR;
-    seen->is_privileged |= seen->disables_interrupts || seen->swaps_gs || seen->writes_msr ||
-                           name == ZYDIS_MNEMONIC_STI || name == ZYDIS_MNEMONIC_VERW ||
-                           name == ZYDIS_MNEMONIC_WRGSBASE;
-    seen->written |= instruction_writes(decoded);
-    seen->returns |= decoded->flow == FLOW_RETURN;
-    if (decoded->flow == FLOW_EXIT)
-        *(decoded->exit == EXIT_IRETQ ? &seen->slow_exit : &seen->fast_exit) = decoded->address;
-    for (unsigned i = 0; i < decoded->decoded.operand_count; i++)
-        note_operand(seen, &decoded->operands[i]);
+    write_memory(context, address, value, value->width / 8);
 }
 
-static void read_vertex(reading *read, const vertex *at)
+static term bus_arbitrary(void *context, unsigned width, const char *name G_GNUC_UNUSED)
+{
+    return abstract_unknown(&((analysis *)context)->domain, width);
+}
+
+static void bus_write_msr(void *context G_GNUC_UNUSED, term index G_GNUC_UNUSED, term value G_GNUC_UNUSED)
+{
+}
+
+static void havoc_registers(const analysis *work, field_set written)
+{
+    for (unsigned i = 0; i <= CPU_OF; i++) {
+        if (i >= REGISTER_COUNT || written & FIELD_BIT(i))
+            work->now->cpu[i] = abstract_unknown(&work->domain, work->now->cpu[i]->width);
+    }
+}
+
+/* An instruction that the model lacks writes what its operands say. */
+static void step_blindly(analysis *work, const instruction *decoded)
+{
+    havoc_registers(work, instruction_writes(decoded));
+    for (unsigned i = 0; i < decoded->decoded.operand_count; i++)
+        work->effects.stores |= decoded->operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY &&
+                                decoded->operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
+    if (decoded->decoded.cpu_flags &&
+        (decoded->decoded.cpu_flags->modified | decoded->decoded.cpu_flags->set_1) & ZYDIS_CPUFLAG_IF)
+        work->now->cpu[CPU_IF] = abstract_unknown(&work->domain, 1);
+}
+
+static step_result run_instruction(analysis *work, const instruction *decoded)
+{
+    const bus outside = {.load = bus_load,
+                         .store = bus_store,
+                         .arbitrary = bus_arbitrary,
+                         .write_msr = bus_write_msr,
+                         .context = work};
+    const abstract_state before = *work->now;
+    const step_result result = step(decoded, work->now->cpu, &outside);
+    /* A routine that writes whichever MSR it is given is not taken to write a base. */
+    const bool is_any_msr = decoded->decoded.mnemonic == ZYDIS_MNEMONIC_WRMSR &&
+                            !term_is_constant(term_resize(before.cpu[FIELD_RCX], 32));
+    for (unsigned i = 0; i < CPU_COUNT && (!result.modelled || is_any_msr); i++)
+        work->now->cpu[i] = before.cpu[i];
+    if (!result.modelled)
+        step_blindly(work, decoded);
+    work->effects.enables_interrupts |= !abstract_is_at_most_entry_if(&work->domain, work->now->cpu[CPU_IF]);
+    return result;
+}
+
+static void add_effects(callee_effects *total, const callee_effects *more)
+{
+    total->returns |= more->returns;
+    total->enables_interrupts |= more->enables_interrupts;
+    total->interrupts |= more->interrupts;
+    total->stores |= more->stores;
+    total->written |= more->written;
+    total->is_unbalanced |= more->is_unbalanced;
+    total->moves_gs |= more->moves_gs;
+    if (total->result.kind != RESULT_NONE &&
+        (total->result.kind != more->result.kind || total->result.number != more->result.number))
+        total->result = (result_effect){.kind = RESULT_OTHER};
+    else
+        total->result = more->result;
+}
+
+static result_effect result_of(const analysis *work, term value)
+{
+    if (abstract_kind(&work->domain, value) & IS_ADDRESS)
+        return (result_effect){.kind = RESULT_ADDRESS};
+    term base = value->op == OP_ADD && term_is_constant(value->operand[1]) ? value->operand[0] : value;
+    for (unsigned i = 0; i < REGISTER_COUNT; i++) {
+        if (base == work->domain.entry[i])
+            return (result_effect){RESULT_REGISTER, i};
+    }
+    term address = g_hash_table_lookup(work->loaded, base);
+    term offset = address ? term_binary(OP_SUB, address, work->domain.entry[CPU_GS_BASE]) : NULL;
+    if (address && (term_is_constant(address) || term_is_constant(offset)))
+        return term_is_constant(address) ? (result_effect){RESULT_WORD, address->value}
+                                         : (result_effect){RESULT_PER_CPU_WORD, offset->value};
+    return (result_effect){.kind = RESULT_OTHER};
+}
+
+/* A value that stands for the callee's result here. */
+static term result_value(const analysis *work, result_effect result)
+{
+    const term *cpu = work->now->cpu;
+    term value = term_variable(work->domain.store, 64, "result",
+                               result.kind == RESULT_ADDRESS ||
+                                       (result.kind == RESULT_REGISTER &&
+                                        abstract_kind(&work->domain, cpu[result.number]) & IS_ADDRESS)
+                                   ? IS_ADDRESS
+                                   : 0);
+    if (result.kind == RESULT_WORD || result.kind == RESULT_PER_CPU_WORD)
+        g_hash_table_insert(
+            work->loaded, (void *)value,
+            (void *)term_with(OP_ADD, result.kind == RESULT_WORD ? term_like(value, 0) : cpu[CPU_GS_BASE],
+                              result.number));
+    return value;
+}
+
+/* The return address has been popped. False if no path comes back that can be followed. */
+static bool run_callee(analysis *work, term target)
+{
+    const callee_effects called =
+        term_is_constant(target) ? analyse(work->asked, target->value) : CALLEE_UNREAD;
+    term *cpu = work->now->cpu, enabled = cpu[CPU_IF], result = result_value(work, called.result);
+    work->effects.enables_interrupts |= called.enables_interrupts;
+    work->effects.stores |= called.stores;
+    if (called.is_unbalanced)
+        add_effects(&work->effects, &CALLEE_UNREAD);
+    for (uint64_t word = 0; word < 64 && called.stack_words >> word; word++) {
+        if (called.stack_words >> word & 1)
+            write_memory(work, term_with(OP_ADD, cpu[FIELD_RSP], word * 8), NULL, 8);
+    }
+    havoc_registers(work, called.written);
+    cpu[FIELD_RAX] = called.written & FIELD_BIT(FIELD_RAX) ? result : cpu[FIELD_RAX];
+    if (called.moves_gs)
+        cpu[CPU_GS_BASE] = abstract_unknown(&work->domain, 64);
+    if (called.interrupts == IF_OFF)
+        cpu[CPU_IF] = term_like(enabled, 0);
+    else if (called.interrupts == IF_AT_MOST && abstract_is_at_most_entry_if(&work->domain, enabled))
+        cpu[CPU_IF] = enabled->zeros ? enabled : work->domain.lowered;
+    else if (called.interrupts != IF_KEPT)
+        cpu[CPU_IF] = abstract_unknown(&work->domain, 1);
+    return called.returns && !called.is_unbalanced;
+}
+
+static void note_return(analysis *work)
+{
+    const term *cpu = work->now->cpu, *entry = work->domain.entry;
+    callee_effects found = {.returns = true,
+                            .result = result_of(work, cpu[FIELD_RAX]),
+                            .moves_gs = cpu[CPU_GS_BASE] != entry[CPU_GS_BASE]};
+    found.interrupts = cpu[CPU_IF] == entry[CPU_IF]          ? IF_KEPT
+                       : cpu[CPU_IF]->zeros                  ? IF_OFF
+                       : cpu[CPU_IF] == work->domain.lowered ? IF_AT_MOST
+                                                             : IF_ANY;
+    for (field each = 0; each < (field)REGISTER_COUNT; each++)
+        found.written |= each != FIELD_RSP && cpu[each] != entry[each] ? FIELD_BIT(each) : 0;
+    add_effects(&work->effects, &found);
+}
+
+/* Control leaves the graph for `target`: by a return, a tail call through a pointer, or in a way that is
+ * lost. */
+static void leave(analysis *work, term target, bool by_return)
+{
+    term *rsp = &work->now->cpu[FIELD_RSP], start = work->domain.entry[FIELD_RSP];
+    term height = term_binary(OP_SUB, *rsp, start), back = abstract_load(work->now, start);
+    const bool goes_back = target == work->return_address;
+    if (goes_back && term_is_constant(height) && height->value == 8) {
+        note_return(work);
+    } else if (*rsp == start && back == work->return_address && !goes_back && !term_is_constant(target)) {
+        *rsp = term_with(OP_ADD, start, 8);
+        run_callee(work, target);
+        note_return(work);
+    } else {
+        /* A return through a slot that is merely unknown may be a switch to another task. */
+        work->effects.is_unbalanced |=
+            term_is_constant(height) && (goes_back || (by_return && height->value == 8 && back));
+        add_effects(&work->effects, &CALLEE_UNREAD);
+    }
+}
+
+/* Paths that join with different stacks come from a call that was wrongly taken to return. */
+static void send(analysis *work, const vertex *to)
+{
+    abstract_state **known = &work->before[to->position];
+    if (!*known) {
+        *known = abstract_copy(&work->domain, work->now);
+        work->is_stale[to->position] = true;
+        return;
+    }
+    term apart = term_binary(OP_SUB, (*known)->cpu[FIELD_RSP], work->now->cpu[FIELD_RSP]);
+    if (term_is_constant(apart) && apart->value)
+        add_effects(&work->effects, &CALLEE_UNREAD);
+    else
+        work->is_stale[to->position] |= abstract_join(&work->domain, *known, work->now);
+}
+
+/* So do those that run off the end of their function. */
+static bool is_last_in_function(const analysis *work, const instruction *call)
+{
+    const image *kernel = code_image(work->asked->text);
+    const image_symbol *own = image_symbol_before(kernel, call->address);
+    return own && own->size && instruction_end(call) == own->address + own->size;
+}
+
+/* False if control does not go on to the vertex's successors. */
+static bool transfer(analysis *work, const vertex *at)
 {
     const instruction *decoded = at->decoded;
-    if (at->is_tail_call)
-        visit_later(read, at->address);
-    if (at->unsupported || at->is_retpoline)
-        read->seen.complete = false;
+    if (at->unsupported || (decoded && (decoded->flow == FLOW_EXIT || decoded->flow == FLOW_FOREIGN))) {
+        add_effects(&work->effects, &CALLEE_UNREAD);
+        return false;
+    }
     if (!decoded)
-        return;
-    read->seen.size++;
-    note_instruction(&read->seen, decoded);
-    const bool goes_elsewhere = decoded->flow == FLOW_CALL || decoded->flow == FLOW_JUMP;
-    if ((goes_elsewhere && !decoded->is_direct) || decoded->flow == FLOW_EXIT ||
-        decoded->flow == FLOW_FOREIGN)
-        read->seen.complete = false;
-    else if (decoded->flow == FLOW_CALL && !at->is_local_call)
-        visit_later(read, decoded->target);
-}
-
-/* False if it is not known. */
-static bool stack_change(const instruction *decoded, int64_t *bytes)
-{
-    const ZydisDecodedOperand *to = &decoded->operands[0], *by = &decoded->operands[1];
-    const ZydisMnemonic name = decoded->decoded.mnemonic;
-    const bool names_rsp = to->type == ZYDIS_OPERAND_TYPE_REGISTER && to->reg.value == ZYDIS_REGISTER_RSP;
-    *bytes = 0;
-    if (name == ZYDIS_MNEMONIC_PUSH || name == ZYDIS_MNEMONIC_PUSHFQ)
-        *bytes = -8;
-    else if ((name == ZYDIS_MNEMONIC_POP && !names_rsp) || name == ZYDIS_MNEMONIC_POPFQ)
-        *bytes = 8;
-    else if ((name == ZYDIS_MNEMONIC_ADD || name == ZYDIS_MNEMONIC_SUB) && names_rsp &&
-             by->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
-        *bytes = name == ZYDIS_MNEMONIC_ADD ? by->imm.value.s : -by->imm.value.s;
-    return *bytes || !(instruction_writes(decoded) & FIELD_BIT(FIELD_RSP));
-}
-
-/* Routines that save or restore registers for their caller run straight through. */
-static bool is_unbalanced(const cfg *graph)
-{
-    int64_t height = 0, change;
-    for (const vertex *at = graph->order[0]; at->decoded; at = at->successors[0]) {
-        if (at->decoded->flow == FLOW_RETURN || height > 0)
-            return height != 0;
-        if (at->decoded->flow != FLOW_NEXT || !stack_change(at->decoded, &change))
-            break;
-        height += change;
+        return true;
+    const step_result result = run_instruction(work, decoded);
+    const bool is_retargeted = at->site && at->site->retargeted && decoded->is_direct;
+    if (!result.modelled && decoded->flow != FLOW_NEXT) {
+        add_effects(&work->effects, &CALLEE_UNREAD);
+        return false;
     }
-    return false;
+    term target = is_retargeted ? abstract_unknown(&work->domain, 64) : result.target;
+    if (decoded->flow == FLOW_RETURN ||
+        (decoded->flow == FLOW_JUMP && (!decoded->is_direct || is_retargeted))) {
+        leave(work, target, decoded->flow == FLOW_RETURN);
+        return false;
+    }
+    if (decoded->flow != FLOW_CALL || at->is_local_call)
+        return true;
+    work->now->cpu[FIELD_RSP] = term_with(OP_ADD, work->now->cpu[FIELD_RSP], 8);
+    if (!run_callee(work, target))
+        return false;
+    if (is_last_in_function(work, decoded))
+        add_effects(&work->effects, &CALLEE_UNREAD);
+    return !is_last_in_function(work, decoded);
 }
 
-callee_effects callee_effects_of(code *text, uint64_t start, unsigned budget)
+static callee_effects read_function(inquiry *asked, const cfg *graph)
 {
-    g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    reading read = {{.complete = true}, visited, pending};
-    visit_later(&read, start);
-    guint next = 0;
-    for (; next < pending->len && read.seen.size < budget; next++) {
-        const cfg *graph = code_cfg(text, g_array_index(pending, uint64_t, next), true);
-        for (unsigned i = 0; i < graph->count; i++)
-            read_vertex(&read, graph->order[i]);
+    g_autoptr(arena) pool = arena_new();
+    g_autoptr(term_store) store = term_store_new();
+    analysis work = {
+        .asked = asked,
+        .domain = {.pool = pool, .store = store, .sources = taints_new(pool, code_image(asked->text))},
+        .before = ARENA_NEW(pool, abstract_state *, graph->count),
+        .is_stale = ARENA_NEW(pool, bool, graph->count),
+        .loaded = arena_table(pool, NULL, NULL)};
+    work.now = abstract_entry(&work.domain);
+    work.return_address = abstract_load(work.now, work.now->cpu[FIELD_RSP]);
+    send(&work, graph->order[0]);
+    for (unsigned next = 0; next < graph->count && !term_store_exhausted(store);) {
+        const vertex *at = graph->order[next++];
+        if (!work.is_stale[at->position])
+            continue;
+        work.is_stale[at->position] = false;
+        work.now = abstract_copy(&work.domain, work.before[at->position]);
+        const bool goes_on = transfer(&work, at);
+        for (unsigned i = 0; goes_on && i < at->successor_count; i++) {
+            send(&work, at->successors[i]);
+            next = work.is_stale[at->successors[i]->position] ? MIN(next, at->successors[i]->position) : next;
+        }
     }
-    read.seen.complete &= next == pending->len;
-    read.seen.is_unbalanced = is_unbalanced(code_cfg(text, start, true));
-    return read.seen;
+    return term_store_exhausted(store) ? CALLEE_UNREAD : work.effects;
+}
+
+static callee_effects analyse(inquiry *asked, uint64_t start)
+{
+    const callee_effects *known = g_hash_table_lookup(asked->known, GSIZE_TO_POINTER(start));
+    if (known)
+        return *known;
+    if (asked->read > asked->budget || asked->running.count == DEPTH_LIMIT ||
+        list_has(asked->running, start)) {
+        asked->cuts++;
+        return CALLEE_UNREAD;
+    }
+    const cfg *graph = code_cfg(asked->text, start, false);
+    const unsigned cuts = asked->cuts;
+    asked->read += graph->count;
+    list_add(asked->pool, &asked->running, start);
+    const callee_effects found = read_function(asked, graph);
+    asked->running.count--;
+    if (asked->cuts == cuts || !asked->running.count) {
+        callee_effects *kept = ARENA_NEW(asked->pool, callee_effects, 1);
+        *kept = found;
+        g_hash_table_insert(asked->known, GSIZE_TO_POINTER(start), kept);
+    }
+    return found;
+}
+
+callee_effects callee_effects_of(code *text, uint64_t start, unsigned budget, GHashTable *known, arena *pool)
+{
+    return analyse(&(inquiry){.text = text, .known = known, .pool = pool, .budget = budget}, start);
 }

@@ -1,21 +1,49 @@
-/* What can be told of a function, and of those that it calls, by reading it without running it. */
+/* What a function does for its caller, on all its paths at once: an abstract interpreter over the model's
+ * terms.
+ *
+ * It finds two kinds of fact. Some hold of every path, such as that IF is kept, and are claimed only if every
+ * path was followed. Others show that the usual summary would be wrong, such as that RBX is not given back. A
+ * function that cannot be read is taken to follow the ABI: the premise is `callees`. */
 #pragma once
 
 #include "exec/flow/code.h"
 
+enum {
+    CALLER_SAVED = 1 << FIELD_RAX | 1 << FIELD_RCX | 1 << FIELD_RDX | 1 << FIELD_RSI | 1 << FIELD_RDI |
+                   1 << FIELD_R8 | 1 << FIELD_R9 | 1 << FIELD_R10 | 1 << FIELD_R11
+};
+
+/* IF on return, as bits that join by OR. Both mean that it is on only if it was. */
+typedef enum { IF_KEPT = 1, IF_OFF = 2, IF_AT_MOST = IF_KEPT | IF_OFF, IF_ANY = 7 } interrupt_effect;
+
+/* What every return leaves in RAX. */
 typedef struct {
-    bool complete;      /* nothing was left unread: no indirect jump or call, and not too much code */
-    bool returns;       /* a RET was seen */
-    bool stores;        /* it writes memory other than its own stack */
-    bool is_privileged; /* it has an instruction that the obligations watch, such as CLI or SWAPGS */
-    bool disables_interrupts, enables_interrupts; /* somewhere in it */
-    unsigned swaps_gs;                            /* how many SWAPGS it has */
-    bool writes_msr;
-    bool is_unbalanced; /* it pops its return address, or returns with more on the stack than it found */
-    uint64_t fast_exit, slow_exit; /* the address of a SYSRET or SYSEXIT in it, and of an IRETQ; or 0 */
-    field_set written;             /* general registers */
-    unsigned size;                 /* in instructions */
+    enum {
+        RESULT_NONE,
+        RESULT_OTHER,
+        RESULT_ADDRESS,
+        RESULT_REGISTER,
+        RESULT_WORD,
+        RESULT_PER_CPU_WORD
+    } kind;
+    uint64_t number; /* the register whose value on entry it is, plus a constant; or the word's address or
+                        offset */
+} result_effect;
+
+typedef struct {
+    bool returns;
+    bool enables_interrupts; /* at some point */
+    interrupt_effect interrupts;
+    bool stores;       /* to other memory than its stack */
+    field_set written; /* the general registers that it may not give back */
+    result_effect result;
+
+    bool is_unbalanced;   /* it returns elsewhere than to its caller, or with another RSP */
+    bool moves_gs;        /* it may return with another GS base */
+    uint64_t stack_words; /* a bit for each word above its return address that it writes */
 } callee_effects;
 
-/* Reads at most about `budget` instructions. */
-callee_effects callee_effects_of(code *text, uint64_t start, unsigned budget);
+extern const callee_effects CALLEE_UNREAD;
+
+/* Begins no further callee once `budget` instructions have been read. `known` keeps results, in the arena. */
+callee_effects callee_effects_of(code *text, uint64_t start, unsigned budget, GHashTable *known, arena *pool);

@@ -54,6 +54,50 @@ sweep_result scan_instruction_over(const image *kernel, uint64_t address, instru
     return holder->decoded.length && address >= sure_from ? SWEEP_SURE : SWEEP_DOUBTFUL;
 }
 
+static bool is_short_return(uint8_t opcode)
+{
+    return opcode == 0xca || opcode == 0xcb || opcode == 0xcf;
+}
+
+static uint8_t opcode_of(const uint8_t *bytes, unsigned length)
+{
+    static const char PREFIXES[] = "\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3";
+    for (; length > 1 && ((*bytes & 0xf0) == 0x40 || memchr(PREFIXES, *bytes, sizeof PREFIXES - 1)); length--)
+        bytes++;
+    return *bytes;
+}
+
+/* Sweeps the stretch of a section from one symbol to the next, as far as its last candidate. */
+static void sweep_for_short_returns(const image_section *section, size_t from, size_t to,
+                                    void (*found)(void *context, const instruction *decoded), void *context)
+{
+    while (to > from && !is_short_return(section->bytes[to - 1]))
+        to--;
+    for (unsigned length = 1; from < to && length; from += length) {
+        const uint8_t *bytes = section->bytes + from;
+        length = instruction_length(bytes, section->size - from);
+        instruction decoded;
+        if (length && is_short_return(opcode_of(bytes, length)) &&
+            instruction_decode(&decoded, bytes, length, section->address + from))
+            found(context, &decoded);
+    }
+}
+
+void scan_short_returns(const image *kernel, void (*found)(void *context, const instruction *decoded),
+                        void *context)
+{
+    size_t count;
+    const image_section *sections = image_sections(kernel, &count);
+    for (const image_section *each = sections; each < sections + count; each++) {
+        for (size_t to = each->executable && each->bytes ? each->size : 0, from; to > 0; to = from) {
+            const image_symbol *symbol = image_symbol_before(kernel, each->address + to - 1);
+            from = symbol ? symbol->address - each->address : 0;
+            if (symbol ? !symbol->is_data : each->is_text)
+                sweep_for_short_returns(each, from, to, found, context);
+        }
+    }
+}
+
 bool scan_instruction_before(const image *kernel, uint64_t address, instruction *previous)
 {
     const image_section *section = image_section_at(kernel, address - 1);

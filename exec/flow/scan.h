@@ -21,6 +21,12 @@ sweep_result scan_instruction_over(const image *kernel, uint64_t address, instru
 /* The instruction that ends at `address`. */
 bool scan_instruction_before(const image *kernel, uint64_t address, instruction *previous);
 
+/* Calls `found` for each instruction that holds a byte CA, CB or CF as its opcode: the far returns and the
+ * IRETs. One byte proves little, so only those count that decoding from their symbol reaches without a fault.
+ */
+void scan_short_returns(const image *kernel, void (*found)(void *context, const instruction *decoded),
+                        void *context);
+
 typedef struct {
     uint64_t from, to;
 } direct_jump;

@@ -43,3 +43,8 @@ field_set instruction_writes(const instruction *decoded)
     }
     return written;
 }
+
+field instruction_register(ZydisRegister name)
+{
+    return (field)(ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name) - ZYDIS_REGISTER_RAX);
+}

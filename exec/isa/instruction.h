@@ -37,3 +37,5 @@ bool instruction_equal(const instruction *a, const instruction *b);
 /* The general registers that it reads, for an address too. */
 field_set instruction_reads(const instruction *decoded);
 field_set instruction_writes(const instruction *decoded);
+/* The general register that this one is, or is a part of. */
+field instruction_register(ZydisRegister name);

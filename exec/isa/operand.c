@@ -20,11 +20,6 @@ void register_write_if(execution *run, field which, term condition, term value)
     run->cpu[which] = term_ite(condition, run->cpu[which], before);
 }
 
-static field field_of(ZydisRegister name)
-{
-    return (field)(ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name) - ZYDIS_REGISTER_RAX);
-}
-
 static bool is_high_byte(ZydisRegister name)
 {
     return name >= ZYDIS_REGISTER_AH && name <= ZYDIS_REGISTER_BH;
@@ -41,10 +36,10 @@ static term compute_offset(const execution *run, const ZydisDecodedOperandMem *m
     const uint64_t displacement = (uint64_t)memory->disp.value;
     if (memory->base == ZYDIS_REGISTER_RIP || memory->base == ZYDIS_REGISTER_EIP)
         return term_constant(run->store, width, instruction_end(run->decoded) + displacement);
-    term sum = memory->base ? register_read(run, field_of(memory->base), width)
+    term sum = memory->base ? register_read(run, instruction_register(memory->base), width)
                             : term_constant(run->store, width, 0);
     if (memory->index) {
-        const term index = register_read(run, field_of(memory->index), width);
+        const term index = register_read(run, instruction_register(memory->index), width);
         sum = term_binary(OP_ADD, sum, term_with(OP_SHL, index, g_bit_storage(memory->scale) - 1));
     }
     return term_with(OP_ADD, sum, displacement);
@@ -96,7 +91,7 @@ term operand_read(execution *run, unsigned index)
     if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
         return operand_load(run, index, 0, operand->size);
     const ZydisRegister name = operand->reg.value;
-    return term_extract(run->cpu[field_of(name)], is_high_byte(name) ? 8 : 0, operand->size);
+    return term_extract(run->cpu[instruction_register(name)], is_high_byte(name) ? 8 : 0, operand->size);
 }
 
 void operand_write(execution *run, unsigned index, term value)
@@ -106,14 +101,15 @@ void operand_write(execution *run, unsigned index, term value)
         return;
     }
     const ZydisRegister name = run->decoded->operands[index].reg.value;
-    const field which = field_of(name);
+    const field which = instruction_register(name);
     register_write(run, which, is_high_byte(name) ? term_concat(value, register_read(run, which, 8)) : value);
 }
 
 void operand_write_if(execution *run, unsigned index, term condition, term value)
 {
     if (!operand_is_memory(run, index) && value->width >= 32)
-        register_write_if(run, field_of(run->decoded->operands[index].reg.value), condition, value);
+        register_write_if(run, instruction_register(run->decoded->operands[index].reg.value), condition,
+                          value);
     else
         operand_write(run, index, term_ite(condition, value, operand_read(run, index)));
 }

@@ -1,5 +1,8 @@
 #include "exec/memory/memory.h"
 
+#include "exec/memory/home.h"
+#include "smt/term/rewrite.h"
+
 #include <string.h>
 
 /* An address that is a choice among pointers is followed down to this depth; deeper, the choice is one base.
@@ -40,47 +43,61 @@ static term read_word(address_space *space, state *now, place at)
     const unsigned index = find(now, at, &found);
     if (found)
         return now->cells[index].value;
-    term value = space_unread_word(space, at, now->epoch);
+    term value = home_unread_word(space, at, now->epoch);
     set_word(space, now, at, value);
     return value;
 }
 
-static bool is_stack(const state *now, const region *where)
+static bool covers(place start, int64_t end, place word)
+{
+    return word.where == start.where && word.offset >= start.offset && word.offset < end;
+}
+
+static bool is_on_stack(const state *now, place word)
 {
     for (unsigned i = 0; i < now->stack_count; i++) {
-        if (now->stacks[i].pointer.where == where)
+        if (covers(now->stacks[i].pointer, now->stacks[i].top, word))
             return true;
     }
     return false;
 }
 
-/* An index has usually been tested, and its store would otherwise put every word in doubt. */
-static term user_control_on_path(const address_space *space, const state *now, const region *where)
+/* A stack in the image, or in a per-CPU area, shares its region with variables. */
+static bool is_stack_only(const state *now, const region *where)
 {
-    const bool is_tamed = !term_is_constant(where->user_controlled) && space->prover &&
-                          solver_decide(space->prover, term_and(now->path, where->user_controlled), NULL) ==
-                              ANSWER_UNSATISFIABLE;
-    return is_tamed ? term_truth(space->store, false) : where->user_controlled;
+    for (unsigned i = 0; i < now->stack_count; i++) {
+        if (now->stacks[i].pointer.where == where)
+            return !where->in_image && !(where->base->tags & TAINT_MACHINE);
+    }
+    return false;
+}
+
+/* A user's index or pointer has usually been tested, and its store would otherwise put every word in doubt. Gives a
+ * way of steering it that the path rules out. */
+static term ruled_out(const address_space *space, const state *now, place at)
+{
+    term steered = at.where->user_controlled;
+    if (term_is_false(steered) || !space->prover)
+        return term_truth(space->store, false);
+    if (!term_is_true(steered) && solver_decide(space->prover, term_and(now->path, steered), NULL) == ANSWER_UNSATISFIABLE)
+        return steered;
+    steered = term_and(steered, term_bit(place_address(at), 63));
+    return solver_decide(space->prover, term_and(now->path, steered), NULL) == ANSWER_UNSATISFIABLE ? steered : term_truth(space->store, false);
 }
 
 static void write_word(address_space *space, state *now, place at, term value)
 {
     set_word(space, now, at, value);
-    if (!is_stack(now, at.where))
-        space_note_store(space, at, value);
-    const region *last = NULL;
-    term may_meet = NULL, user_controlled = user_control_on_path(space, now, at.where);
-    for (unsigned i = 0; i < now->cell_count; i++) {
-        cell *other = &now->cells[i];
-        if (other->at.where != last) {
-            last = other->at.where;
-            may_meet = last == at.where                  ? term_truth(space->store, false)
-                       : regions_related(last, at.where) ? term_truth(space->store, true)
-                                                         : term_or(user_controlled, last->user_controlled);
-        }
-        term overlap = term_is_false(may_meet) ? may_meet : term_and(may_meet, places_overlap(at, other->at));
+    if (!is_stack_only(now, at.where) && !is_on_stack(now, at))
+        home_note_store(space, at, value);
+    term impossible = ruled_out(space, now, at);
+    for (cell *other = now->cells; other < now->cells + now->cell_count; other++) {
+        term may_meet = other->at.where == at.where ? impossible : places_may_meet(space, at, other->at);
+        if (term_is_true(term_implies(may_meet, impossible)))
+            continue;
+        term overlap = term_and(may_meet, places_overlap(at, other->at));
         if (!term_is_false(overlap))
-            other->value = term_ite(overlap, space_unknown_word(space, other->at), other->value);
+            other->value = term_ite(overlap, home_unknown_word(space, other->at), other->value);
     }
 }
 
@@ -104,7 +121,9 @@ static term load_constant(address_space *space, place at, unsigned size)
         return NULL;
     memcpy(&value, bytes, size);
     /* Small kernels keep variables among their code, whatever its section's flags say. */
-    return value || !section->executable ? term_constant(space->store, size * 8, value) : NULL;
+    const bool is_variable =
+        (section->executable && !value) || store_index_find(space->image_stores, (uint64_t)at.offset, size);
+    return is_variable ? NULL : term_constant(space->store, size * 8, value);
 }
 
 bool memory_is_constant(address_space *space, term address, unsigned size)
@@ -112,31 +131,35 @@ bool memory_is_constant(address_space *space, term address, unsigned size)
     return load_constant(space, place_of(space, address), size);
 }
 
-static place advance(place at, int64_t bytes)
+/* Some bits of a word. Those of an address are the kernel's, although they no longer look it. */
+static term piece_of(address_space *space, term word, unsigned low, unsigned width)
 {
-    return (place){at.where, (int64_t)((uint64_t)at.offset + (uint64_t)bytes)};
+    term piece = term_extract(word, low, width);
+    const bool is_lost =
+        term_is_constant(word) && taint_of(space->sources, word) && !taint_of(space->sources, piece);
+    return is_lost ? taint_pair(piece, term_extract(taint_slide(space->sources, word), low, width)) : piece;
 }
 
 static term load_at(address_space *space, state *now, place at, unsigned size)
 {
     const unsigned skip = (unsigned)(at.offset & 7), here = MIN(size, 8 - skip);
-    term low = term_extract(read_word(space, now, advance(at, -(int64_t)skip)), skip * 8, here * 8);
-    return here == size ? low : term_concat(load_at(space, now, advance(at, here), size - here), low);
+    term low = piece_of(space, read_word(space, now, place_plus(at, -(int64_t)skip)), skip * 8, here * 8);
+    return here == size ? low : term_concat(load_at(space, now, place_plus(at, here), size - here), low);
 }
 
 static void store_at(address_space *space, state *now, place at, term value)
 {
     const unsigned skip = (unsigned)(at.offset & 7) * 8, here = MIN(value->width, 64 - skip);
-    const place word = advance(at, -(at.offset & 7));
+    const place word = place_plus(at, -(at.offset & 7));
     term merged = term_extract(value, 0, here);
     if (skip)
-        merged = term_concat(merged, term_extract(read_word(space, now, word), 0, skip));
+        merged = term_concat(merged, piece_of(space, read_word(space, now, word), 0, skip));
     if (skip + here < 64)
         merged =
-            term_concat(term_extract(read_word(space, now, word), skip + here, 64 - skip - here), merged);
+            term_concat(piece_of(space, read_word(space, now, word), skip + here, 64 - skip - here), merged);
     write_word(space, now, word, merged);
     if (here < value->width)
-        store_at(space, now, advance(word, 8), term_extract(value, here, value->width - here));
+        store_at(space, now, place_plus(word, 8), term_extract(value, here, value->width - here));
 }
 
 static term arm_address(place at, unsigned arm)
@@ -199,58 +222,108 @@ void memory_identify(address_space *space, state *now, term a, term b)
     const state *before = state_copy(space, now);
     for (const cell *each = before->cells; each < before->cells + before->cell_count; each++) {
         if (each->at.where == known.where && each->at.offset >= known.offset)
-            set_word(space, now, advance((place){other.where, each->at.offset}, shift), each->value);
+            set_word(space, now, place_plus((place){other.where, each->at.offset}, shift), each->value);
     }
 }
 
 void memory_stabilise(address_space *space, state *now, term address)
 {
-    const place at = place_of(space, address), word = advance(at, -(at.offset & 7));
+    const place at = place_of(space, address), word = place_plus(at, -(at.offset & 7));
     read_word(space, now, word);
-    g_array_append_val(space->stable, word);
+    list_add(space->pool, &space->stable, word);
 }
 
-static bool covers(place start, int64_t end, place word)
+static bool is_stable(const address_space *space, place word)
 {
-    return word.where == start.where && word.offset >= start.offset && word.offset < end;
-}
-
-static bool survives(const address_space *space, const state *now, place word)
-{
-    for (unsigned i = 0; i < now->stack_count; i++) {
-        if (covers(now->stacks[i].pointer, now->stacks[i].top, word))
-            return true;
-    }
-    for (guint i = 0; i < space->stable->len; i++) {
-        const place stable = g_array_index(space->stable, place, i);
-        if (stable.where == word.where && stable.offset == word.offset)
+    EACH(stable, space->stable) {
+        if (stable->where == word.where && stable->offset == word.offset)
             return true;
     }
     return false;
 }
 
-/* Interrupts and callees write below RSP, even into a frame that has been popped. */
-static bool below_stack(const state *now, place word)
+/* Interrupts and callees write below RSP, even into a frame that has been popped, and however RSP is spelt.
+ */
+static term below_stack(address_space *space, const state *now, place word)
 {
     const place pointer = now->stacks[now->stack_count - 1].pointer;
-    return covers(advance(pointer, -LARGEST_FRAME), pointer.offset, word);
+    if (word.where == pointer.where)
+        return term_truth(space->store, covers(place_plus(pointer, -LARGEST_FRAME), pointer.offset, word));
+    term may_meet = term_truth(space->store, regions_related(word.where, pointer.where));
+    EACH(each, pointer.where->spellings)
+        may_meet = word.where->in_image ? term_or(may_meet, each->when) : may_meet;
+    if (term_is_false(may_meet) || place_at_most(pointer, word))
+        return term_truth(space->store, false);
+    term depth = term_binary(OP_SUB, place_address(pointer), place_address(word));
+    return term_and(may_meet, term_below(term_with(OP_SUB, depth, 1), term_like(depth, LARGEST_FRAME)));
+}
+
+/* The cell's value once a callee or an interrupt has run; NULL for anything. */
+static term outlast(address_space *space, const state *now, cell held, bool is_kept)
+{
+    if (is_stable(space, held.at))
+        return held.value;
+    const bool is_live = is_on_stack(now, held.at);
+    if (!is_live && !is_kept)
+        return NULL;
+    term lost = below_stack(space, now, held.at);
+    if (term_is_true(lost) || term_is_false(lost))
+        return term_is_true(lost) ? NULL : held.value;
+    return term_ite(lost, home_unknown_word(space, held.at), held.value);
 }
 
 void memory_havoc(address_space *space, state *now, term kept, uint64_t kept_size)
 {
     const place start = kept ? place_of(space, kept) : (place){0};
-    const int64_t end = advance(start, (int64_t)kept_size).offset;
+    const int64_t end = place_plus(start, (int64_t)kept_size).offset;
     unsigned count = 0;
     for (unsigned i = 0; i < now->cell_count; i++) {
         const cell each = now->cells[i];
-        if (!survives(space, now, each.at) && (!covers(start, end, each.at) || below_stack(now, each.at)))
+        term value = outlast(space, now, each, covers(start, end, each.at));
+        if (value != each.value)
             state_own_cells(space, now);
-        else if (count++ != i)
-            now->cells[count - 1] = each;
+        if (value && (value != each.value || count != i))
+            now->cells[count] = (cell){each.at, value};
+        count += value != NULL;
     }
     if (count < now->cell_count)
         now->epoch = ++space->epochs;
     now->cell_count = count;
+}
+
+static term meet_by_choice(address_space *space, place a, place b, unsigned depth)
+{
+    if (depth == 0 || (a.where->base->op != OP_ITE && b.where->base->op != OP_ITE))
+        return places_may_meet(space, a, b);
+    if (a.where->base->op != OP_ITE)
+        return meet_by_choice(space, b, a, depth);
+    return term_ite(a.where->base->operand[0],
+                    meet_by_choice(space, place_of(space, arm_address(a, 1)), b, depth - 1),
+                    meet_by_choice(space, place_of(space, arm_address(a, 2)), b, depth - 1));
+}
+
+term memory_may_meet(address_space *space, term a, term b)
+{
+    const place first = place_of(space, a), second = place_of(space, b);
+    return first.where == second.where ? term_truth(space->store, true)
+                                       : meet_by_choice(space, first, second, CHOICE_DEPTH);
+}
+
+term memory_compare_on_stack(const state *now, term condition)
+{
+    const place pointer = now->stacks[now->stack_count - 1].pointer;
+    term atom = condition->op == OP_DECISION ? condition->operand[0] : NULL;
+    if (!atom || atom->op != OP_BELOW || atom->operand[0]->width != 64 ||
+        !term_is_false(pointer.where->user_controlled))
+        return condition;
+    int64_t height[2];
+    for (unsigned i = 0; i < 2; i++) {
+        term apart = term_binary(OP_SUB, atom->operand[i], place_address(pointer));
+        if (!term_is_constant(apart) || apart->value + LARGEST_OBJECT >= UINT64_C(2) * LARGEST_OBJECT)
+            return condition;
+        height[i] = (int64_t)apart->value;
+    }
+    return term_assuming(condition, atom, height[0] < height[1]);
 }
 
 /* A stack that is switched to holds what has already been copied onto it. */
@@ -259,7 +332,7 @@ static int64_t top_of_new_stack(const state *now, place pointer)
     bool found = !pointer.where->in_image && !(pointer.where->base->tags & TAINT_MACHINE);
     while (found) {
         find(now, pointer, &found);
-        pointer = advance(pointer, found ? 8 : 0);
+        pointer = place_plus(pointer, found ? 8 : 0);
     }
     return pointer.offset;
 }

@@ -9,10 +9,14 @@ void memory_store(address_space *space, state *now, term address, term value);
 bool memory_is_constant(address_space *space, term address, unsigned size);
 /* On a path that has found two pointers equal: if one is into the stack, the other shows the same words. */
 void memory_identify(address_space *space, state *now, term a, term b);
+/* When accesses at the two addresses can be to one object; whether they are is a question of their values. */
+term memory_may_meet(address_space *space, term a, term b);
+/* The condition, with a comparison of two addresses on the current stack decided: no stack wraps around. */
+term memory_compare_on_stack(const state *now, term condition);
 /* From now on only the explored code changes this word. */
 void memory_stabilise(address_space *space, state *now, term address);
 
-/* Forgets all but the stacks in use, the stable words, and `kept_size` bytes at `kept`, which may be NULL. */
+/* Drops all but the stacks in use, the stable words, and `kept_size` bytes at `kept`, which may be NULL. */
 void memory_havoc(address_space *space, state *now, term kept, uint64_t kept_size);
 /* Follows a change of RSP. `nested` tells that a called function made it, and will therefore switch back.
  * False if more stacks are in use than a state can hold. */

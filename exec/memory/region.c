@@ -1,12 +1,6 @@
 #include "exec/memory/region.h"
 
-/* An index that keeps within this many bytes of its base is taken to stay in its array. */
-enum { LARGEST_OBJECT = 1 << 24 };
-
-typedef struct {
-    term mirror, original;
-    uint64_t free_bits;
-} alias;
+#include "smt/term/rewrite.h"
 
 typedef struct {
     __int128 least, most;
@@ -19,23 +13,14 @@ address_space *space_new(arena *pool, const image *kernel, term_store *store)
         .pool = pool,
         .kernel = kernel,
         .store = store,
-        .sources = arena_adopt(pool, taints_new(kernel), (GDestroyNotify)taints_free),
+        .sources = taints_new(pool, kernel),
         .regions = {arena_table(pool, NULL, NULL), arena_table(pool, NULL, NULL)},
         .roots = arena_table(pool, NULL, NULL),
-        .homes = arena_table(pool, NULL, NULL),
-        .stored = arena_table(pool, NULL, NULL),
+        .constants = arena_table(pool, NULL, NULL),
         .tables = arena_table(pool, NULL, NULL),
         .contents = arena_table(pool, NULL, NULL),
-        .aliases = arena_array(pool, sizeof(alias)),
-        .stable = arena_array(pool, sizeof(place)),
     };
     return space;
-}
-
-void space_alias(address_space *space, term mirror, term original, uint64_t free_bits)
-{
-    const alias added = {mirror, original, free_bits};
-    g_array_append_val(space->aliases, added);
 }
 
 static bool mirrors(const alias *other, term base)
@@ -48,48 +33,47 @@ static bool mirrors(const alias *other, term base)
     return base == other->mirror;
 }
 
-static void add_root(GPtrArray *roots, term root)
-{
-    if (!g_ptr_array_find(roots, root, NULL))
-        g_ptr_array_add(roots, (void *)root);
-}
-
-/* The constant 0 is the root of everything that points into the image. */
-static void gather_roots(address_space *space, term value, GHashTable *seen, GPtrArray *roots)
+static void gather_roots(address_space *space, term value, GHashTable *seen, term_list *roots)
 {
     if (term_is_constant(value)) {
         if (taint_of(space->sources, value))
-            add_root(roots, term_constant(space->store, 64, 0));
+            list_include(space->pool, roots, term_constant(space->store, 64, 0));
     } else if (value->op == OP_VARIABLE) {
-        const GPtrArray *inherited = g_hash_table_lookup(space->roots, value);
-        for (guint i = 0; inherited && i < inherited->len; i++)
-            add_root(roots, inherited->pdata[i]);
+        const term_list *inherited = g_hash_table_lookup(space->roots, value);
+        for (unsigned i = 0; inherited && i < inherited->count; i++)
+            list_include(space->pool, roots, inherited->at[i]);
         if (!inherited && value->width == 64)
-            add_root(roots, value);
+            list_include(space->pool, roots, value);
     } else if (g_hash_table_add(seen, (void *)value)) {
         for (unsigned i = value->op == OP_ITE; i < 3 && value->operand[i]; i++)
             gather_roots(space, value->operand[i], seen, roots);
     }
 }
 
-bool space_inherit(address_space *space, term variable, term value)
+term_list space_roots(address_space *space, term value)
 {
-    GPtrArray *roots = g_hash_table_lookup(space->roots, variable);
-    if (!roots) {
-        roots = arena_pointers(space->pool);
-        add_root(roots, variable);
-        g_hash_table_insert(space->roots, (void *)variable, roots);
-    }
-    const guint before = roots->len;
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    gather_roots(space, value, seen, roots);
-    return roots->len > before;
+    term_list roots = {0};
+    g_autoptr(GHashTable) seen = value->operand[0] ? g_hash_table_new(NULL, NULL) : NULL;
+    gather_roots(space, value, seen, &roots);
+    return roots;
 }
 
-static bool any_is_users(const GPtrArray *roots)
+void space_inherit(address_space *space, term variable, term value)
 {
-    for (guint i = 0; i < roots->len; i++) {
-        if (((term)roots->pdata[i])->tags & (TAINT_USER | TAINT_FRAME))
+    term_list *roots = g_hash_table_lookup(space->roots, variable);
+    if (!roots) {
+        roots = ARENA_NEW(space->pool, term_list, 1);
+        list_add(space->pool, roots, variable);
+        g_hash_table_insert(space->roots, (void *)variable, roots);
+    }
+    g_autoptr(GHashTable) seen = value->operand[0] ? g_hash_table_new(NULL, NULL) : NULL;
+    gather_roots(space, value, seen, roots);
+}
+
+static bool any_is_users(term_list roots)
+{
+    EACH(root, roots) {
+        if ((*root)->tags & (TAINT_USER | TAINT_FRAME))
             return true;
     }
     return false;
@@ -102,12 +86,10 @@ static term users_part(address_space *space, term value, bool *anchored)
         term first = users_part(space, value->operand[0], anchored);
         return term_binary(value->op, first, users_part(space, value->operand[1], anchored));
     }
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) roots = g_ptr_array_new();
-    gather_roots(space, value, seen, roots);
+    const term_list roots = space_roots(space, value);
     if (any_is_users(roots))
         return value;
-    *anchored |= roots->len > 0;
+    *anchored |= roots.count > 0;
     return term_like(value, 0);
 }
 
@@ -122,6 +104,18 @@ static term user_control(address_space *space, const region *where)
     return anchored ? term_not(is_near) : term_truth(space->store, true);
 }
 
+static void add_spellings(address_space *space, region *where)
+{
+    EACH(root, where->roots) {
+        const term_list *constants = g_hash_table_lookup(space->constants, *root);
+        for (unsigned i = 0; constants && i < constants->count; i++) {
+            term address = term_substitute(where->base, *root, constants->at[i]);
+            if (address != where->base)
+                list_add(space->pool, &where->spellings, {term_equal(*root, constants->at[i]), address});
+        }
+    }
+}
+
 static const region *region_of(address_space *space, term base, bool in_image)
 {
     region *found = g_hash_table_lookup(space->regions[in_image], base);
@@ -130,13 +124,12 @@ static const region *region_of(address_space *space, term base, bool in_image)
     found = ARENA_NEW(space->pool, region, 1);
     found->base = base;
     found->id = g_hash_table_size(space->regions[0]) + g_hash_table_size(space->regions[1]);
-    found->roots = arena_pointers(space->pool);
+    found->roots = space_roots(space, base);
     found->in_image = in_image;
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    gather_roots(space, base, seen, found->roots);
     if (in_image)
-        add_root(found->roots, term_constant(space->store, 64, 0));
+        list_include(space->pool, &found->roots, term_constant(space->store, 64, 0));
     found->user_controlled = user_control(space, found);
+    add_spellings(space, found);
     g_hash_table_insert(space->regions[in_image], (void *)base, found);
     return found;
 }
@@ -148,8 +141,7 @@ place place_of(address_space *space, term address)
     const bool has_offset = address->op == OP_ADD && term_is_constant(address->operand[1]);
     term base = has_offset ? address->operand[0] : address;
     const uint64_t offset = has_offset ? address->operand[1]->value : 0;
-    for (guint i = 0; i < space->aliases->len; i++) {
-        const alias *other = &g_array_index(space->aliases, alias, i);
+    EACH(other, space->aliases) {
         if (mirrors(other, base))
             base = other->original;
     }
@@ -159,67 +151,67 @@ place place_of(address_space *space, term address)
     return (place){region_of(space, base, indexes_image), (int64_t)offset};
 }
 
+bool space_is_pointer(address_space *space, term value)
+{
+    term base = value->op == OP_ADD && term_is_constant(value->operand[1]) ? value->operand[0] : value;
+    return taint_of(space->sources, value) & TAINT_KERNEL &&
+           (!(value->tags & TAINT_KERNEL) || g_hash_table_contains(space->regions[0], base));
+}
+
 term place_address(place at)
 {
     return term_with(OP_ADD, at.where->base, (uint64_t)at.offset);
 }
 
-/* The same field of two loads of one pointer is one home. */
-static term home_of(place at)
+place place_plus(place at, int64_t bytes)
 {
-    const GPtrArray *roots = at.where->roots;
-    term base = at.where->base->op == OP_VARIABLE ? roots->pdata[roots->len - 1] : at.where->base;
-    return term_with(OP_ADD, base, (uint64_t)at.offset);
-}
-
-void space_note_store(address_space *space, place at, term value)
-{
-    term home = home_of(at);
-    GPtrArray *values = g_hash_table_lookup(space->stored, home);
-    if (!values) {
-        values = arena_pointers(space->pool);
-        g_hash_table_insert(space->stored, (void *)home, values);
-    }
-    add_root(values, value);
-}
-
-term space_unknown_word(address_space *space, place at)
-{
-    term word = term_variable(space->store, 64, "memory", TAINT_KERNEL), home = home_of(at);
-    const GPtrArray *values = g_hash_table_lookup(space->stored, home);
-    for (guint i = 0; values && i < values->len; i++)
-        space_inherit(space, word, values->pdata[i]);
-    /* What the user points at, the user may have filled. */
-    if (term_is_true(at.where->user_controlled))
-        space_inherit(space, word, at.where->base);
-    term first = g_hash_table_lookup(space->homes, home);
-    if (first)
-        space_inherit(space, word, first);
-    else
-        g_hash_table_insert(space->homes, (void *)home, (void *)word);
-    return word;
-}
-
-term space_unread_word(address_space *space, place at, uint64_t epoch)
-{
-    void *key = GSIZE_TO_POINTER(epoch << 32 | place_address(at)->id);
-    term word = g_hash_table_lookup(space->contents, key);
-    if (!word) {
-        word = space_unknown_word(space, at);
-        g_hash_table_insert(space->contents, key, (void *)word);
-    }
-    return word;
+    return (place){at.where, (int64_t)((uint64_t)at.offset + (uint64_t)bytes)};
 }
 
 bool regions_related(const region *a, const region *b)
 {
-    for (guint i = 0; i < a->roots->len; i++) {
-        for (guint j = 0; j < b->roots->len; j++) {
-            if (a->roots->pdata[i] == b->roots->pdata[j])
-                return true;
-        }
+    EACH(root, a->roots) {
+        if (list_has(b->roots, *root))
+            return true;
     }
     return false;
+}
+
+/* A kernel that is linked in the upper half keeps its stacks and data there. */
+static bool is_in_upper_half(const address_space *space, place at)
+{
+    size_t count;
+    if (term_is_constant(at.where->base))
+        return at.offset < 0;
+    const image_section *sections = image_sections(space->kernel, &count);
+    return count && sections[count - 1].address >> 63;
+}
+
+static term steered_onto(const address_space *space, place steered, place other)
+{
+    term controlled = steered.where->user_controlled;
+    if (term_is_false(controlled) || !is_in_upper_half(space, other))
+        return controlled;
+    return term_and(controlled, term_or(term_bit(place_address(steered), 63), other.where->user_controlled));
+}
+
+static term spelt_onto(address_space *space, place spelt, place other)
+{
+    term any = term_truth(space->store, false);
+    EACH(each, spelt.where->spellings) {
+        const place at = place_of(space, term_with(OP_ADD, each->address, (uint64_t)spelt.offset));
+        if (regions_related(at.where, other.where))
+            any = term_or(any, term_and(each->when, places_overlap(at, other)));
+    }
+    return any;
+}
+
+term places_may_meet(address_space *space, place a, place b)
+{
+    if (regions_related(a.where, b.where))
+        return term_truth(space->store, true);
+    return term_or(term_or(steered_onto(space, a, b), steered_onto(space, b, a)),
+                   term_or(spelt_onto(space, a, b), spelt_onto(space, b, a)));
 }
 
 /* Bounds on an integer that is congruent to the value modulo 2^64. */
@@ -239,28 +231,25 @@ static term distance(place a, place b)
     return term_binary(OP_SUB, place_address(a), place_address(b));
 }
 
-static bool within(range bounds, int64_t least, int64_t most)
+/* The folding may see through only one of the two differences. */
+bool places_apart_by(place a, place b, int64_t least, int64_t most)
 {
-    return bounds.least >= least && bounds.most <= most;
-}
-
-static bool is_a_word_or_more(term apart)
-{
-    const range bounds = range_of(apart, 4);
-    return within(bounds, INT64_MIN, -8) || within(bounds, 8, INT64_MAX);
+    const range up = range_of(distance(a, b), 4);
+    if (up.least >= least && up.most <= most)
+        return true;
+    const range down = range_of(distance(b, a), 4);
+    return -down.most >= least && -down.least <= most;
 }
 
 term places_overlap(place a, place b)
 {
     term apart = distance(a, b);
-    /* The folding may see through only one of the two differences. */
-    if (is_a_word_or_more(apart) || is_a_word_or_more(distance(b, a)))
+    if (places_apart_by(a, b, INT64_MIN, -8) || places_apart_by(a, b, 8, INT64_MAX))
         return term_truth(apart->store, false);
     return term_below(term_with(OP_ADD, apart, 7), term_like(apart, 15));
 }
 
 bool place_at_most(place a, place b)
 {
-    return within(range_of(distance(a, b), 4), INT64_MIN, 0) ||
-           within(range_of(distance(b, a), 4), 0, INT64_MAX);
+    return places_apart_by(a, b, INT64_MIN, 0);
 }

@@ -1,18 +1,32 @@
 /* Addresses as a base plus a constant offset. A flat array of bytes would not finish.
  *
- * Bases that have nothing in common are taken not to overlap. Bases that share a variable, that were loaded
- * from the same place or from where the other was stored, or that both point into the image, are related: a
- * store through one may change the other. So may a store through an address that the user can steer. */
+ * Bases that have nothing in common are taken not to overlap: this is the premise `regions`. Bases that share
+ * a variable, that were loaded from the same place or from where the other was stored, or that both point
+ * into the image, are related. Whether their words overlap is then a question of their values. So it is for
+ * an address that the user can steer. */
 #pragma once
 
 #include "base/list.h"
+#include "exec/flow/store_index.h"
 #include "exec/memory/taint.h"
 #include "smt/solver/solver.h"
+
+/* An index that keeps within this many bytes of its base is taken to stay in its array. */
+enum { LARGEST_OBJECT = 1 << 24 };
+
+typedef LIST(term) term_list;
+
+/* A base that is in the image when one of its variables has a value that is known to have been in its word.
+ */
+typedef struct {
+    term when, address;
+} spelling;
 
 typedef struct {
     term base; /* the constant 0 for absolute addresses */
     unsigned id;
-    GPtrArray *roots;
+    term_list roots;
+    LIST(spelling) spellings;
     bool in_image;
     term user_controlled; /* when the user has steered it away from any one object of the kernel's */
 } region;
@@ -22,10 +36,23 @@ typedef struct {
     int64_t offset;
 } place;
 
+/* A word off the stacks, and what has been seen in it. A later load may find any of these again. */
+typedef struct {
+    place at;
+    term first; /* the first variable that stood for it, or NULL */
+    term_list stored;
+} home;
+
 /* On these paths a merge has put the variable `kept` in the place of `dropped`. */
 typedef struct {
     term path, dropped, kept;
 } renaming;
+
+/* `mirror`, whatever is ORed into its `free_bits`, is another name for `original`. */
+typedef struct {
+    term mirror, original;
+    uint64_t free_bits;
+} alias;
 
 /* What all the states of one run share. */
 typedef struct {
@@ -33,36 +60,37 @@ typedef struct {
     const image *kernel;
     term_store *store;
     taints *sources;
-    solver *prover;         /* may be NULL; it only spares later questions */
-    GHashTable *regions[2]; /* by base: outside the image, and inside */
-    GHashTable *roots;      /* for a variable that stands for other pointers: those */
-    GHashTable *homes;      /* for an address: the first variable that was loaded from it */
-    GHashTable *stored;     /* for an address off the stacks: the values that were stored there */
-    GHashTable *tables;     /* for a variable that was loaded from a constant table: its address */
-    GHashTable *contents;   /* for an epoch and an address: the variable for that word */
+    solver *prover;                  /* may be NULL; it only spares later questions */
+    const store_index *image_stores; /* may be NULL, for none */
+    GHashTable *regions[2];          /* by base: outside the image, and inside */
+    GHashTable *roots;               /* for a variable that stands for other pointers: a term_list of those */
+    GHashTable *constants; /* for a variable that may be one of some addresses: a term_list of those */
+    GHashTable *tables;    /* for a variable that was loaded from a constant table: its address */
+    GHashTable *contents;  /* for an epoch and an address: the variable for that word */
     uint64_t epochs;
+    LIST(home) homes;
     LIST(renaming) renamings; /* in order */
-    GArray *aliases;
-    GArray *stable; /* of place: words that neither callees nor interrupts change */
+    LIST(alias) aliases;
+    LIST(place) stable; /* words that neither callees nor interrupts change */
 } address_space;
 
 address_space *space_new(arena *pool, const image *kernel, term_store *store);
-/* Makes `mirror`, whatever is ORed into its `free_bits`, another name for `original`. */
-void space_alias(address_space *space, term mirror, term original, uint64_t free_bits);
-/* A new variable for the word at `at`. */
-term space_unknown_word(address_space *space, place at);
-/* The same variable for each path that first reads the word in this epoch, so that such paths can be merged.
- */
-term space_unread_word(address_space *space, place at, uint64_t epoch);
-/* Records that a later load from `at` may find `value` again, even once the word has been forgotten. */
-void space_note_store(address_space *space, place at, term value);
-/* Records that `variable` may point wherever `value` does. True if that is news. */
-bool space_inherit(address_space *space, term variable, term value);
+/* Records that `variable` may point wherever `value` does. */
+void space_inherit(address_space *space, term variable, term value);
+/* The variables that a value may have its address from. The constant 0 stands for the image. */
+term_list space_roots(address_space *space, term value);
+/* True of an address in the image, and of a value of the kernel's that has been the base of an address. */
+bool space_is_pointer(address_space *space, term value);
 
 place place_of(address_space *space, term address);
 term place_address(place at);
+place place_plus(place at, int64_t bytes);
 bool regions_related(const region *a, const region *b);
-/* When the words at two places share a byte. */
+/* When the words at two places of different regions can be one object's at all. */
+term places_may_meet(address_space *space, place a, place b);
+/* When they share a byte, whatever their regions. */
 term places_overlap(place a, place b);
+/* True if the distance from `b` up to `a` is certain to be within these bounds. */
+bool places_apart_by(place a, place b, int64_t least, int64_t most);
 /* True if `a` is certain to be no higher than `b`. */
 bool place_at_most(place a, place b);

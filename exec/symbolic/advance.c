@@ -1,6 +1,7 @@
 #include "exec/symbolic/advance.h"
 
 #include "exec/memory/memory.h"
+#include "exec/symbolic/disguise.h"
 
 #include <string.h>
 
@@ -8,6 +9,7 @@ typedef struct {
     executor *run;
     state *now;
     bool freed; /* more than a flag */
+    transcript exchanged;
 } wiring;
 
 static event log_pair(const wiring *wires, event_kind kind, term first, term second)
@@ -20,16 +22,19 @@ static event log_pair(const wiring *wires, event_kind kind, term first, term sec
 
 static term bus_load(void *context, term address, unsigned size, bool by_gs)
 {
-    const wiring *wires = context;
+    wiring *wires = context;
     term value = memory_load(wires->run->space, wires->now, address, size);
     const event access = log_pair(wires, EVENT_LOAD, address, value);
     wires->run->monitor.access(wires->run->monitor.context, wires->now, &access, by_gs);
-    return value;
+    return transcript_give(&wires->exchanged, value);
 }
 
 static void bus_store(void *context, term address, term value, bool by_gs)
 {
-    const wiring *wires = context;
+    wiring *wires = context;
+    wires->exchanged.store_count++;
+    wires->exchanged.address = address;
+    wires->exchanged.stored = value;
     memory_store(wires->run->space, wires->now, address, value);
     const event access = log_pair(wires, EVENT_STORE, address, value);
     wires->run->monitor.access(wires->run->monitor.context, wires->now, &access, by_gs);
@@ -39,12 +44,19 @@ static term bus_arbitrary(void *context, unsigned width, const char *name)
 {
     wiring *wires = context;
     wires->freed |= width > 1;
-    return term_variable(wires->run->space->store, width, name, TAINT_KERNEL);
+    /* A selector's descriptor may be one that the user has set up. */
+    const taint origin = g_str_equal(name, "segment_base") ? TAINT_USER | TAINT_MACHINE : TAINT_KERNEL;
+    return transcript_give(&wires->exchanged, term_variable(wires->run->space->store, width, name, origin));
 }
 
 static void bus_write_msr(void *context, term index, term value)
 {
     log_pair(context, EVENT_MSR, index, value);
+}
+
+static void bus_write_control(void *context, unsigned number, term value)
+{
+    log_pair(context, EVENT_CONTROL, term_like(value, number), value);
 }
 
 static void log_outcome(executor *run, unsigned index, const term *before, const state *now,
@@ -78,30 +90,43 @@ static void guess_results(wiring *wires, const term *before)
             i < REGISTER_COUNT && written & FIELD_BIT(i) ? bus_arbitrary(wires, 64, "guess") : before[i];
 }
 
+static void reveal_addresses(wiring *wires, const term *before)
+{
+    term stored = disguise_reveal(wires->run->space, wires->run->at->decoded, before, &wires->exchanged,
+                                  wires->now->word);
+    if (stored)
+        memory_store(wires->run->space, wires->now, wires->exchanged.address, stored);
+}
+
 /* Runs the instruction whose step is logged at `index`. */
 static step_result run_step(executor *run, state *now, unsigned index)
 {
     const instruction *decoded = run->at->decoded;
     term before[CPU_COUNT];
     memcpy(before, now->word, sizeof before);
-    wiring wires = {run, now, false};
+    wiring wires = {.run = run, .now = now};
     const bus outside = {.load = bus_load,
                          .store = bus_store,
                          .arbitrary = bus_arbitrary,
                          .write_msr = bus_write_msr,
-                         .context = &wires};
-    const step_result result =
+                         .context = &wires,
+                         .write_control = run->guesses ? bus_write_control : NULL};
+    step_result result =
         decoded->flow == FLOW_FOREIGN ? (step_result){0} : step(decoded, now->word, &outside);
     if (!result.modelled && run->guesses && decoded->flow == FLOW_NEXT)
         guess_results(&wires, before);
     else if (!result.modelled)
         path_end(run, now, NULL, END_UNMODELLED, "is not modelled");
+    else if (!run->guesses)
+        reveal_addresses(&wires, before);
     if (!path_is_over(now) && now->word[FIELD_RSP] != before[FIELD_RSP] &&
         !memory_follow_stack(run->space, now, run->calls))
         path_end(run, now, NULL, END_INCOMPLETE,
                  arena_printf(run->space->pool, "more than %d stacks are in use", STACK_LIMIT));
     if (path_is_over(now))
         return result;
+    if (decoded->flow == FLOW_BRANCH)
+        result.taken = memory_compare_on_stack(now, result.taken);
     log_outcome(run, index, before, now, &result);
     if (now->side != SIDE_BOTH && step_acts_unseen(decoded))
         log_unseen(run, before, now->path);

@@ -12,16 +12,6 @@ typedef struct {
     unsigned leaves;
 } resolution;
 
-typedef struct {
-    term variable, value;
-} binding;
-
-static term bind(term original, void *context)
-{
-    const binding *pair = context;
-    return original == pair->variable ? pair->value : NULL;
-}
-
 static void split_off(const resolution *search, term when, uint64_t address)
 {
     address_space *space = search->run->space;
@@ -44,9 +34,9 @@ static void resolve_table(const resolution *search, term path, term target, term
             return;
         term chosen = term_like(address, model_value(example, address));
         state nothing = {.path = path};
-        binding pair = {entry, memory_load(space, &nothing, chosen, entry->width / 8)};
-        g_autoptr(rewriter) pass = rewriter_new(space->store, bind, &pair);
-        term resolved = rewrite(pass, target), here = term_equal(address, chosen);
+        term resolved =
+            term_substitute(target, entry, memory_load(space, &nothing, chosen, entry->width / 8));
+        term here = term_equal(address, chosen);
         if (!term_is_constant(resolved))
             return;
         split_off(search, term_and(path, here), resolved->value);

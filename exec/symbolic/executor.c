@@ -15,7 +15,7 @@ void path_end(executor *run, state *now, term when, end_reason reason, const cha
     event *logged = executor_log(run, EVENT_END, ended);
     logged->code = reason;
     logged->text = text;
-    if (reason == END_EXIT || reason == END_AT_CUT) {
+    if (reason == END_EXIT || reason == END_AT_CUT || reason == END_UNMODELLED) {
         logged->snapshot = state_copy(run->space, now);
         logged->snapshot->path = ended;
     }

@@ -14,7 +14,8 @@ typedef enum {
     EVENT_LOAD,    /* the address and the value */
     EVENT_STORE,   /* likewise */
     EVENT_MSR,     /* a write: the index and the value */
-    EVENT_CONTROL, /* a write of a control register: its number and the value */
+    EVENT_CONTROL, /* a write of CR0 or CR4, which only a run that guesses gets past: its number and the value
+                    */
     EVENT_FREED,   /* `snapshot` has values that no step computed: a time stamp, say, or a loop's invariant */
     EVENT_UNSEEN,  /* once the sides have parted: value[0] goes to state that the model does not keep */
     EVENT_END,     /* `code` is the end_reason */
@@ -24,7 +25,7 @@ typedef enum {
 /* Why a path is followed no further. Every path has exactly one, which check/proof/discharge.c verifies. */
 typedef enum {
     END_INCOMPLETE, /* `text` says why. Nothing is proved unless the path cannot be taken */
-    END_UNMODELLED, /* likewise, for an instruction that the model lacks */
+    END_UNMODELLED, /* likewise, for an instruction that the model lacks; with a `snapshot` */
     END_EXIT,       /* `snapshot` is the state that the exit instruction finds */
     END_AT_CUT,     /* `snapshot` is the state at a cut point, from which another segment goes on */
     END_INFEASIBLE, /* the solver has shown that it cannot be taken */
@@ -93,7 +94,7 @@ typedef struct {
     const vertex *at;
     side side;
     const entered_call *calls;
-    uint64_t steps;
+    uint64_t steps, unrolled;
     size_t serial;
 } executor;
 

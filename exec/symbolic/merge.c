@@ -1,4 +1,5 @@
 /* Merging two states: each word becomes a choice between their values. */
+#include "exec/memory/home.h"
 #include "exec/memory/state.h"
 
 /* A word of the merged state, with its two values. */
@@ -62,8 +63,8 @@ static unsigned pair_memory(address_space *space, state *into, const state *othe
         const int order = ours == our_end ? 1 : theirs == their_end ? -1 : cell_order(ours, theirs);
         const place at = into->cells[i].at = order <= 0 ? ours->at : theirs->at;
         pairs[i].slot = &into->cells[i].value;
-        pairs[i].ours = order <= 0 ? ours++->value : space_unread_word(space, at, into->epoch);
-        pairs[i].theirs = order >= 0 ? theirs++->value : space_unread_word(space, at, other->epoch);
+        pairs[i].ours = order <= 0 ? ours++->value : home_unread_word(space, at, into->epoch);
+        pairs[i].theirs = order >= 0 ? theirs++->value : home_unread_word(space, at, other->epoch);
     }
     return count;
 }

@@ -27,11 +27,11 @@ widening *widening_new(address_space *space)
 static bool points_further(const widening *loop, term variable, term again)
 {
     GHashTable *all_roots = loop->space->roots;
-    GPtrArray *roots = g_hash_table_lookup(all_roots, variable);
-    const guint before = roots->len;
+    const term_list *roots = g_hash_table_lookup(all_roots, variable);
+    const unsigned before = roots->count;
     space_inherit(loop->space, variable, again);
-    for (guint i = before; i < roots->len; i++) {
-        term root = roots->pdata[i];
+    for (unsigned i = before; i < roots->count; i++) {
+        term root = roots->at[i];
         if (root->id < MIN(variable->id, loop->horizon) && !g_hash_table_contains(all_roots, root))
             return true;
     }

@@ -3,7 +3,7 @@
 
 #include "exec/symbolic/widen.h"
 
-enum { UNROLL_LIMIT = 64, COUNTING_LIMIT = 24, WIDENING_LIMIT = 40 };
+enum { UNROLL_LIMIT = 64, COUNTING_LIMIT = 24, LONG_UNROLL_STEPS = 8192, WIDENING_LIMIT = 40 };
 
 typedef struct {
     size_t serial;
@@ -148,15 +148,27 @@ static bool counts(const worklist *pass, const vertex *head, unsigned first_even
 }
 
 /* The first pass is exact, and so is each later one while the loop counts or no path has had a choice of
- * leaving. */
+ * leaving. If both hold, as when memory is cleared, it is worth many more passes. */
+static bool is_worth_unrolling(const worklist *pass, const vertex *head, unsigned passes, bool had_choice,
+                               unsigned first_event)
+{
+    if (had_choice)
+        return passes <= COUNTING_LIMIT && counts(pass, head, first_event);
+    return passes < UNROLL_LIMIT || (!pass->run->guesses && pass->run->unrolled < LONG_UNROLL_STEPS &&
+                                     counts(pass, head, first_event));
+}
+
 static void run_loop(worklist *pass, const vertex *head)
 {
-    const unsigned first_event = pass->run->log.count;
-    for (unsigned round = 0; round < UNROLL_LIMIT; round++) {
+    executor *run = pass->run;
+    const unsigned first_event = run->log.count;
+    for (unsigned passes = 1;; passes++) {
         term entering = waiting_paths(pass, head);
+        const uint64_t steps = run->steps;
         run_body(pass, head);
-        if (!pass->waiting[head->position] || (waiting_paths(pass, head) != entering &&
-                                               !(round < COUNTING_LIMIT && counts(pass, head, first_event))))
+        run->unrolled += passes > UNROLL_LIMIT ? run->steps - steps : 0;
+        if (!pass->waiting[head->position] ||
+            !is_worth_unrolling(pass, head, passes, waiting_paths(pass, head) != entering, first_event))
             break;
     }
     for (state *each = take_merged(pass, head->position), *next; each; each = next) {

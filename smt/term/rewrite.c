@@ -130,3 +130,16 @@ GPtrArray *term_atoms(term a)
 {
     return gather(a, gather_atoms);
 }
+
+static term substitute(term original, void *context)
+{
+    const term *pair = context;
+    return original == pair[0] ? pair[1] : NULL;
+}
+
+term term_substitute(term a, term part, term value)
+{
+    term pair[] = {part, value};
+    g_autoptr(rewriter) pass = rewriter_new(a->store, substitute, (void *)pair);
+    return rewrite(pass, a);
+}

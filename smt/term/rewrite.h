@@ -15,6 +15,9 @@ void rewriter_free(rewriter *pass);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rewriter, rewriter_free)
 term rewrite(rewriter *pass, term original);
 
+/* `a` with `value` in the place of `part`. */
+term term_substitute(term a, term part, term value);
+
 /* The distinct OP_VARIABLE terms under `a`, oldest first. The caller unrefs the array. */
 GPtrArray *term_variables(term a);
 /* The distinct atoms that a truth value decides on, oldest first. The caller unrefs the array. */

@@ -1,4 +1,4 @@
-/* The MSRs that steer entries and exits. */
+/* The MSRs, and the bit of CR4, that steer entries and exits. */
 #pragma once
 
 #define MSR_SYSENTER_CS 0x174U
@@ -9,3 +9,5 @@
 #define MSR_LSTAR 0xc0000082U
 #define MSR_CSTAR 0xc0000083U
 #define MSR_FMASK 0xc0000084U
+
+enum { CR4_PCIDE = 17 };

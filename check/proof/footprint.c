@@ -1,0 +1,77 @@
+#include "check/proof/footprint.h"
+
+#include "exec/memory/home.h"
+
+bool footprint_name(const segment *seg, place at, named_word *name)
+{
+    *name = (named_word){.is_per_cpu = at.where->base == (seg->swaps_gs ? seg->kernel_gs : seg->user_gs),
+                         .offset = (uint64_t)at.offset & ~UINT64_C(7)};
+    return name->is_per_cpu || term_is_constant(at.where->base);
+}
+
+const named_word *word_set_find(word_set words, const named_word *name)
+{
+    EACH(each, words) {
+        if (each->is_per_cpu == name->is_per_cpu && each->offset == name->offset)
+            return each;
+    }
+    return NULL;
+}
+
+static bool is_access(const event *each)
+{
+    return each->kind == EVENT_LOAD || each->kind == EVENT_STORE;
+}
+
+static GHashTable *pointers_used(segment *seg)
+{
+    GHashTable *used = arena_table(seg->pool, NULL, NULL);
+    SEGMENT_EACH(each, seg) {
+        term base = is_access(each) ? place_of(seg->space, each->value[0]).where->base : NULL;
+        while (base && base->op == OP_AND)
+            base = base->operand[0];
+        if (base)
+            g_hash_table_add(used, (void *)base);
+    }
+    return used;
+}
+
+/* When the stored value is the user's, and is still in its word when the path ends at an exit or a cut point.
+ */
+static term outlasts(segment *seg, const event *store, const named_word *name)
+{
+    term lasts =
+        term_and(store->path, taint_when(seg->space->sources, store->value[1], segment_users_taints(seg)));
+    term leaves = segment_truth(seg, false);
+    for (const event *each = store + 1;
+         each < seg->explored.log.at + seg->explored.log.count && !term_is_false(lasts); each++) {
+        named_word other;
+        if (each->kind == EVENT_STORE && each->value[1]->width == 64 &&
+            footprint_name(seg, place_of(seg->space, each->value[0]), &other) &&
+            other.is_per_cpu == name->is_per_cpu && other.offset == name->offset)
+            lasts = term_and(lasts, term_not(each->path));
+        if (event_ends(each, END_EXIT) || event_ends(each, END_AT_CUT))
+            leaves = term_or(leaves, store->in_loop ? lasts : term_and(lasts, each->path));
+    }
+    return leaves;
+}
+
+footprint footprint_of(arena *pool, segment *seg)
+{
+    footprint found = {0};
+    GHashTable *used = pointers_used(seg);
+    SEGMENT_EACH(each, seg) {
+        const place at = is_access(each) ? place_of(seg->space, each->value[0]) : (place){0};
+        named_word name;
+        if (!at.where || !footprint_name(seg, at, &name))
+            continue;
+        name.by = each->at->address;
+        if (each->kind == EVENT_LOAD && g_hash_table_contains(used, each->value[1]) &&
+            each->value[1] == home_initial_word(seg->space, at))
+            list_add(pool, &found.trusted, name);
+        if (each->kind == EVENT_STORE && !word_set_find(found.spoilt, &name) &&
+            !term_is_false(outlasts(seg, each, &name)))
+            list_add(pool, &found.spoilt, name);
+    }
+    return found;
+}

@@ -1,0 +1,22 @@
+/* What an entry reads and writes among the words that every entry can name: fixed ones, and per-CPU ones. */
+#pragma once
+
+#include "check/segment/segment.h"
+
+typedef struct {
+    bool is_per_cpu;
+    uint64_t offset;
+    uint64_t by; /* the instruction */
+} named_word;
+typedef LIST(named_word) word_set;
+
+typedef struct {
+    word_set trusted; /* it uses them as pointers, as it finds them */
+    word_set spoilt;  /* it may leave a value of the user's in them */
+} footprint;
+
+/* Of a segment that has run. The arena owns it. */
+footprint footprint_of(arena *pool, segment *seg);
+/* False if the place has no such name. */
+bool footprint_name(const segment *seg, place at, named_word *name);
+const named_word *word_set_find(word_set words, const named_word *name);

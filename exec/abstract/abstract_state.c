@@ -1,0 +1,111 @@
+#include "exec/abstract/abstract_state.h"
+
+term abstract_unknown(const abstract_domain *domain, unsigned width)
+{
+    return term_variable(domain->store, width, "unknown", 0);
+}
+
+abstract_state *abstract_entry(abstract_domain *domain)
+{
+    abstract_state *now = ARENA_NEW(domain->pool, abstract_state, 1);
+    for (unsigned i = 0; i < CPU_COUNT; i++) {
+        const unsigned tags = i == FIELD_RSP ? IS_ADDRESS | IS_ON_STACK : i == CPU_GS_BASE ? IS_ADDRESS : 0;
+        now->cpu[i] = domain->entry[i] =
+            term_variable(domain->store, i >= CPU_CF && i <= CPU_STI_SHADOW ? 1 : 64, "entry", tags);
+    }
+    /* The flags that have registers of their own are clear in this one, and the ABI has DF clear. */
+    step_set_rflags(now->cpu, step_rflags(now->cpu));
+    now->cpu[CPU_DF] = term_constant(domain->store, 1, 0);
+    domain->lowered = abstract_unknown(domain, 1);
+    abstract_store(domain, now, now->cpu[FIELD_RSP], abstract_unknown(domain, 64), 8);
+    return now;
+}
+
+abstract_state *abstract_copy(const abstract_domain *domain, const abstract_state *original)
+{
+    abstract_state *copy = ARENA_NEW(domain->pool, abstract_state, 1);
+    for (unsigned i = 0; i < CPU_COUNT; i++)
+        copy->cpu[i] = original->cpu[i];
+    EACH(slot, original->slots)
+        list_add(domain->pool, &copy->slots, {slot->address, {slot->word.value, false}});
+    return copy;
+}
+
+unsigned abstract_kind(const abstract_domain *domain, term value)
+{
+    if (!value->operand[0])
+        return term_is_constant(value) ? taint_of(domain->sources, value) : value->tags;
+    if (value->op == OP_ITE)
+        return abstract_kind(domain, value->operand[1]) & abstract_kind(domain, value->operand[2]);
+    if (value->op == OP_ADD)
+        return abstract_kind(domain, value->operand[0]) | abstract_kind(domain, value->operand[1]);
+    const bool lowers = value->op == OP_SUB ? !abstract_kind(domain, value->operand[1])
+                                            : value->op == OP_AND && value->operand[1]->ones >> 63;
+    return lowers ? abstract_kind(domain, value->operand[0]) : 0;
+}
+
+bool abstract_is_at_most_entry_if(const abstract_domain *domain, term enabled)
+{
+    return enabled == domain->entry[CPU_IF] || enabled == domain->lowered || enabled->zeros;
+}
+
+/* A word changes at most twice: to a variable, and then to one with fewer tags. */
+static bool join_word(const abstract_domain *domain, abstract_word *into, term other)
+{
+    if (into->value == other)
+        return false;
+    const unsigned before = abstract_kind(domain, into->value), tags = before & abstract_kind(domain, other);
+    if (into->is_joined && tags == before)
+        return false;
+    *into = (abstract_word){term_variable(domain->store, other->width, "joined", tags), true};
+    return true;
+}
+
+static bool join_register(const abstract_domain *domain, abstract_state *into, unsigned which, term other)
+{
+    abstract_word word = {into->cpu[which], into->joined >> which & 1};
+    term before = word.value;
+    if (which == CPU_IF && before != other && abstract_is_at_most_entry_if(domain, before) &&
+        abstract_is_at_most_entry_if(domain, other))
+        word.value = domain->lowered;
+    else
+        join_word(domain, &word, other);
+    into->cpu[which] = word.value;
+    into->joined |= (uint64_t)word.is_joined << which;
+    return word.value != before;
+}
+
+bool abstract_join(const abstract_domain *domain, abstract_state *into, const abstract_state *other)
+{
+    bool changed = false;
+    for (unsigned i = 0; i < CPU_COUNT; i++)
+        changed |= join_register(domain, into, i, other->cpu[i]);
+    for (unsigned i = into->slots.count; i-- > 0;) {
+        term theirs = abstract_load(other, into->slots.at[i].address);
+        changed |= !theirs || join_word(domain, &into->slots.at[i].word, theirs);
+        if (!theirs)
+            into->slots.at[i] = into->slots.at[--into->slots.count];
+    }
+    return changed;
+}
+
+term abstract_load(const abstract_state *now, term address)
+{
+    EACH(slot, now->slots) {
+        if (slot->address == address)
+            return slot->word.value;
+    }
+    return NULL;
+}
+
+void abstract_store(const abstract_domain *domain, abstract_state *now, term address, term value,
+                    unsigned size)
+{
+    for (unsigned i = now->slots.count; i-- > 0;) {
+        term apart = term_binary(OP_SUB, now->slots.at[i].address, address);
+        if (term_is_constant(apart) && apart->value + 7 < size + 7)
+            now->slots.at[i] = now->slots.at[--now->slots.count];
+    }
+    if (value && size == 8)
+        list_add(domain->pool, &now->slots, {address, {value, false}});
+}

@@ -1,0 +1,51 @@
+/* Inside the abstract interpreter: a function's registers and stack slots, as terms over their values on
+ * entry. Where paths disagree there is a new variable, so two words are equal only if they are the same term.
+ */
+#pragma once
+
+#include "base/list.h"
+#include "exec/isa/step.h"
+#include "exec/memory/taint.h"
+
+/* The tags of its variables. */
+enum { IS_ADDRESS = TAINT_KERNEL, IS_ON_STACK = TAINT_MACHINE };
+
+typedef struct {
+    term value;
+    bool is_joined; /* it already stands for several values */
+} abstract_word;
+
+typedef struct {
+    term address;
+    abstract_word word;
+} stack_slot;
+
+typedef struct {
+    term cpu[CPU_COUNT];
+    uint64_t joined; /* a bit for each register */
+    LIST(stack_slot) slots;
+} abstract_state;
+
+typedef struct {
+    arena *pool;
+    term_store *store;
+    taints *sources;
+    term entry[CPU_COUNT];
+    term lowered; /* an IF that is on only if it was on entry */
+} abstract_domain;
+
+/* The state on entry, with the return address in its one slot. */
+abstract_state *abstract_entry(abstract_domain *domain);
+abstract_state *abstract_copy(const abstract_domain *domain, const abstract_state *original);
+/* Makes `into` cover `other` too. True if that changed it. */
+bool abstract_join(const abstract_domain *domain, abstract_state *into, const abstract_state *other);
+
+term abstract_unknown(const abstract_domain *domain, unsigned width);
+/* The IS_* tags that hold of a pointer. */
+unsigned abstract_kind(const abstract_domain *domain, term value);
+bool abstract_is_at_most_entry_if(const abstract_domain *domain, term enabled);
+/* NULL unless a whole slot is known to be there. */
+term abstract_load(const abstract_state *now, term address);
+/* `value` may be NULL, for a write of `size` unknown bytes. */
+void abstract_store(const abstract_domain *domain, abstract_state *now, term address, term value,
+                    unsigned size);

@@ -1,0 +1,98 @@
+#include "exec/flow/store_index.h"
+
+#include "exec/flow/scan.h"
+
+#include <string.h>
+
+/* In bytes. An immediate after a displacement moves a RIP-relative address up by its own length. */
+enum { LONGEST_IMMEDIATE = 4, WIDEST_STORE = 16 };
+
+/* Bytes that look like an operand. They are decoded only if a question is asked about their address. */
+typedef struct {
+    uint64_t address, modrm;
+} candidate;
+
+struct store_index {
+    const image *kernel;
+    LIST(candidate) candidates; /* by address */
+};
+
+/* The last opcode byte of every integer instruction that can write its memory operand, and of the vector
+ * moves. */
+static const char WRITERS[] =
+    "\x00\x01\x08\x09\x10\x11\x18\x19\x20\x21\x28\x29\x30\x31\x7e\x7f\x80\x81\x83\x86\x87\x88\x89\x8c\x8f"
+    "\x90\x91\x92\x93\x94\x95\x96\x97\x98\x99\x9a\x9b\x9c\x9d\x9e\x9f\xa4\xa5\xab\xac\xad\xb0\xb1\xb3\xba\xbb"
+    "\xc0\xc1\xc3\xc6\xc7\xd0\xd1\xd2\xd3\xd6\xf6\xf7\xfe\xff";
+
+static void consider(store_index *index, arena *pool, uint64_t modrm, const uint8_t *bytes)
+{
+    const bool is_absolute = (bytes[0] & 7) == 4;
+    int32_t displacement;
+    memcpy(&displacement, bytes + 1 + is_absolute, sizeof displacement);
+    const uint64_t address = (is_absolute ? 0 : modrm + 1 + sizeof displacement) + (uint64_t)displacement;
+    const image_section *section = image_section_at(index->kernel, address);
+    section = section ? section : image_section_at(index->kernel, address + LONGEST_IMMEDIATE);
+    if (section && (section->constant || section->executable))
+        list_add(pool, &index->candidates, {address, modrm});
+}
+
+static int by_address(const void *left, const void *right)
+{
+    const candidate *a = left, *b = right;
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+const store_index *store_index_new(arena *pool, const image *kernel)
+{
+    store_index *index = ARENA_NEW(pool, store_index, 1);
+    index->kernel = kernel;
+    bool writes[UINT8_MAX + 1] = {false};
+    for (size_t i = 0; i + 1 < sizeof WRITERS; i++)
+        writes[(uint8_t)WRITERS[i]] = true;
+    size_t count;
+    const image_section *sections = image_sections(kernel, &count);
+    for (const image_section *each = sections; each < sections + count; each++) {
+        for (size_t i = 1; each->executable && each->bytes && i + 6 <= each->size; i++) {
+            const uint8_t *modrm = each->bytes + i;
+            if (G_UNLIKELY((*modrm & 0xc6) == 4) && (*modrm & 1 || modrm[1] == 0x25) && writes[modrm[-1]])
+                consider(index, pool, each->address + i, modrm);
+        }
+    }
+    list_sort(index->candidates, by_address);
+    return index;
+}
+
+static bool stores_to(const instruction *decoded, uint64_t address, unsigned size)
+{
+    for (unsigned i = 0; i < decoded->decoded.operand_count_visible; i++) {
+        const ZydisDecodedOperand *operand = &decoded->operands[i];
+        ZyanU64 start;
+        if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+            operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE && operand->mem.segment != ZYDIS_REGISTER_GS &&
+            operand->mem.segment != ZYDIS_REGISTER_FS &&
+            ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(&decoded->decoded, operand, decoded->address, &start)) &&
+            start < address + size && address < start + operand->size / 8)
+            return true;
+    }
+    return false;
+}
+
+uint64_t store_index_find(const store_index *index, uint64_t address, unsigned size)
+{
+    unsigned low = 0, high = index ? index->candidates.count : 0;
+    while (low < high) {
+        const unsigned middle = (low + high) / 2;
+        if (index->candidates.at[middle].address + LONGEST_IMMEDIATE + WIDEST_STORE <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; index && low < index->candidates.count && index->candidates.at[low].address < address + size;
+         low++) {
+        instruction holder;
+        if (scan_instruction_over(index->kernel, index->candidates.at[low].modrm, &holder) != SWEEP_DATA &&
+            stores_to(&holder, address, size))
+            return holder.address;
+    }
+    return 0;
+}

@@ -1,0 +1,16 @@
+/* What a word may hold when the state has no cell for it: anything, but related to what has been there. */
+#pragma once
+
+#include "exec/memory/region.h"
+
+/* A new variable for the word at `at`. */
+term home_unknown_word(address_space *space, place at);
+/* The same variable for each path that first reads the word in this epoch, so that such paths can be merged.
+ */
+term home_unread_word(address_space *space, place at, uint64_t epoch);
+/* The variable for what the word held at the start, if any path has read that; or NULL. */
+term home_initial_word(const address_space *space, place at);
+/* Records that a later load from `at` may find `value` again, even once its cell has been dropped. */
+void home_note_store(address_space *space, place at, term value);
+/* True if the explored code has used the word as a pointer, or has stored one in it. */
+bool home_holds_pointer(address_space *space, place at);
