@@ -2,6 +2,7 @@
 
 #include "check/infer/refine.h"
 #include "check/infer/setup.h"
+#include "check/infer/shared_exit.h"
 #include "check/mutate/mutation.h"
 #include "check/segment/target_read.h"
 #include "host/progress.h"
@@ -19,6 +20,8 @@ typedef struct {
     const entry_inspector *inspector;
     entry_result_list results;
     const entry_report **reports;
+    const cut_point *cut;        /* or NULL */
+    const entry_result *pioneer; /* the entry that it was proposed from */
 } image_check;
 
 typedef struct {
@@ -35,26 +38,48 @@ static bool deserves_witness(const check_target *target, const entry_point *entr
            entry[-1].rule.via != VIA_INTERRUPT || target->options->entries;
 }
 
-static void check_entry(const worker_thread *own, unsigned index)
+/* The result keeps its segments. A witness, and whoever inspects the entry, need its paths whole. */
+static entry_result *check_entry(const worker_thread *own, unsigned index)
 {
     const image_check *all = own->all;
     const entry_point *entry = &all->target->entries.at[index];
     progress_show("%s: entry %u of %u, %s", image_path(all->target->kernel), index + 1, all->results.count,
                   entry->name);
-    entry_result *result = all->results.at[index] = refine_entry(all->target, own->worker, entry);
+    const bool in_full = deserves_witness(all->target, entry);
+    entry_result *result = all->cut && !in_full && cut_serves(all->target, entry)
+                               ? shared_exit_prove(all->target, own->worker, entry, all->cut, all->pioneer)
+                               : NULL;
+    all->results.at[index] = result = result ? result : refine_entry(all->target, own->worker, entry);
     if (!result->error)
-        all->reports[index] =
-            entry_report_of(result, deserves_witness(all->target, entry), all->inspector ? NULL : own->shown);
+        all->reports[index] = entry_report_of(result, in_full, all->inspector ? NULL : own->shown);
     if (!result->error && all->inspector)
         all->inspector->inspect(all->inspector->context, result, all->reports[index]);
-    entry_result_drop_segments(result);
+    return result;
+}
+
+/* Before the threads start, so that they can share it. */
+static void find_cut_point(arena *pool, image_check *all, const worker_thread *own)
+{
+    address_list served = {0};
+    for (unsigned i = 0; i < all->results.count && !all->inspector; i++) {
+        if (cut_serves(all->target, &all->target->entries.at[i]))
+            list_add(pool, &served, i);
+    }
+    if (served.count < 2)
+        return;
+    entry_result *pioneer = check_entry(own, (unsigned)served.at[0]);
+    all->pioneer = pioneer;
+    all->cut = shared_exit_find(pool, pioneer);
+    entry_result_drop_segments(pioneer);
 }
 
 static void *run_worker_thread(void *context)
 {
     const worker_thread *own = context;
-    for (unsigned i = own->number; i < own->all->results.count; i += THREAD_COUNT)
-        check_entry(own, i);
+    for (unsigned i = own->number; i < own->all->results.count; i += THREAD_COUNT) {
+        if (!own->all->results.at[i])
+            entry_result_drop_segments(check_entry(own, i));
+    }
     return NULL;
 }
 
@@ -80,6 +105,18 @@ static void merge_notes(node *report, const image_check *all, const char *name)
     }
 }
 
+static void note_cut_point(node *report, const image_check *all)
+{
+    unsigned sharing = 0;
+    EACH(result, all->results)
+        sharing += (*result)->onward != NULL;
+    if (sharing)
+        node_set(node_add_text(report, "inferred",
+                               "%s: the code from there on was proved once for %u of the entries",
+                               all->cut->start.name, sharing),
+                 "name", "cut-point");
+}
+
 static void explain_no_exit(node *report, const check_target *target)
 {
     node_add_text(report, "reason", "%s",
@@ -98,6 +135,7 @@ static bool assemble(node *report, const image_check *all, check_worker *worker,
     const ledger *whole = ledger_of(all->target, worker, sites, all->results);
     node_worsen(report, ledger_verdict(whole));
     merge_notes(report, all, "inferred");
+    note_cut_point(report, all);
     exits_record(report, whole, all->reports);
     for (unsigned i = 0; i < all->results.count; i++)
         node_attach(report, node_copy(all->reports[i]->element));
@@ -115,17 +153,18 @@ bool check_run(const check_target *target, const entry_inspector *inspector, nod
 {
     g_autoptr(arena) pool = arena_new();
     const unsigned count = target->entries.count;
-    const image_check all = {target,
-                             inspector,
-                             {ARENA_NEW(pool, entry_result *, count), count, count},
-                             ARENA_NEW(pool, const entry_report *, count)};
+    image_check all = {target,
+                       inspector,
+                       {ARENA_NEW(pool, entry_result *, count), count, count},
+                       .reports = ARENA_NEW(pool, const entry_report *, count)};
     worker_thread own[THREAD_COUNT];
     GThread *threads[THREAD_COUNT];
-    for (unsigned i = 0; i < THREAD_COUNT; i++) {
+    for (unsigned i = 0; i < THREAD_COUNT; i++)
         own[i] = (worker_thread){&all, i, arena_adopt(pool, worker_new(target), (GDestroyNotify)worker_free),
                                  arena_table(pool, NULL, NULL)};
+    find_cut_point(pool, &all, &own[0]);
+    for (unsigned i = 0; i < THREAD_COUNT; i++)
         threads[i] = g_thread_new("entries", run_worker_thread, &own[i]);
-    }
     const site_list sites = sites_find(pool, target->kernel);
     for (unsigned i = 0; i < THREAD_COUNT; i++)
         g_thread_join(threads[i]);

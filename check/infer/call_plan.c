@@ -107,5 +107,5 @@ static call_plan plan_call(void *context, segment *seg, state *now, const call_s
 
 advisor call_planner(refinement *entered)
 {
-    return (advisor){plan_call, entered};
+    return (advisor){.plan_call = plan_call, .context = entered};
 }

@@ -24,7 +24,7 @@ static void add_entry(check_target *target, const char *name, uint64_t address, 
     if (has_entry(target->entries, address, stated.via))
         return;
     for (unsigned from_kernel = 0; from_kernel < 2; from_kernel++) {
-        const entry_point entry = {name, address, stated, from_kernel};
+        const entry_point entry = {name, address, stated, .from_kernel = from_kernel};
         if ((stated.from ? stated.from : FROM_USER) & (from_kernel ? FROM_KERNEL : FROM_USER))
             list_add(target->pool, &target->entries, entry);
     }

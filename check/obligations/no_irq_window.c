@@ -101,6 +101,8 @@ static void watch(segment *seg, state *now, const transition *taken)
         now->word[GHOST_FOREIGN_CR3] = term_constant(seg->store, 1, seg->entry->rule.via != VIA_RESUME);
     if (taken->kind == AT_INTERRUPT)
         note_window(seg, now, taken->enabled);
+    if (taken->kind == AT_CUT)
+        note_window(seg, now, segment_truth(seg, true));
     if (taken->kind == AT_STEP && now->word[CPU_CR3] != taken->before[CPU_CR3] && !seg->entry->from_kernel)
         load_cr3(seg, now);
 }

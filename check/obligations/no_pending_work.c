@@ -44,8 +44,10 @@ static void see_work_flags(segment *seg, state *now, const event *access)
 
 static void watch(segment *seg, state *now, const transition *taken)
 {
-    if (taken->kind == AT_START || taken->kind == AT_INTERRUPT ||
-        (taken->kind == AT_SUMMARY && taken->stores))
+    if (taken->kind == AT_START && seg->entry->cut_layout)
+        now->word[GHOST_UNSEEN_WORK] = segment_word(seg, 0);
+    else if (taken->kind == AT_START || taken->kind == AT_INTERRUPT ||
+             (taken->kind == AT_SUMMARY && taken->stores))
         now->word[GHOST_UNSEEN_WORK] = segment_word(seg, UINT64_MAX);
     else if (taken->kind == AT_ACCESS)
         see_work_flags(seg, now, taken->access);

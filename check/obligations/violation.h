@@ -45,6 +45,7 @@ typedef struct {
         AT_INTERRUPT, /* one may arrive here */
         AT_FRAME,     /* the frame is handed to a callee, and is about to become the reference */
         AT_SUMMARY,   /* a callee runs that is not entered */
+        AT_CUT,       /* the path ends at a cut point, and must leave all that AT_START gives there */
     } kind;
     const event *access;
     bool by_gs;         /* the GS base is part of the address */

@@ -1,5 +1,6 @@
 #include "check/proof/discharge.h"
 
+#include "check/proof/cut_assertion.h"
 #include "check/proof/run.h"
 #include "check/proof/waivers.h"
 #include "check/segment/exit_paths.h"
@@ -37,25 +38,28 @@ static void discharge_finished(entry_result *result)
     goal_discharge(&result->finished, found, result->pool);
 }
 
-/* The violations of one obligation at one exit of one segment, on the paths that no waiver lets off. */
-static void find_at_exit(goal *claim, segment *seg, const exit_paths *paths, obligation which,
-                         violation_list *found)
+/* The violations of one obligation on some paths to the exit at `address`, as far as no waiver lets them off.
+ */
+static void find_on_paths(goal *claim, segment *seg, const exit_paths *paths, uint64_t address,
+                          obligation which, violation_list *found)
 {
     const obligation_definition *defined = DEFINITIONS[which];
-    term owed =
-        waivers_apply(claim, &(violation_search){seg, .found = found}, paths->address, paths->taken, which);
+    term owed = waivers_apply(claim, &(violation_search){seg, .found = found}, address, paths->taken, which);
     const unsigned first = found->count;
     EACH(end, paths->states) {
-        const violation_search search = {seg, end->at, end, found};
+        const violation_search search = {seg, end->at, event_ends(end->at, END_EXIT) ? end : NULL, found};
         if (term_is_false(term_and(end->at->path, owed)))
             continue;
-        if (defined->at_exit)
+        if (defined->at_exit && search.end)
             defined->at_exit(&search);
         if (defined->on_the_way)
             defined->on_the_way(&search);
     }
-    for (unsigned i = first; i < found->count; i++)
-        found->at[i].when = term_and(found->at[i].when, owed);
+    /* A cut point asserts more than any exit needs. */
+    for (violation *each = found->at + first; found->at && each < found->at + found->count; each++) {
+        each->when = term_and(each->when, owed);
+        each->inconclusive |= paths == &seg->at_cut;
+    }
     doubt_exhaustion(seg, found);
 }
 
@@ -103,10 +107,15 @@ static void find_violations(const entry_result *result, exit_goals *owed, obliga
         result->entry->rule.via == VIA_SYSCALL && defined->frames != OF_ANY_FRAME ? result->untouched : NULL;
     const exit_paths *paths = exit_paths_to(result->any_frame, owed->address);
     if (paths && (defined->frames != OF_UNTOUCHED_FRAME || !untouched))
-        find_at_exit(claim, result->any_frame, paths, which, found);
+        find_on_paths(claim, result->any_frame, paths, owed->address, which, found);
+    const exit_goals *onward = result->onward ? entry_exit_at(result->onward, owed->address) : NULL;
+    if (onward) {
+        claim->rests_on = &onward->obligations[which];
+        find_on_paths(claim, result->any_frame, &result->any_frame->at_cut, owed->address, which, found);
+    }
     paths = untouched ? exit_paths_to(untouched, owed->address) : NULL;
     if (paths)
-        find_at_exit(claim, untouched, paths, which, found);
+        find_on_paths(claim, untouched, paths, owed->address, which, found);
     if (untouched && defined->frames == OF_UNTOUCHED_FRAME)
         doubt_vacuity(untouched, found);
 }
@@ -155,9 +164,28 @@ static void discharge_exit(entry_result *result, uint64_t address, exit_instruct
         discharge_obligation(result, owed, each);
 }
 
+/* The exits that the code from the cut point leads to, if the entry has not reached them by itself. */
+static void discharge_onward_exits(entry_result *result, const char *unreached)
+{
+    segment *seg = result->any_frame;
+    EACH(onward, result->onward->exits) {
+        if (!entry_exit_at(result, onward->address))
+            discharge_exit(result, onward->address, onward->instruction, unreached);
+        EACH(end, seg->at_cut.states)
+            epilogue_add(result->pool, &result->epilogues, seg, end->at, onward->address,
+                         result->onward->epilogues);
+    }
+    EACH(word, result->onward->words.spoilt)
+        list_add(result->pool, &result->words.spoilt, *word);
+    EACH(head, result->onward->premises)
+        list_include(result->pool, &result->premises, *head);
+}
+
 static void discharge_exits(entry_result *result)
 {
     segment *seg = result->any_frame;
+    const answer is_cut = seg->advice.cut ? segment_decide(seg, seg->at_cut.taken) : ANSWER_UNSATISFIABLE;
+    result->onward = is_cut == ANSWER_UNSATISFIABLE ? NULL : seg->advice.cut->onward;
     bool has_fast_exit = false;
     EACH(paths, seg->exits) {
         const answer reached = segment_decide(seg, paths->taken);
@@ -167,8 +195,11 @@ static void discharge_exits(entry_result *result)
         discharge_exit(result, paths->address, paths->instruction,
                        reached == ANSWER_UNKNOWN ? solver_reason(seg->worker->prover) : NULL);
         EACH(end, paths->states)
-            epilogue_add(result->pool, &result->epilogues, seg, end->at, paths->address);
+            epilogue_add(result->pool, &result->epilogues, seg, end->at, paths->address, (epilogue_list){0});
     }
+    if (result->onward)
+        discharge_onward_exits(result,
+                               is_cut == ANSWER_UNKNOWN ? "the cut point was not shown to be reached" : NULL);
     /* A guard that admits nothing is safe, and breaks fast-path. */
     const vertex_list fast = result->untouched && !has_fast_exit && entry_is_finished(result)
                                  ? exit_fast_vertices(result->untouched)
@@ -202,7 +233,7 @@ static void take_over(entry_result *result, segment *seg)
     if (seg->mode != SEGMENT_ANY_FRAME || result->error)
         return;
     if (!seg->entry->from_kernel)
-        result->words = footprint_of(result->pool, seg);
+        footprint_add(result->pool, &result->words, seg);
     EACH(call, seg->summaries)
         list_add(result->pool, &result->summarised, {call->from, call->target});
     SEGMENT_EACH(each, seg) {

@@ -23,6 +23,15 @@ void entry_result_free(entry_result *result)
     arena_free(result->pool);
 }
 
+const exit_goals *entry_exit_at(const entry_result *result, uint64_t address)
+{
+    EACH(owed, result->exits) {
+        if (owed->address == address)
+            return owed;
+    }
+    return NULL;
+}
+
 bool entry_is_finished(const entry_result *result)
 {
     return goal_verdict(&result->finished) == VERDICT_PROVED;

@@ -20,6 +20,7 @@ typedef struct entry_result {
     GError *error;
     goal finished; /* every path that can be taken was followed to its end, and belies no premise */
     LIST(exit_goals) exits;
+    const struct entry_result *onward; /* the proof from the cut point that some paths end at; or NULL */
     epilogue_list epilogues;
     GHashTable *explored; /* addresses */
     jump_list summarised; /* the direct calls that were not entered */
@@ -35,6 +36,8 @@ void entry_result_drop_segments(entry_result *result);
 void entry_result_free(entry_result *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(entry_result, entry_result_free)
 
+/* NULL if the entry does not get there. */
+const exit_goals *entry_exit_at(const entry_result *result, uint64_t address);
 bool entry_is_finished(const entry_result *result);
 /* An obligation is no better than the exploration that it was decided on. */
 verdict entry_obligation_verdict(const entry_result *result, const exit_goals *owed, obligation which);

@@ -54,11 +54,12 @@ static void resume(segment *seg, state *now)
     for (field each = 0; each < FIELD_RIP; each++)
         now->word[each] = segment_variable(seg, 64, field_name(each), TAINT_KERNEL);
     now->word[FIELD_RSP] = seg->stack;
-    if (seg->target->rules->machine.swaps_gs != CHOICE_NO) {
+    if (seg->target->rules->machine.swaps_gs != CHOICE_NO || seg->entry->cut_layout) {
         now->word[CPU_GS_BASE] = seg->kernel_gs;
         now->word[CPU_OTHER_GS_BASE] = seg->user_gs;
     }
-    const uint64_t clear = FLAG_MASK(FLAG_TF) | FLAG_MASK(FLAG_NT) | FLAG_MASK(FLAG_DF);
+    const uint64_t clear = FLAG_MASK(FLAG_TF) | FLAG_MASK(FLAG_NT) | FLAG_MASK(FLAG_DF) |
+                           (seg->entry->cut_layout ? FLAG_MASK(FLAG_IF) : 0);
     step_set_rflags(now->word,
                     flags_among(segment_variable(seg, 64, "flags", TAINT_KERNEL), RUNNING_FLAGS & ~clear));
 }

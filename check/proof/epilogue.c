@@ -29,7 +29,8 @@ static void add_instruction(arena *pool, epilogue_list *steps, const vertex *at,
         list_add(pool, steps, {at->address + i, exit, decided || i > 0});
 }
 
-void epilogue_add(arena *pool, epilogue_list *steps, const segment *seg, const event *end, uint64_t exit)
+void epilogue_add(arena *pool, epilogue_list *steps, const segment *seg, const event *end, uint64_t exit,
+                  epilogue_list onward)
 {
     const event_list stretch = last_stretch(seg, end);
     const unsigned first = steps->count;
@@ -41,6 +42,11 @@ void epilogue_add(arena *pool, epilogue_list *steps, const segment *seg, const e
             add_instruction(pool, steps, each->at, exit, begun);
         branches = branches || (each->kind == EVENT_STEP && each->at->decoded->flow == FLOW_BRANCH);
         begun = begun || branches || event_is_note(each, NOTE_FRAME_READ);
+    }
+    EACH(step, onward) {
+        if (step->exit == exit)
+            list_add(pool, steps, {step->address, exit, step->decided || begun});
+        branches = branches || (step->exit == exit && !step->decided);
     }
     for (unsigned i = first; i < steps->count && !branches; i++)
         steps->at[i].decided = true;

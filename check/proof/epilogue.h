@@ -10,5 +10,7 @@ typedef struct {
 } epilogue_step;
 typedef LIST(epilogue_step) epilogue_list;
 
-/* Appends the epilogue of the paths that come to `end`, on their way to the exit at `exit`. */
-void epilogue_add(arena *pool, epilogue_list *steps, const segment *seg, const event *end, uint64_t exit);
+/* Appends the epilogue of the paths that come to `end`, on their way to the exit at `exit`. If they end at a
+ * cut point, `onward` has the epilogues from there. */
+void epilogue_add(arena *pool, epilogue_list *steps, const segment *seg, const event *end, uint64_t exit,
+                  epilogue_list onward);

@@ -56,9 +56,8 @@ static term outlasts(segment *seg, const event *store, const named_word *name)
     return leaves;
 }
 
-footprint footprint_of(arena *pool, segment *seg)
+void footprint_add(arena *pool, footprint *found, segment *seg)
 {
-    footprint found = {0};
     GHashTable *used = pointers_used(seg);
     SEGMENT_EACH(each, seg) {
         const place at = is_access(each) ? place_of(seg->space, each->value[0]) : (place){0};
@@ -68,10 +67,9 @@ footprint footprint_of(arena *pool, segment *seg)
         name.by = each->at->address;
         if (each->kind == EVENT_LOAD && g_hash_table_contains(used, each->value[1]) &&
             each->value[1] == home_initial_word(seg->space, at))
-            list_add(pool, &found.trusted, name);
-        if (each->kind == EVENT_STORE && !word_set_find(found.spoilt, &name) &&
+            list_add(pool, &found->trusted, name);
+        if (each->kind == EVENT_STORE && !word_set_find(found->spoilt, &name) &&
             !term_is_false(outlasts(seg, each, &name)))
-            list_add(pool, &found.spoilt, name);
+            list_add(pool, &found->spoilt, name);
     }
-    return found;
 }

@@ -15,8 +15,8 @@ typedef struct {
     word_set spoilt;  /* it may leave a value of the user's in them */
 } footprint;
 
-/* Of a segment that has run. The arena owns it. */
-footprint footprint_of(arena *pool, segment *seg);
+/* Adds that of a segment that has run. */
+void footprint_add(arena *pool, footprint *found, segment *seg);
 /* False if the place has no such name. */
 bool footprint_name(const segment *seg, place at, named_word *name);
 const named_word *word_set_find(word_set words, const named_word *name);

@@ -76,10 +76,12 @@ static void enter_result(ledger *whole, const entry_result *result, exploration 
         list_add(pool, &explored->summarised, *call);
     EACH(head, result->premises)
         list_include(pool, &whole->premises, *head);
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, result->explored);
-    for (void *address; g_hash_table_iter_next(&each, &address, NULL);)
-        g_hash_table_add(explored->addresses, address);
+    for (const entry_result *part = result; part; part = part->onward) {
+        GHashTableIter each;
+        g_hash_table_iter_init(&each, part->explored);
+        for (void *address; g_hash_table_iter_next(&each, &address, NULL);)
+            g_hash_table_add(explored->addresses, address);
+    }
 }
 
 static void guard_bytes(const ledger *whole, epilogue_list *epilogues, uint64_t from, uint64_t exit)

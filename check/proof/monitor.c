@@ -2,6 +2,7 @@
 
 #include "check/obligations/violation.h"
 #include "check/proof/callee.h"
+#include "check/proof/cut_assertion.h"
 #include "check/proof/premises.h"
 #include "check/segment/frame_layout.h"
 #include "exec/memory/memory.h"
@@ -23,12 +24,23 @@ static void pass_label(segment *seg, state *now, const waiver *mark)
         path_end(&seg->explored, now, NULL, END_WAIVED, NULL);
 }
 
+static void stop_at_cut(segment *seg, state *now, const cut_point *cut)
+{
+    settle_interrupts(now);
+    if (!cut_serves(seg->target, seg->entry) || !cut_assertion_holds(cut, seg, now))
+        return;
+    obligations_step(seg, now, (transition){.kind = AT_CUT});
+    path_end(&seg->explored, now, NULL, END_AT_CUT, NULL);
+}
+
 static void arrive(void *context, state *now)
 {
     segment *seg = context;
     const void *here = GSIZE_TO_POINTER(seg->explored.at->address);
     const waiver *mark = g_hash_table_lookup(seg->target->marks, here);
-    if (mark)
+    if (seg->advice.cut && seg->advice.cut->start.address == seg->explored.at->address)
+        stop_at_cut(seg, now, seg->advice.cut);
+    if (mark && !path_is_over(now))
         pass_label(seg, now, mark);
     if (seg->error)
         path_end(&seg->explored, now, NULL, END_INCOMPLETE, "the profile is at fault");

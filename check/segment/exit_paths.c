@@ -146,7 +146,12 @@ static exit_paths *paths_of(segment *seg, const exit_state *end)
 void exit_paths_gather(segment *seg)
 {
     exit_state_list all = {0};
+    seg->at_cut.taken = segment_truth(seg, false);
     SEGMENT_EACH(each, seg) {
+        if (event_ends(each, END_AT_CUT)) {
+            seg->at_cut.taken = term_or(seg->at_cut.taken, each->path);
+            list_add(seg->pool, &seg->at_cut.states, {.at = each});
+        }
         if (event_ends(each, END_EXIT))
             list_add(seg->pool, &all, {each, return_pair_at(seg, each)});
     }

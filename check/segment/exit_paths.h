@@ -3,7 +3,7 @@
 
 #include "check/segment/segment.h"
 
-/* Fills in the segment's `exits`, once it has run. */
+/* Fills in the segment's `exits` and `at_cut`, once it has run. */
 void exit_paths_gather(segment *seg);
 const exit_paths *exit_paths_to(const segment *seg, uint64_t address);
 /* The frame with the profile's [edit] sections for this exit applied. */

@@ -97,6 +97,9 @@ static term lookup(void *opaque, const char *name, GError **error)
     meaning *context = opaque;
     const profile *rules = context->target->rules;
     term value = context->seg ? of_state(context, name) : NULL;
+    if (value && context->seg->entry->cut_layout && g_ascii_strcasecmp(name, "stack") == 0 &&
+        !context->seg->error)
+        fail(&context->seg->error, "a cut point does not know the stack that the entry began on");
     if (value)
         return value;
     const named_value *line = profile_find(rules->defines, name);

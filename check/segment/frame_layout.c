@@ -12,6 +12,11 @@ void layout_save(frame_layout *layout, field which, int64_t offset)
     layout->offset[which] = offset;
 }
 
+bool layouts_equal(const frame_layout *a, const frame_layout *b)
+{
+    return a->saved == b->saved && a->size == b->size && memcmp(a->offset, b->offset, sizeof a->offset) == 0;
+}
+
 /* A 32-bit caller's registers may have been saved without their upper halves. */
 bool layout_is_users(const segment *seg, term word, field which)
 {
@@ -68,8 +73,7 @@ static const char *adopt(segment *seg, state *now, term address, frame_layout la
 {
     layout.known = true;
     layout.unsaved = entry_is_call(seg->entry) ? CALLER_SAVED & ~layout.saved & ~FIELD_BIT(FIELD_RAX) : 0;
-    if (seg->layout.known && (seg->layout.saved != layout.saved || seg->layout.size != layout.size ||
-                              memcmp(seg->layout.offset, layout.offset, sizeof layout.offset) != 0))
+    if (seg->layout.known && !layouts_equal(&seg->layout, &layout))
         return "the frame is laid out differently on another path; a profile's [frame] can say how";
     seg->layout = layout;
     now->frame_base = address;
@@ -104,10 +108,11 @@ const char *layout_adopt_inferred(segment *seg, state *now, term address, const 
 void layout_resume(segment *seg, state *now)
 {
     const ini_section *section = seg->entry->rule.head.section;
-    if (!layout_stated(seg) && !seg->error)
+    const frame_layout *given = seg->entry->cut_layout;
+    if (!given && !layout_stated(seg) && !seg->error)
         fail(&seg->error, "%s:%u: an entry via resume needs a [frame] that says where the fields are",
              section->file, section->line);
-    if (seg->error || layout_adopt_stated(seg, now))
+    if (seg->error || (given ? adopt(seg, now, now->word[FIELD_RSP], *given) : layout_adopt_stated(seg, now)))
         return;
     layout_take_reference(seg, now);
     layout_rewrite(seg, now);

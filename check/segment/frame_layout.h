@@ -4,6 +4,7 @@
 #include "check/segment/segment.h"
 
 void layout_save(frame_layout *layout, field which, int64_t offset);
+bool layouts_equal(const frame_layout *a, const frame_layout *b);
 /* The field that is saved at this offset, or FIELD_COUNT. */
 field layout_field_at(const frame_layout *layout, int64_t offset);
 /* True if the word, which may be NULL, is what the user had in that field. */
@@ -14,7 +15,7 @@ const frame_rule *layout_stated(segment *seg);
 /* Each sets the state's frame base and returns NULL, or else says why it cannot. */
 const char *layout_adopt_stated(segment *seg, state *now);
 const char *layout_adopt_inferred(segment *seg, state *now, term address, const frame_layout *layout);
-/* For an entry that begins with a frame in place. */
+/* For an entry or a cut point that begins with a frame in place. */
 void layout_resume(segment *seg, state *now);
 
 /* Makes the reference what the frame holds now. */

@@ -82,7 +82,7 @@ void segment_rely_on(segment *seg, const heading *head)
 
 bool segment_applies(const segment *seg, word_list entries)
 {
-    return !entries || profile_matches(entries, seg->entry->name);
+    return !entries || (!seg->entry->cut_layout && profile_matches(entries, seg->entry->name));
 }
 
 taint segment_users_taints(const segment *seg)

@@ -32,7 +32,7 @@ typedef enum {
 } note;
 
 /* Where the frame's fields are, from its address, which is a state's frame base. */
-typedef struct {
+typedef struct frame_layout {
     bool known, inferred;
     field_set saved;
     int64_t offset[FIELD_COUNT];
@@ -69,6 +69,7 @@ typedef struct {
 } summary;
 
 typedef struct segment segment;
+typedef struct cut_point cut_point;
 
 /* How to treat a call. Any plan is sound: the core refuses a summary that would be wrong of the callee. */
 typedef struct {
@@ -81,6 +82,7 @@ typedef struct {
 typedef struct {
     call_plan (*plan_call)(void *context, segment *seg, state *now, const call_site *call);
     void *context;
+    const cut_point *cut; /* or NULL */
 } advisor;
 
 struct segment {
@@ -110,6 +112,7 @@ struct segment {
     bool met_editor; /* a path of an untouched segment came to a callee that edits the frame */
 
     LIST(exit_paths) exits;
+    exit_paths at_cut; /* only the events of its states, and `taken` */
     LIST(feature) features;
     LIST(summary) summaries;
     address_list entered,
@@ -136,7 +139,8 @@ term segment_switch(segment *seg, const patch_switch *selector, bool in_code);
 frame segment_reference(const state *now);
 void segment_rely_on(segment *seg, const heading *head);
 bool segment_applies(const segment *seg, word_list entries);
-/* The origins of what the user may choose. A kernel that does not swap GS keeps that base from it: `no-swapgs`. */
+/* The origins of what the user may choose. A kernel that does not swap GS keeps that base from it:
+ * `no-swapgs`. */
 taint segment_users_taints(const segment *seg);
 /* As solver_decide, under the facts. */
 answer segment_decide(const segment *seg, term condition);

@@ -26,6 +26,7 @@ typedef struct {
     uint64_t address;
     entry_rule rule;
     bool from_kernel;
+    const struct frame_layout *cut_layout; /* if set, it is no way in, but a cut point with this frame */
 } entry_point;
 typedef LIST(entry_point) entry_list;
 

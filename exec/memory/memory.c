@@ -72,17 +72,20 @@ static bool is_stack_only(const state *now, const region *where)
     return false;
 }
 
-/* A user's index or pointer has usually been tested, and its store would otherwise put every word in doubt. Gives a
- * way of steering it that the path rules out. */
+/* A user's index or pointer has usually been tested, and its store would otherwise put every word in doubt.
+ * Gives a way of steering it that the path rules out. */
 static term ruled_out(const address_space *space, const state *now, place at)
 {
     term steered = at.where->user_controlled;
     if (term_is_false(steered) || !space->prover)
         return term_truth(space->store, false);
-    if (!term_is_true(steered) && solver_decide(space->prover, term_and(now->path, steered), NULL) == ANSWER_UNSATISFIABLE)
+    if (!term_is_true(steered) &&
+        solver_decide(space->prover, term_and(now->path, steered), NULL) == ANSWER_UNSATISFIABLE)
         return steered;
     steered = term_and(steered, term_bit(place_address(at), 63));
-    return solver_decide(space->prover, term_and(now->path, steered), NULL) == ANSWER_UNSATISFIABLE ? steered : term_truth(space->store, false);
+    return solver_decide(space->prover, term_and(now->path, steered), NULL) == ANSWER_UNSATISFIABLE
+               ? steered
+               : term_truth(space->store, false);
 }
 
 static void write_word(address_space *space, state *now, place at, term value)

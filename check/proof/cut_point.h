@@ -1,0 +1,9 @@
+/* Proving the code from a cut point on. */
+#pragma once
+
+#include "check/proof/cut_assertion.h"
+
+/* `pioneer` is an entry whose paths ran that code whole, and that has its segments. It gives the frame's
+ * layout, and shows that the exits can be reached. NULL unless all of the code is proved. The arena owns the
+ * result. */
+const cut_point *cut_point_prove(arena *pool, const entry_result *pioneer, uint64_t address);
