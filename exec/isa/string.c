@@ -2,7 +2,7 @@
 #include "exec/isa/meanings.h"
 #include "exec/isa/table.h"
 
-enum { MOST_BYTES = 4096, WORD_BYTES = 8 };
+enum { MOST_BYTES = 16384, WORD_BYTES = 8 };
 
 /* How many bytes the instruction covers. If that is not a modest constant, it is not modelled, and this is 0.
  */

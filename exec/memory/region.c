@@ -2,9 +2,16 @@
 
 #include "smt/term/rewrite.h"
 
+typedef __int128 wide __attribute__((aligned(8))); /* as an arena aligns */
 typedef struct {
-    __int128 least, most;
+    wide least, most;
 } range;
+
+/* A store is held against every word of another region in turn, so the last answer is worth keeping. */
+struct base_distance {
+    const region *from;
+    range up, down; /* the folding may see through only one of the two differences */
+};
 
 address_space *space_new(arena *pool, const image *kernel, term_store *store)
 {
@@ -126,6 +133,7 @@ static const region *region_of(address_space *space, term base, bool in_image)
     found->id = g_hash_table_size(space->regions[0]) + g_hash_table_size(space->regions[1]);
     found->roots = space_roots(space, base);
     found->in_image = in_image;
+    found->latest = ARENA_NEW(space->pool, struct base_distance, 1);
     if (in_image)
         list_include(space->pool, &found->roots, term_constant(space->store, 64, 0));
     found->user_controlled = user_control(space, found);
@@ -226,26 +234,23 @@ static range range_of(term value, unsigned depth)
                                : (range){a.least - b.most, a.most - b.least};
 }
 
-static term distance(place a, place b)
-{
-    return term_binary(OP_SUB, place_address(a), place_address(b));
-}
-
-/* The folding may see through only one of the two differences. */
 bool places_apart_by(place a, place b, int64_t least, int64_t most)
 {
-    const range up = range_of(distance(a, b), 4);
-    if (up.least >= least && up.most <= most)
-        return true;
-    const range down = range_of(distance(b, a), 4);
-    return -down.most >= least && -down.least <= most;
+    struct base_distance *bases = a.where->latest;
+    if (bases->from != b.where)
+        *bases =
+            (struct base_distance){b.where, range_of(term_binary(OP_SUB, a.where->base, b.where->base), 4),
+                                   range_of(term_binary(OP_SUB, b.where->base, a.where->base), 4)};
+    const int64_t offsets = (int64_t)((uint64_t)a.offset - (uint64_t)b.offset);
+    return (offsets + bases->up.least >= least && offsets + bases->up.most <= most) ||
+           (offsets - bases->down.most >= least && offsets - bases->down.least <= most);
 }
 
 term places_overlap(place a, place b)
 {
-    term apart = distance(a, b);
     if (places_apart_by(a, b, INT64_MIN, -8) || places_apart_by(a, b, 8, INT64_MAX))
-        return term_truth(apart->store, false);
+        return term_truth(a.where->base->store, false);
+    term apart = term_binary(OP_SUB, place_address(a), place_address(b));
     return term_below(term_with(OP_ADD, apart, 7), term_like(apart, 15));
 }
 

@@ -29,6 +29,7 @@ typedef struct {
     LIST(spelling) spellings;
     bool in_image;
     term user_controlled; /* when the user has steered it away from any one object of the kernel's */
+    struct base_distance *latest;
 } region;
 
 typedef struct {

@@ -177,10 +177,10 @@ static void a_bounded_fill_goes_by_words(void **state)
 {
     bench *it = *state;
     run(it, "fc");
-    it->cpu[FIELD_RCX] = term_constant(it->store, 64, 4096);
+    it->cpu[FIELD_RCX] = term_constant(it->store, 64, 16384);
     assert_true(run(it, "f3 aa").modelled); /* rep stosb */
-    assert_int_equal(it->accesses, 512);
-    it->cpu[FIELD_RCX] = term_constant(it->store, 64, 4097);
+    assert_int_equal(it->accesses, 2048);
+    it->cpu[FIELD_RCX] = term_constant(it->store, 64, 16385);
     assert_false(run(it, "f3 aa").modelled);
 }
 
