@@ -90,7 +90,8 @@ obligation_set oracle_violations(const setting *given, const observation *seen)
     obligation_set found = seen->reference_count && !given->said->other_frame ? ~0U : 0;
     for (unsigned i = 0; i < seen->reference_count; i++)
         found &= against(given, seen, &got, &seen->references[i]);
-    if (!seen->edited && !got.faults && is_canonical(seen->user.word[FIELD_RIP]) &&
+    /* A frame that the entry code has spoilt counts, even if the exit then faults. */
+    if (!seen->edited && is_canonical(seen->user.word[FIELD_RIP]) &&
         differing(&got.state, &seen->user) & ~excused(given, seen))
         found |= OBLIGATION_BIT(OBLIGATION_ROUND_TRIP);
     return found | seen->violated;
