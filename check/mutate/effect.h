@@ -24,8 +24,5 @@ typedef struct {
     uint64_t number;
 } effect;
 
-/* Of a segment whose code runs a mutant beside the original. If no effect's condition can hold, the two end
- * in the same state. The segment owns the array. */
-GArray *effects_of(segment *seg);
 /* Appends the effect unless its condition folds away. */
 void effect_add(GArray *effects, effect found);

@@ -2,6 +2,7 @@
 
 #include "check/explain/place.h"
 #include "check/infer/refine.h"
+#include "check/mutate/effect_search.h"
 #include "check/mutate/outside.h"
 #include "check/proof/run.h"
 

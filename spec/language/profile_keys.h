@@ -1,7 +1,7 @@
 /* Inside the profile reader: the sections and keys of the format, declared once. */
 #pragma once
 
-#include "spec/language/profile.h"
+#include "spec/language/sections.h"
 
 typedef enum {
     KEY_FORMULA,
