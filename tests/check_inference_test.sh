@@ -70,10 +70,13 @@ variant proved CALL='push %r9; push %rax; sti; call *handler(%rip); cli; add $16
 variant proved CALL='call 1f; 1: pop %rsi; sti; call *handler(%rip); cli'
 variant proved CALL='mov $-38, %rax'
 variant proved ENTER='swapgs; mov %rsp, SCRATCH; mov $stack, %rsp' ELSEWHERE='.bss; .skip 4096; stack:'
-variant proved ENTER='swapgs; xchg %rsp, STACK' FIVE='push $0x2b; push STACK; push %r11; push $0x33; push %rcx'
+exchanged=(ENTER='swapgs; xchg %rsp, STACK' FIVE='push $0x2b; push STACK; push %r11; push $0x33; push %rcx')
+variant proved "${exchanged[@]}" SAVE='save; lea SS + 8(%rsp), %rax; mov %rax, STACK'
+variant unknown "${exchanged[@]}" # The next entry would run on the user's stack.
 variant proved SAVE='call saver' ELSEWHERE='saver: xchg %rax, (%rsp); .irp r, SAVED; .ifnc \r, rax; push %\r; .endif; .endr;
   push %rax; ret'
 variant proved RESTORE='call restorer' ELSEWHERE='restorer: pop %rax; mov %rax, %gs:16; restore; push %gs:16; ret'
+variant equivalence AFTER_GUARD='call pusher' ELSEWHERE='pusher: pop %gs:16; push %rax; jmp *%gs:16'
 
 # Variables among the code are no constants.
 in_text=(SWAP= ENTER='mov %rsp, user(%rip); mov top(%rip), %rsp' ELSEWHERE='user: .quad 0; top: .quad 0'
@@ -85,18 +88,18 @@ variant equivalence BEFORE_GUARD='cmpb $0, hurry(%rip); jne fast' ELSEWHERE='hur
 variant round-trip SAVE='xchg %r8, %r9; save; xchg %r8, %r9; mov %r9, R8(%rsp); mov %r8, R9(%rsp)'
 variant round-trip SAVE='save; movq $-1, RCX(%rsp)'
 variant round-trip SAVE='save; movq $0, R11(%rsp)'
-variant unproved SAVE='save; movq $0, RBX(%rsp)'
+variant round-trip SAVE='save; movq $0, RBX(%rsp)'
 variant proved SAVE='mov %edx, %edx; save'
 expect_inferred clobbers rdx
-variant unproved SAVE='save; mov %rsp, RDX(%rsp)'
+variant no-leak SAVE='save; mov %rsp, RDX(%rsp)'
 variant round-trip FIVE='push $0x2b; push SCRATCH; push %r11; push $0x33; push %rcx; addq $2, (%rsp)'
 variant round-trip FIVE='push $0x2b; push SCRATCH; pushfq; push $0x33; push %rcx'
 variant round-trip FIVE='push $0x2b; push %rsp; push %r11; push $0x33; push %rcx'
 variant round-trip FIVE='and $~0x100, %r11; push $0x2b; push SCRATCH; push %r11; push $0x33; push %rcx'
-variant unproved FIVE='push $0x33; push SCRATCH; push %r11; push $0x2b; push %rcx'
-variant unproved FIVE='push $0x18; push SCRATCH; push %r11; push $0x10; push %rcx'
+variant round-trip FIVE='push $0x33; push SCRATCH; push %r11; push $0x2b; push %rcx'
+variant round-trip FIVE='push $0x18; push SCRATCH; push %r11; push $0x10; push %rcx'
 variant round-trip GUARD= RESTORE= LEAVE= FIVE='push $0x18; push SCRATCH; push %r11; push $0x10; push %rcx'
-variant unproved ENTER='swapgs; mov %rsp, SCRATCH'
+variant no-irq-window ENTER='swapgs; mov %rsp, SCRATCH'
 
 # `init` prints a profile that means the same, and says what it could not fill in.
 variant proved

@@ -146,6 +146,14 @@ static void enter_for_interrupts(search *work)
         EACH(end, paths->states)
             enter_sources(work, end->at->snapshot->word[CPU_IF], ENTER_FOR_EFFECTS, false);
     }
+    if (work->added || !is_refuted(work->result, OBLIGATION_NO_PENDING_WORK, OBLIGATION_NO_PENDING_WORK))
+        return;
+    /* A callee that holds the last CLI may hold the test for work too. */
+    EACH(call, work->seg->summaries) {
+        if (callee_at(work->seg, call->target)->effects.interrupts & IF_OFF &&
+            callee_census(work->seg, call->target)->disables_interrupts)
+            enter(work, call->target, ENTER_FOR_EFFECTS);
+    }
 }
 
 /* Adds to `entered` the callees that may be why `result` is no proof. False if there are none. */

@@ -28,7 +28,8 @@ typedef struct {
     abstract_state **before; /* at each vertex of the graph; NULL until it is reached */
     bool *is_stale;
     abstract_state *now;
-    GHashTable *loaded; /* for a variable that was loaded from a fixed or per-CPU word: its address */
+    GHashTable *loaded;      /* for a variable that was loaded from a fixed or per-CPU word: its address */
+    bool has_stashed_return; /* the return address was stored off the stack */
     callee_effects effects;
 } analysis;
 
@@ -49,6 +50,7 @@ static void write_memory(analysis *work, term address, term value, unsigned size
 {
     if (!(abstract_kind(&work->domain, address) & IS_ON_STACK)) {
         work->effects.stores = true;
+        work->has_stashed_return |= value == work->return_address;
         return;
     }
     abstract_store(&work->domain, work->now, address, value, size);
@@ -220,8 +222,10 @@ static void leave(analysis *work, term target, bool by_return)
         note_return(work);
     } else {
         /* A return through a slot that is merely unknown may be a switch to another task. */
-        work->effects.is_unbalanced |=
-            term_is_constant(height) && (goes_back || (by_return && height->value == 8 && back));
+        const bool is_misplaced = height->value == 8
+                                      ? by_return && back
+                                      : work->has_stashed_return || (by_return && (int64_t)height->value > 8);
+        work->effects.is_unbalanced |= term_is_constant(height) && (goes_back || is_misplaced);
         add_effects(&work->effects, &CALLEE_UNREAD);
     }
 }
