@@ -3,10 +3,5 @@
 . tests/lib.sh
 . tests/kernels/lib.sh
 
-while read -ra words; do
-  echo "${words[*]}"
-  options=()
-  [[ ${words[1]} == - ]] || options=(--profile "tests/kernels/${words[1]}.profile")
-  build_kernel "$KERNEL" "tests/kernels/${words[2]}" "${words[@]:3}"
-  expect_check "${words[0]}" "${options[@]}"
-done < <(grep -v '^#' tests/kernels/expected.txt)
+expect_cases tests/kernels
+expect_cases tests/kernels/shapes

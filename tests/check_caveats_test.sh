@@ -39,7 +39,7 @@ for second in 'rip > 0x8000' 'cs == 0x10' 'rcx != rip' RF 0; do
   variant error TEST_RIP= '[assume]' 'first = rip < 0x1000' "second = $second"
   expect_error 'assumptions \(first, second\) contradict'
 done
-variant unproved TEST_RIP= '[assume]' 'stepping = TF'
+variant unknown TEST_RIP= '[assume]' 'stepping = TF'
 variant proved '[assume]' 'ordinary = rcx == rip && r11 == rflags && rip < 1 << 47 && !TF && !RF' \
   'selectors = cs == 0x33 && ss == 0x2b' '[waive unused]' 'exits = slow' 'reason = Every frame is ordinary.'
 
@@ -70,8 +70,9 @@ dies=(TEST_RIP='shr $47, %rcx; jz 1f; call callee; cli; 1:' "$callee")
 variant no-kernel-fault "${dies[@]}"
 variant proved "${dies[@]}" '[call callee]' 'returns = no'
 
+# The first callee is taken for the handler, and so for having clobbered what is saved after it.
 halfway=(FIVE='push $0x2b; push SCRATCH; push %r11; push $0x33; push %rcx; call callee' ELSEWHERE='callee: ret')
-variant unproved "${halfway[@]}"
+variant round-trip "${halfway[@]}"
 variant proved "${halfway[@]}" '[call callee]' 'prologue = yes'
 
 variant proved BEFORE_GUARD='call callee' ELSEWHERE='callee: cli; ret' CALL='call *handler(%rip)'

@@ -73,7 +73,7 @@ variant equivalence BEFORE_GUARD='cmpb $0, %gs:16; jne fast'
 variant no-kernel-fault BEFORE_GUARD='movabs $0x123456789abcdef, %rdx; cmp %rdx, RBX(%rsp); je fast'
 variant fast-path BEFORE_GUARD='cmpq $42, RBX(%rsp); je slow'
 variant fast-path BEFORE_GUARD='xor %edx, %edx; jz slow'
-variant unproved BEFORE_GUARD='jmp slow'
+variant unknown BEFORE_GUARD='jmp slow'
 variant proved GUARD= RESTORE= LEAVE=
 expect_no_xpath "//obligation[@id='fast-path'][@verdict!='not-applicable']"
 

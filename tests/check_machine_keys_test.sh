@@ -68,7 +68,7 @@ variant equivalence ELSEWHERE="timer: swapgs; ${body/restore/restore; mov %rbx, 
 variant equivalence ELSEWHERE="timer: swapgs; ${body/save/mov \$32, %eax; save}" '[entry timer]' 'via = interrupt'
 variant equivalence ELSEWHERE="timer: swapgs; ${body/save/xor %edi, %edi; save}" '[entry timer]' 'via = interrupt'
 variant proved ELSEWHERE="fault: add \$8, %rsp; swapgs; $body" '[entry fault]' 'via = interrupt' 'error-code = yes'
-variant unproved ELSEWHERE="fault: swapgs; $body" '[entry fault]' 'via = interrupt' 'error-code = yes'
+variant equivalence ELSEWHERE="fault: swapgs; $body" '[entry fault]' 'via = interrupt' 'error-code = yes'
 variant proved ELSEWHERE="fault: add \$8, %rsp; swapgs; $body" '[entry fault]' 'via = interrupt' 'start.push = 14'
 variant proved ELSEWHERE="timer: swapgs; $body; timer2: jmp timer" '[entry all]' 'symbols = tim*' 'via = interrupt'
 expect_xpath "//entry[@name='timer2']"

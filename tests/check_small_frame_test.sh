@@ -45,7 +45,7 @@ small no-irq-window "${trusting[@]}" CALL='call *handler(%rip)'
 small proved "${trusting[@]}" CALL='call *handler(%rip); cli; call *handler(%rip); cli'
 
 # The user's RSP is kept only where the next task's SYSCALL overwrites it.
-small unproved "${trusting[@]}" FIVE='push %r11; push %rcx' LEAVE='mov SCRATCH, %rsp; swapgs; sysretq'
+small equivalence "${trusting[@]}" FIVE='push %r11; push %rcx' LEAVE='mov SCRATCH, %rsp; swapgs; sysretq'
 # It is kept in a register that callees preserve.
 small proved "${trusting[@]}" FIVE='push %rbx; mov SCRATCH, %rbx; push %r11; push %rcx' \
   LEAVE='mov %rbx, SCRATCH; pop %rbx; mov SCRATCH, %rsp; swapgs; sysretq'

@@ -11,7 +11,7 @@ iretq="//exit[@location='native_irq_return_iret']"
 expect_census() {
   local ours theirs
   ours=$(xmllint --xpath '//exit/@address' "$REPORT" | grep -o '0x[0-9a-f]*' | sort)
-  theirs=$(objdump -d --no-show-raw-insn "$STOCK" | grep -E $'\t''(iretq|sysret|sysexit)' | sed 's/^/0x/; s/:.*//' | sort)
+  theirs=$(objdump -d --no-show-raw-insn "$STOCK" | grep -E $'\t''(iret|sysret|sysexit|lret)' | sed 's/^/0x/; s/:.*//' | sort)
   expect_equal "$ours" "$theirs"
 }
 

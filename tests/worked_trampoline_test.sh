@@ -25,7 +25,8 @@ expect_cost on instructions 71 68
 expect_cost off instructions 62 62
 
 review_steps 0 1 2
-expect_changes same
+# Beside a trampoline, syscall_entry never runs with isolation on.
+expect_changes same user-cr3:not-applicable:proved user-cr3:not-applicable:proved
 expect_cost on instructions 68 67
 expect_cost on cr3-writes 2 2
 expect_cost on code-pages 2 1

@@ -2,18 +2,13 @@
 # shellcheck shell=bash
 KERNEL=$WORK/kernel.elf PROFILE=$WORK/kernel.profile
 
-# expect_check EXPECTED ARGUMENT...: checks $KERNEL. EXPECTED is proved, unknown, error, unproved (unknown or
-# refuted), or an obligation that must be refuted.
+# expect_check EXPECTED ARGUMENT...: checks $KERNEL. EXPECTED is proved, unknown, error, or an obligation that
+# must be refuted.
 expect_check() {
-  local status=0
   case $1 in
   proved) run_xml 0 check "$KERNEL" "${@:2}" ;;
   error) run 2 check "$KERNEL" "${@:2}" ;;
   unknown) run_xml 3 check "$KERNEL" "${@:2}" ;;
-  unproved)
-    "$EXITPROOF" check "$KERNEL" "${@:2}" >"$OUT" 2>"$ERR" || status=$?
-    [[ $status == [13] ]] || fail "status $status, not 1 or 3"
-    ;;
   *)
     run_xml 1 check "$KERNEL" "${@:2}"
     expect_xpath "//obligation[@id='$1'][@verdict='refuted']/counterexample"
@@ -39,4 +34,16 @@ variant() {
   printf '%s\n' "${lines[@]}" >"$PROFILE"
   ((${#lines[@]} == 0)) || options+=(--profile "$PROFILE")
   expect_check "$1" "${options[@]}"
+}
+
+# expect_cases FOLDER: its kernels get the verdicts in its expected.txt.
+expect_cases() {
+  local words options
+  while read -ra words; do
+    echo "${words[*]}"
+    options=()
+    [[ ${words[1]} == - ]] || options=(--profile "$1/${words[1]}.profile")
+    build_kernel "$KERNEL" "$1/${words[2]}" "${words[@]:3}"
+    expect_check "${words[0]}" "${options[@]}"
+  done < <(grep -Ev '^(#|$)' "$1/expected.txt")
 }
