@@ -6,15 +6,16 @@
 /* Those of the executor. The model's own are in spec/. */
 static const char *const STANDING[] = {
     "msrs",
-    "STAR, FMASK and the entry points are as listed; a write of them whose value is not constant changes "
-    "nothing",
+    "STAR, FMASK and the entry points are as listed; in unexplored code, a write of them whose value is not "
+    "constant changes nothing",
     "callees",
     "a summarised callee may rewrite the frame, the caller-saved registers, the arithmetic flags, IF and "
     "other memory; it keeps the callee-saved registers, GS, CR3, the other system flags and its caller's "
     "stack",
     "regions",
     "memory that is reached through unrelated pointers does not overlap, unless the user can steer one of "
-    "them further than 16 MiB; the FS and GS bases are not the user's to steer",
+    "them further than 16 MiB; no stack wraps around, and a kernel that is linked in the upper half has its "
+    "stacks and data there",
     "kernel-state",
     "each entry finds the kernel's own values in the other GS base and in the memory that it reads, such as "
     "its stack pointer",
@@ -26,7 +27,8 @@ static const char *const STANDING[] = {
     "one-cpu",
     "while interrupts are off, nothing else writes the memory that the path uses",
     "direct-jumps",
-    "code that was not explored enters the explored paths only by direct jumps that a sweep from the symbols "
+    "code that was not explored enters the explored paths only by direct jumps and calls that a sweep from "
+    "the symbols "
     "finds, and before an exit's decision only in a state that the entry's own code could have there",
     NULL,
 };
