@@ -6,7 +6,7 @@
 #include "check/proof/discharge.h"
 #include "smt/term/rewrite.h"
 
-enum { REFINEMENT_LIMIT = 12, SEARCH_BUDGET = 20000, INTERRUPT_STEPS = 5000 };
+enum { REFINEMENT_LIMIT = 12, SEARCH_BUDGET = 20000, INTERRUPT_STEPS = 5000, READER_SIZE = 200 };
 
 typedef struct {
     refinement *entered;
@@ -137,6 +137,16 @@ static void enter_suspects(search *work)
     }
 }
 
+/* A helper that stores nothing has not rewritten the frame. The first callee is the handler, even if a stub. */
+static void enter_readers(search *work)
+{
+    EACH(call, work->seg->summaries) {
+        const census *seen = callee_census(work->seg, call->target);
+        if (call->target != work->seg->summaries.at->target && seen->complete && !seen->stores && seen->size <= READER_SIZE)
+            enter(work, call->target, ENTER_FOR_DECISION);
+    }
+}
+
 /* The callees' effects have told what they could. Entering a whole tree of them seldom tells more. */
 static void enter_for_interrupts(search *work)
 {
@@ -175,6 +185,8 @@ static bool refine(refinement *entered, const entry_result *result)
         enter_suspects(&work);
     if (!work.added && is_refuted(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_PENDING_WORK))
         enter_for_interrupts(&work);
+    if (!work.added && is_refuted(result, OBLIGATION_EQUIVALENCE, OBLIGATION_NO_KERNEL_FAULT))
+        enter_readers(&work);
     return work.added;
 }
 

@@ -37,7 +37,7 @@ static void find_changed_registers(const violation_search *search, const frame *
     const return_pair *leaving = &search->end->leaving;
     const frame got = return_pair_arrival(&seg->cpu, leaving);
     field_set excused =
-        (field_set)seg->entry->rule.undefined | (search->at->snapshot->frame_base ? seg->layout.unsaved : 0);
+        (field_set)seg->entry->rule.undefined | seg->layout.unsaved;
     excused |= leaving->instruction == EXIT_IRETQ ? 0 : leaving->clobbers;
     excused &= ~(FIELD_BIT(FIELD_RCX) | FIELD_BIT(FIELD_R11));
     excused |= FIELD_BIT(FIELD_RAX) | FIELD_BIT(FIELD_CS) | FIELD_BIT(FIELD_SS);

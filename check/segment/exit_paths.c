@@ -45,7 +45,7 @@ static return_pair return_pair_at(segment *seg, const event *at)
         relate_cached_ss(seg, at);
     leaving.reference = leaving.live = leaving.popped = exit_edited_frame(seg, at, left);
     const field_set undefined =
-        (field_set)seg->entry->rule.undefined | (now->frame_base ? seg->layout.unsaved : 0);
+        (field_set)seg->entry->rule.undefined | seg->layout.unsaved;
     for (field each = 0; each < FIELD_RIP; each++) {
         leaving.live.word[each] = now->word[each];
         if (undefined & FIELD_BIT(each))

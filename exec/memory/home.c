@@ -20,7 +20,7 @@ static bool may_be_one_word(const address_space *space, place a, place b)
         return true;
     const bool is_indexed = a.where->base->operand[0] || b.where->base->operand[0];
     return is_indexed && places_apart_by(a, b, -LARGEST_OBJECT, LARGEST_OBJECT) &&
-           !term_is_false(places_overlap(a, b));
+           !term_is_false(places_overlap(a, 8, b));
 }
 
 static home *home_at(address_space *space, place at)

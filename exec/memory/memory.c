@@ -88,17 +88,15 @@ static term ruled_out(const address_space *space, const state *now, place at)
                : term_truth(space->store, false);
 }
 
-static void write_word(address_space *space, state *now, place at, term value)
+/* The words of other regions that a store of `size` bytes may hit then hold anything. */
+static void spoil_aliases(address_space *space, state *now, place at, unsigned size)
 {
-    set_word(space, now, at, value);
-    if (!is_stack_only(now, at.where) && !is_on_stack(now, at))
-        home_note_store(space, at, value);
     term impossible = ruled_out(space, now, at);
     for (cell *other = now->cells; other < now->cells + now->cell_count; other++) {
         term may_meet = other->at.where == at.where ? impossible : places_may_meet(space, at, other->at);
         if (term_is_true(term_implies(may_meet, impossible)))
             continue;
-        term overlap = term_and(may_meet, places_overlap(at, other->at));
+        term overlap = term_and(may_meet, places_overlap(at, size, other->at));
         if (!term_is_false(overlap))
             other->value = term_ite(overlap, home_unknown_word(space, other->at), other->value);
     }
@@ -160,7 +158,10 @@ static void store_at(address_space *space, state *now, place at, term value)
     if (skip + here < 64)
         merged =
             term_concat(piece_of(space, read_word(space, now, word), skip + here, 64 - skip - here), merged);
-    write_word(space, now, word, merged);
+    set_word(space, now, word, merged);
+    if (!is_stack_only(now, word.where) && !is_on_stack(now, word))
+        home_note_store(space, word, merged);
+    spoil_aliases(space, now, at, here / 8);
     if (here < value->width)
         store_at(space, now, place_plus(word, 8), term_extract(value, here, value->width - here));
 }

@@ -209,7 +209,7 @@ static term spelt_onto(address_space *space, place spelt, place other)
     EACH(each, spelt.where->spellings) {
         const place at = place_of(space, term_with(OP_ADD, each->address, (uint64_t)spelt.offset));
         if (regions_related(at.where, other.where))
-            any = term_or(any, term_and(each->when, places_overlap(at, other)));
+            any = term_or(any, term_and(each->when, places_overlap(at, 8, other)));
     }
     return any;
 }
@@ -246,12 +246,12 @@ bool places_apart_by(place a, place b, int64_t least, int64_t most)
            (offsets - bases->down.most >= least && offsets - bases->down.least <= most);
 }
 
-term places_overlap(place a, place b)
+term places_overlap(place a, unsigned size, place word)
 {
-    if (places_apart_by(a, b, INT64_MIN, -8) || places_apart_by(a, b, 8, INT64_MAX))
+    if (places_apart_by(a, word, INT64_MIN, -(int64_t)size) || places_apart_by(a, word, 8, INT64_MAX))
         return term_truth(a.where->base->store, false);
-    term apart = term_binary(OP_SUB, place_address(a), place_address(b));
-    return term_below(term_with(OP_ADD, apart, 7), term_like(apart, 15));
+    term apart = term_binary(OP_SUB, place_address(a), place_address(word));
+    return term_below(term_with(OP_ADD, apart, size - 1), term_like(apart, size + 7));
 }
 
 bool place_at_most(place a, place b)

@@ -89,8 +89,8 @@ place place_plus(place at, int64_t bytes);
 bool regions_related(const region *a, const region *b);
 /* When the words at two places of different regions can be one object's at all. */
 term places_may_meet(address_space *space, place a, place b);
-/* When they share a byte, whatever their regions. */
-term places_overlap(place a, place b);
+/* When `size` bytes at `a` share one with the word, whatever their regions. */
+term places_overlap(place a, unsigned size, place word);
 /* True if the distance from `b` up to `a` is certain to be within these bounds. */
 bool places_apart_by(place a, place b, int64_t least, int64_t most);
 /* True if `a` is certain to be no higher than `b`. */
