@@ -11,7 +11,7 @@ static const char *const STANDING[] = {
     "callees",
     "a summarised callee may rewrite the frame, the caller-saved registers, the arithmetic flags, IF and "
     "other memory; it keeps the callee-saved registers, GS, CR3, the other system flags and its caller's "
-    "stack",
+    "stack, or puts another task's in their place",
     "regions",
     "memory that is reached through unrelated pointers does not overlap, unless the user can steer one of "
     "them further than 16 MiB; no stack wraps around, and a kernel that is linked in the upper half has its "

@@ -109,6 +109,11 @@ static void explain_unreached(const exit_report *exit)
     const char *reason = account->site.doubt ? account->site.doubt
                                              : "no entry reaches it; name its entry with --entry or in a "
                                                "profile, or waive it there with a reason";
+    EACH(result, exit->whole->entries) {
+        if (!account->site.doubt && !entry_is_finished(*result))
+            reason = arena_printf(target->pool, "no entry reaches it, but %s was not followed to its end",
+                                  (*result)->entry->name);
+    }
     if (account->site.unmodelled)
         reason = arena_printf(target->pool,
                               "this %s can enter user mode, and is not modelled; return by IRETQ, or waive "

@@ -77,6 +77,7 @@ expect_output "writes to the image's code"
 variant unknown AFTER_GUARD='movb $1, fixed(%rip)' ELSEWHERE='.section .rodata; fixed: .quad 0'
 variant unknown --max-steps=20
 expect_output '20 steps were not enough; --max-steps'
+expect_output 'no entry reaches it, but entry was not followed to its end'
 variant unknown AFTER_GUARD='mov %rsp, %rbx; 1: push %rax; decl %gs:16; jnz 1b; mov %rbx, %rsp'
 expect_output 'this loop moves the stack'
 

@@ -48,6 +48,12 @@ expect_cut
 second_breaks equivalence '' 'mov %rsp, %gs:24' 'mov %gs:24, %rax; movq $0, (%rax)'
 second_breaks equivalence 'mov %gs:24, %rbx' 'mov %rsp, %rbx' 'movq $0, (%rbx)'
 
+# What a register holds at the cut point may be the user's, and must not be left for the next entry to trust.
+gates unknown 'mov STACK, %rbx' 'mov RDX(%rsp), %rbx' 'mov %rbx, STACK'
+expect_output 'belies .kernel-state.'
+gates unknown 'rdgsbase %rbx' 'mov RDX(%rsp), %rbx' 'wrgsbase %rbx'
+expect_output 'belies .kernel-state.'
+
 # The shared code's own fault is refuted for both, and an entry that is held to another reference runs it whole.
 gates equivalence '' '' 'incq RBX(%rsp)'
 expect_equal "$(xpath "count(//entry[@verdict='refuted'])")" 2

@@ -15,6 +15,9 @@ for register in ds es fs; do
 done
 variant proved BEFORE_GUARD='mov $0x18, %eax; mov %eax, %ds; xor %eax, %eax; mov %eax, %ds'
 
+belies 'belies .data-selectors.' BEFORE_GUARD='mov $0x18, %eax; mov %eax, %ds; mov %ds, %ebx; mov %ebx, %ds'
+variant proved BEFORE_GUARD='mov %ds, %ebx; mov $0x18, %eax; mov %eax, %ds; mov %ebx, %ds'
+
 belies 'may change FMASK' BEFORE_GUARD='mov $0xc0000084, %ecx; mov RBX(%rsp), %eax; xor %edx, %edx; wrmsr'
 belies 'may change STAR' BEFORE_GUARD='mov $0xc0000081, %ecx; xor %eax, %eax; mov RBX(%rsp), %edx; wrmsr'
 belies 'may change LSTAR' BEFORE_GUARD='mov $0xc0000082, %ecx; mov RBX(%rsp), %eax; mov $-1, %edx; wrmsr'
@@ -25,11 +28,6 @@ belies 'belies .kernel-state.' BEFORE_GUARD='mov RBX(%rsp), %rax; mov %rax, STAC
 variant proved BEFORE_GUARD='mov RBX(%rsp), %rax; mov %rax, %gs:24'
 belies 'belies .fixed-code.' ELSEWHERE='patch: movb $0x90, fast(%rip); ret'
 
-# A callee is held to the ABI wherever it can be read.
-deep='first: movq $0, variable(%rip); call second; ret; second: movq $1, variable(%rip)'
-variant user-gs BEFORE_GUARD='call first; cli' ELSEWHERE="$deep; cmpb \$0, variable + 8(%rip); je 1f; swapgs; 1: ret"
-variant proved BEFORE_GUARD='call first; cli' ELSEWHERE="$deep; swapgs; swapgs; ret"
-
 for stray in iretw iretl lretq lretl lretw; do
   variant unknown ELSEWHERE="stray: $stray"
   expect_xpath "//exit[@instruction='$stray'][@verdict='unknown']"
@@ -38,3 +36,7 @@ variant unknown ELSEWHERE='far: push $0x33; push %rdi; lretq'
 variant proved ELSEWHERE='far: push $0x10; push %rdi; lretq'
 expect_xpath "//exit[@instruction='lretq'][@returns='kernel']"
 variant unknown ELSEWHERE='far: push $0x10; 1: push %rdi; lretq; other: push $0x33; jmp 1b'
+
+blob='.type blob, @object; blob: lretq; .size blob, 2; .type other, @function; other:'
+variant proved ELSEWHERE="$blob ret"
+variant unknown ELSEWHERE="$blob push \$0x33; push %rdi; jmp blob"

@@ -16,7 +16,7 @@ set -E
 # fail MESSAGE: ends the test, with the line that failed and the last command's output.
 fail() {
   local depth=0
-  while [[ ${BASH_SOURCE[depth + 1]:-} == *tests/lib.sh ]]; do ((++depth)); done
+  while [[ ${BASH_SOURCE[depth + 1]:-} == *lib.sh ]]; do ((++depth)); done
   echo "${BASH_SOURCE[depth + 1]:-$0}:${BASH_LINENO[depth]}: $*" >&2
   tail -n 60 "$OUT" "$ERR" >&2 2>/dev/null || true
   exit 1

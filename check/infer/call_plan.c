@@ -82,7 +82,10 @@ static bool is_needed(const segment *seg, const callee *called, const call_site 
         return false;
     /* A recursive call is summarised, unless the summary would be wrong of it. */
     const bool may_repeat = !is_running(seg, call->target) || seen->fast_exit || seen->slow_exit;
-    return (call->is_tail && only_returns(seen)) || (is_blamed && may_repeat) || is_machine_helper(seg, seen);
+    const bool writes_caller =
+        seg->explored.calls && called->effects.words_at[FIELD_RSP] && seen->size <= HELPER_SIZE;
+    return (call->is_tail && only_returns(seen)) || (writes_caller && may_repeat) ||
+           (is_blamed && may_repeat) || is_machine_helper(seg, seen);
 }
 
 static call_plan plan_call(void *context, segment *seg, state *now, const call_site *call)
@@ -93,7 +96,11 @@ static call_plan plan_call(void *context, segment *seg, state *now, const call_s
         entered ? GPOINTER_TO_UINT(g_hash_table_lookup(entered, GSIZE_TO_POINTER(call->target))) : 0;
     call_plan plan = {.entered = segment_truth(seg, false)};
     const bool builds_frame = is_prologue(seg, now, called, &plan.refusal);
-    plan.edits_frame = reason == ENTER_FOR_EFFECTS;
+    const census *seen = callee_census(seg, call->target);
+    const bool may_be_handler = !builds_frame && !seg->explored.calls &&
+                                (!seen->complete || !seg->summaries.count) && called->effects.stores;
+    plan.edits_frame =
+        reason == ENTER_FOR_EFFECTS || (!reason && may_be_handler && callee_defies_summary(called));
     if (!callee_fixed_target(seg, call))
         return plan;
     term asked = called->rule.enter ? formula_holds(seg, NULL, called->rule.enter, NULL, NULL) : NULL;

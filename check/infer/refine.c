@@ -6,7 +6,7 @@
 #include "check/proof/discharge.h"
 #include "smt/term/rewrite.h"
 
-enum { REFINEMENT_LIMIT = 12, SEARCH_BUDGET = 20000, INTERRUPT_STEPS = 5000, READER_SIZE = 200 };
+enum { REFINEMENT_LIMIT = 12, SEARCH_BUDGET = 20000, INTERRUPT_STEPS = 5000, LATE_HELPER_SIZE = 200 };
 
 typedef struct {
     refinement *entered;
@@ -131,18 +131,18 @@ static void enter_suspects(search *work)
         const callee_effects *effects = &callee_at(work->seg, call->target)->effects;
         const bool is_late =
             call->before->word[GHOST_UNSEEN_WORK]->ones != UINT64_MAX && !effects->enables_interrupts;
-        if (effects->written & ~(field_set)CALLER_SAVED || effects->stack_words ||
+        if (effects->written & ~(field_set)CALLER_SAVED || effects->words_at[FIELD_RSP] ||
             (work_unseen && is_late && effects->stores))
             enter(work, call->target, ENTER_FOR_EFFECTS);
     }
 }
 
-/* A helper that stores nothing has not rewritten the frame. The first callee is the handler, even if a stub. */
-static void enter_readers(search *work)
+/* A small helper that runs once the frame has been tested seldom rewrites it. */
+static void enter_late_helpers(search *work)
 {
     EACH(call, work->seg->summaries) {
         const census *seen = callee_census(work->seg, call->target);
-        if (call->target != work->seg->summaries.at->target && seen->complete && !seen->stores && seen->size <= READER_SIZE)
+        if (call->before->path->tags & TAINT_FRAME && seen->complete && seen->size <= LATE_HELPER_SIZE)
             enter(work, call->target, ENTER_FOR_DECISION);
     }
 }
@@ -181,12 +181,12 @@ static bool refine(refinement *entered, const entry_result *result)
         enter_deciders(&work, true);
     if (is_refuted(result, OBLIGATION_EQUIVALENCE, OBLIGATION_FAST_PATH))
         enter_borrower(&work);
+    if (!work.added && is_refuted(result, OBLIGATION_EQUIVALENCE, OBLIGATION_NO_KERNEL_FAULT))
+        enter_late_helpers(&work);
     if (!work.added)
         enter_suspects(&work);
     if (!work.added && is_refuted(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_PENDING_WORK))
         enter_for_interrupts(&work);
-    if (!work.added && is_refuted(result, OBLIGATION_EQUIVALENCE, OBLIGATION_NO_KERNEL_FAULT))
-        enter_readers(&work);
     return work.added;
 }
 

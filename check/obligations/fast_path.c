@@ -76,8 +76,11 @@ static void add_refused(const violation_search *search, term caller)
                           "this ordinary frame leaves by IRET, whatever the features and other state",
                           advice);
     }
-    violation_add(search, caller, "an ordinary frame reaches no exit, whatever the features and other state",
-                  advice);
+    if (search->seg->met_editor)
+        violation_add_doubt(search, caller, "an ordinary frame reaches no exit before a callee edits it");
+    else
+        violation_add(search, caller,
+                      "an ordinary frame reaches no exit, whatever the features and other state", advice);
 }
 
 static void seek_settings(const violation_search *search, term unserved, term fast)

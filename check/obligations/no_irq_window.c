@@ -75,12 +75,16 @@ static term is_users_on_the_way_in(segment *seg, state *now, term loaded)
     return is_certain(seg, now, term_not(same)) ? segment_truth(seg, false) : same;
 }
 
-/* On the way out it is the user's unless it is seen to be the kernel's. */
-static term is_users_on_the_way_out(segment *seg, state *now)
+/* On the way out it is the user's unless it is seen to be the kernel's: by the formula, or because the kernel
+ * goes back to the tables that its callees ran on. */
+static term is_users_on_the_way_out(segment *seg, state *now, term loaded)
 {
     const formula *stated = seg->target->rules->machine.user_cr3;
     term holds = stated ? formula_holds(seg, NULL, stated, now, NULL) : NULL;
-    return holds ? holds : term_not(segment_is(now->word[CPU_CR3], now->word[GHOST_KERNEL_CR3]));
+    term goes_back = segment_is(now->word[CPU_CR3], now->word[GHOST_KERNEL_CR3]);
+    if (holds && !term_is_false(goes_back) && seg->entry->rule.via != VIA_RESUME)
+        goes_back = term_and(goes_back, term_not(is_users_on_the_way_in(seg, now, loaded)));
+    return holds ? term_and(holds, term_not(goes_back)) : term_not(goes_back);
 }
 
 static void load_cr3(segment *seg, state *now)
@@ -88,8 +92,8 @@ static void load_cr3(segment *seg, state *now)
     term loaded = now->word[CPU_CR3];
     if (loaded->op == OP_AND && loaded->operand[1] == term_like(loaded, INT64_MAX))
         loaded = loaded->operand[0];
-    term is_users =
-        now->frame_base ? is_users_on_the_way_out(seg, now) : is_users_on_the_way_in(seg, now, loaded);
+    term is_users = now->frame_base ? is_users_on_the_way_out(seg, now, loaded)
+                                    : is_users_on_the_way_in(seg, now, loaded);
     now->word[GHOST_FOREIGN_CR3] = term_from_truth(is_users, 1);
     if (!now->frame_base || seg->entry->rule.via == VIA_RESUME)
         hazard_note(seg, now, &SWAPPED_CR3, now->frame_base ? NULL : term_not(is_users), NULL);

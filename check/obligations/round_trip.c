@@ -36,8 +36,7 @@ static void find_changed_registers(const violation_search *search, const frame *
     segment *seg = search->seg;
     const return_pair *leaving = &search->end->leaving;
     const frame got = return_pair_arrival(&seg->cpu, leaving);
-    field_set excused =
-        (field_set)seg->entry->rule.undefined | seg->layout.unsaved;
+    field_set excused = (field_set)seg->entry->rule.undefined | seg->layout.unsaved;
     excused |= leaving->instruction == EXIT_IRETQ ? 0 : leaving->clobbers;
     excused &= ~(FIELD_BIT(FIELD_RCX) | FIELD_BIT(FIELD_R11));
     excused |= FIELD_BIT(FIELD_RAX) | FIELD_BIT(FIELD_CS) | FIELD_BIT(FIELD_SS);
@@ -59,9 +58,11 @@ static void find_changed_registers(const violation_search *search, const frame *
 static void find_changed_selectors(const violation_search *search, const frame *wanted, term given)
 {
     segment *seg = search->seg;
+    const return_pair *leaving = &search->end->leaving;
+    const frame *used = leaving->instruction == EXIT_IRETQ ? &leaving->popped : &leaving->reference;
     static const field selectors[] = {FIELD_CS, FIELD_SS};
     for (size_t i = 0; i < G_N_ELEMENTS(selectors) && exit_fast_vertices(seg).count; i++) {
-        term got = frame_field(&search->end->leaving.reference, selectors[i]);
+        term got = frame_field(used, selectors[i]);
         term same = term_equal(got, term_with(OP_OR, frame_field(wanted, selectors[i]), 3));
         violation_add(search, term_and(given, term_not(same)),
                       arena_printf(seg->pool,

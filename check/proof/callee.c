@@ -39,6 +39,7 @@ const callee *callee_at(const segment *seg, uint64_t address)
     known->effects = address && rules->machine.enter_by_name != CHOICE_YES
                          ? read_callee(seg, address, CALLEE_BUDGET)
                          : CALLEE_UNREAD;
+    known->effects.disturbs_machine |= known->effects.loads_fixed_cr3 && rules->machine.user_cr3;
     g_hash_table_insert(worker->callees, GSIZE_TO_POINTER(address), known);
     return known;
 }
@@ -48,9 +49,11 @@ const char *callee_defies_summary(const callee *called)
     if (called->effects.is_unbalanced)
         return "this callee does not return to its caller with the stack as it was, and it could not be "
                "entered";
-    return called->effects.moves_gs
-               ? "this callee may return with another GS base, and it could not be entered"
-               : NULL;
+    if (called->effects.moves_gs)
+        return "this callee may return with another GS base, and it could not be entered";
+    return called->effects.disturbs_machine ? "this callee changes CR3, an MSR, a selector, a system flag or "
+                                              "the user's GS base, and it could not be entered"
+                                            : NULL;
 }
 
 uint64_t callee_fixed_target(const segment *seg, const call_site *call)

@@ -41,7 +41,7 @@ static GHashTable *pointers_used(segment *seg)
 static term outlasts(segment *seg, const event *store, const named_word *name)
 {
     term lasts =
-        term_and(store->path, taint_when(seg->space->sources, store->value[1], segment_users_taints(seg)));
+        term_and(store->path, taint_when(seg->space->sources, store->value[1], segment_doubtful_taints(seg)));
     term leaves = segment_truth(seg, false);
     for (const event *each = store + 1;
          each < seg->explored.log.at + seg->explored.log.count && !term_is_false(lasts); each++) {

@@ -44,8 +44,9 @@ void premises_watch_store(segment *seg, state *now, const event *store)
 static void watch_other_gs(segment *seg, const state *now)
 {
     term other = now->word[CPU_OTHER_GS_BASE];
-    term spoilt = term_or(taint_when(seg->space->sources, other, segment_users_taints(seg)),
+    term spoilt = term_or(taint_when(seg->space->sources, other, segment_doubtful_taints(seg)),
                           segment_is(other, segment_word(seg, 0)));
+    spoilt = term_and(spoilt, term_not(segment_is(other, seg->kernel_gs)));
     belie(seg, now, term_and(spoilt, segment_is(now->word[CPU_GS_BASE], seg->user_gs)),
           "the next entry would swap in a GS base that is not the kernel's, which belies `kernel-state`");
 }
@@ -96,7 +97,7 @@ static void watch_msr(segment *seg, const state *now, term index, term value)
         {MSR_SYSENTER_CS, "SYSENTER_CS", term_is(term_resize(value, 16), target->facts.sysenter_cs)},
         {MSR_SYSENTER_EIP, "SYSENTER_EIP", is_entry(seg, value, VIA_SYSENTER)},
         {MSR_SYSENTER_ESP, "SYSENTER_ESP",
-         term_not(taint_when(seg->space->sources, value, segment_users_taints(seg)))},
+         term_not(taint_when(seg->space->sources, value, segment_doubtful_taints(seg)))},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(watched); i++) {
         term changes = term_and(term_is(index, watched[i].index), term_not(watched[i].is_right));
@@ -114,23 +115,26 @@ static term is_kernel_selector(const segment *seg, const state *now, term select
         return term_ite(selector->operand[0], is_kernel_selector(seg, now, selector->operand[1]),
                         is_kernel_selector(seg, now, selector->operand[2]));
     selector = term_resize(selector, 16);
+    term was_kernels = g_hash_table_lookup(seg->selectors_read, selector);
     if (!term_is_constant(selector))
-        return segment_truth(seg, selector == term_resize(now->word[CPU_SS], 16));
+        return was_kernels ? was_kernels
+                           : segment_truth(seg, selector == term_resize(now->word[CPU_SS], 16) ||
+                                                    seg->entry->cut_layout);
     const uint64_t user_data = returns_user_ss(&seg->cpu, EXIT_SYSRETQ)->value;
     return segment_truth(seg, selector->value > 3 && (selector->value & 3) != 3 &&
                                   (selector->value | 3) != user_data);
 }
 
-static void watch_selector(segment *seg, state *now, ZydisRegister segment_register, term selector)
+/* Its bit of GHOST_KERNEL_SELECTORS; 0 for any other operand. */
+static unsigned data_segment_bit(const ZydisDecodedOperand *operand)
 {
     static const ZydisRegister DATA[] = {ZYDIS_REGISTER_DS, ZYDIS_REGISTER_ES, ZYDIS_REGISTER_FS,
                                          ZYDIS_REGISTER_GS};
-    term *held = &now->word[GHOST_KERNEL_SELECTORS];
     for (unsigned i = 0; i < G_N_ELEMENTS(DATA); i++) {
-        if (segment_register == DATA[i])
-            *held = term_ite(is_kernel_selector(seg, now, selector), term_with(OP_OR, *held, 1U << i),
-                             term_with(OP_AND, *held, ~(1U << i)));
+        if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->reg.value == DATA[i])
+            return 1U << i;
     }
+    return 0;
 }
 
 static term is_set_by_code(term value, unsigned bit)
@@ -144,22 +148,23 @@ static term is_set_by_code(term value, unsigned bit)
 /* no-exceptions: without PCIDs, the bit that asks to keep the TLB is reserved. */
 static void watch_cr3(segment *seg, const state *now, term value)
 {
-    term keeps_tlb = is_set_by_code(value, 63), has_pcids = term_is(seg->pcids, 1);
+    term keeps_tlb = seg->entry->cut_layout ? term_bit(value, 63) : is_set_by_code(value, 63);
+    term has_pcids = term_is(seg->pcids, 1);
     if (seg->target->lacks_pcids ||
         (!term_is_false(keeps_tlb) && term_is_false(term_and(term_and(now->path, keeps_tlb), has_pcids))))
         belie(seg, now, term_and(keeps_tlb, term_not(has_pcids)),
               "this sets bit 63 of CR3 while PCIDs are off, which faults and belies `no-exceptions`");
 }
 
-/* What a MOV has just read: a register, or else the word that it loaded. */
-static term moved_value(const segment *seg, const ZydisDecodedOperand *source, const term *before)
+/* What a MOV's operand holds: a register of `cpu`, or else the word that was just loaded or stored. */
+static term operand_value(const segment *seg, const ZydisDecodedOperand *operand, const term *cpu)
 {
-    if (source->type == ZYDIS_OPERAND_TYPE_REGISTER)
-        return before[instruction_register(source->reg.value)];
-    const event *load = &seg->explored.log.at[seg->explored.log.count - 1];
-    while (load->kind != EVENT_LOAD)
-        load--;
-    return load->value[1];
+    if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
+        return cpu[instruction_register(operand->reg.value)];
+    const event *access = &seg->explored.log.at[seg->explored.log.count - 1];
+    while (access->kind != EVENT_LOAD && access->kind != EVENT_STORE)
+        access--;
+    return access->value[1];
 }
 
 void premises_watch_step(segment *seg, state *now, const term *before)
@@ -169,12 +174,18 @@ void premises_watch_step(segment *seg, state *now, const term *before)
     if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_WRMSR)
         watch_msr(seg, now, term_resize(before[FIELD_RCX], 32),
                   term_concat(term_resize(before[FIELD_RDX], 32), term_resize(before[FIELD_RAX], 32)));
-    if (decoded->decoded.mnemonic != ZYDIS_MNEMONIC_MOV || to->type != ZYDIS_OPERAND_TYPE_REGISTER)
+    if (decoded->decoded.mnemonic != ZYDIS_MNEMONIC_MOV)
         return;
-    if (ZydisRegisterGetClass(to->reg.value) == ZYDIS_REGCLASS_SEGMENT) {
-        watch_selector(seg, now, to->reg.value, moved_value(seg, from, before));
-    } else if (to->reg.value == ZYDIS_REGISTER_CR3) {
-        watch_cr3(seg, now, moved_value(seg, from, before));
+    term *held = &now->word[GHOST_KERNEL_SELECTORS];
+    if (data_segment_bit(from)) {
+        g_hash_table_insert(seg->selectors_read, (void *)term_resize(operand_value(seg, to, now->word), 16),
+                            (void *)term_not(term_is(term_with(OP_AND, *held, data_segment_bit(from)), 0)));
+    } else if (data_segment_bit(to)) {
+        *held = term_ite(is_kernel_selector(seg, now, operand_value(seg, from, before)),
+                         term_with(OP_OR, *held, data_segment_bit(to)),
+                         term_with(OP_AND, *held, ~data_segment_bit(to)));
+    } else if (to->type == ZYDIS_OPERAND_TYPE_REGISTER && to->reg.value == ZYDIS_REGISTER_CR3) {
+        watch_cr3(seg, now, operand_value(seg, from, before));
     } else if (from->type == ZYDIS_OPERAND_TYPE_REGISTER && from->reg.value == ZYDIS_REGISTER_CR4) {
         term *read = &now->word[instruction_register(to->reg.value)];
         *read = term_concat(term_extract(*read, CR4_PCIDE + 1, 63 - CR4_PCIDE),

@@ -18,6 +18,7 @@ static segment *run_once(const check_target *target, check_worker *worker, const
     seg->space = space_new(pool, target->kernel, seg->store);
     seg->space->prover = worker->prover;
     seg->space->image_stores = target->stores;
+    seg->selectors_read = arena_table(pool, NULL, NULL);
     seg->facts = segment_truth(seg, true);
     const uint64_t max_steps = target->options->max_steps ? target->options->max_steps : DEFAULT_MAX_STEPS;
     seg->explored = (executor){

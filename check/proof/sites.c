@@ -94,10 +94,27 @@ static const char *unmodelled_name(const instruction *decoded)
     return width == 64 ? "lretq" : width == 32 ? "lretl" : "lretw";
 }
 
+/* Under a symbol of data it counts only if something jumps there. */
+static bool is_run(const site_search *count, uint64_t address)
+{
+    const image_symbol *symbol = image_symbol_before(count->kernel, address);
+    if (!symbol || !symbol->is_data)
+        return true;
+    GHashTable *before = arena_table(count->pool, NULL, NULL);
+    for (uint64_t each = symbol->address; each <= address; each++)
+        g_hash_table_add(before, GSIZE_TO_POINTER(each));
+    const jump_list jumps = scan_jumps_to(count->pool, count->kernel, before);
+    EACH(jump, jumps) {
+        if (image_symbol_before(count->kernel, jump->from) != symbol)
+            return true;
+    }
+    return false;
+}
+
 static void at_short_return(void *context, const instruction *decoded)
 {
     site_search *count = context;
-    if (unmodelled_name(decoded))
+    if (unmodelled_name(decoded) && is_run(count, decoded->address))
         list_add(count->pool, &count->found.exits,
                  {decoded->address, EXIT_IRETQ, unmodelled_name(decoded), NULL});
 }

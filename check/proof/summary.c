@@ -33,11 +33,14 @@ static void clobber_registers(segment *seg, state *now, const call_rule *stated,
     const field_set clobbered =
         (effects->written | (is_compiled ? 0 : CALLER_SAVED)) & ~(field_set)stated->keeps;
     const taint of_result = returns_address(seg, now, effects->result) ? TAINT_KERNEL : TAINT_RESULT;
+    term given = effects->result.kind == RESULT_REGISTER ? now->word[effects->result.number] : NULL;
     for (field each = 0; each < FIELD_RIP; each++) {
         if (clobbered & FIELD_BIT(each))
             now->word[each] = each == FIELD_RAX ? output(seg, 64, "result", of_result)
                                                 : output(seg, 64, "scratch", TAINT_KERNEL);
     }
+    if (given && clobbered & FIELD_BIT(FIELD_RAX))
+        space_inherit(seg->space, now->word[FIELD_RAX], given);
     if (result)
         now->word[FIELD_RAX] = result;
     for (cpu_register each = CPU_CF; each <= CPU_OF; each++)
@@ -69,16 +72,26 @@ static void fill_empty_slots(segment *seg, state *now)
     }
 }
 
+/* The caller's own stack outlasts a call, but for the words that the callee is seen to write. One that it is
+ * given a pointer to is one more result. */
+static void clobber_locals(segment *seg, state *now, field pointer, uint64_t words)
+{
+    for (uint64_t word = 0; word < 64 && words >> word; word++) {
+        term address = term_with(OP_ADD, now->word[pointer], word * 8);
+        int64_t offset;
+        if (words >> word & 1 && memory_is_on_stack(seg->space, now, address) &&
+            !layout_holds(seg, now, address, &offset))
+            memory_store(seg->space, now, address,
+                         output(seg, 64, "scratch", pointer == FIELD_RSP ? TAINT_KERNEL : TAINT_RESULT));
+    }
+}
+
 static void clobber_memory(segment *seg, state *now, const call_rule *stated, const callee_effects *effects)
 {
     if (!(stated->keeps & KEEPS_MEMORY))
         memory_havoc(seg->space, now, now->frame_base, seg->layout.size);
-    for (uint64_t word = 0; word < 64 && effects->stack_words >> word; word++) {
-        term address = term_with(OP_ADD, now->word[FIELD_RSP], word * 8);
-        int64_t offset;
-        if (effects->stack_words >> word & 1 && !layout_holds(seg, now, address, &offset))
-            memory_store(seg->space, now, address, output(seg, 64, "scratch", TAINT_KERNEL));
-    }
+    for (unsigned i = 0; i < REGISTER_COUNT; i++)
+        clobber_locals(seg, now, i, effects->words_at[i]);
     if (!now->frame_base || stated->keeps & KEEPS_FRAME)
         return;
     if (seg->mode == SEGMENT_ANY_FRAME)

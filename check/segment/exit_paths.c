@@ -44,8 +44,7 @@ static return_pair return_pair_at(segment *seg, const event *at)
     if (seg->cpu.facts.any_cached_ss)
         relate_cached_ss(seg, at);
     leaving.reference = leaving.live = leaving.popped = exit_edited_frame(seg, at, left);
-    const field_set undefined =
-        (field_set)seg->entry->rule.undefined | seg->layout.unsaved;
+    const field_set undefined = (field_set)seg->entry->rule.undefined | seg->layout.unsaved;
     for (field each = 0; each < FIELD_RIP; each++) {
         leaving.live.word[each] = now->word[each];
         if (undefined & FIELD_BIT(each))
@@ -90,22 +89,30 @@ static term agreed_result(exit_state_list all, const exit_state *end)
     return (witness && end->at->snapshot->frame_base ? witness : end)->leaving.live.word[FIELD_RAX];
 }
 
-/* Once RAX has been popped, its slot is free stack: a push or an interrupt may have overwritten it. */
+static bool stores_below_rsp(const instruction *decoded)
+{
+    const ZydisDecodedOperand *to = &decoded->operands[0];
+    return decoded->flow == FLOW_CALL || decoded->decoded.meta.category == ZYDIS_CATEGORY_PUSH ||
+           (to->type == ZYDIS_OPERAND_TYPE_MEMORY && to->mem.base == ZYDIS_REGISTER_RSP && !to->mem.index &&
+            to->mem.disp.value < 0);
+}
+
+/* Once RAX has been restored, its slot may become free stack, which a push or an interrupt overwrites. */
 static term result_in_slot(segment *seg, const exit_state *end, int64_t slot)
 {
     state *now = end->at->snapshot;
-    term stored = layout_word(seg, now, slot), popped = term_truth(seg->store, false);
+    term stored = layout_word(seg, now, slot), restored = term_truth(seg->store, false);
     for (const event *each = seg->explored.log.at; each < end->at && stored != now->word[FIELD_RAX]; each++) {
         int64_t offset;
-        if (event_is_note(each, NOTE_SUMMARISED))
-            popped = term_and(popped, term_not(each->path));
-        if (each->kind == EVENT_LOAD && each->at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_POP &&
-            layout_holds(seg, now, each->value[0], &offset) && offset == slot)
-            popped = each->value[1] == now->word[FIELD_RAX] && !each->in_loop
-                         ? term_or(popped, each->path)
-                         : term_and(popped, term_not(each->path));
+        const bool is_slot = (each->kind == EVENT_LOAD || each->kind == EVENT_STORE) &&
+                             layout_holds(seg, now, each->value[0], &offset) && (offset & ~7) == slot;
+        if (is_slot && each->kind == EVENT_LOAD && each->value[1] == now->word[FIELD_RAX] && !each->in_loop)
+            restored = term_or(restored, each->path);
+        else if (event_is_note(each, NOTE_SUMMARISED) ||
+                 (is_slot && each->kind == EVENT_STORE && !stores_below_rsp(each->at->decoded)))
+            restored = term_and(restored, term_not(each->path));
     }
-    return term_ite(popped, now->word[FIELD_RAX], stored);
+    return term_ite(restored, now->word[FIELD_RAX], stored);
 }
 
 /* A system call's result is stored after the handler has returned, so RAX's slot is read at the exit. */

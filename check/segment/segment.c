@@ -90,6 +90,11 @@ taint segment_users_taints(const segment *seg)
     return TAINT_USER | TAINT_FRAME | (seg->swaps_gs ? TAINT_USER_GS : 0);
 }
 
+taint segment_doubtful_taints(const segment *seg)
+{
+    return segment_users_taints(seg) | (seg->entry->cut_layout ? TAINT_KERNEL : 0);
+}
+
 answer segment_decide(const segment *seg, term condition)
 {
     return solver_decide(seg->worker->prover, term_and(condition, seg->facts), NULL);

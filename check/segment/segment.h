@@ -112,7 +112,8 @@ struct segment {
     bool met_editor; /* a path of an untouched segment came to a callee that edits the frame */
 
     LIST(exit_paths) exits;
-    exit_paths at_cut; /* only the events of its states, and `taken` */
+    exit_paths at_cut;          /* only the events of its states, and `taken` */
+    GHashTable *selectors_read; /* for a selector that was read from a register: when it is one of ring 0 */
     LIST(feature) features;
     LIST(summary) summaries;
     address_list entered,
@@ -142,6 +143,9 @@ bool segment_applies(const segment *seg, word_list entries);
 /* The origins of what the user may choose. A kernel that does not swap GS keeps that base from it:
  * `no-swapgs`. */
 taint segment_users_taints(const segment *seg);
+/* The same, for a premise. After a cut point, what seems the kernel's may have come from anywhere before it.
+ */
+taint segment_doubtful_taints(const segment *seg);
 /* As solver_decide, under the facts. */
 answer segment_decide(const segment *seg, term condition);
 /* When a value that paths have merged is the very term `wanted`. */

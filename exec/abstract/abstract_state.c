@@ -101,6 +101,12 @@ term abstract_load(const abstract_state *now, term address)
 void abstract_store(const abstract_domain *domain, abstract_state *now, term address, term value,
                     unsigned size)
 {
+    term old = value && size < 8 ? abstract_load(now, address) : NULL;
+    if (old) {
+        abstract_store(domain, now, address, term_concat(term_extract(old, size * 8, 64 - size * 8), value),
+                       8);
+        return;
+    }
     for (unsigned i = now->slots.count; i-- > 0;) {
         term apart = term_binary(OP_SUB, now->slots.at[i].address, address);
         if (term_is_constant(apart) && apart->value + 7 < size + 7)

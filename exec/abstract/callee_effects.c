@@ -1,15 +1,10 @@
 #include "exec/abstract/callee_effects.h"
 
-#include "exec/abstract/abstract_state.h"
+#include "exec/abstract/disturbance.h"
 
-enum { DEPTH_LIMIT = 32 };
+#include <string.h>
 
-const callee_effects CALLEE_UNREAD = {.returns = true,
-                                      .enables_interrupts = true,
-                                      .interrupts = IF_ANY,
-                                      .stores = true,
-                                      .written = CALLER_SAVED,
-                                      .result.kind = RESULT_OTHER};
+enum { DEPTH_LIMIT = 100, TABLE_LIMIT = 256 };
 
 /* One question, over all the functions that it leads to. */
 typedef struct {
@@ -46,18 +41,50 @@ static term bus_load(void *context, term address, unsigned size, bool by_gs G_GN
     return value;
 }
 
+/* The register whose value on entry this is, plus `*offset`; or REGISTER_COUNT. */
+static unsigned entry_register(const analysis *work, term value, uint64_t *offset)
+{
+    const bool has_offset = value->op == OP_ADD && term_is_constant(value->operand[1]);
+    *offset = has_offset ? value->operand[1]->value : 0;
+    unsigned which = 0;
+    while (which < REGISTER_COUNT && work->domain.entry[which] != (has_offset ? value->operand[0] : value))
+        which++;
+    return which;
+}
+
 static void write_memory(analysis *work, term address, term value, unsigned size)
 {
-    if (!(abstract_kind(&work->domain, address) & IS_ON_STACK)) {
+    uint64_t offset;
+    const unsigned pointer = entry_register(work, address, &offset);
+    offset -= pointer == FIELD_RSP ? 8 : 0; /* RSP at the call is above the return address. */
+    for (uint64_t byte = offset; pointer < REGISTER_COUNT && byte != offset + size; byte++)
+        work->effects.words_at[pointer] |= byte / 8 < 64 ? UINT64_C(1) << byte / 8 : 0;
+    if (abstract_kind(&work->domain, address) & IS_ON_STACK) {
+        work->effects.is_unbalanced |= address == work->domain.entry[FIELD_RSP] && !value;
+        abstract_store(&work->domain, work->now, address, value, size);
+    } else {
         work->effects.stores = true;
         work->has_stashed_return |= value == work->return_address;
-        return;
     }
-    abstract_store(&work->domain, work->now, address, value, size);
-    term height = term_binary(OP_SUB, address, work->domain.entry[FIELD_RSP]);
-    for (uint64_t byte = height->value - 8; term_is_constant(height) && byte != height->value - 8 + size;
-         byte++)
-        work->effects.stack_words |= byte / 8 < 64 ? UINT64_C(1) << byte / 8 : 0;
+}
+
+/* The address or per-CPU offset of the word that the value was loaded from, if that is known. */
+static result_effect source_word(const analysis *work, term value)
+{
+    term address = g_hash_table_lookup(work->loaded, value);
+    if (address && term_is_constant(address))
+        return (result_effect){RESULT_WORD, address->value};
+    term offset = address ? term_binary(OP_SUB, address, work->domain.entry[CPU_GS_BASE]) : NULL;
+    return offset && term_is_constant(offset) ? (result_effect){RESULT_PER_CPU_WORD, offset->value}
+                                              : (result_effect){.kind = RESULT_OTHER};
+}
+
+static void write_msr(analysis *work, term index)
+{
+    work->effects.disturbs_machine |= disturbs_by_msr(index);
+    for (unsigned i = 0; i < REGISTER_COUNT; i++)
+        work->effects.msr_indices |=
+            term_resize(index, 32) == term_resize(work->domain.entry[i], 32) ? FIELD_BIT(i) : 0;
 }
 
 static void bus_store(void *context, term address, term value, bool by_gs G_GNUC_UNUSED)
@@ -70,8 +97,9 @@ static term bus_arbitrary(void *context, unsigned width, const char *name G_GNUC
     return abstract_unknown(&((analysis *)context)->domain, width);
 }
 
-static void bus_write_msr(void *context G_GNUC_UNUSED, term index G_GNUC_UNUSED, term value G_GNUC_UNUSED)
+static void bus_write_msr(void *context, term index, term value G_GNUC_UNUSED)
 {
+    write_msr(context, index);
 }
 
 static void havoc_registers(const analysis *work, field_set written)
@@ -111,40 +139,21 @@ static step_result run_instruction(analysis *work, const instruction *decoded)
     if (!result.modelled)
         step_blindly(work, decoded);
     work->effects.enables_interrupts |= !abstract_is_at_most_entry_if(&work->domain, work->now->cpu[CPU_IF]);
+    work->effects.disturbs_machine |= disturbs_by_step(&work->domain, decoded, before.cpu, work->now->cpu);
+    term tables = work->now->cpu[CPU_CR3];
+    work->effects.loads_fixed_cr3 |=
+        tables->op == OP_AND && source_word(work, tables->operand[0]).kind != RESULT_OTHER;
     return result;
-}
-
-static void add_effects(callee_effects *total, const callee_effects *more)
-{
-    total->returns |= more->returns;
-    total->enables_interrupts |= more->enables_interrupts;
-    total->interrupts |= more->interrupts;
-    total->stores |= more->stores;
-    total->written |= more->written;
-    total->is_unbalanced |= more->is_unbalanced;
-    total->moves_gs |= more->moves_gs;
-    if (total->result.kind != RESULT_NONE &&
-        (total->result.kind != more->result.kind || total->result.number != more->result.number))
-        total->result = (result_effect){.kind = RESULT_OTHER};
-    else
-        total->result = more->result;
 }
 
 static result_effect result_of(const analysis *work, term value)
 {
     if (abstract_kind(&work->domain, value) & IS_ADDRESS)
         return (result_effect){.kind = RESULT_ADDRESS};
-    term base = value->op == OP_ADD && term_is_constant(value->operand[1]) ? value->operand[0] : value;
-    for (unsigned i = 0; i < REGISTER_COUNT; i++) {
-        if (base == work->domain.entry[i])
-            return (result_effect){RESULT_REGISTER, i};
-    }
-    term address = g_hash_table_lookup(work->loaded, base);
-    term offset = address ? term_binary(OP_SUB, address, work->domain.entry[CPU_GS_BASE]) : NULL;
-    if (address && (term_is_constant(address) || term_is_constant(offset)))
-        return term_is_constant(address) ? (result_effect){RESULT_WORD, address->value}
-                                         : (result_effect){RESULT_PER_CPU_WORD, offset->value};
-    return (result_effect){.kind = RESULT_OTHER};
+    uint64_t offset;
+    const unsigned given = entry_register(work, value, &offset);
+    return given < REGISTER_COUNT ? (result_effect){RESULT_REGISTER, given}
+                                  : source_word(work, offset ? value->operand[0] : value);
 }
 
 /* A value that stands for the callee's result here. */
@@ -165,6 +174,18 @@ static term result_value(const analysis *work, result_effect result)
     return value;
 }
 
+static void follow_arguments(analysis *work, const callee_effects *called)
+{
+    for (unsigned i = 0; i < REGISTER_COUNT; i++) {
+        for (uint64_t word = 0; word < 64 && called->words_at[i] >> word; word++) {
+            if (called->words_at[i] >> word & 1)
+                write_memory(work, term_with(OP_ADD, work->now->cpu[i], word * 8), NULL, 8);
+        }
+        if (called->msr_indices & FIELD_BIT(i))
+            write_msr(work, work->now->cpu[i]);
+    }
+}
+
 /* The return address has been popped. False if no path comes back that can be followed. */
 static bool run_callee(analysis *work, term target)
 {
@@ -174,11 +195,9 @@ static bool run_callee(analysis *work, term target)
     work->effects.enables_interrupts |= called.enables_interrupts;
     work->effects.stores |= called.stores;
     if (called.is_unbalanced)
-        add_effects(&work->effects, &CALLEE_UNREAD);
-    for (uint64_t word = 0; word < 64 && called.stack_words >> word; word++) {
-        if (called.stack_words >> word & 1)
-            write_memory(work, term_with(OP_ADD, cpu[FIELD_RSP], word * 8), NULL, 8);
-    }
+        effects_join(&work->effects, &CALLEE_UNREAD);
+    effects_add_disturbances(&work->effects, &called);
+    follow_arguments(work, &called);
     havoc_registers(work, called.written);
     cpu[FIELD_RAX] = called.written & FIELD_BIT(FIELD_RAX) ? result : cpu[FIELD_RAX];
     if (called.moves_gs)
@@ -204,7 +223,39 @@ static void note_return(analysis *work)
                                                              : IF_ANY;
     for (field each = 0; each < (field)REGISTER_COUNT; each++)
         found.written |= each != FIELD_RSP && cpu[each] != entry[each] ? FIELD_BIT(each) : 0;
-    add_effects(&work->effects, &found);
+    effects_join(&work->effects, &found);
+}
+
+/* Code that a jump leads to, in a state that is not followed there. */
+static callee_effects glance_at(analysis *work, uint64_t address)
+{
+    const callee_effects seen = analyse(work->asked, address);
+    effects_add_disturbances(&work->effects, &seen);
+    work->effects.moves_gs |= seen.moves_gs;
+    return seen;
+}
+
+/* A switch jumps by a table of addresses, or of offsets. It is taken to end at an entry that leads to no
+ * code. */
+static void glance_at_cases(analysis *work, term target)
+{
+    const bool is_relative = target->op == OP_ADD && target->operand[0]->op == OP_SIGN_EXTEND;
+    term address = g_hash_table_lookup(work->loaded, is_relative ? target->operand[0]->operand[0] : target);
+    if (!address || address->op != OP_ADD || !term_is_constant(address->operand[1]))
+        return;
+    const image *kernel = code_image(work->asked->text);
+    size_t available = 0;
+    const uint8_t *table = image_bytes(kernel, address->operand[1]->value, &available);
+    const size_t size = is_relative ? 4 : 8;
+    for (size_t i = 0; table && i < MIN(TABLE_LIMIT, available / size); i++) {
+        uint64_t entry = 0;
+        memcpy(&entry, table + i * size, size);
+        entry = is_relative ? target->operand[1]->value + (uint64_t)(int32_t)entry : entry;
+        const image_section *section = image_section_at(kernel, entry);
+        if (!section || !section->executable)
+            return;
+        glance_at(work, entry);
+    }
 }
 
 /* Control leaves the graph for `target`: by a return, a tail call through a pointer, or in a way that is
@@ -214,6 +265,10 @@ static void leave(analysis *work, term target, bool by_return)
     term *rsp = &work->now->cpu[FIELD_RSP], start = work->domain.entry[FIELD_RSP];
     term height = term_binary(OP_SUB, *rsp, start), back = abstract_load(work->now, start);
     const bool goes_back = target == work->return_address;
+    /* No search for side entries would find a computed jump into exit code. */
+    if (term_is_constant(target))
+        work->effects.is_unbalanced |= glance_at(work, target->value).exits;
+    glance_at_cases(work, target);
     if (goes_back && term_is_constant(height) && height->value == 8) {
         note_return(work);
     } else if (*rsp == start && back == work->return_address && !goes_back && !term_is_constant(target)) {
@@ -226,7 +281,8 @@ static void leave(analysis *work, term target, bool by_return)
                                       ? by_return && back
                                       : work->has_stashed_return || (by_return && (int64_t)height->value > 8);
         work->effects.is_unbalanced |= term_is_constant(height) && (goes_back || is_misplaced);
-        add_effects(&work->effects, &CALLEE_UNREAD);
+        work->effects.moves_gs |= work->now->cpu[CPU_GS_BASE] != work->domain.entry[CPU_GS_BASE];
+        effects_join(&work->effects, &CALLEE_UNREAD);
     }
 }
 
@@ -241,7 +297,7 @@ static void send(analysis *work, const vertex *to)
     }
     term apart = term_binary(OP_SUB, (*known)->cpu[FIELD_RSP], work->now->cpu[FIELD_RSP]);
     if (term_is_constant(apart) && apart->value)
-        add_effects(&work->effects, &CALLEE_UNREAD);
+        effects_join(&work->effects, &CALLEE_UNREAD);
     else
         work->is_stale[to->position] |= abstract_join(&work->domain, *known, work->now);
 }
@@ -259,7 +315,8 @@ static bool transfer(analysis *work, const vertex *at)
 {
     const instruction *decoded = at->decoded;
     if (at->unsupported || (decoded && (decoded->flow == FLOW_EXIT || decoded->flow == FLOW_FOREIGN))) {
-        add_effects(&work->effects, &CALLEE_UNREAD);
+        work->effects.exits |= decoded && decoded->flow == FLOW_EXIT;
+        effects_join(&work->effects, &CALLEE_UNREAD);
         return false;
     }
     if (!decoded)
@@ -267,7 +324,7 @@ static bool transfer(analysis *work, const vertex *at)
     const step_result result = run_instruction(work, decoded);
     const bool is_retargeted = at->site && at->site->retargeted && decoded->is_direct;
     if (!result.modelled && decoded->flow != FLOW_NEXT) {
-        add_effects(&work->effects, &CALLEE_UNREAD);
+        effects_join(&work->effects, &CALLEE_UNREAD);
         return false;
     }
     term target = is_retargeted ? abstract_unknown(&work->domain, 64) : result.target;
@@ -282,7 +339,7 @@ static bool transfer(analysis *work, const vertex *at)
     if (!run_callee(work, target))
         return false;
     if (is_last_in_function(work, decoded))
-        add_effects(&work->effects, &CALLEE_UNREAD);
+        effects_join(&work->effects, &CALLEE_UNREAD);
     return !is_last_in_function(work, decoded);
 }
 

@@ -1,49 +1,8 @@
-/* What a function does for its caller, on all its paths at once: an abstract interpreter over the model's
- * terms.
- *
- * It finds two kinds of fact. Some hold of every path, such as that IF is kept, and are claimed only if every
- * path was followed. Others show that the usual summary would be wrong, such as that RBX is not given back. A
- * function that cannot be read is taken to follow the ABI: the premise is `callees`. */
+/* Reading a function's effects, on all its paths at once: an abstract interpreter over the model's terms. */
 #pragma once
 
+#include "exec/abstract/effects.h"
 #include "exec/flow/code.h"
-
-enum {
-    CALLER_SAVED = 1 << FIELD_RAX | 1 << FIELD_RCX | 1 << FIELD_RDX | 1 << FIELD_RSI | 1 << FIELD_RDI |
-                   1 << FIELD_R8 | 1 << FIELD_R9 | 1 << FIELD_R10 | 1 << FIELD_R11
-};
-
-/* IF on return, as bits that join by OR. Both mean that it is on only if it was. */
-typedef enum { IF_KEPT = 1, IF_OFF = 2, IF_AT_MOST = IF_KEPT | IF_OFF, IF_ANY = 7 } interrupt_effect;
-
-/* What every return leaves in RAX. */
-typedef struct {
-    enum {
-        RESULT_NONE,
-        RESULT_OTHER,
-        RESULT_ADDRESS,
-        RESULT_REGISTER,
-        RESULT_WORD,
-        RESULT_PER_CPU_WORD
-    } kind;
-    uint64_t number; /* the register whose value on entry it is, plus a constant; or the word's address or
-                        offset */
-} result_effect;
-
-typedef struct {
-    bool returns;
-    bool enables_interrupts; /* at some point */
-    interrupt_effect interrupts;
-    bool stores;       /* to other memory than its stack */
-    field_set written; /* the general registers that it may not give back */
-    result_effect result;
-
-    bool is_unbalanced;   /* it returns elsewhere than to its caller, or with another RSP */
-    bool moves_gs;        /* it may return with another GS base */
-    uint64_t stack_words; /* a bit for each word above its return address that it writes */
-} callee_effects;
-
-extern const callee_effects CALLEE_UNREAD;
 
 /* Begins no further callee once `budget` instructions have been read. `known` keeps results, in the arena. */
 callee_effects callee_effects_of(code *text, uint64_t start, unsigned budget, GHashTable *known, arena *pool);

@@ -92,7 +92,7 @@ void scan_short_returns(const image *kernel, void (*found)(void *context, const 
         for (size_t to = each->executable && each->bytes ? each->size : 0, from; to > 0; to = from) {
             const image_symbol *symbol = image_symbol_before(kernel, each->address + to - 1);
             from = symbol ? symbol->address - each->address : 0;
-            if (symbol ? !symbol->is_data : each->is_text)
+            if ((symbol && !symbol->is_data) || each->is_text)
                 sweep_for_short_returns(each, from, to, found, context);
         }
     }

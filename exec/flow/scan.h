@@ -23,7 +23,7 @@ bool scan_instruction_before(const image *kernel, uint64_t address, instruction 
 
 /* Calls `found` for each instruction that holds a byte CA, CB or CF as its opcode: the far returns and the
  * IRETs. One byte proves little, so only those count that decoding from their symbol reaches without a fault.
- */
+ * A symbol of data counts in a section of code. */
 void scan_short_returns(const image *kernel, void (*found)(void *context, const instruction *decoded),
                         void *context);
 

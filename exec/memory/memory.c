@@ -62,6 +62,11 @@ static bool is_on_stack(const state *now, place word)
     return false;
 }
 
+bool memory_is_on_stack(address_space *space, const state *now, term address)
+{
+    return is_on_stack(now, place_of(space, address));
+}
+
 /* A stack in the image, or in a per-CPU area, shares its region with variables. */
 static bool is_stack_only(const state *now, const region *where)
 {
@@ -74,32 +79,41 @@ static bool is_stack_only(const state *now, const region *where)
 
 /* A user's index or pointer has usually been tested, and its store would otherwise put every word in doubt.
  * Gives a way of steering it that the path rules out. */
-static term ruled_out(const address_space *space, const state *now, place at)
+static term ruled_out(const address_space *space, term path, place at)
 {
-    term steered = at.where->user_controlled;
-    if (term_is_false(steered) || !space->prover)
-        return term_truth(space->store, false);
-    if (!term_is_true(steered) &&
-        solver_decide(space->prover, term_and(now->path, steered), NULL) == ANSWER_UNSATISFIABLE)
-        return steered;
-    steered = term_and(steered, term_bit(place_address(at), 63));
-    return solver_decide(space->prover, term_and(now->path, steered), NULL) == ANSWER_UNSATISFIABLE
-               ? steered
-               : term_truth(space->store, false);
+    if (term_is_false(at.where->user_controlled))
+        return at.where->user_controlled;
+    const term ways[] = {at.where->user_controlled,
+                         term_and(at.where->user_controlled, term_bit(place_address(at), 63))};
+    for (size_t i = 0; i < G_N_ELEMENTS(ways) && space->prover; i++) {
+        if (!term_is_constant(ways[i]) &&
+            solver_decide(space->prover, term_and(path, ways[i]), NULL) == ANSWER_UNSATISFIABLE)
+            return ways[i];
+    }
+    return term_truth(space->store, false);
 }
 
 /* The words of other regions that a store of `size` bytes may hit then hold anything. */
-static void spoil_aliases(address_space *space, state *now, place at, unsigned size)
+static void spoil_aliases(address_space *space, state *now, place at, unsigned size, term when)
 {
-    term impossible = ruled_out(space, now, at);
+    term impossible = ruled_out(space, term_and(now->path, when), at);
     for (cell *other = now->cells; other < now->cells + now->cell_count; other++) {
         term may_meet = other->at.where == at.where ? impossible : places_may_meet(space, at, other->at);
         if (term_is_true(term_implies(may_meet, impossible)))
             continue;
-        term overlap = term_and(may_meet, places_overlap(at, size, other->at));
+        term overlap = term_and(term_and(when, may_meet), places_overlap(at, size, other->at));
         if (!term_is_false(overlap))
             other->value = term_ite(overlap, home_unknown_word(space, other->at), other->value);
     }
+}
+
+/* Some bits of a word. Those of an address are the kernel's, although they no longer look it. */
+static term piece_of(address_space *space, term word, unsigned low, unsigned width)
+{
+    term piece = term_extract(word, low, width);
+    const bool is_lost =
+        term_is_constant(word) && taint_of(space->sources, word) && !taint_of(space->sources, piece);
+    return is_lost ? taint_pair(piece, term_extract(taint_slide(space->sources, word), low, width)) : piece;
 }
 
 /* A constant table is read only once it is known which of its entries matter: see
@@ -124,21 +138,20 @@ static term load_constant(address_space *space, place at, unsigned size)
     /* Small kernels keep variables among their code, whatever its section's flags say. */
     const bool is_variable =
         (section->executable && !value) || store_index_find(space->image_stores, (uint64_t)at.offset, size);
-    return is_variable ? NULL : term_constant(space->store, size * 8, value);
+    if (is_variable)
+        return NULL;
+    const unsigned skip = (unsigned)(at.offset & 7), here = MIN(size, 8 - skip);
+    term whole = here < 8 ? load_constant(space, place_plus(at, -(int64_t)skip), 8) : NULL;
+    term own = term_constant(space->store, size * 8, value);
+    if (!whole || !taint_of(space->sources, whole) || taint_of(space->sources, own))
+        return own;
+    term low = piece_of(space, whole, skip * 8, here * 8);
+    return here == size ? low : term_concat(term_extract(own, here * 8, (size - here) * 8), low);
 }
 
 bool memory_is_constant(address_space *space, term address, unsigned size)
 {
     return load_constant(space, place_of(space, address), size);
-}
-
-/* Some bits of a word. Those of an address are the kernel's, although they no longer look it. */
-static term piece_of(address_space *space, term word, unsigned low, unsigned width)
-{
-    term piece = term_extract(word, low, width);
-    const bool is_lost =
-        term_is_constant(word) && taint_of(space->sources, word) && !taint_of(space->sources, piece);
-    return is_lost ? taint_pair(piece, term_extract(taint_slide(space->sources, word), low, width)) : piece;
 }
 
 static term load_at(address_space *space, state *now, place at, unsigned size)
@@ -148,7 +161,8 @@ static term load_at(address_space *space, state *now, place at, unsigned size)
     return here == size ? low : term_concat(load_at(space, now, place_plus(at, here), size - here), low);
 }
 
-static void store_at(address_space *space, state *now, place at, term value)
+/* Unless `when` holds, the value is the one that is there already. */
+static void store_at(address_space *space, state *now, place at, term value, term when)
 {
     const unsigned skip = (unsigned)(at.offset & 7) * 8, here = MIN(value->width, 64 - skip);
     const place word = place_plus(at, -(at.offset & 7));
@@ -161,9 +175,9 @@ static void store_at(address_space *space, state *now, place at, term value)
     set_word(space, now, word, merged);
     if (!is_stack_only(now, word.where) && !is_on_stack(now, word))
         home_note_store(space, word, merged);
-    spoil_aliases(space, now, at, here / 8);
+    spoil_aliases(space, now, at, here / 8, when);
     if (here < value->width)
-        store_at(space, now, place_plus(word, 8), term_extract(value, here, value->width - here));
+        store_at(space, now, place_plus(word, 8), term_extract(value, here, value->width - here), when);
 }
 
 static term arm_address(place at, unsigned arm)
@@ -204,9 +218,10 @@ static void store_choice(address_space *space, state *now, term address, term va
         store_choice(space, now, arm_address(at, 2), value, term_and(path, term_not(choice)), depth - 1);
         return;
     }
-    if (path != now->path)
-        value = term_ite(term_given(path, now->path), value, load_at(space, now, at, value->width / 8));
-    store_at(space, now, at, value);
+    term when = path == now->path ? term_truth(space->store, true) : term_given(path, now->path);
+    if (!term_is_true(when))
+        value = term_ite(when, value, load_at(space, now, at, value->width / 8));
+    store_at(space, now, at, value, when);
 }
 
 void memory_store(address_space *space, state *now, term address, term value)

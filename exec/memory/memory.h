@@ -7,6 +7,8 @@ term memory_load(address_space *space, state *now, term address, unsigned size);
 void memory_store(address_space *space, state *now, term address, term value);
 /* True if a load from there gives what the file holds, whatever was stored. */
 bool memory_is_constant(address_space *space, term address, unsigned size);
+/* True if it is spelt as an address in the used part of a stack. */
+bool memory_is_on_stack(address_space *space, const state *now, term address);
 /* On a path that has found two pointers equal: if one is into the stack, the other shows the same words. */
 void memory_identify(address_space *space, state *now, term a, term b);
 /* When accesses at the two addresses can be to one object; whether they are is a question of their values. */

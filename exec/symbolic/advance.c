@@ -1,6 +1,7 @@
 #include "exec/symbolic/advance.h"
 
 #include "exec/memory/memory.h"
+#include "exec/memory/normalise.h"
 #include "exec/symbolic/disguise.h"
 
 #include <string.h>
@@ -32,6 +33,7 @@ static term bus_load(void *context, term address, unsigned size, bool by_gs)
 static void bus_store(void *context, term address, term value, bool by_gs)
 {
     wiring *wires = context;
+    value = normalise(wires->run->space, value);
     wires->exchanged.store_count++;
     wires->exchanged.address = address;
     wires->exchanged.stored = value;
@@ -119,6 +121,8 @@ static step_result run_step(executor *run, state *now, unsigned index)
         path_end(run, now, NULL, END_UNMODELLED, "is not modelled");
     else if (!run->guesses)
         reveal_addresses(&wires, before);
+    for (unsigned i = 0; i < REGISTER_COUNT && !path_is_over(now); i++)
+        now->word[i] = now->word[i] == before[i] ? before[i] : normalise(run->space, now->word[i]);
     if (!path_is_over(now) && now->word[FIELD_RSP] != before[FIELD_RSP] &&
         !memory_follow_stack(run->space, now, run->calls))
         path_end(run, now, NULL, END_INCOMPLETE,

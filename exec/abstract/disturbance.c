@@ -1,0 +1,42 @@
+#include "exec/abstract/disturbance.h"
+
+#include "smt/term/rewrite.h"
+#include "spec/x86/msr.h"
+
+bool disturbs_by_msr(term index)
+{
+    index = term_resize(index, 32);
+    return term_is_constant(index) &&
+           ((index->value >= MSR_SYSENTER_CS && index->value <= MSR_SYSENTER_EIP) ||
+            (index->value >= MSR_EFER && index->value <= MSR_FMASK));
+}
+
+static bool loads_kernel_selector(const instruction *decoded, const term *before)
+{
+    const ZydisDecodedOperand *to = &decoded->operands[0], *from = &decoded->operands[1];
+    if (decoded->decoded.mnemonic != ZYDIS_MNEMONIC_MOV || to->type != ZYDIS_OPERAND_TYPE_REGISTER ||
+        ZydisRegisterGetClass(to->reg.value) != ZYDIS_REGCLASS_SEGMENT ||
+        to->reg.value == ZYDIS_REGISTER_SS || from->type != ZYDIS_OPERAND_TYPE_REGISTER)
+        return false;
+    term selector = term_resize(before[instruction_register(from->reg.value)], 16);
+    return selector == term_resize(before[CPU_SS], 16) || (selector->ones > 3 && selector->zeros & 3);
+}
+
+/* A switch to another task's tables takes them from that task, and a flush keeps the table. */
+static bool turns_cr3(const abstract_domain *domain, term loaded)
+{
+    term found = domain->entry[CPU_CR3];
+    g_autoptr(GPtrArray) variables = term_variables(loaded);
+    return variables->len == 1 && g_ptr_array_index(variables, 0) == found &&
+           term_extract(loaded, 12, 40) != term_extract(found, 12, 40);
+}
+
+bool disturbs_by_step(const abstract_domain *domain, const instruction *decoded, const term *before,
+                      const term *after)
+{
+    return after[CPU_SYSTEM_FLAGS]->ones & (FLAG_MASK(FLAG_NT) | FLAG_MASK(FLAG_TF)) ||
+           loads_kernel_selector(decoded, before) ||
+           (after[CPU_GS_BASE] == domain->entry[CPU_GS_BASE] &&
+            abstract_kind(domain, after[CPU_OTHER_GS_BASE])) ||
+           (after[CPU_CR3] != before[CPU_CR3] && turns_cr3(domain, after[CPU_CR3]));
+}

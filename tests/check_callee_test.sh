@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# A direct callee is held to what a summary takes for granted, however long it is and whatever else it calls.
+# shellcheck disable=SC2016  # a dollar sign marks an immediate operand
+. tests/lib.sh
+. tests/kernels/lib.sh
+
+# helper EXPECTED BODY ARGUMENT...: a callee that is too large to be entered on sight.
+helper() {
+  variant "$1" BEFORE_GUARD='call helper; cli' \
+    ELSEWHERE="helper: call *handler(%rip); .rept 100; incq variable(%rip); .endr; $2; ret" "${@:3}"
+}
+helper proved 'pushfq; cli; popfq'
+
+helper user-gs 'cmpb $0, variable(%rip); je 1f; swapgs; 1:'
+helper proved 'cli; swapgs; swapgs'
+helper no-kernel-fault 'pushfq; orl $0x4000, (%rsp); popfq'
+helper user-gs 'mov $0xc0000101, %ecx; rdmsr; inc %ecx; wrmsr'
+helper proved 'mov $0xc0000102, %ecx; mov variable(%rip), %eax; xor %edx, %edx; wrmsr' # a thread's new base
+helper unknown 'mov $0x18, %eax; mov %eax, %ds'
+helper proved 'mov $0x2b, %eax; mov %eax, %ds'
+helper unknown 'mov $0xc0000084, %ecx; rdmsr; btr $9, %eax; wrmsr'
+helper unknown 'mov $0xc0000084, %edi; call 1f; ret; 1: mov %edi, %ecx; mov variable(%rip), %eax; cltd; wrmsr'
+helper proved 'mov $0x48, %edi; call 1f; ret; 1: mov %edi, %ecx; mov variable(%rip), %eax; cltd; wrmsr'
+
+flip='mov %cr3, %rax; xor $0x1000, %rax; mov %rax, %cr3'
+isolated=(RESULT="mov %rax, RAX(%rsp)" SAVE="save; $flip" AFTER_GUARD="$flip" SLOW="$flip; restore; swapgs; iretq"
+  '[machine]' 'isolation = yes' 'user-cr3 = cr3 & 0x1000')
+helper proved 'mov %cr3, %rax; mov %rax, %cr3' "${isolated[@]}"
+helper no-irq-window "$flip; sti; nop; cli; $flip" "${isolated[@]}"
+helper no-irq-window 'mov %cr3, %rdx; mov %gs:24, %rax; mov %rax, %cr3; sti; nop; cli; mov %rdx, %cr3' "${isolated[@]}"
+
+# Behind a jump table of either kind, and deep down.
+cases='ret; 2: ret; 3: SECOND; ret; .section .rodata'
+for switch in "and \$1, %eax; jmp *1f(, %rax, 8); $cases; 1: .quad 2b, 3b; .text" \
+  "and \$1, %eax; lea 1f(%rip), %rdx; movslq (%rdx, %rax, 4), %rax; add %rdx, %rax; jmp *%rax; $cases;
+    1: .long 2b - 1b, 3b - 1b; .text"; do
+  helper proved "$switch" SECOND=nop
+  helper user-gs "$switch" SECOND=swapgs
+done
+helper user-gs '.rept 40; call . + 6; ret; .endr; swapgs'
+
+# It goes past the guard by a computed jump, or has its own callee change its return address.
+helper no-kernel-fault 'test %eax, %eax; jz 1f; add $8, %rsp; lea fast(%rip), %rax; jmp *%rax; 1:'
+helper no-kernel-fault 'call inner; ret; inner: movq $fast, 8(%rsp)'
+
+# It answers through a pointer, or returns one into the frame.
+for answer in 0:proved 1:user-gs; do
+  variant "${answer#*:}" BEFORE_GUARD='push $0; mov %rsp, %rdi; call helper; cli; pop %rax; test %eax, %eax; jz guard; swapgs' \
+    ELSEWHERE="helper: movq \$${answer%:*}, (%rdi); ret"
+done
+variant no-kernel-fault BEFORE_GUARD='mov %rsp, %rdi; call helper; cli; mov %rax, %rbx' AFTER_GUARD='btsq $55, RCX(%rbx)' \
+  ELSEWHERE='helper: push %rdi; call *handler(%rip); pop %rax; ret'
+
+# One that runs after the guard, and leaves the frame alone, is no fault.
+variant proved AFTER_GUARD='call helper' ELSEWHERE='helper: incq variable(%rip); pushfq; cli; popfq; ret'
+variant no-kernel-fault AFTER_GUARD='call helper' ELSEWHERE='helper: btsq $55, RCX + 8(%rsp); ret'
