@@ -122,8 +122,17 @@ static void enter_borrower(search *work)
     }
 }
 
-/* A summary is coarse about a register that the ABI would have kept, and about a store after the test for
- * work. */
+static bool writes_callers_stack(const summary *call)
+{
+    EACH(output, call->outputs) {
+        if (g_str_equal((*output)->name, "local"))
+            return true;
+    }
+    return false;
+}
+
+/* A summary is coarse about a register or a local that the ABI would have kept, and about a store after the
+ * test for work. */
 static void enter_suspects(search *work)
 {
     const bool work_unseen = is_refuted(work->result, OBLIGATION_NO_PENDING_WORK, OBLIGATION_NO_PENDING_WORK);
@@ -131,7 +140,7 @@ static void enter_suspects(search *work)
         const callee_effects *effects = &callee_at(work->seg, call->target)->effects;
         const bool is_late =
             call->before->word[GHOST_UNSEEN_WORK]->ones != UINT64_MAX && !effects->enables_interrupts;
-        if (effects->written & ~(field_set)CALLER_SAVED || effects->words_at[FIELD_RSP] ||
+        if (effects->written & ~(field_set)CALLER_SAVED || writes_callers_stack(call) ||
             (work_unseen && is_late && effects->stores))
             enter(work, call->target, ENTER_FOR_EFFECTS);
     }

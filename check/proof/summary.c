@@ -82,7 +82,7 @@ static void clobber_locals(segment *seg, state *now, field pointer, uint64_t wor
         if (words >> word & 1 && memory_is_on_stack(seg->space, now, address) &&
             !layout_holds(seg, now, address, &offset))
             memory_store(seg->space, now, address,
-                         output(seg, 64, "scratch", pointer == FIELD_RSP ? TAINT_KERNEL : TAINT_RESULT));
+                         output(seg, 64, "local", pointer == FIELD_RSP ? TAINT_KERNEL : TAINT_RESULT));
     }
 }
 
