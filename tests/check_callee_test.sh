@@ -51,6 +51,10 @@ done
 variant no-kernel-fault BEFORE_GUARD='mov %rsp, %rdi; call helper; cli; mov %rax, %rbx' AFTER_GUARD='btsq $55, RCX(%rbx)' \
   ELSEWHERE='helper: push %rdi; call *handler(%rip); pop %rax; ret'
 
+# One that is entered for the sake of the work flags may still edit the frame.
+variant proved BEFORE_GUARD='mov %rsp, %rdi; call edit; 1: cli; cmpq $0, %gs:16; jne 1b; call count' \
+  ELSEWHERE='edit: incq RBX(%rdi); ret; count: incq %gs:24; ret' '[machine]' 'work-flags = gs + 16'
+
 # One that runs after the guard, and leaves the frame alone, is no fault.
 variant proved AFTER_GUARD='call helper' ELSEWHERE='helper: incq variable(%rip); pushfq; cli; popfq; ret'
 variant no-kernel-fault AFTER_GUARD='call helper' ELSEWHERE='helper: btsq $55, RCX + 8(%rsp); ret'

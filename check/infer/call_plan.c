@@ -98,7 +98,8 @@ static call_plan plan_call(void *context, segment *seg, state *now, const call_s
     const bool builds_frame = is_prologue(seg, now, called, &plan.refusal);
     const census *seen = callee_census(seg, call->target);
     const bool may_be_handler = !builds_frame && !seg->explored.calls &&
-                                (!seen->complete || !seg->summaries.count) && called->effects.stores;
+                                (!seen->complete || !seg->summaries.count) && called->effects.stores &&
+                                !called->effects.exits;
     plan.edits_frame =
         reason == ENTER_FOR_EFFECTS || (!reason && may_be_handler && callee_defies_summary(called));
     if (!callee_fixed_target(seg, call))

@@ -14,6 +14,7 @@ typedef struct {
     const segment *seg;
     GHashTable *outputs;
     bool added;
+    bool guard_holds; /* so a callee that only rewrote the frame has decided nothing that matters */
 } search;
 
 static void enter(search *work, uint64_t address, unsigned reason)
@@ -43,13 +44,13 @@ static void enter_sources(search *work, term condition, unsigned reason, bool by
         const uint64_t source = GPOINTER_TO_SIZE(g_hash_table_lookup(work->outputs, variable));
         const bool is_memory = g_str_equal(variable->name, "memory");
         if (!source || g_str_equal(variable->name, "interrupts") != (reason == ENTER_FOR_EFFECTS) ||
-            (is_memory && !by_memory))
+            (is_memory && !by_memory) || (work->guard_holds && variable->tags & TAINT_FRAME))
             continue;
         if (source == seg->summaries.at->target &&
             (is_memory ? sees_guard(seg) : variable->tags & TAINT_FRAME))
             continue;
         if (reason != ENTER_FOR_EFFECTS || census_of(seg->worker, source, SEARCH_BUDGET)->disables_interrupts)
-            enter(work, source, reason);
+            enter(work, source, work->guard_holds && is_memory ? ENTER_FOR_EFFECTS : reason);
     }
 }
 
@@ -107,6 +108,7 @@ static void enter_deciders(search *work, bool by_memory)
     const bool undecided = is_refuted(work->result, OBLIGATION_EQUIVALENCE, OBLIGATION_NO_KERNEL_FAULT);
     const bool work_unseen = is_refuted(work->result, OBLIGATION_NO_PENDING_WORK, OBLIGATION_NO_PENDING_WORK);
     const bool narrows = by_memory && !work_unseen && work->seg->exits.count > 1;
+    work->guard_holds = !undecided;
     EACH(paths, work->seg->exits) {
         if ((undecided && paths->instruction != EXIT_IRETQ) || work_unseen)
             enter_sources(work, narrows ? decision(work->seg, paths) : paths->taken, ENTER_FOR_DECISION,
@@ -178,7 +180,7 @@ static void enter_for_interrupts(search *work)
 /* Adds to `entered` the callees that may be why `result` is no proof. False if there are none. */
 static bool refine(refinement *entered, const entry_result *result)
 {
-    search work = {entered, result, result->any_frame, NULL, false};
+    search work = {entered, result, .seg = result->any_frame};
     if (result->error || work.seg->target->rules->machine.enter_by_name == CHOICE_YES)
         return false;
     enter_outgoing(&work);

@@ -33,10 +33,10 @@ static term bus_load(void *context, term address, unsigned size, bool by_gs)
 static void bus_store(void *context, term address, term value, bool by_gs)
 {
     wiring *wires = context;
-    value = normalise(wires->run->space, value);
     wires->exchanged.store_count++;
     wires->exchanged.address = address;
     wires->exchanged.stored = value;
+    value = normalise(wires->run->space, value);
     memory_store(wires->run->space, wires->now, address, value);
     const event access = log_pair(wires, EVENT_STORE, address, value);
     wires->run->monitor.access(wires->run->monitor.context, wires->now, &access, by_gs);
