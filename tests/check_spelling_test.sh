@@ -40,6 +40,11 @@ tables=(SAVE='save; mov %gs:32, %rax; mov %rax, %cr3' AFTER_GUARD="$visit" SLOW=
 variant proved BEFORE_GUARD="$visit; mov %rdx, %cr3; sti; nop; cli" "${tables[@]}"
 variant no-irq-window BEFORE_GUARD="$visit; sti; nop; cli; mov %rdx, %cr3" "${tables[@]}"
 
+# Where the image sets a constant GS base, a per-CPU word has a fixed address too.
+fixed=(ELSEWHERE='init: set_msr 0xc0000102, area - 0x10000; ret; .bss; area: .skip 64' '[machine]' 'work-flags = gs + 0x10010')
+variant proved BEFORE_GUARD='1: cmpq $0, %gs:0x10010; jne 1b; orb $1, area + 24(%rip)' "${fixed[@]}"
+variant no-pending-work BEFORE_GUARD='1: cmpq $0, %gs:0x10010; jne 1b; orb $1, area + 16(%rip)' "${fixed[@]}"
+
 # Part of an address in read-only data is still the kernel's.
 variant no-leak AFTER_RESTORE='mov pointer + 2(%rip), %r10d' ELSEWHERE='.section .rodata; .p2align 3; pointer: .quad variable' \
   '[entry entry]' 'clobbers = r10'

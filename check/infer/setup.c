@@ -113,6 +113,10 @@ bool setup_complete(check_target *target, check_worker *worker, GError **error)
         return false;
     const choice stated = target->rules->machine.swaps_gs;
     target->swaps_gs = stated ? stated == CHOICE_YES : any_entry_swaps_gs(target, worker);
+    EACH(write, writes) {
+        if (msr_is_gs_base(write->index))
+            list_include(target->pool, &target->gs_bases, write->value);
+    }
     target->lacks_pcids = setup_lacks_pcids(target, worker);
     return settle_msrs(target, writes, error) && target_read_gdts(target, error);
 }

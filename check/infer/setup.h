@@ -12,7 +12,9 @@ typedef struct {
 } msr_write;
 typedef LIST(msr_write) msr_write_list;
 
-/* The writes of the entries' MSRs that the image's code can make. The target owns the list. */
+bool msr_is_gs_base(uint64_t index);
+/* The writes of the entries' MSRs, and the constant ones of a GS base, that the image's code can make. The
+ * target owns the list. */
 msr_write_list setup_find_writes(const check_target *target, check_worker *worker);
 /* True if the image writes CR4, and no write can set PCIDE. */
 bool setup_lacks_pcids(const check_target *target, check_worker *worker);

@@ -19,6 +19,11 @@ static bool matters(uint64_t index)
     return index == MSR_SYSENTER_CS || index == MSR_SYSENTER_EIP || (index >= MSR_STAR && index <= MSR_FMASK);
 }
 
+bool msr_is_gs_base(uint64_t index)
+{
+    return index == MSR_GS_BASE || index == MSR_KERNEL_GS_BASE;
+}
+
 /* Adds each value of a write that has few, such as one that a feature chooses. False if it has many. */
 static bool record_choices(search *found, const event *write, uint64_t address)
 {
@@ -68,6 +73,8 @@ static bool probe(search *found, uint64_t start, uint64_t sought)
         met = met || each->at->address == sought;
         if (!term_is_constant(each->value[0]))
             settled = false;
+        else if (msr_is_gs_base(each->value[0]->value) && term_is_constant(each->value[1]))
+            record(found, (uint32_t)each->value[0]->value, each->value[1], caller, 0);
         else if (matters(each->value[0]->value) &&
                  (term_is_constant(each->value[1]) || !record_choices(found, each, caller)))
             settled = record(found, (uint32_t)each->value[0]->value, each->value[1], caller, 0) && settled;

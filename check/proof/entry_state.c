@@ -3,6 +3,7 @@
 #include "check/obligations/violation.h"
 #include "check/segment/formula.h"
 #include "check/segment/frame_layout.h"
+#include "exec/memory/home.h"
 #include "exec/memory/memory.h"
 
 /* The flags that code in ring 3 can have when it runs SYSCALL, and those that an interrupt can save. */
@@ -188,6 +189,8 @@ static void describe_machine(segment *seg)
     seg->kernel_gs = segment_variable(seg, 64, "gs", TAINT_MACHINE | TAINT_KERNEL);
     seg->stack = segment_variable(seg, 64, "stack", TAINT_KERNEL);
     seg->swaps_gs = seg->target->swaps_gs;
+    EACH(base, seg->target->gs_bases)
+        home_may_equal(seg->space, seg->swaps_gs ? seg->kernel_gs : seg->user_gs, segment_word(seg, *base));
 }
 
 state *entry_state(segment *seg)

@@ -43,8 +43,9 @@ typedef struct {
     const check_options *options;
     machine_facts facts;
     uint64_t fmask;
-    bool swaps_gs;    /* so no entry may use the base that it arrives with */
-    bool lacks_pcids; /* it writes CR4, and never sets PCIDE */
+    bool swaps_gs;         /* so no entry may use the base that it arrives with */
+    bool lacks_pcids;      /* it writes CR4, and never sets PCIDE */
+    address_list gs_bases; /* constants that it loads as one, so that a per-CPU word has a second address */
     const store_index *stores;
     entry_list entries;
     inference_list inferred;

@@ -1,10 +1,12 @@
 /* Segment bases, selectors, MSRs and control registers. */
 #include "exec/isa/meanings.h"
+#include "spec/x86/msr.h"
 
 static const struct {
     uint32_t index;
     cpu_register base;
-} base_msrs[] = {{0xc0000100, CPU_FS_BASE}, {0xc0000101, CPU_GS_BASE}, {0xc0000102, CPU_OTHER_GS_BASE}};
+} base_msrs[] = {
+    {MSR_FS_BASE, CPU_FS_BASE}, {MSR_GS_BASE, CPU_GS_BASE}, {MSR_KERNEL_GS_BASE, CPU_OTHER_GS_BASE}};
 
 void isa_swapgs(execution *run)
 {

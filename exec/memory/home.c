@@ -38,19 +38,22 @@ void home_note_store(address_space *space, place at, term value)
     list_include(space->pool, &own->stored, value);
 }
 
-/* One known address relates the word to that address alone, and not to the whole image. */
+void home_may_equal(address_space *space, term word, term address)
+{
+    term_list *constants = g_hash_table_lookup(space->constants, word);
+    if (!constants) {
+        constants = ARENA_NEW(space->pool, term_list, 1);
+        g_hash_table_insert(space->constants, (void *)word, constants);
+    }
+    list_include(space->pool, constants, address);
+}
+
 static void may_find(address_space *space, term word, term value)
 {
-    if (!term_is_constant(value)) {
+    if (!term_is_constant(value))
         space_inherit(space, word, value);
-    } else if (taint_of(space->sources, value)) {
-        term_list *constants = g_hash_table_lookup(space->constants, word);
-        if (!constants) {
-            constants = ARENA_NEW(space->pool, term_list, 1);
-            g_hash_table_insert(space->constants, (void *)word, constants);
-        }
-        list_include(space->pool, constants, value);
-    }
+    else if (taint_of(space->sources, value))
+        home_may_equal(space, word, value);
 }
 
 static void may_find_initial_value(address_space *space, term word, place at)

@@ -10,6 +10,9 @@ term home_unknown_word(address_space *space, place at);
 term home_unread_word(address_space *space, place at, uint64_t epoch);
 /* The variable for what the word held at the start, if any path has read that; or NULL. */
 term home_initial_word(const address_space *space, place at);
+/* Records that the variable may be this constant, which relates it to that address alone, and not to
+ * the whole image. */
+void home_may_equal(address_space *space, term word, term address);
 /* Records that a later load from `at` may find `value` again, even once its cell has been dropped. */
 void home_note_store(address_space *space, place at, term value);
 /* True if the explored code has used the word as a pointer, or has stored one in it. */
