@@ -15,7 +15,7 @@ typedef struct {
     arena *pool;
     ini_setting here; /* the file and line being read */
     const char *next, *end;
-    GPtrArray *sections;
+    ini_file *sections;
     GHashTable *keys; /* of the last section */
     GString *value;   /* of the last setting in it, or NULL */
     GError *error;
@@ -65,24 +65,21 @@ static bool add_section(reading *file, const char *header)
 
     char *inside = g_strstrip(arena_printf(file->pool, "%.*s", (int)(close - header - 1), header + 1));
     const size_t first_word = strcspn(inside, " \t");
-    ini_section *section = ARENA_NEW(file->pool, ini_section, 1);
-    *section = (ini_section){
+    const ini_section section = {
         .file = file->here.file,
         .line = file->here.line,
         .kind = arena_adopt(file->pool, g_ascii_strdown(inside, (gssize)first_word), g_free),
         .argument = g_strchug(inside + first_word),
-        .settings = arena_pointers(file->pool),
     };
-    g_ptr_array_add(file->sections, section);
+    list_add(file->pool, file->sections, section);
     g_hash_table_remove_all(file->keys);
     file->value = NULL;
     return true;
 }
 
-static GPtrArray *last_settings(const reading *file)
+static ini_section *last_section(const reading *file)
 {
-    const ini_section *section = file->sections->pdata[file->sections->len - 1];
-    return section->settings;
+    return &file->sections->at[file->sections->count - 1];
 }
 
 static void free_string(void *text)
@@ -92,22 +89,20 @@ static void free_string(void *text)
 
 static bool add_setting(reading *file, const char *key, const char *value)
 {
-    if (!file->sections->len)
+    if (!file->sections->count)
         return ini_fail(&file->here, &file->error, "'%s' stands before any [section]", key);
     if (!g_hash_table_add(file->keys, g_ascii_strdown(key, -1)))
         return ini_fail(&file->here, &file->error, "'%s' is set twice in this section", key);
     file->value = arena_adopt(file->pool, g_string_new(value), free_string);
-    ini_setting *setting = ARENA_NEW(file->pool, ini_setting, 1);
-    *setting = (ini_setting){file->here.file, file->here.line, arena_printf(file->pool, "%s", key),
-                             file->value->str};
-    g_ptr_array_add(last_settings(file), setting);
+    list_add(file->pool, &last_section(file)->settings,
+             {file->here.file, file->here.line, arena_printf(file->pool, "%s", key), file->value->str});
     return true;
 }
 
 static bool continue_setting(reading *file, const char *more)
 {
-    const GPtrArray *settings = last_settings(file);
-    ini_setting *setting = settings->pdata[settings->len - 1];
+    const ini_section *section = last_section(file);
+    ini_setting *setting = &section->settings.at[section->settings.count - 1];
     g_string_append_printf(file->value, "%s%s", file->value->len ? " " : "", more);
     setting->value = file->value->str;
     return true;
@@ -130,7 +125,7 @@ static bool check_text(const char *name, const char *text, size_t size, GError *
     return size <= SIZE_LIMIT || fail(error, "%s: larger than the limit of %d MiB", name, SIZE_LIMIT >> 20);
 }
 
-GPtrArray *ini_read_text(arena *pool, const char *name, const char *text, size_t size, GError **error)
+const ini_file *ini_read_text(arena *pool, const char *name, const char *text, size_t size, GError **error)
 {
     static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
     if (!check_text(name, text, size, error))
@@ -142,7 +137,7 @@ GPtrArray *ini_read_text(arena *pool, const char *name, const char *text, size_t
         .here.file = arena_printf(pool, "%s", name),
         .next = copy + (g_str_has_prefix(copy, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0),
         .end = copy + size,
-        .sections = arena_pointers(pool),
+        .sections = ARENA_NEW(pool, ini_file, 1),
         .keys = keys,
     };
     /* inih's settings: a buffer that no line can outgrow, and only our byte-order mark. */
@@ -156,7 +151,7 @@ GPtrArray *ini_read_text(arena *pool, const char *name, const char *text, size_t
     return NULL;
 }
 
-GPtrArray *ini_read(arena *pool, const char *path, GError **error)
+const ini_file *ini_read(arena *pool, const char *path, GError **error)
 {
     g_autofree char *text = g_malloc(SIZE_LIMIT + 1);
     FILE *stream = fopen(path, "rbe");

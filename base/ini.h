@@ -1,8 +1,8 @@
 /* An INI file as a list of sections, with the line of each setting kept for error messages. */
 #pragma once
 
-#include "base/arena.h"
 #include "base/error.h"
+#include "base/list.h"
 
 typedef struct {
     const char *file;
@@ -14,14 +14,15 @@ typedef struct {
 typedef struct {
     const char *file;
     unsigned line;
-    const char *kind;     /* the header's first word, in lower case */
-    const char *argument; /* the rest of the header as written, or "" */
-    GPtrArray *settings;  /* of ini_setting; a repeated key is an error */
+    const char *kind;           /* the header's first word, in lower case */
+    const char *argument;       /* the rest of the header as written, or "" */
+    LIST(ini_setting) settings; /* a repeated key is an error */
 } ini_section;
+typedef LIST(ini_section) ini_file;
 
 /* The sections in order, empty ones too, owned by the arena. */
-GPtrArray *ini_read(arena *pool, const char *path, GError **error);
-GPtrArray *ini_read_text(arena *pool, const char *name, const char *text, size_t size, GError **error);
+const ini_file *ini_read(arena *pool, const char *path, GError **error);
+const ini_file *ini_read_text(arena *pool, const char *name, const char *text, size_t size, GError **error);
 
 bool ini_is(const ini_setting *setting, const char *key);
 /* The value split at spaces and commas, NULL-terminated. */

@@ -24,7 +24,8 @@ static bool keep_nearest(search *hunt, const clause *edge, bool admitted, term f
 {
     const return_pair leaving = policy_return_pair(hunt->rules, &hunt->saved);
     g_autoptr(model) example = NULL;
-    const answer result = counterexample_find(hunt->prover, &hunt->cpu, &leaving, formula, NULL, &example);
+    const answer result =
+        counterexample_find(hunt->prover, &hunt->cpu, &leaving, formula, (term_list){0}, &example);
     if (result == ANSWER_SATISFIABLE)
         keep(hunt, edge, admitted, &hunt->saved, example);
     if (result == ANSWER_SATISFIABLE && other)
@@ -45,10 +46,10 @@ static bool search_clause(search *hunt, const clause *edge)
                rest = admitted_but(hunt, &hunt->saved, edge);
     const term refused = term_and(rest, term_not(holds));
     bool done = keep_nearest(hunt, edge, true, term_and(rest, holds), NULL);
-    g_autoptr(GPtrArray) atoms = term_atoms(holds);
-    for (unsigned i = 0; done && i < atoms->len; i++) {
-        const term decisive = term_not(term_equal(term_assuming(holds, atoms->pdata[i], true),
-                                                  term_assuming(holds, atoms->pdata[i], false)));
+    const term_list atoms = term_atoms(holds);
+    for (unsigned i = 0; done && i < atoms.count; i++) {
+        const term decisive = term_not(
+            term_equal(term_assuming(holds, atoms.at[i], true), term_assuming(holds, atoms.at[i], false)));
         done = keep_nearest(hunt, edge, false, term_and(refused, decisive), NULL);
     }
     /* A bound on RIP: the first address past it, and the last within. */

@@ -24,7 +24,7 @@ static answer show(proof *work, node *parent, const char *element, term formula)
     g_autoptr(model) example = NULL;
     formula = term_and(work->assumed, formula);
     const answer result =
-        counterexample_find(work->prover, &work->cpu, &work->leaving, formula, NULL, &example);
+        counterexample_find(work->prover, &work->cpu, &work->leaving, formula, (term_list){0}, &example);
     if (result == ANSWER_SATISFIABLE)
         counterexample_record(parent, element, &work->cpu, &work->leaving, formula, example);
     if (result == ANSWER_UNKNOWN)

@@ -12,7 +12,7 @@ enum { ROUND_LIMIT = 32 };
 static term admits(const meeting *both, const GArray *exit_states)
 {
     term any = term_truth(both->machines->store, false);
-    for (guint i = 0; i < exit_states->len; i++) {
+    for (unsigned i = 0; i < exit_states->len; i++) {
         const fast_exit_state *end = &g_array_index(exit_states, fast_exit_state, i);
         term here = end->path;
         for (field each = 0; each < FIELD_COUNT; each++) {
@@ -61,16 +61,17 @@ static term source_of(term word, model *values)
 }
 
 /* The pairs of words that the paths compare with each other, flattened. */
-static GPtrArray *compared_words(const GArray *exit_states)
+static term_list compared_words(const GArray *exit_states)
 {
-    GPtrArray *pairs = g_ptr_array_new();
-    for (guint i = 0; i < exit_states->len; i++) {
-        g_autoptr(GPtrArray) atoms = term_atoms(g_array_index(exit_states, fast_exit_state, i).path);
-        for (guint j = 0; j < atoms->len; j++) {
-            g_autoptr(GPtrArray) words = term_variables(atoms->pdata[j]);
-            if (words->len == 2 && ((term)words->pdata[0])->width == 64 &&
-                ((term)words->pdata[1])->width == 64)
-                g_ptr_array_extend(pairs, words, NULL, NULL);
+    term_list pairs = {0};
+    for (unsigned i = 0; i < exit_states->len; i++) {
+        const term_list atoms = term_atoms(g_array_index(exit_states, fast_exit_state, i).path);
+        for (unsigned j = 0; j < atoms.count; j++) {
+            const term_list words = term_variables(atoms.at[j]);
+            if (words.count == 2 && words.at[0]->width == 64 && words.at[1]->width == 64) {
+                term_list_add(&pairs, words.at[0]);
+                term_list_add(&pairs, words.at[1]);
+            }
         }
     }
     return pairs;
@@ -80,7 +81,7 @@ static GPtrArray *compared_words(const GArray *exit_states)
 static GHashTable *follow_frame(const meeting *both, const GArray *exit_states, model *values)
 {
     GHashTable *formulas = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < exit_states->len; i++) {
+    for (unsigned i = 0; i < exit_states->len; i++) {
         const fast_exit_state *end = &g_array_index(exit_states, fast_exit_state, i);
         for (field each = FIELD_COUNT; each-- > 0 && model_value(values, end->path);) {
             term source = source_of(end->saved.word[each], values), word = both->fields.word[each];
@@ -94,11 +95,10 @@ static GHashTable *follow_frame(const meeting *both, const GArray *exit_states, 
 }
 
 /* A word of the kernel's that a saved word is compared with, such as a limit, keeps its distance from it. */
-static void follow_comparisons(GHashTable *formulas, const GPtrArray *pairs, model *values)
+static void follow_comparisons(GHashTable *formulas, term_list pairs, model *values)
 {
-    for (guint i = 0; i < pairs->len; i++) {
-        term own = pairs->pdata[i], other = pairs->pdata[i ^ 1],
-             leader = g_hash_table_lookup(formulas, other);
+    for (unsigned i = 0; i < pairs.count; i++) {
+        term own = pairs.at[i], other = pairs.at[i ^ 1], leader = g_hash_table_lookup(formulas, other);
         if (leader && !g_hash_table_contains(formulas, own))
             g_hash_table_insert(
                 formulas, (void *)own,
@@ -109,20 +109,19 @@ static void follow_comparisons(GHashTable *formulas, const GPtrArray *pairs, mod
 /* Seeks a state in which they admit the candidate; `*covered` then holds of frames that they admit too. */
 static answer cover(const meeting *both, const GArray *theirs, term admitted, model *candidate, term *covered)
 {
-    g_autoptr(GPtrArray) pairs = compared_words(theirs);
-    g_autoptr(GPtrArray) soft_constraints = g_ptr_array_new();
-    for (guint i = 0; i < pairs->len; i++)
-        g_ptr_array_add(soft_constraints,
-                        (void *)term_equal(pairs->pdata[i], term_with(OP_ADD, pairs->pdata[i ^ 1], 1)));
+    const term_list pairs = compared_words(theirs);
+    term_list soft_constraints = {0};
+    for (unsigned i = 0; i < pairs.count; i++)
+        term_list_add(&soft_constraints, term_equal(pairs.at[i], term_with(OP_ADD, pairs.at[i ^ 1], 1)));
     g_autoptr(model) setting = NULL;
     const answer result =
         solver_prefer(both->prover, fixed(admitted, (fixing){candidate, TAG_FRAME | TAG_FEATURE, NULL}),
-                      (const term *)soft_constraints->pdata, soft_constraints->len, &setting);
+                      soft_constraints, &setting);
     if (result != ANSWER_SATISFIABLE)
         return result;
-    g_autoptr(GPtrArray) variables = term_variables(admitted);
-    for (guint i = 0; i < variables->len; i++) {
-        term each = variables->pdata[i];
+    const term_list variables = term_variables(admitted);
+    for (unsigned i = 0; i < variables.count; i++) {
+        term each = variables.at[i];
         if (each->tags != TAG_STATE)
             model_set(setting, each->width ? each : term_of_atom(each), model_value(candidate, each));
     }
@@ -154,15 +153,14 @@ static void record(node *parent, const meeting *both, const return_pair *leaving
 }
 
 /* Features off; and if RIP cannot be ordinary, the first that is not. */
-static GPtrArray *plainest(const meeting *both, term admitted)
+static term_list plainest(const meeting *both, term admitted)
 {
-    GPtrArray *soft_constraints = g_ptr_array_new();
-    g_ptr_array_add(soft_constraints,
-                    (void *)term_is(both->fields.word[FIELD_RIP], (UINT64_C(1) << 47) - 4096));
-    g_autoptr(GPtrArray) variables = term_variables(term_and(admitted, both->machines));
-    for (guint i = 0; i < variables->len; i++) {
-        if (((term)variables->pdata[i])->tags == TAG_FEATURE)
-            g_ptr_array_add(soft_constraints, (void *)term_not(term_of_atom(variables->pdata[i])));
+    term_list soft_constraints = {0};
+    term_list_add(&soft_constraints, term_is(both->fields.word[FIELD_RIP], (UINT64_C(1) << 47) - 4096));
+    const term_list variables = term_variables(term_and(admitted, both->machines));
+    for (unsigned i = 0; i < variables.count; i++) {
+        if (variables.at[i]->tags == TAG_FEATURE)
+            term_list_add(&soft_constraints, term_not(term_of_atom(variables.at[i])));
     }
     return soft_constraints;
 }
@@ -174,7 +172,7 @@ static answer search(meeting *both, const GArray *theirs, term *open, const retu
     term admitted = admits(both, theirs);
     for (unsigned round = 0; round < ROUND_LIMIT; round++) {
         g_autoptr(model) candidate = NULL;
-        g_autoptr(GPtrArray) soft_constraints = plainest(both, *open);
+        const term_list soft_constraints = plainest(both, *open);
         term covered = NULL;
         const answer any =
             plain ? counterexample_find(both->prover, &both->cpu, plain, *open, soft_constraints, &candidate)

@@ -50,11 +50,11 @@ static void append_rewritten(GArray *exit_states, rewriter *pass, fast_exit_stat
 static term allowed_machines(const segment *seg)
 {
     term allowed = seg->facts;
-    g_autoptr(GPtrArray) atoms = term_atoms(allowed);
-    for (guint i = atoms->len; i-- > 0;) {
-        if (!is_feature(seg, atoms->pdata[i]))
-            allowed = term_or(term_assuming(allowed, atoms->pdata[i], true),
-                              term_assuming(allowed, atoms->pdata[i], false));
+    const term_list atoms = term_atoms(allowed);
+    for (unsigned i = atoms.count; i-- > 0;) {
+        if (!is_feature(seg, atoms.at[i]))
+            allowed = term_or(term_assuming(allowed, atoms.at[i], true),
+                              term_assuming(allowed, atoms.at[i], false));
     }
     return allowed;
 }

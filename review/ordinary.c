@@ -9,13 +9,13 @@
 #include "smt/term/rewrite.h"
 #include "spec/x86/ordinary.h"
 
-static void prefer(GPtrArray *soft_constraints, term condition)
+static void prefer(term_list *soft_constraints, term condition)
 {
     if (!term_is_constant(condition))
-        g_ptr_array_add(soft_constraints, (void *)condition);
+        term_list_add(soft_constraints, condition);
 }
 
-static void prefer_plain_frame(GPtrArray *soft_constraints, const segment *seg, const frame *fields)
+static void prefer_plain_frame(term_list *soft_constraints, const segment *seg, const frame *fields)
 {
     const choice via = seg->entry->rule.via;
     const frame plain = ordinary_example(
@@ -24,26 +24,28 @@ static void prefer_plain_frame(GPtrArray *soft_constraints, const segment *seg, 
         prefer(soft_constraints, term_equal(fields->word[each], plain.word[each]));
 }
 
-static void prefer_quiet_kernel(GPtrArray *soft_constraints, const segment *seg, term returns)
+static void prefer_quiet_kernel(term_list *soft_constraints, const segment *seg, term returns)
 {
     term rare = term_truth(seg->store, false);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) zeros = g_ptr_array_new();
+    term_list zeros = {0};
     SEGMENT_EACH(each, seg) {
         if (each->kind != EVENT_STEP || term_is_false(term_and(each->path, returns)))
             continue;
         if (each->at->decoded->flow == FLOW_TRAP || (each->in_loop && each->at->loop_end))
             rare = term_or(rare, each->path);
-        g_autoptr(GPtrArray) variables =
-            each->at->decoded->flow == FLOW_BRANCH && each->value[0] ? term_variables(each->value[0]) : NULL;
-        for (guint i = 0; variables && i < variables->len; i++) {
-            term word = variables->pdata[i];
+        const term_list variables = each->at->decoded->flow == FLOW_BRANCH && each->value[0]
+                                        ? term_variables(each->value[0])
+                                        : (term_list){0};
+        for (unsigned i = 0; i < variables.count; i++) {
+            term word = variables.at[i];
             if (g_hash_table_add(seen, (void *)word))
-                prefer(zeros, word->width ? term_is(word, 0) : term_not(term_of_atom(word)));
+                prefer(&zeros, word->width ? term_is(word, 0) : term_not(term_of_atom(word)));
         }
     }
     prefer(soft_constraints, term_not(rare));
-    g_ptr_array_extend(soft_constraints, zeros, NULL, NULL);
+    EACH(each, zeros)
+        prefer(soft_constraints, *each);
 }
 
 static term isolated(segment *seg)
@@ -77,23 +79,22 @@ answer ordinary_find(const entry_result *checked, isolation setting, ordinary_pa
     }
     term chosen = setting == ISOLATION_ON ? isolated(seg) : term_not(isolated(seg));
     term required = term_and(term_and(returns, chosen), term_and(seg->facts, fast_path_ordinary(seg)));
-    g_autoptr(GPtrArray) soft_constraints = g_ptr_array_new();
-    prefer_plain_frame(soft_constraints, seg, &seg->user);
+    term_list soft_constraints = {0};
+    prefer_plain_frame(&soft_constraints, seg, &seg->user);
     EACH(each, seg->features)
-        prefer(soft_constraints, term_not(each->value));
+        prefer(&soft_constraints, term_not(each->value));
     /* Where callees rewrite the frame, they are preferred to leave it plain. */
     EACH(paths, seg->exits) {
         for (unsigned i = 0; i < paths->states.count && !untouched; i++) {
             const frame left = segment_reference(paths->states.at[i].at->snapshot);
-            prefer_plain_frame(soft_constraints, seg, &left);
+            prefer_plain_frame(&soft_constraints, seg, &left);
         }
     }
-    prefer(soft_constraints, fast);
-    prefer_quiet_kernel(soft_constraints, seg, returns);
+    prefer(&soft_constraints, fast);
+    prefer_quiet_kernel(&soft_constraints, seg, returns);
 
     *path = (ordinary_path){.seg = seg};
-    const answer result = solver_prefer(seg->worker->prover, required, (const term *)soft_constraints->pdata,
-                                        soft_constraints->len, &path->values);
+    const answer result = solver_prefer(seg->worker->prover, required, soft_constraints, &path->values);
     if (result != ANSWER_SATISFIABLE)
         return result;
     arena_adopt(seg->pool, path->values, (GDestroyNotify)model_free);

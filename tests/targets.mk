@@ -44,7 +44,7 @@ $(UNITS) $(TOOLS): %: %.o $(SUPPORT) $(CORE)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lcmocka
 
 # Of the core it links only the meaning of instructions, so that it cannot share a fault with the executor.
-GENERATOR_SHARES := base/arena.o smt/term/% spec/x86/frame.o spec/x86/obligation.o exec/isa/%
+GENERATOR_SHARES := base/arena.o base/list.o smt/term/% spec/x86/frame.o spec/x86/obligation.o exec/isa/%
 test-programs: $(BUILD)/tests/generator/generator
 $(BUILD)/tests/generator/generator: $(GENERATOR) $(filter $(GENERATOR_SHARES:%=$(BUILD)/%),$(CORE))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)

@@ -10,30 +10,35 @@ static term remedy_holds(segment *seg, const exit_state *end, const remedy *cure
                             NULL);
 }
 
-static bool mends(segment *seg, const exit_state *end, term broken, const GPtrArray *cures)
+typedef LIST(const remedy *) remedy_list;
+
+/* `except` may be NULL. */
+static bool mends(segment *seg, const exit_state *end, term broken, remedy_list cures, const remedy *except)
 {
     term tested = end->at->path;
-    for (guint i = 0; i < cures->len; i++)
-        tested = term_and(tested, remedy_holds(seg, end, cures->pdata[i]));
+    EACH(cure, cures)
+        tested = *cure == except ? tested : term_and(tested, remedy_holds(seg, end, *cure));
     return segment_decide(seg, term_and(broken, tested)) == ANSWER_UNSATISFIABLE &&
            segment_decide(seg, tested) == ANSWER_SATISFIABLE;
 }
 
 /* As few of the usual tests as rule the fault out; none if all of them together do not. */
-static GPtrArray *missing_tests(segment *seg, const exit_state *end, term broken)
+static remedy_list missing_tests(segment *seg, const exit_state *end, term broken)
 {
-    GPtrArray *cures = arena_pointers(seg->pool);
+    remedy_list cures = {0};
     if (end->leaving.instruction == EXIT_IRETQ)
         return cures;
     for (const remedy *cure = counterexample_remedies(seg->pool, &seg->cpu, end->leaving.instruction);
          cure->name; cure++)
-        g_ptr_array_add(cures, (void *)cure);
-    if (!mends(seg, end, broken, cures))
-        g_ptr_array_set_size(cures, 0);
-    for (guint i = cures->len; i-- > 0;) {
-        void *dropped = g_ptr_array_steal_index(cures, i);
-        if (!mends(seg, end, broken, cures))
-            g_ptr_array_insert(cures, (int)i, dropped);
+        list_add(seg->pool, &cures, cure);
+    if (!mends(seg, end, broken, cures, NULL))
+        cures.count = 0;
+    for (unsigned i = cures.count; i-- > 0;) {
+        if (!mends(seg, end, broken, cures, cures.at[i]))
+            continue;
+        for (unsigned later = i + 1; later < cures.count; later++)
+            cures.at[later - 1] = cures.at[later];
+        cures.count--;
     }
     return cures;
 }
@@ -82,13 +87,13 @@ static const char *other_advice(segment *seg, const exit_state *end, term broken
 
 const char *advice_for(segment *seg, const exit_state *end, term broken)
 {
-    const GPtrArray *cures = missing_tests(seg, end, broken);
-    if (!cures->len)
+    const remedy_list cures = missing_tests(seg, end, broken);
+    if (!cures.count)
         return other_advice(seg, end, broken);
     g_autoptr(GString) tests = g_string_new(NULL);
     g_autoptr(GString) lines = g_string_new(NULL);
-    for (guint i = 0; i < cures->len; i++) {
-        const remedy *cure = cures->pdata[i];
+    for (unsigned i = 0; i < cures.count; i++) {
+        const remedy *cure = cures.at[i];
         g_string_append_printf(tests, "%s`%s`", i ? " and " : "", cure->expression);
         g_string_append_printf(lines, "%s`%s = %s`", i ? " and " : "", cure->name, cure->expression);
     }

@@ -12,31 +12,31 @@ static const uint64_t FIRST_HOME = 0xffff888040000000, USER_GS_HOME = 0x7f000000
 typedef struct {
     segment *seg;
     model *values;
-    GPtrArray *soft_constraints; /* the most pressing first */
-    GPtrArray *pointers;
+    term_list soft_constraints; /* the most pressing first */
+    term_list pointers;
 } concretisation;
 
-static void prefer(const concretisation *work, term condition)
+static void prefer(concretisation *work, term condition)
 {
     if (!term_is_true(condition) && !term_is_false(condition))
-        g_ptr_array_add(work->soft_constraints, (void *)condition);
+        term_list_add(&work->soft_constraints, condition);
 }
 
-static void keep(const concretisation *work, term a)
+static void keep(concretisation *work, term a)
 {
     const uint64_t value = model_value(work->values, a);
     prefer(work, a->width ? term_is(a, value) : value ? a : term_not(a));
 }
 
 /* What a merged value is on this path. */
-static term chosen(const concretisation *work, term a)
+static term chosen(concretisation *work, term a)
 {
     while (a->op == OP_ITE)
         a = a->operand[model_value(work->values, a->operand[0]) ? 1 : 2];
     return a;
 }
 
-static void keep_machine(const concretisation *work)
+static void keep_machine(concretisation *work)
 {
     const machine *cpu = &work->seg->cpu;
     keep(work, cpu->amd);
@@ -47,7 +47,7 @@ static void keep_machine(const concretisation *work)
 }
 
 /* A register that has no slot in the frame may hold a pointer of the kernel's. */
-static void keep_frame(const concretisation *work, const frame *reference, bool of_kernel)
+static void keep_frame(concretisation *work, const frame *reference, bool of_kernel)
 {
     for (field each = 0; each < FIELD_COUNT; each++) {
         term word = chosen(work, reference->word[each]);
@@ -58,7 +58,7 @@ static void keep_frame(const concretisation *work, const frame *reference, bool 
 
 /* The word of the kernel's that an address counts from, or NULL. An index has its top bit clear, and an
  * unaligned word is read in two pieces. */
-static term pointer_in(const concretisation *work, term address)
+static term pointer_in(concretisation *work, term address)
 {
     address = chosen(work, address);
     if (address->width < 64 || address->zeros >> 63)
@@ -70,20 +70,20 @@ static term pointer_in(const concretisation *work, term address)
     return left || !commutes ? left : pointer_in(work, address->operand[1]);
 }
 
-static void add_pointer(const concretisation *work, term address)
+static void add_pointer(concretisation *work, term address)
 {
     term pointer = pointer_in(work, address);
-    if (pointer && !g_ptr_array_find(work->pointers, pointer, NULL))
-        g_ptr_array_add(work->pointers, (void *)pointer);
+    if (pointer && !list_has(work->pointers, pointer))
+        term_list_add(&work->pointers, pointer);
 }
 
 /* A kernel's value that stays in a register is given an address too, so that a leak looks like one. */
-static void find_pointers(const concretisation *work, const trace_suffix *last, const return_pair *leaving)
+static void find_pointers(concretisation *work, const trace_suffix *last, const return_pair *leaving)
 {
     add_pointer(work, last->start[CPU_GS_BASE]);
     add_pointer(work, last->start[CPU_OTHER_GS_BASE]);
-    for (guint i = 0; i < last->transactions->len; i++) {
-        term address = g_array_index(last->transactions, transaction, i).address;
+    for (unsigned i = 0; i < last->transactions.count; i++) {
+        term address = last->transactions.at[i].address;
         if (!place_of(work->seg->space, chosen(work, address)).where->in_image)
             add_pointer(work, address);
     }
@@ -93,17 +93,17 @@ static void find_pointers(const concretisation *work, const trace_suffix *last, 
     }
 }
 
-static void house_pointers(const concretisation *work, unsigned lowest_bit)
+static void house_pointers(concretisation *work, unsigned lowest_bit)
 {
-    for (guint i = 0; i < work->pointers->len; i++) {
-        term pointer = work->pointers->pdata[i];
+    for (unsigned i = 0; i < work->pointers.count; i++) {
+        term pointer = work->pointers.at[i];
         const uint64_t site =
             pointer == work->seg->user_gs ? USER_GS_HOME : FIRST_HOME + ((uint64_t)i << HOME_BITS);
         prefer(work, term_is(term_extract(pointer, lowest_bit, 64 - lowest_bit), site >> lowest_bit));
     }
 }
 
-static void fill_table_entry(const concretisation *work, term entry)
+static void fill_table_entry(concretisation *work, term entry)
 {
     term address = g_hash_table_lookup(work->seg->space->tables, entry);
     if (!address)
@@ -115,11 +115,11 @@ static void fill_table_entry(const concretisation *work, term entry)
 }
 
 /* The guest has one mapping of each page, and no interrupts to change it. */
-static void still_memory(const concretisation *work, const trace_suffix *last)
+static void still_memory(concretisation *work, const trace_suffix *last)
 {
     g_autoptr(GHashTable) held = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < last->transactions->len; i++) {
-        const transaction *each = &g_array_index(last->transactions, transaction, i);
+    for (unsigned i = 0; i < last->transactions.count; i++) {
+        const transaction *each = &last->transactions.at[i];
         term named = chosen(work, each->address), address = place_address(place_of(work->seg->space, named));
         prefer(work, term_equal(named, address));
         term value = chosen(work, each->value), before = g_hash_table_lookup(held, address);
@@ -132,7 +132,7 @@ static void still_memory(const concretisation *work, const trace_suffix *last)
     }
 }
 
-static void use_guest_tables(const concretisation *work, term cr3)
+static void use_guest_tables(concretisation *work, term cr3)
 {
     prefer(work, term_is(term_with(OP_AND, chosen(work, cr3), -(uint64_t)RUN_TABLES_SIZE), RUN_TABLES));
 }
@@ -153,7 +153,7 @@ void concretise(segment *seg, const exit_state *end, term condition, model **val
     const trace_suffix *last = trace_suffix_under(pool, seg, end, *values);
     if (!last)
         return;
-    const concretisation work = {seg, *values, arena_pointers(pool), arena_pointers(pool)};
+    concretisation work = {seg, *values, {0}, {0}};
     keep_machine(&work);
     keep_frame(&work, &end->leaving.reference, false);
     still_memory(&work, last);
@@ -164,8 +164,7 @@ void concretise(segment *seg, const exit_state *end, term condition, model **val
     house_pointers(&work, 0);
     keep_frame(&work, &end->leaving.reference, true);
     term goal = term_and(condition, last->path);
-    solver_improve(seg->worker->prover, goal, (const term *)work.soft_constraints->pdata,
-                   work.soft_constraints->len, values);
+    solver_improve(seg->worker->prover, goal, work.soft_constraints, values);
 
     g_autoptr(model) renamed = model_copy(*values);
     undo_renamings(seg, renamed);

@@ -7,19 +7,19 @@
 
 #include <inttypes.h>
 
-static void prefer(GPtrArray *soft_constraints, term condition)
+static void prefer(term_list *soft_constraints, term condition)
 {
     if (!term_is_true(condition) && !term_is_false(condition))
-        g_ptr_array_add(soft_constraints, (void *)condition);
+        term_list_add(soft_constraints, condition);
 }
 
-static void prefer_same(GPtrArray *soft_constraints, term a, term b, uint64_t bits)
+static void prefer_same(term_list *soft_constraints, term a, term b, uint64_t bits)
 {
     prefer(soft_constraints, term_equal(term_with(OP_AND, a, bits), term_with(OP_AND, b, bits)));
 }
 
 /* One soft constraint a defined bit, so that only the flags that matter depart. */
-static void prefer_flags(GPtrArray *soft_constraints, term flags, term ordinary)
+static void prefer_flags(term_list *soft_constraints, term flags, term ordinary)
 {
     prefer_same(soft_constraints, flags, ordinary, ~FLAGS_DEFINED);
     for (unsigned bit = 0; bit <= FLAG_ID; bit++) {
@@ -29,7 +29,7 @@ static void prefer_flags(GPtrArray *soft_constraints, term flags, term ordinary)
 }
 
 /* For a word that cannot be ordinary: the values that a reader will recognise. */
-static void prefer_landmarks(GPtrArray *soft_constraints, field which, term word, term ordinary)
+static void prefer_landmarks(term_list *soft_constraints, field which, term word, term ordinary)
 {
     if (which == FIELD_RIP || which == FIELD_RSP) {
         prefer(soft_constraints, term_is(word, UINT64_C(1) << 32));
@@ -45,13 +45,7 @@ static void prefer_landmarks(GPtrArray *soft_constraints, field which, term word
     }
 }
 
-static answer maximise(solver *prover, term formula, const GPtrArray *soft_constraints, model **example)
-{
-    return solver_prefer(prover, formula, (const term *)soft_constraints->pdata, soft_constraints->len,
-                         example);
-}
-
-static void prefer_ordinary(GPtrArray *soft_constraints, const return_pair *leaving, const frame *ordinary)
+static void prefer_ordinary(term_list *soft_constraints, const return_pair *leaving, const frame *ordinary)
 {
     const term *word = leaving->reference.word;
     prefer(soft_constraints, term_equal(word[FIELD_CS], ordinary->word[FIELD_CS]));
@@ -68,14 +62,14 @@ static void prefer_ordinary(GPtrArray *soft_constraints, const return_pair *leav
 /* Keeps the soft constraints that were met, and looks for a plainer value of each word that is still unusual.
  */
 static void polish(solver *prover, const return_pair *leaving, const frame *ordinary, term formula,
-                   const GPtrArray *first, model **example)
+                   term_list first, model **example)
 {
-    g_autoptr(GPtrArray) soft_constraints = g_ptr_array_new();
-    for (unsigned i = 0; i < first->len; i++) {
-        if (model_value(*example, first->pdata[i]))
-            prefer(soft_constraints, first->pdata[i]);
+    term_list soft_constraints = {0};
+    for (unsigned i = 0; i < first.count; i++) {
+        if (model_value(*example, first.at[i]))
+            prefer(&soft_constraints, first.at[i]);
     }
-    const unsigned met = soft_constraints->len;
+    const unsigned met = soft_constraints.count;
     for (field each = FIELD_COUNT; each-- > 0;) {
         const term word = leaving->reference.word[each], usual = ordinary->word[each];
         const field carried = ordinary_carries(leaving->instruction, each);
@@ -84,48 +78,48 @@ static void polish(solver *prover, const return_pair *leaving, const frame *ordi
             (carried != FIELD_COUNT && value == model_value(*example, leaving->reference.word[carried])))
             continue;
         if (each == FIELD_RFLAGS || carried == FIELD_RFLAGS)
-            prefer_flags(soft_constraints, word, usual);
+            prefer_flags(&soft_constraints, word, usual);
         else
-            prefer_landmarks(soft_constraints, each, word, usual);
+            prefer_landmarks(&soft_constraints, each, word, usual);
     }
     model *better = NULL;
-    if (soft_constraints->len > met &&
-        maximise(prover, formula, soft_constraints, &better) == ANSWER_SATISFIABLE) {
+    if (soft_constraints.count > met &&
+        solver_prefer(prover, formula, soft_constraints, &better) == ANSWER_SATISFIABLE) {
         model_free(*example);
         *example = better;
     }
 }
 
-static void prefer_all(GPtrArray *soft_constraints, const GPtrArray *more)
+static void prefer_all(term_list *soft_constraints, term_list more)
 {
-    for (unsigned i = 0; more && i < more->len; i++)
-        prefer(soft_constraints, more->pdata[i]);
+    for (unsigned i = 0; i < more.count; i++)
+        prefer(soft_constraints, more.at[i]);
 }
 
 /* The solver settles everything but the frame, which is then guessed. `*example` stays NULL if no guess fits.
  */
 static answer find_by_guessing(solver *prover, const machine *cpu, const return_pair *leaving, term formula,
-                               const GPtrArray *soft_constraints, model **example)
+                               term_list soft_constraints, model **example)
 {
     const frame ordinary = ordinary_example(cpu, leaving->instruction);
-    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    term_list all = {0};
     for (field each = 0; each < FIELD_COUNT; each++) {
         if (leaving->reference.word[each]->op != OP_VARIABLE)
-            prefer(all, term_equal(leaving->reference.word[each], ordinary.word[each]));
+            prefer(&all, term_equal(leaving->reference.word[each], ordinary.word[each]));
     }
-    prefer_all(all, soft_constraints);
+    prefer_all(&all, soft_constraints);
     g_autoptr(model) found = NULL;
-    const answer result = maximise(prover, formula, all, &found);
-    for (unsigned i = 0; found && i < all->len; i++) {
-        if (model_value(found, all->pdata[i]))
-            formula = term_and(formula, all->pdata[i]);
+    const answer result = solver_prefer(prover, formula, all, &found);
+    for (unsigned i = 0; found && i < all.count; i++) {
+        if (model_value(found, all.at[i]))
+            formula = term_and(formula, all.at[i]);
     }
     *example = found && guess_frame(cpu, leaving, formula, found) ? g_steal_pointer(&found) : NULL;
     return result;
 }
 
 answer counterexample_find(solver *prover, const machine *cpu, const return_pair *leaving, term formula,
-                           const GPtrArray *soft_constraints, model **example)
+                           term_list soft_constraints, model **example)
 {
     if (term_is_false(formula) || !example)
         return solver_decide(prover, formula, example);
@@ -135,13 +129,13 @@ answer counterexample_find(solver *prover, const machine *cpu, const return_pair
             return guessed;
     }
     const frame ordinary = ordinary_example(cpu, leaving->instruction);
-    g_autoptr(GPtrArray) all = g_ptr_array_new();
-    prefer_ordinary(all, leaving, &ordinary);
-    prefer(all, cpu->cached_ss_usable);
-    prefer(all, term_not(cpu->la57));
-    prefer(all, term_not(cpu->amd));
-    prefer_all(all, soft_constraints);
-    const answer result = maximise(prover, formula, all, example);
+    term_list all = {0};
+    prefer_ordinary(&all, leaving, &ordinary);
+    prefer(&all, cpu->cached_ss_usable);
+    prefer(&all, term_not(cpu->la57));
+    prefer(&all, term_not(cpu->amd));
+    prefer_all(&all, soft_constraints);
+    const answer result = solver_prefer(prover, formula, all, example);
     if (result == ANSWER_SATISFIABLE)
         polish(prover, leaving, &ordinary, formula, all, example);
     return result;

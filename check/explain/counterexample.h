@@ -6,10 +6,9 @@
 #include "smt/solver/solver.h"
 #include "spec/x86/return_pair.h"
 
-/* As solver_decide. Prefers an ordinary reference frame, then each of `soft_constraints` (terms; may be
- * NULL). */
+/* As solver_decide. Prefers an ordinary reference frame, then each of `soft_constraints`. */
 answer counterexample_find(solver *prover, const machine *cpu, const return_pair *leaving, term formula,
-                           const GPtrArray *soft_constraints, model **example);
+                           term_list soft_constraints, model **example);
 
 /* Adds a <counterexample> or <witness>: the vendors for which `formula` holds of this state, the machine, the
  * frame, its return pair from an ordinary one, the live state, and the rows in which exit and reference

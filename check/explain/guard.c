@@ -70,9 +70,9 @@ static bool is_shown(const segment *seg, const recovered_guard *found, term atom
         if (each->value->operand[0] == atom)
             return each->selector.is_feature;
     }
-    g_autoptr(GPtrArray) variables = term_variables(atom);
+    const term_list variables = term_variables(atom);
     for (field each = 0; each < FIELD_COUNT; each++) {
-        if (g_ptr_array_find(variables, found->fields.word[each], NULL))
+        if (list_has(variables, found->fields.word[each]))
             return true;
     }
     return false;
@@ -97,11 +97,11 @@ const recovered_guard *guard_of(segment *seg, const exit_paths *paths)
     }
     term condition = found->result.exact =
         rewrite(found->result.pass, term_is_false(rewritten) ? paths->taken : rewritten);
-    g_autoptr(GPtrArray) atoms = term_atoms(condition);
-    for (guint i = atoms->len; i-- > 0;) {
-        if (!is_shown(seg, &found->result, atoms->pdata[i]))
-            condition = term_or(term_assuming(condition, atoms->pdata[i], true),
-                                term_assuming(condition, atoms->pdata[i], false));
+    const term_list atoms = term_atoms(condition);
+    for (unsigned i = atoms.count; i-- > 0;) {
+        if (!is_shown(seg, &found->result, atoms.at[i]))
+            condition = term_or(term_assuming(condition, atoms.at[i], true),
+                                term_assuming(condition, atoms.at[i], false));
     }
     found->result.condition = condition;
     return &found->result;
@@ -113,11 +113,11 @@ static unsigned atoms_if_shared(const recovered_guard *found, term logged, term 
     term tested = logged && logged->tags & (TAINT_FRAME | TAINT_USER) ? rewrite(found->pass, logged) : NULL;
     if (!tested)
         return 0;
-    g_autoptr(GPtrArray) ours = term_atoms(tested->width ? term_is(tested, 1) : tested);
-    g_autoptr(GPtrArray) theirs = term_atoms(part);
-    for (guint i = 0; i < ours->len; i++) {
-        if (g_ptr_array_find(theirs, ours->pdata[i], NULL) && ((term)ours->pdata[i])->tags & TAINT_FRAME)
-            return ours->len;
+    const term_list ours = term_atoms(tested->width ? term_is(tested, 1) : tested);
+    const term_list theirs = term_atoms(part);
+    for (unsigned i = 0; i < ours.count; i++) {
+        if (list_has(theirs, ours.at[i]) && ours.at[i]->tags & TAINT_FRAME)
+            return ours.count;
     }
     return 0;
 }
@@ -146,37 +146,36 @@ typedef struct {
     const event *tester;
     term holds;
 } guard_test;
+typedef LIST(guard_test) test_list;
 
-static void add_part(GArray *tests, const event *tester, term part)
+static void add_part(arena *pool, test_list *tests, const event *tester, term part)
 {
-    for (guint i = 0; i < tests->len && tester; i++) {
-        guard_test *known = &g_array_index(tests, guard_test, i);
-        if (known->tester && known->tester->at->address == tester->at->address) {
+    EACH(known, *tests) {
+        if (tester && known->tester && known->tester->at->address == tester->at->address) {
             known->holds = term_and(known->holds, part);
             return;
         }
     }
-    const guard_test added = {tester, part};
-    g_array_append_val(tests, added);
+    list_add(pool, tests, {tester, part});
 }
 
 /* Each atom that the condition forces is a part, and so is whatever is left. */
-static GArray *split(segment *seg, const exit_paths *paths, const recovered_guard *found)
+static test_list split(segment *seg, const exit_paths *paths, const recovered_guard *found)
 {
-    GArray *tests = arena_array(seg->pool, sizeof(guard_test));
+    test_list tests = {0};
     term rest = found->condition;
-    g_autoptr(GPtrArray) atoms = term_atoms(rest);
-    for (guint i = 0; i < atoms->len; i++) {
+    const term_list atoms = term_atoms(rest);
+    for (unsigned i = 0; i < atoms.count; i++) {
         for (unsigned value = 0; value < 2; value++) {
-            term atom = term_of_atom(atoms->pdata[i]), literal = value ? atom : term_not(atom);
+            term atom = term_of_atom(atoms.at[i]), literal = value ? atom : term_not(atom);
             if (!term_is_true(term_implies(rest, literal)))
                 continue;
-            add_part(tests, tester_of(seg, paths, found, literal), literal);
+            add_part(seg->pool, &tests, tester_of(seg, paths, found, literal), literal);
             rest = term_given(rest, literal);
         }
     }
     if (!term_is_true(rest))
-        add_part(tests, tester_of(seg, paths, found, rest), rest);
+        add_part(seg->pool, &tests, tester_of(seg, paths, found, rest), rest);
     return tests;
 }
 
@@ -204,23 +203,23 @@ static const char *test_text(segment *seg, const exit_paths *paths, const recove
     mirroring how = {found, paths->instruction};
     g_autoptr(rewriter) pass = rewriter_new(seg->store, as_mirrored, &how);
     term plain = rewrite(pass, holds);
-    g_autoptr(GPtrArray) before = term_atoms(holds);
-    g_autoptr(GPtrArray) after = term_atoms(plain);
+    const term_list before = term_atoms(holds);
+    const term_list after = term_atoms(plain);
     return expression_print(seg->pool,
-                            expression_of_term(seg->pool, after->len == before->len ? plain : holds));
+                            expression_of_term(seg->pool, after.count == before.count ? plain : holds));
 }
 
 /* Kernels test for a canonical address in many ways, and the reader should see which tests are just that. */
-static bool is_canonical_test(const segment *seg, const recovered_guard *found, const GArray *tests,
-                              guint index)
+static bool is_canonical_test(const segment *seg, const recovered_guard *found, test_list tests,
+                              unsigned index)
 {
-    term others = term_truth(seg->store, true), holds = g_array_index(tests, guard_test, index).holds;
-    g_autoptr(GPtrArray) variables = term_variables(holds);
-    if (!g_ptr_array_find(variables, found->fields.word[FIELD_RIP], NULL) &&
-        !g_ptr_array_find(variables, found->fields.word[FIELD_RCX], NULL))
+    term others = term_truth(seg->store, true), holds = tests.at[index].holds;
+    const term_list variables = term_variables(holds);
+    if (!list_has(variables, found->fields.word[FIELD_RIP]) &&
+        !list_has(variables, found->fields.word[FIELD_RCX]))
         return false;
-    for (guint i = 0; i < tests->len; i++)
-        others = i == index ? others : term_and(others, g_array_index(tests, guard_test, i).holds);
+    for (unsigned i = 0; i < tests.count; i++)
+        others = i == index ? others : term_and(others, tests.at[i].holds);
     term canonical = machine_canonical(&seg->cpu, found->fields.word[FIELD_RIP]);
     term differs = term_ite(canonical, term_not(holds), holds);
     return solver_decide(seg->worker->prover, term_and(others, differs), NULL) == ANSWER_UNSATISFIABLE &&
@@ -232,14 +231,14 @@ void guard_record(node *route_element, node *entry_element, segment *seg, const 
 {
     const recovered_guard *found = guard_of(seg, paths);
     node *element = node_add(route_element, "admitted-when");
-    const GArray *tests = split(seg, paths, found);
-    g_autoptr(GString) whole = g_string_new(tests->len ? "" : "1");
-    for (guint i = 0; i < tests->len; i++) {
-        const guard_test *each = &g_array_index(tests, guard_test, i);
+    const test_list tests = split(seg, paths, found);
+    g_autoptr(GString) whole = g_string_new(tests.count ? "" : "1");
+    for (unsigned i = 0; i < tests.count; i++) {
+        const guard_test *each = &tests.at[i];
         const char *text = is_canonical_test(seg, found, tests, i)
                                ? "canonical(rip)"
                                : test_text(seg, paths, found, each->holds);
-        const bool is_loose = tests->len > 1 && (strstr(text, "||") || strchr(text, '?'));
+        const bool is_loose = tests.count > 1 && (strstr(text, "||") || strchr(text, '?'));
         g_string_append_printf(whole, is_loose ? "%s(%s)" : "%s%s", i ? " && " : "", text);
         node *test = node_add_text(element, "test", "%s", text);
         if (!each->tester)

@@ -6,26 +6,28 @@
 #include "spec/x86/ordinary.h"
 
 /* The variables of the words in which this frame is not the ordinary one. */
-static GPtrArray *unusual_variables(const segment *seg, const exit_state *end, model *values)
+static term_list unusual_variables(const segment *seg, const exit_state *end, model *values)
 {
     const frame ordinary = ordinary_example(&seg->cpu, end->leaving.instruction);
-    GPtrArray *unusual = g_ptr_array_new();
+    term_list unusual = {0};
     for (field each = 0; each < FIELD_COUNT; each++) {
         term word = end->leaving.reference.word[each];
         if (model_value(values, word) == model_value(values, ordinary.word[each]))
             continue;
         while (word->op == OP_ITE)
             word = word->operand[model_value(values, word->operand[0]) ? 1 : 2];
-        g_ptr_array_extend_and_steal(unusual, term_variables(word));
+        const term_list variables = term_variables(word);
+        EACH(variable, variables)
+            term_list_add(&unusual, *variable);
     }
     return unusual;
 }
 
-static bool mentions_any(term atom, GPtrArray *variables)
+static bool mentions_any(term atom, term_list variables)
 {
-    g_autoptr(GPtrArray) own = term_variables(atom);
-    for (guint i = 0; i < own->len; i++) {
-        if (g_ptr_array_find(variables, own->pdata[i], NULL))
+    const term_list own = term_variables(atom);
+    for (unsigned i = 0; i < own.count; i++) {
+        if (list_has(variables, own.at[i]))
             return true;
     }
     return false;
@@ -62,17 +64,17 @@ static void add_tests(term value, GHashTable *tests)
 
 static gboolean ignores_all(void *atom, void *unused G_GNUC_UNUSED, void *variables)
 {
-    return !mentions_any(atom, variables);
+    return !mentions_any(atom, *(const term_list *)variables);
 }
 
 /* The tests that let the unusual words pass explain a fault best. Failing those, a finding names its own
  * instruction, and otherwise a test is missing from the guard, which is to be read whole. */
-static GHashTable *deciding_tests(const exit_state *end, const violation *broken, GPtrArray *unusual)
+static GHashTable *deciding_tests(const exit_state *end, const violation *broken, term_list unusual)
 {
     GHashTable *tests = g_hash_table_new(NULL, NULL);
     add_tests(end->at->path, tests);
-    g_hash_table_foreach_remove(tests, ignores_all, unusual);
-    if (!g_hash_table_size(tests) && unusual->len && !broken->finding)
+    g_hash_table_foreach_remove(tests, ignores_all, &unusual);
+    if (!g_hash_table_size(tests) && unusual.count && !broken->finding)
         add_tests(end->at->path, tests);
     return tests;
 }
@@ -123,7 +125,7 @@ static void mark_writers(const segment *seg, const node *example, exit_instructi
 void listing_record(node *example, const segment *seg, const exit_state *end, const violation *broken,
                     model *values)
 {
-    g_autoptr(GPtrArray) unusual = unusual_variables(seg, end, values);
+    const term_list unusual = unusual_variables(seg, end, values);
     g_autoptr(GHashTable) tests = deciding_tests(end, broken, unusual);
     g_autoptr(GHashTable) made = g_hash_table_new(NULL, NULL);
     node *listing = node_add(example, "listing");
@@ -143,6 +145,6 @@ void listing_record(node *example, const segment *seg, const exit_state *end, co
         if (each->at == broken->at && broken->at != end->at->at)
             mark(seg, line);
     }
-    if (!unusual->len)
+    if (!unusual.count)
         mark_writers(seg, example, end->leaving.instruction, writers);
 }

@@ -138,17 +138,17 @@ static const expression *fact_test(recovery *work, fact *facts, size_t count, bo
 
 /* Takes out the atoms whose value follows from the truth (or, for `||`, from its negation). NULL if none
  * does. */
-static const expression *factor(recovery *work, term truth, const GPtrArray *atoms, expression_kind joint)
+static const expression *factor(recovery *work, term truth, term_list atoms, expression_kind joint)
 {
     const bool conjunction = joint == EXPRESSION_AND;
     term rest = conjunction ? truth : term_not(truth);
     fact facts[ATOM_LIMIT];
     size_t count = 0;
-    for (unsigned i = 0; i < atoms->len; i++) {
-        const term set = term_assuming(rest, atoms->pdata[i], true),
-                   clear = term_assuming(rest, atoms->pdata[i], false);
+    for (unsigned i = 0; i < atoms.count; i++) {
+        const term set = term_assuming(rest, atoms.at[i], true),
+                   clear = term_assuming(rest, atoms.at[i], false);
         if (term_is_false(set) || term_is_false(clear)) {
-            facts[count++] = (fact){atoms->pdata[i], term_is_false(clear)};
+            facts[count++] = (fact){atoms.at[i], term_is_false(clear)};
             rest = term_is_false(clear) ? set : clear;
         }
     }
@@ -181,16 +181,16 @@ static const expression *merged_arms(recovery *work, term atom, term then, term 
 }
 
 /* Nothing factors out, so the oldest atom, as a rule a feature, chooses between two conditions. */
-static const expression *split(recovery *work, term truth, const GPtrArray *atoms)
+static const expression *split(recovery *work, term truth, term_list atoms)
 {
-    for (unsigned i = 0; i < atoms->len; i++) {
-        const term atom = atoms->pdata[i];
+    for (unsigned i = 0; i < atoms.count; i++) {
+        const term atom = atoms.at[i];
         const term then = term_assuming(truth, atom, true), otherwise = term_assuming(truth, atom, false);
         const expression *merged = merged_arms(work, atom, then, otherwise);
         if (merged)
             return merged;
     }
-    const term atom = atoms->pdata[0];
+    const term atom = atoms.at[0];
     const expression *condition = literal(work, atom, true),
                      *then = recover_truth(work, term_assuming(truth, atom, true));
     return expression_new(work->pool, EXPRESSION_CONDITIONAL, condition, then,
@@ -201,10 +201,10 @@ const expression *recover_truth(recovery *work, term truth)
 {
     if (term_is_true(truth) || term_is_false(truth))
         return recover_number(work, term_is_true(truth));
-    g_autoptr(GPtrArray) atoms = term_atoms(truth);
-    if (atoms->len > ATOM_LIMIT || atoms->len > work->budget)
+    const term_list atoms = term_atoms(truth);
+    if (atoms.count > ATOM_LIMIT || atoms.count > work->budget)
         return recover_opaque(work, truth);
-    work->budget -= atoms->len;
+    work->budget -= atoms.count;
     const expression *tree = factor(work, truth, atoms, EXPRESSION_AND);
     if (!tree)
         tree = factor(work, truth, atoms, EXPRESSION_OR);

@@ -29,13 +29,13 @@ static bool access_byte(const byte_map *bytes, uint64_t address, uint8_t byte, b
 static bool lay_out(const byte_map *bytes, const trace_suffix *last, model *values)
 {
     bool steady = true;
-    for (guint i = 0; i < last->steps->len; i++) {
-        const instruction *decoded = ((const event *)last->steps->pdata[i])->at->decoded;
+    for (unsigned i = 0; i < last->steps.count; i++) {
+        const instruction *decoded = last->steps.at[i]->at->decoded;
         for (unsigned j = 0; j < decoded->decoded.length; j++)
             steady = steady && access_byte(bytes, decoded->address + j, decoded->bytes[j], false);
     }
-    for (guint i = 0; i < last->transactions->len; i++) {
-        const transaction *each = &g_array_index(last->transactions, transaction, i);
+    for (unsigned i = 0; i < last->transactions.count; i++) {
+        const transaction *each = &last->transactions.at[i];
         const uint64_t address = model_value(values, each->address), value = model_value(values, each->value);
         for (unsigned j = 0; j < each->value->width / 8; j++)
             steady = steady && access_byte(bytes, address + j, (uint8_t)(value >> j * 8), each->is_store);
@@ -46,8 +46,8 @@ static bool lay_out(const byte_map *bytes, const trace_suffix *last, model *valu
 static bool is_given(const trace_suffix *last, term flag_variable)
 {
     for (cpu_register each = CPU_CF; each <= CPU_IF; each++) {
-        g_autoptr(GPtrArray) variables = term_variables(last->start[each]);
-        if (g_ptr_array_find(variables, flag_variable, NULL))
+        const term_list variables = term_variables(last->start[each]);
+        if (list_has(variables, flag_variable))
             return true;
     }
     return false;
@@ -57,10 +57,10 @@ static bool is_given(const trace_suffix *last, term flag_variable)
 static bool rests_on_free_flag(const trace_suffix *last, term a, model *values)
 {
     const uint64_t predicted = model_value(values, a);
-    g_autoptr(GPtrArray) variables = term_variables(a);
+    const term_list variables = term_variables(a);
     bool rests = false;
-    for (guint i = 0; i < variables->len && !rests; i++) {
-        term variable = variables->pdata[i];
+    for (unsigned i = 0; i < variables.count && !rests; i++) {
+        term variable = variables.at[i];
         if (variable->width != 1)
             continue;
         const uint64_t bit = model_value(values, variable);
@@ -73,8 +73,8 @@ static bool rests_on_free_flag(const trace_suffix *last, term a, model *values)
 
 static bool is_repeatable(const trace_suffix *last, const exit_state *end, model *values)
 {
-    for (guint i = 0; i < last->steps->len; i++) {
-        const event *each = last->steps->pdata[i];
+    for (unsigned i = 0; i < last->steps.count; i++) {
+        const event *each = last->steps.at[i];
         if (each->at->decoded->flow == FLOW_BRANCH && rests_on_free_flag(last, each->value[0], values))
             return false;
     }
@@ -128,7 +128,7 @@ void replay_record(node *example, const segment *seg, const exit_state *end, mod
         return;
     }
     node *element = node_add(example, "run");
-    node_set_hex(element, "start", ((const event *)last->steps->pdata[0])->at->address);
+    node_set_hex(element, "start", last->steps.at[0]->at->address);
     node_set_hex(element, "stop", end->at->at->address);
     record_registers(element, "register", last->start, values);
     record_memory(element, initial);

@@ -11,11 +11,12 @@ typedef struct {
 } transaction;
 
 typedef struct {
-    term path;             /* when the whole path is taken, branch for branch */
-    term start[CPU_COUNT]; /* the registers that the first step finds */
-    GPtrArray *steps;      /* of EVENT_STEP, the exit's included */
-    GArray *transactions;  /* in order, with the words that IRETQ pops */
+    term path;                      /* when the whole path is taken, branch for branch */
+    term start[CPU_COUNT];          /* the registers that the first step finds */
+    LIST(const event *) steps;      /* of EVENT_STEP, the exit's included */
+    LIST(transaction) transactions; /* in order, with the words that IRETQ pops */
 } trace_suffix;
 
-/* The trace suffix that these values take, owned by the arena; NULL if they do not lead to this ending. */
+/* The trace suffix that these values take, owned by the arena; NULL if they do not lead to this exit state.
+ */
 const trace_suffix *trace_suffix_under(arena *pool, const segment *seg, const exit_state *end, model *values);

@@ -8,17 +8,17 @@
 #include "check/explain/replay_record.h"
 
 /* Features off and no loop taken make the shortest story. */
-static GPtrArray *plain_machine(const segment *seg)
+static term_list plain_machine(const segment *seg)
 {
-    GPtrArray *soft_constraints = g_ptr_array_new();
+    term_list soft_constraints = {0};
     EACH(each, seg->features)
-        g_ptr_array_add(soft_constraints, (void *)term_not(each->value));
+        term_list_add(&soft_constraints, term_not(each->value));
     term looping = term_truth(seg->store, false);
     SEGMENT_EACH(each, seg) {
         if (each->in_loop && each->kind == EVENT_STEP && each->at->loop_end)
             looping = term_or(looping, each->path);
     }
-    g_ptr_array_add(soft_constraints, (void *)term_not(looping));
+    term_list_add(&soft_constraints, term_not(looping));
     return soft_constraints;
 }
 
@@ -44,7 +44,7 @@ static answer record(node *parent, const char *element, segment *seg, const exit
                      const violation *broken, node **added)
 {
     term condition = term_and(broken->when, seg->facts);
-    g_autoptr(GPtrArray) soft_constraints = plain_machine(seg);
+    const term_list soft_constraints = plain_machine(seg);
     g_autoptr(model) values = NULL;
     const answer result = counterexample_find(seg->worker->prover, &seg->cpu, &end->leaving, condition,
                                               soft_constraints, &values);

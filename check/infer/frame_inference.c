@@ -59,12 +59,11 @@ static bool may_be_slot(const segment *seg, term word)
 {
     if (!word || term_is_constant(word))
         return !word || !taint_of(seg->space->sources, word);
-    g_autoptr(GPtrArray) variables = term_variables(word);
     for (field each = 0; each < FIELD_COUNT; each++) {
         if (layout_is_users(seg, word, each))
             return true;
     }
-    return variables->len == 1 && g_ptr_array_index(variables, 0) == seg->user.word[FIELD_RAX];
+    return term_only_variable(word) == seg->user.word[FIELD_RAX];
 }
 
 /* Constants and RAX next to the saved registers belong to the frame: the result's slot, a vector, a mark. */

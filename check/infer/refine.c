@@ -38,9 +38,9 @@ static bool sees_guard(const segment *seg)
 static void enter_sources(search *work, term condition, unsigned reason, bool by_memory)
 {
     const segment *seg = work->seg;
-    g_autoptr(GPtrArray) variables = term_variables(condition);
-    for (guint i = 0; i < variables->len; i++) {
-        term variable = g_ptr_array_index(variables, i);
+    const term_list variables = term_variables(condition);
+    for (unsigned i = 0; i < variables.count; i++) {
+        term variable = variables.at[i];
         const uint64_t source = GPOINTER_TO_SIZE(g_hash_table_lookup(work->outputs, variable));
         const bool is_memory = g_str_equal(variable->name, "memory");
         if (!source || g_str_equal(variable->name, "interrupts") != (reason == ENTER_FOR_EFFECTS) ||
@@ -93,9 +93,9 @@ static term decision(const segment *seg, const exit_paths *paths)
     term any = paths->taken, tests = segment_truth(seg, true);
     EACH(other, seg->exits)
         any = term_or(any, other->taken);
-    g_autoptr(GPtrArray) atoms = term_atoms(paths->taken);
-    for (guint i = 0; i < atoms->len * 2; i++) {
-        term atom = g_ptr_array_index(atoms, i / 2);
+    const term_list atoms = term_atoms(paths->taken);
+    for (unsigned i = 0; i < atoms.count * 2; i++) {
+        term atom = atoms.at[i / 2];
         if (term_is_false(term_assuming(paths->taken, atom, i % 2)) &&
             !term_is_false(term_assuming(any, atom, i % 2)))
             tests = term_and(tests, term_of_atom(atom));

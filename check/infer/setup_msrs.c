@@ -103,12 +103,13 @@ static void probe_around(search *found, uint64_t address, bool is_write, unsigne
 static void probe_write(search *found, uint64_t address)
 {
     const image *kernel = found->target->kernel;
-    g_autoptr(GPtrArray) sites =
-        image_section_at(kernel, address)->replacement ? patch_sites_from(kernel, address) : NULL;
-    for (guint i = 0; sites && i < sites->len; i++)
-        probe_around(found, ((const patch_site *)sites->pdata[i])->address, false, 0);
-    if (!sites)
+    if (!image_section_at(kernel, address)->replacement) {
         probe_around(found, address, true, 0);
+        return;
+    }
+    const patch_site_list sites = patch_sites_from(found->target->pool, kernel, address);
+    EACH(site, sites)
+        probe_around(found, (*site)->address, false, 0);
 }
 
 msr_write_list setup_find_writes(const check_target *target, check_worker *worker)

@@ -1,7 +1,7 @@
 #include "check/mutate/effect.h"
 
-void effect_add(GArray *effects, effect found)
+void effect_add(segment *seg, effect_list *effects, effect found)
 {
     if (!term_is_false(found.when))
-        g_array_append_val(effects, found);
+        list_add(seg->pool, effects, found);
 }

@@ -23,6 +23,7 @@ typedef struct {
     term value;
     uint64_t number;
 } effect;
+typedef LIST(effect) effect_list;
 
 /* Appends the effect unless its condition folds away. */
-void effect_add(GArray *effects, effect found);
+void effect_add(segment *seg, effect_list *effects, effect found);

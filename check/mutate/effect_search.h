@@ -4,5 +4,5 @@
 #include "check/mutate/effect.h"
 
 /* Of a segment whose code runs a mutant beside the original. If no effect's condition can hold, the two end
- * in the same state. The segment owns the array. */
-GArray *effects_of(segment *seg);
+ * in the same state. The segment owns the list. */
+effect_list effects_of(segment *seg);

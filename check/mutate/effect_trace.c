@@ -13,6 +13,7 @@ typedef struct {
     term sent;
     term ordinal; /* how many this side has sent there before */
 } output;
+typedef LIST(output) output_list;
 
 static bool describe_output(segment *seg, const event *each, output *found)
 {
@@ -37,11 +38,11 @@ static bool describe_output(segment *seg, const event *each, output *found)
     return found->what.name;
 }
 
-static term count_outputs(const segment *seg, const GArray *outputs, const char *name, side by)
+static term count_outputs(const segment *seg, output_list outputs, const char *name, side by)
 {
     term count = term_constant(seg->store, 16, 0);
-    for (guint i = 0; i < outputs->len; i++) {
-        const output *each = &g_array_index(outputs, output, i);
+    for (unsigned i = 0; i < outputs.count; i++) {
+        const output *each = &outputs.at[i];
         if (each->by == by && g_str_equal(each->what.name, name))
             count = term_ite(each->what.when, term_with(OP_ADD, count, 1), count);
     }
@@ -49,13 +50,12 @@ static term count_outputs(const segment *seg, const GArray *outputs, const char 
 }
 
 /* Each destination must get the same values in the same order. */
-static term outputs_differ(const segment *seg, const GArray *outputs, const char *name)
+static term outputs_differ(const segment *seg, output_list outputs, const char *name)
 {
     term differs = term_not(term_equal(count_outputs(seg, outputs, name, SIDE_ORIGINAL),
                                        count_outputs(seg, outputs, name, SIDE_MUTANT)));
-    const output *all = (const output *)(void *)outputs->data;
-    for (const output *a = all; a < all + outputs->len; a++) {
-        for (const output *b = all; b < all + outputs->len; b++) {
+    EACH(a, outputs) {
+        EACH(b, outputs) {
             if (a->by != SIDE_ORIGINAL || b->by != SIDE_MUTANT || a->sent == b->sent ||
                 !g_str_equal(a->what.name, name) || !g_str_equal(b->what.name, name))
                 continue;
@@ -66,27 +66,27 @@ static term outputs_differ(const segment *seg, const GArray *outputs, const char
     return differs;
 }
 
-static void compare_outputs(GArray *effects, segment *seg, term both)
+static void compare_outputs(effect_list *effects, segment *seg, term both)
 {
-    g_autoptr(GArray) outputs = g_array_new(FALSE, FALSE, sizeof(output));
+    output_list outputs = {0};
     SEGMENT_EACH(each, seg) {
         output found;
         if (each->side == SIDE_BOTH || !describe_output(seg, each, &found))
             continue;
         found.ordinal = count_outputs(seg, outputs, found.what.name, found.by);
-        g_array_append_val(outputs, found);
+        list_add(seg->pool, &outputs, found);
         if (each->in_loop)
-            effect_add(effects, found.what);
+            effect_add(seg, effects, found.what);
     }
     g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < outputs->len; i++) {
-        effect found = g_array_index(outputs, output, i).what;
+    for (unsigned i = 0; i < outputs.count; i++) {
+        effect found = outputs.at[i].what;
         if (!g_hash_table_add(done, (void *)found.name))
             continue;
         found.when = term_and(both, outputs_differ(seg, outputs, found.name));
         if (found.kind == EFFECT_MSR && !term_is_constant(found.value))
             found.name = "a computed msr";
-        effect_add(effects, found);
+        effect_add(seg, effects, found);
     }
 }
 
@@ -128,21 +128,21 @@ static const char *memory_name(segment *seg, term address)
 
 /* The stores are made again, on two memories that start alike: a state's own forgets what interrupts may
  * have overwritten. */
-static void compare_memory(GArray *effects, segment *seg, term both)
+static void compare_memory(effect_list *effects, segment *seg, term both)
 {
     const state blank = {.path = term_truth(seg->store, true), .epoch = ++seg->space->epochs};
     state memories[] = {[SIDE_ORIGINAL] = blank, [SIDE_MUTANT] = blank};
-    g_autoptr(GPtrArray) stores = g_ptr_array_new();
+    LIST(const event *) stores = {0};
     SEGMENT_EACH(each, seg) {
         if (each->kind != EVENT_STORE || each->side == SIDE_BOTH)
             continue;
         state *own = &memories[each->side];
         term old = memory_load(seg->space, own, each->value[0], each->value[1]->width / 8);
         memory_store(seg->space, own, each->value[0], term_ite(each->path, each->value[1], old));
-        g_ptr_array_add(stores, (void *)each);
+        list_add(seg->pool, &stores, each);
     }
-    for (guint i = 0; i < stores->len; i++) {
-        const event *each = stores->pdata[i];
+    for (unsigned i = 0; i < stores.count; i++) {
+        const event *each = stores.at[i];
         term address = each->value[0];
         const unsigned size = each->value[1]->width / 8;
         term same = term_equal(memory_load(seg->space, &memories[SIDE_ORIGINAL], address, size),
@@ -152,13 +152,13 @@ static void compare_memory(GArray *effects, segment *seg, term both)
         if (term_is_false(when))
             continue;
         if (is_on_stack(seg, each))
-            effect_add(effects, (effect){EFFECT_STACK, "stack", when, address, size});
+            effect_add(seg, effects, (effect){EFFECT_STACK, "stack", when, address, size});
         else
-            effect_add(effects, (effect){EFFECT_MEMORY, memory_name(seg, address), when, address, size});
+            effect_add(seg, effects, (effect){EFFECT_MEMORY, memory_name(seg, address), when, address, size});
     }
 }
 
-void effect_trace_compare(GArray *effects, segment *seg, term both)
+void effect_trace_compare(effect_list *effects, segment *seg, term both)
 {
     compare_outputs(effects, seg, both);
     compare_memory(effects, seg, both);

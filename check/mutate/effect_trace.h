@@ -4,4 +4,4 @@
 #include "check/mutate/effect.h"
 
 /* Appends the effects on the paths on which `both` reach an exit. */
-void effect_trace_compare(GArray *effects, segment *seg, term both);
+void effect_trace_compare(effect_list *effects, segment *seg, term both);

@@ -10,7 +10,8 @@ enum { MOST_MASK_BITS = 3 };
 
 typedef struct {
     const instruction *original;
-    GArray *alterations;
+    alteration_list *alterations;
+    arena *pool;
 } brood;
 
 static void add(const brood *all, const uint8_t *bytes)
@@ -19,7 +20,7 @@ static void add(const brood *all, const uint8_t *bytes)
     alteration change = {.original = *original};
     if (instruction_decode(&change.altered, bytes, original->decoded.length, original->address) &&
         change.altered.decoded.length == original->decoded.length)
-        g_array_append_val(all->alterations, change);
+        list_add(all->pool, all->alterations, change);
 }
 
 static void flip(const brood *all, unsigned offset, unsigned bits)
@@ -96,9 +97,9 @@ static void narrow(const brood *all)
         flip(all, decoded->raw.rex.offset, REX_W);
 }
 
-void mutants_of(const instruction *original, GArray *alterations)
+void mutants_of(arena *pool, const instruction *original, alteration_list *alterations)
 {
-    const brood all = {original, alterations};
+    const brood all = {original, alterations, pool};
     if (original->decoded.mnemonic == ZYDIS_MNEMONIC_NOP)
         return;
     remove_it(&all);

@@ -59,7 +59,7 @@ static void record_effect(mutant_result *met, segment *seg, const effect *found)
     node_set(element, "entry", seg->entry->name);
     if (excuse) {
         node_set(element, "outside", excuse->id);
-        g_ptr_array_add(met->premises, (void *)excuse);
+        list_add(met->pool, &met->premises, excuse);
     } else {
         node_set(met->element, "result", "unexplained");
     }
@@ -69,9 +69,9 @@ static void compare(mutant_result *met, const segment *checked, check_worker *tw
 {
     g_autoptr(segment) seg =
         segment_run(checked->target, twins, checked->entry, SEGMENT_ANY_FRAME, checked->advice);
-    const GArray *effects = effects_of(seg);
-    for (guint i = 0; i < effects->len; i++)
-        record_effect(met, seg, &g_array_index(effects, effect, i));
+    const effect_list effects = effects_of(seg);
+    EACH(each, effects)
+        record_effect(met, seg, each);
     met->error = g_steal_pointer(&seg->error);
 }
 
@@ -81,15 +81,15 @@ static void add_exits(GHashTable *reached, const entry_result *result)
         g_hash_table_add(reached, GSIZE_TO_POINTER(owed->address));
 }
 
-static bool loses_exit(const GPtrArray *originals, GHashTable *reached)
+static bool loses_exit(entry_result_list originals, GHashTable *reached)
 {
-    const guint count = g_hash_table_size(reached);
-    for (guint i = 0; i < originals->len; i++)
-        add_exits(reached, originals->pdata[i]);
+    const unsigned count = g_hash_table_size(reached);
+    for (unsigned i = 0; i < originals.count; i++)
+        add_exits(reached, originals.at[i]);
     return g_hash_table_size(reached) > count;
 }
 
-void mutant_result_decide(mutant_result *met, const check_target *target, const GPtrArray *originals,
+void mutant_result_decide(mutant_result *met, const check_target *target, entry_result_list originals,
                           const alteration *change)
 {
     g_autoptr(check_worker) worker = worker_new(target);
@@ -98,8 +98,8 @@ void mutant_result_decide(mutant_result *met, const check_target *target, const 
     code_alter(worker->text, change, false);
     code_alter(twins->text, change, true);
     node_set(met->element, "result", "harmless");
-    for (guint i = 0; i < originals->len && !met->error; i++) {
-        const entry_result *original = originals->pdata[i];
+    for (unsigned i = 0; i < originals.count && !met->error; i++) {
+        const entry_result *original = originals.at[i];
         if (!mutant_result_can_tell(original) ||
             !g_hash_table_contains(original->explored, GSIZE_TO_POINTER(change->original.address))) {
             add_exits(reached, original);

@@ -5,13 +5,14 @@
 #include "result/tree/node.h"
 
 typedef struct {
-    node *element;       /* the <mutant> */
-    GPtrArray *premises; /* the headings of the [outside] sections that explain it */
+    node *element; /* the <mutant> */
+    arena *pool;
+    heading_list premises; /* the [outside] sections that explain it */
     GError *error;
 } mutant_result;
 
 /* True if a fault planted in this entry's code would show: it reaches an exit, and is proved. */
 bool mutant_result_can_tell(const entry_result *original);
-/* `originals` holds the entry_result of each of the target's entries. Mutants may be tried in parallel. */
-void mutant_result_decide(mutant_result *met, const check_target *target, const GPtrArray *originals,
+/* `originals` holds the result of each of the target's entries. Mutants may be tried in parallel. */
+void mutant_result_decide(mutant_result *met, const check_target *target, entry_result_list originals,
                           const alteration *change);

@@ -21,7 +21,7 @@ static void look_ahead(const segment *seg, outlook *ahead, GHashTable *early)
     term calls = term_truth(seg->store, false), pending = calls;
     bool reads_frame = false;
     const state *last = NULL;
-    for (guint i = seg->explored.log.count; i-- > 0;) {
+    for (unsigned i = seg->explored.log.count; i-- > 0;) {
         const event *each = &seg->explored.log.at[i];
         if (event_is_note(each, NOTE_SUMMARISED))
             calls = term_or(calls, each->path);
@@ -44,16 +44,16 @@ static void look_ahead(const segment *seg, outlook *ahead, GHashTable *early)
     }
 }
 
-static bool is_listed(const GArray *scope, const instruction *decoded)
+static bool is_listed(const instruction_list *scope, const instruction *decoded)
 {
-    for (guint i = 0; i < scope->len; i++) {
-        if (instruction_equal(&g_array_index(scope, instruction, i), decoded))
+    EACH(each, *scope) {
+        if (instruction_equal(each, decoded))
             return true;
     }
     return false;
 }
 
-void mutation_scope_extend(GArray *scope, const segment *seg)
+void mutation_scope_extend(arena *pool, instruction_list *scope, const segment *seg)
 {
     g_autofree outlook *ahead = g_new0(outlook, seg->explored.log.count);
     g_autoptr(GHashTable) early = g_hash_table_new(NULL, NULL);
@@ -62,7 +62,7 @@ void mutation_scope_extend(GArray *scope, const segment *seg)
     EACH(paths, seg->exits)
         leaves = term_or(leaves, paths->taken);
 
-    for (guint i = 0; i < seg->explored.log.count; i++) {
+    for (unsigned i = 0; i < seg->explored.log.count; i++) {
         const event *each = &seg->explored.log.at[i];
         if (each->kind != EVENT_STEP || ahead[i].call_follows)
             continue;
@@ -75,6 +75,6 @@ void mutation_scope_extend(GArray *scope, const segment *seg)
             segment_decide(seg, term_and(each->path, leaves)) == ANSWER_UNSATISFIABLE)
             continue;
         feasible = each->path;
-        g_array_append_vals(scope, each->at->decoded, 1);
+        list_add(pool, scope, *each->at->decoded);
     }
 }

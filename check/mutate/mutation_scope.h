@@ -3,5 +3,7 @@
 
 #include "check/segment/exit_paths.h"
 
+typedef LIST(instruction) instruction_list;
+
 /* Appends a copy of each instruction that `scope` lacks, in the order in which they run. */
-void mutation_scope_extend(GArray *scope, const segment *seg);
+void mutation_scope_extend(arena *pool, instruction_list *scope, const segment *seg);

@@ -52,9 +52,9 @@ static GHashTable *caller_variables(const segment *seg)
 {
     GHashTable *all = arena_table(seg->pool, NULL, NULL);
     for (field each = FIELD_RAX + 1; each < FIELD_COUNT; each++) {
-        g_autoptr(GPtrArray) variables = term_variables(seg->user.word[each]);
-        for (guint i = 0; i < variables->len; i++)
-            g_hash_table_add(all, g_ptr_array_index(variables, i));
+        const term_list variables = term_variables(seg->user.word[each]);
+        for (unsigned i = 0; i < variables.count; i++)
+            g_hash_table_add(all, (void *)variables.at[i]);
     }
     return all;
 }

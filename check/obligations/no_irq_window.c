@@ -44,9 +44,8 @@ static bool is_certain(const segment *seg, const state *now, term condition)
 static term names_first_table(segment *seg, term loaded)
 {
     term first = seg->initial->word[CPU_CR3];
-    g_autoptr(GPtrArray) ours = term_variables(loaded);
-    g_autoptr(GPtrArray) theirs = term_variables(first);
-    if (!g_ptr_array_find(ours, g_ptr_array_index(theirs, 0), NULL))
+    const term_list variables = term_variables(loaded);
+    if (!list_has(variables, term_only_variable(first)))
         return segment_truth(seg, false);
     return term_equal(term_extract(loaded, 12, 40), term_extract(first, 12, 40));
 }

@@ -29,6 +29,7 @@ typedef struct entry_result {
     segment *any_frame, *untouched; /* until they are dropped; the second only for a system call */
     gint64 exploring, deciding;     /* microseconds */
 } entry_result;
+typedef LIST(entry_result *) entry_result_list;
 
 entry_result *entry_result_new(const entry_point *entry);
 /* The segments are nearly all of its memory. The verdicts do not need them. */

@@ -6,8 +6,6 @@
 #include "check/proof/side_entry.h"
 #include "check/proof/sites.h"
 
-typedef LIST(entry_result *) entry_result_list;
-
 /* One entry's way to an exit. */
 typedef struct {
     const entry_result *from;

@@ -41,14 +41,13 @@ static void add_if_unexplored(side_entry_search *search, uint64_t from, uint64_t
 static void add_jump(side_entry_search *search, const direct_jump *jump)
 {
     const image *kernel = search->target->kernel;
-    g_autoptr(GPtrArray) sites =
-        image_section_at(kernel, jump->from)->replacement ? patch_sites_from(kernel, jump->from) : NULL;
-    for (guint i = 0; sites && i < sites->len; i++) {
-        const patch_site *site = g_ptr_array_index(sites, i);
-        add_if_unexplored(search, site->address, jump->to);
-    }
-    if (!sites)
+    if (!image_section_at(kernel, jump->from)->replacement) {
         add_if_unexplored(search, jump->from, jump->to);
+        return;
+    }
+    const patch_site_list sites = patch_sites_from(search->target->pool, kernel, jump->from);
+    EACH(site, sites)
+        add_if_unexplored(search, (*site)->address, jump->to);
 }
 
 /* NOPs that no symbol names, and that nothing runs into, are padding. */

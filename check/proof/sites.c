@@ -26,10 +26,10 @@ static void add_match(site_search *count, uint64_t address, exit_instruction exi
 /* Replacements are decoded from their own starts, and run at the addresses of the sites that take them. */
 static void in_replacement(site_search *count, uint64_t address, exit_instruction exit)
 {
-    g_autoptr(GPtrArray) sites = patch_sites_from(count->kernel, address);
+    const patch_site_list sites = patch_sites_from(count->pool, count->kernel, address);
     bool is_exit = false;
-    for (guint i = 0; i < sites->len; i++) {
-        const patch_site *site = g_ptr_array_index(sites, i);
+    for (unsigned i = 0; i < sites.count; i++) {
+        const patch_site *site = sites.at[i];
         if (site->unsupported)
             add_exit(count, site->address, exit, site->unsupported);
         for (unsigned j = 0; j < site->variant_count && !site->unsupported; j++) {

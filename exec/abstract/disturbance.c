@@ -26,9 +26,7 @@ static bool loads_kernel_selector(const instruction *decoded, const term *before
 static bool turns_cr3(const abstract_domain *domain, term loaded)
 {
     term found = domain->entry[CPU_CR3];
-    g_autoptr(GPtrArray) variables = term_variables(loaded);
-    return variables->len == 1 && g_ptr_array_index(variables, 0) == found &&
-           term_extract(loaded, 12, 40) != term_extract(found, 12, 40);
+    return term_only_variable(loaded) == found && term_extract(loaded, 12, 40) != term_extract(found, 12, 40);
 }
 
 bool disturbs_by_step(const abstract_domain *domain, const instruction *decoded, const term *before,

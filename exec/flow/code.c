@@ -21,7 +21,7 @@ typedef struct {
     bool is_function;
     uint64_t start;
     GHashTable *known;
-    GPtrArray *vertices;
+    LIST(vertex *) vertices;
 } builder;
 
 code *code_new(const image *kernel)
@@ -70,8 +70,8 @@ static vertex *vertex_like(builder *build, const vertex *key)
     if (!found) {
         found = ARENA_NEW(build->text->pool, vertex, 1);
         *found = *key;
-        found->position = build->vertices->len;
-        g_ptr_array_add(build->vertices, found);
+        found->position = build->vertices.count;
+        list_add(build->text->pool, &build->vertices, found);
         g_hash_table_add(build->known, found);
     }
     return found;
@@ -260,14 +260,13 @@ const cfg *code_cfg(code *text, uint64_t start, bool is_function)
         return built;
 
     g_autoptr(GHashTable) known = g_hash_table_new(hash_vertex, same_vertex);
-    g_autoptr(GPtrArray) vertices = g_ptr_array_new();
-    builder build = {text, image_symbol_before(text->kernel, start), is_function, start, known, vertices};
+    builder build = {text, image_symbol_before(text->kernel, start), is_function, start, known, {0}};
     vertex *first = vertex_at(&build, NULL, start);
-    for (guint i = 0; i < vertices->len; i++)
-        expand(&build, vertices->pdata[i]);
+    for (guint i = 0; i < build.vertices.count; i++)
+        expand(&build, build.vertices.at[i]);
 
     built = ARENA_NEW(text->pool, cfg, 1);
-    *built = order_vertices(text->pool, first, vertices->len);
+    *built = order_vertices(text->pool, first, build.vertices.count);
     g_hash_table_insert(text->graphs[is_function], GSIZE_TO_POINTER(start), built);
     return built;
 }

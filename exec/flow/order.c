@@ -5,7 +5,8 @@ enum { UNSEEN = 0, PLACED = G_MAXINT };
 typedef struct {
     unsigned *number; /* of the depth-first visit, by the vertex's first position */
     unsigned visits;
-    GPtrArray *open;
+    vertex **open;
+    unsigned open_count;
     vertex **order; /* filled from the end */
     unsigned free;
 } search;
@@ -14,7 +15,7 @@ static unsigned visit(search *walk, vertex *at);
 
 static void place_loop(search *walk, vertex *head)
 {
-    for (vertex *member; (member = g_ptr_array_steal_index(walk->open, walk->open->len - 1)) != head;)
+    for (vertex *member; (member = walk->open[--walk->open_count]) != head;)
         walk->number[member->position] = UNSEEN;
     head->loop_end = walk->free;
     for (unsigned i = head->successor_count; i-- > 0;) {
@@ -26,7 +27,7 @@ static void place_loop(search *walk, vertex *head)
 /* Returns the earliest open visit that `at` can reach. */
 static unsigned visit(search *walk, vertex *at)
 {
-    g_ptr_array_add(walk->open, at);
+    walk->open[walk->open_count++] = at;
     const unsigned own = walk->number[at->position] = ++walk->visits;
     unsigned earliest = PLACED;
     for (unsigned i = at->successor_count; i-- > 0;) {
@@ -41,7 +42,7 @@ static unsigned visit(search *walk, vertex *at)
     if (earliest == own)
         place_loop(walk, at);
     else
-        g_ptr_array_steal_index(walk->open, walk->open->len - 1);
+        walk->open_count--;
     walk->order[--walk->free] = at;
     return PLACED;
 }
@@ -49,7 +50,7 @@ static unsigned visit(search *walk, vertex *at)
 cfg order_vertices(arena *pool, vertex *start, unsigned count)
 {
     g_autofree unsigned *number = g_new0(unsigned, count);
-    g_autoptr(GPtrArray) open = g_ptr_array_new();
+    g_autofree vertex **open = g_new(vertex *, count);
     search walk = {.number = number, .open = open, .order = ARENA_NEW(pool, vertex *, count), .free = count};
     visit(&walk, start);
     g_assert(walk.free == 0 && walk.order[0] == start);

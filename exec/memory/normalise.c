@@ -19,8 +19,7 @@ term normalise(address_space *space, term value)
 {
     if (value->width != 64 || is_plain(value) || !space->prover)
         return value;
-    g_autoptr(GPtrArray) variables = term_variables(value);
-    term variable = variables->len == 1 ? g_ptr_array_index(variables, 0) : NULL;
+    term variable = term_only_variable(value);
     if (!variable || variable->width != 64)
         return value;
     /* Two samples spare the solver nearly every question. */

@@ -14,8 +14,6 @@
 /* An index that keeps within this many bytes of its base is taken to stay in its array. */
 enum { LARGEST_OBJECT = 1 << 24 };
 
-typedef LIST(term) term_list;
-
 /* A base that is in the image when one of its variables has a value that is known to have been in its word.
  */
 typedef struct {

@@ -54,8 +54,7 @@ static void resolve(resolution *search, term path, term target)
         resolve(search, term_and(path, target->operand[0]), target->operand[1]);
         resolve(search, term_and(path, term_not(target->operand[0])), target->operand[2]);
     } else {
-        g_autoptr(GPtrArray) variables = term_variables(target);
-        term entry = variables->len == 1 ? g_ptr_array_index(variables, 0) : NULL;
+        term entry = term_only_variable(target);
         term address = g_hash_table_lookup(search->run->space->tables, entry);
         if (entry && address)
             resolve_table(search, path, target, entry, address);

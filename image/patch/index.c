@@ -139,9 +139,9 @@ const patch_site *patch_site_at(const image *kernel, uint64_t address)
     return slot->site;
 }
 
-GPtrArray *patch_sites_from(const image *kernel, uint64_t source)
+patch_site_list patch_sites_from(arena *pool, const image *kernel, uint64_t source)
 {
-    GPtrArray *sites = g_ptr_array_new();
+    patch_site_list sites = {0};
     const GArray *edits = kernel->patches->edits;
     for (guint i = 0; i < edits->len; i++) {
         const edit *change = &g_array_index(edits, edit, i);
@@ -149,8 +149,7 @@ GPtrArray *patch_sites_from(const image *kernel, uint64_t source)
             source - change->operand >= change->replacement_length)
             continue;
         const patch_site *site = patch_site_at(kernel, change->address);
-        if (!g_ptr_array_find(sites, site, NULL))
-            g_ptr_array_add(sites, (void *)site);
+        list_include(pool, &sites, site);
     }
     return sites;
 }

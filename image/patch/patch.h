@@ -1,6 +1,7 @@
 /* Code that the kernel rewrites while it boots or runs, as a choice among variants. */
 #pragma once
 
+#include "base/list.h"
 #include "image/image.h"
 
 /* What selects a variant: a CPU feature or bug bit, or the state of one static branch. */
@@ -36,8 +37,9 @@ typedef struct {
 
 /* The site that covers the address, or NULL. */
 const patch_site *patch_site_at(const image *kernel, uint64_t address);
-/* The sites that copy bytes from this address in a replacement section. The caller unrefs the array. */
-GPtrArray *patch_sites_from(const image *kernel, uint64_t source);
+typedef LIST(const patch_site *) patch_site_list;
+/* The sites that copy bytes from this address in a replacement section. */
+patch_site_list patch_sites_from(arena *pool, const image *kernel, uint64_t source);
 /* The number of the feature that the image itself calls `name`, in any letter case. */
 bool patch_feature_named(const image *kernel, const char *name, uint64_t *number);
 /* True if the trap instruction at this address is a warning, after which the kernel goes on. */

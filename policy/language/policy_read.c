@@ -90,8 +90,7 @@ static bool read_section(arena *pool, policy *rules, const ini_section *section,
         return ini_unknown_section(section, KINDS, error);
     if (*section->argument)
         return fail(error, "%s:%u: [%s] takes no argument", section->file, section->line, section->kind);
-    for (unsigned i = 0; i < section->settings->len; i++) {
-        const ini_setting *setting = section->settings->pdata[i];
+    EACH(setting, section->settings) {
         if (!g_hash_table_add(seen,
                               g_ascii_strdown(arena_printf(pool, "%s %s", section->kind, setting->key), -1)))
             return ini_fail(setting, error, "'%s' is set twice in [%s]", setting->key, section->kind);
@@ -101,7 +100,7 @@ static bool read_section(arena *pool, policy *rules, const ini_section *section,
     return true;
 }
 
-static policy *of_sections(arena *pool, const char *path, const GPtrArray *sections, GError **error)
+static policy *of_sections(arena *pool, const char *path, const ini_file *sections, GError **error)
 {
     if (!sections)
         return NULL;
@@ -110,8 +109,8 @@ static policy *of_sections(arena *pool, const char *path, const GPtrArray *secti
         name[strlen(name) - strlen(".policy")] = '\0';
     policy *rules = policy_new(pool, name);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned i = 0; i < sections->len; i++) {
-        if (!read_section(pool, rules, sections->pdata[i], seen, error))
+    for (unsigned i = 0; i < sections->count; i++) {
+        if (!read_section(pool, rules, &sections->at[i], seen, error))
             return NULL;
     }
     if (rules->clauses->len)

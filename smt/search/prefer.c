@@ -1,37 +1,35 @@
 #include "smt/search/prefer.h"
 
 /* Adds to `kept` as many soft constraints as can hold with it: all if they can, else each half in turn. */
-static void maximise(solver *prover, GPtrArray *kept, const term *soft_constraints, size_t count,
+static void maximise(solver *prover, term_list *kept, const term *soft_constraints, size_t count,
                      model **example)
 {
-    const guint before = kept->len;
+    const unsigned before = kept->count;
     bool plausible = true;
     for (size_t i = 0; i < count; i++) {
-        g_ptr_array_add(kept, (void *)soft_constraints[i]);
-        plausible = plausible && !term_is_false(term_and(kept->pdata[0], soft_constraints[i]));
+        term_list_add(kept, soft_constraints[i]);
+        plausible = plausible && !term_is_false(term_and(kept->at[0], soft_constraints[i]));
     }
-    if (plausible &&
-        solver_satisfy(prover, (const term *)kept->pdata, kept->len, example) == ANSWER_SATISFIABLE)
+    if (plausible && solver_satisfy(prover, kept->at, kept->count, example) == ANSWER_SATISFIABLE)
         return;
-    g_ptr_array_set_size(kept, (int)before);
+    kept->count = before;
     if (count > 1) {
         maximise(prover, kept, soft_constraints, count / 2, example);
         maximise(prover, kept, soft_constraints + count / 2, count - count / 2, example);
     }
 }
 
-void solver_improve(solver *prover, term formula, const term *soft_constraints, size_t count, model **example)
+void solver_improve(solver *prover, term formula, term_list soft_constraints, model **example)
 {
-    g_autoptr(GPtrArray) kept = g_ptr_array_new();
-    g_ptr_array_add(kept, (void *)formula);
-    maximise(prover, kept, soft_constraints, count, example);
+    term_list kept = {0};
+    term_list_add(&kept, formula);
+    maximise(prover, &kept, soft_constraints.at, soft_constraints.count, example);
 }
 
-answer solver_prefer(solver *prover, term formula, const term *soft_constraints, size_t count,
-                     model **example)
+answer solver_prefer(solver *prover, term formula, term_list soft_constraints, model **example)
 {
     const answer result = solver_decide(prover, formula, example);
     if (result == ANSWER_SATISFIABLE && example)
-        solver_improve(prover, formula, soft_constraints, count, example);
+        solver_improve(prover, formula, soft_constraints, example);
     return result;
 }

@@ -4,8 +4,6 @@
 #include "smt/solver/solver.h"
 
 /* As solver_decide, but the model satisfies each soft constraint that it can. */
-answer solver_prefer(solver *prover, term formula, const term *soft_constraints, size_t count,
-                     model **example);
+answer solver_prefer(solver *prover, term formula, term_list soft_constraints, model **example);
 /* Makes `*example`, a model of the formula, satisfy each that it can, by small changes if they do. */
-void solver_improve(solver *prover, term formula, const term *soft_constraints, size_t count,
-                    model **example);
+void solver_improve(solver *prover, term formula, term_list soft_constraints, model **example);

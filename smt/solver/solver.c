@@ -119,9 +119,9 @@ static void assert_value(solver *prover, translation *known, term a, model *valu
 /* Gives each costly term the operands that it has in the model, and its true value for those. */
 static bool pin_costly(solver *prover, translation *known, model **example)
 {
-    const GPtrArray *freed = translation_freed(known);
-    for (guint i = 0, count = freed->len; i < count; i++) {
-        term costly = freed->pdata[i];
+    const term_list freed = translation_freed(known);
+    for (unsigned i = 0; i < freed.count; i++) {
+        term costly = freed.at[i];
         assert_value(prover, known, costly->operand[0], *example);
         assert_value(prover, known, costly->operand[1], *example);
         assert_value(prover, known, costly, *example);
@@ -151,7 +151,7 @@ static answer ask_z3(solver *prover, const term *formulas, size_t count, bool ex
     for (size_t i = 0; i < count; i++)
         Z3_solver_assert(prover->z3, prover->engine, translate(known, formulas[i]));
     const answer result = run_z3(prover, known, &found);
-    const bool is_spurious = result == ANSWER_SATISFIABLE && !exact && translation_freed(known)->len &&
+    const bool is_spurious = result == ANSWER_SATISFIABLE && !exact && translation_freed(known).count &&
                              !all_hold(found, formulas, count) &&
                              !(pin_costly(prover, known, &found) && all_hold(found, formulas, count));
     Z3_solver_pop(prover->z3, prover->engine, 1);

@@ -3,8 +3,11 @@
 struct translation {
     Z3_context z3;
     GHashTable *by_term;
-    GPtrArray *held, *variables;
-    GPtrArray *freed; /* the costly terms that stand as variables; NULL in an exact translation */
+    arena *pool;
+    bool exact;
+    LIST(Z3_ast) held;
+    term_list variables;
+    term_list freed; /* the costly terms that stand as variables, unless it is exact */
 };
 
 typedef Z3_ast (*binary_maker)(Z3_context, Z3_ast, Z3_ast);
@@ -19,27 +22,23 @@ static const binary_maker MAKERS[] = {
 
 translation *translation_new(Z3_context z3, bool exact)
 {
-    translation *known = g_new(translation, 1);
-    *known = (translation){z3, g_hash_table_new(NULL, NULL), g_ptr_array_new(), g_ptr_array_new(),
-                           exact ? NULL : g_ptr_array_new()};
+    arena *pool = arena_new();
+    translation *known = ARENA_NEW(pool, translation, 1);
+    *known = (translation){z3, arena_table(pool, NULL, NULL), pool, .exact = exact};
     return known;
 }
 
 void translation_free(translation *known)
 {
-    for (guint i = 0; i < known->held->len; i++)
-        Z3_dec_ref(known->z3, known->held->pdata[i]);
-    g_ptr_array_unref(known->held);
-    g_ptr_array_unref(known->variables);
-    g_clear_pointer(&known->freed, g_ptr_array_unref);
-    g_hash_table_unref(known->by_term);
-    g_free(known);
+    EACH(made, known->held)
+        Z3_dec_ref(known->z3, *made);
+    arena_free(known->pool);
 }
 
 static Z3_ast hold(translation *known, Z3_ast made)
 {
     Z3_inc_ref(known->z3, made);
-    g_ptr_array_add(known->held, made);
+    list_add(known->pool, &known->held, made);
     return made;
 }
 
@@ -52,8 +51,8 @@ static Z3_ast leaf(translation *known, term a)
     hold(known, Z3_sort_to_ast(z3, sort));
     if (a->op == OP_CONSTANT)
         return Z3_mk_unsigned_int64(z3, a->value, sort);
-    g_ptr_array_add(known->variables, (void *)a);
-    return Z3_mk_const(z3, Z3_mk_int_symbol(z3, (int)known->variables->len), sort);
+    list_add(known->pool, &known->variables, a);
+    return Z3_mk_const(z3, Z3_mk_int_symbol(z3, (int)known->variables.count), sort);
 }
 
 static Z3_ast upper_product(translation *known, term a, Z3_ast left, Z3_ast right)
@@ -74,7 +73,7 @@ static Z3_ast set_free(translation *known, term a)
 {
     Z3_sort sort = Z3_mk_bv_sort(known->z3, a->width);
     hold(known, Z3_sort_to_ast(known->z3, sort));
-    g_ptr_array_add(known->freed, (void *)a);
+    list_add(known->pool, &known->freed, a);
     return Z3_mk_fresh_const(known->z3, "costly", sort);
 }
 
@@ -83,7 +82,7 @@ static Z3_ast make(translation *known, term a)
     Z3_ast part[3] = {NULL};
     for (unsigned i = 0; i < 3 && a->operand[i]; i++)
         part[i] = translate(known, a->operand[i]);
-    if (known->freed && is_costly(a))
+    if (!known->exact && is_costly(a))
         return set_free(known, a);
     switch (a->op) {
     case OP_CONSTANT:
@@ -115,7 +114,7 @@ Z3_ast translate(translation *known, term a)
     return made;
 }
 
-const GPtrArray *translation_freed(const translation *known)
+term_list translation_freed(const translation *known)
 {
     return known->freed;
 }
@@ -123,8 +122,8 @@ const GPtrArray *translation_freed(const translation *known)
 model *translate_model(const translation *known, Z3_model theirs)
 {
     model *ours = model_new();
-    for (guint i = 0; i < known->variables->len; i++) {
-        term variable = known->variables->pdata[i];
+    for (unsigned i = 0; i < known->variables.count; i++) {
+        term variable = known->variables.at[i];
         Z3_app application = Z3_to_app(known->z3, g_hash_table_lookup(known->by_term, variable));
         Z3_ast given = Z3_model_get_const_interp(known->z3, theirs, Z3_get_app_decl(known->z3, application));
         uint64_t value = 0;

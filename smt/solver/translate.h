@@ -11,7 +11,7 @@ typedef struct translation translation;
 /* Unless it is exact, each division and each product of unknowns becomes a variable. */
 translation *translation_new(Z3_context z3, bool exact);
 /* Those terms; NULL if it is exact. */
-const GPtrArray *translation_freed(const translation *known);
+term_list translation_freed(const translation *known);
 void translation_free(translation *known);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(translation, translation_free)
 

@@ -68,9 +68,9 @@ static term rewrite_once(rewriter *pass, term original)
 {
     /* Oldest atom first: the new diagram then keeps the order, and with it the size, of the old. */
     if (original->op == OP_DECISION && !g_hash_table_contains(pass->done, original->operand[0])) {
-        g_autoptr(GPtrArray) atoms = term_atoms(original);
-        for (guint i = 0; i < atoms->len; i++)
-            rewrite(pass, atoms->pdata[i]);
+        const term_list atoms = term_atoms(original);
+        for (unsigned i = 0; i < atoms.count; i++)
+            rewrite(pass, atoms.at[i]);
     }
     term replacement = pass->mapping(original, pass->context);
     return replacement ? replacement : from_operands(pass, original);
@@ -86,22 +86,22 @@ term rewrite(rewriter *pass, term original)
     return result;
 }
 
-static void gather_variables(term a, GHashTable *seen, GPtrArray *found)
+static void gather_variables(term a, GHashTable *seen, term_list *found)
 {
     if (!a || term_is_constant(a) || !g_hash_table_add(seen, (void *)a))
         return;
     if (a->op == OP_VARIABLE)
-        g_ptr_array_add(found, (void *)a);
+        term_list_add(found, a);
     for (unsigned i = 0; i < 3; i++)
         gather_variables(a->operand[i], seen, found);
 }
 
-static void gather_atoms(term a, GHashTable *seen, GPtrArray *found)
+static void gather_atoms(term a, GHashTable *seen, term_list *found)
 {
     if (a->op != OP_DECISION || !g_hash_table_add(seen, (void *)a))
         return;
     if (g_hash_table_add(seen, (void *)a->operand[0]))
-        g_ptr_array_add(found, (void *)a->operand[0]);
+        term_list_add(found, a->operand[0]);
     gather_atoms(a->operand[1], seen, found);
     gather_atoms(a->operand[2], seen, found);
 }
@@ -112,21 +112,27 @@ static int by_age(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static GPtrArray *gather(term a, void (*walk)(term, GHashTable *, GPtrArray *))
+static term_list gather(term a, void (*walk)(term, GHashTable *, term_list *))
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    GPtrArray *found = g_ptr_array_new();
-    walk(a, seen, found);
-    g_ptr_array_sort(found, by_age);
+    term_list found = {0};
+    walk(a, seen, &found);
+    list_sort(found, by_age);
     return found;
 }
 
-GPtrArray *term_variables(term a)
+term_list term_variables(term a)
 {
     return gather(a, gather_variables);
 }
 
-GPtrArray *term_atoms(term a)
+term term_only_variable(term a)
+{
+    const term_list variables = term_variables(a);
+    return variables.count == 1 ? variables.at[0] : NULL;
+}
+
+term_list term_atoms(term a)
 {
     return gather(a, gather_atoms);
 }

@@ -18,10 +18,12 @@ term rewrite(rewriter *pass, term original);
 /* `a` with `value` in the place of `part`. */
 term term_substitute(term a, term part, term value);
 
-/* The distinct OP_VARIABLE terms under `a`, oldest first. The caller unrefs the array. */
-GPtrArray *term_variables(term a);
-/* The distinct atoms that a truth value decides on, oldest first. The caller unrefs the array. */
-GPtrArray *term_atoms(term a);
+/* The distinct OP_VARIABLE terms under `a`, oldest first. */
+term_list term_variables(term a);
+/* The variable of a term that has exactly one; or NULL. */
+term term_only_variable(term a);
+/* The distinct atoms that a truth value decides on, oldest first. */
+term_list term_atoms(term a);
 /* The truth value that holds when the atom does. */
 term term_of_atom(term atom);
 /* `a` with the atom taken to be true or false. */

@@ -179,3 +179,8 @@ term store_term(term_op op, unsigned width, term a, term b, term c, uint64_t val
     }
     return intern(a->store, &shape);
 }
+
+void term_list_add(term_list *list, term a)
+{
+    list_add(a->store->pool, list, a);
+}

@@ -5,12 +5,11 @@
  * the conditions of two paths that rejoin cancel exactly. A store is for one thread at a time. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/list.h"
 
 typedef struct term_store term_store;
 typedef const struct term *term;
+typedef LIST(term) term_list;
 
 typedef enum {
     OP_CONSTANT,
@@ -59,6 +58,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(term_store, term_store_free)
 size_t term_store_size(const term_store *store);
 /* True once the store has outgrown its limit. The executor then stops, and the solver answers unknown. */
 bool term_store_exhausted(const term_store *store);
+
+/* The term's store owns the list's memory. */
+void term_list_add(term_list *list, term a);
 
 /* Truth values */
 term term_truth(term_store *store, bool value);

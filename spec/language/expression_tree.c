@@ -80,19 +80,21 @@ const expression *expression_flag_mask(arena *pool, unsigned bit)
                            arena_printf(pool, "X86_EFLAGS_%s", flag_name(bit)));
 }
 
+typedef LIST(const expression *) leaf_list;
+
 /* Every named leaf but the fields. */
-static GPtrArray *vocabulary(arena *pool)
+static leaf_list vocabulary(arena *pool)
 {
-    GPtrArray *leaves = arena_pointers(pool);
+    leaf_list leaves = {0};
     for (unsigned bit = 0; bit <= FLAG_ID; bit++) {
         if (flag_name(bit)) {
-            g_ptr_array_add(leaves, expression_leaf(pool, EXPRESSION_FLAG, bit, flag_name(bit)));
-            g_ptr_array_add(leaves, (void *)expression_flag_mask(pool, bit));
+            list_add(pool, &leaves, expression_leaf(pool, EXPRESSION_FLAG, bit, flag_name(bit)));
+            list_add(pool, &leaves, expression_flag_mask(pool, bit));
         }
     }
-    g_ptr_array_add(leaves, expression_leaf(pool, EXPRESSION_NUMBER, FLAGS_IOPL, "X86_EFLAGS_IOPL"));
-    g_ptr_array_add(leaves, expression_leaf(pool, EXPRESSION_NUMBER, FLAGS_FIXED, "X86_EFLAGS_FIXED"));
-    g_ptr_array_add(leaves, expression_leaf(pool, EXPRESSION_VA_BITS, 0, "VA_BITS"));
+    list_add(pool, &leaves, expression_leaf(pool, EXPRESSION_NUMBER, FLAGS_IOPL, "X86_EFLAGS_IOPL"));
+    list_add(pool, &leaves, expression_leaf(pool, EXPRESSION_NUMBER, FLAGS_FIXED, "X86_EFLAGS_FIXED"));
+    list_add(pool, &leaves, expression_leaf(pool, EXPRESSION_VA_BITS, 0, "VA_BITS"));
     return leaves;
 }
 
@@ -102,9 +104,9 @@ const expression *expression_of_name(arena *pool, const char *name)
     if (field_parse(name, &which))
         return expression_leaf(pool, EXPRESSION_FIELD, which, name);
     g_autoptr(arena) scratch = arena_new();
-    const GPtrArray *leaves = vocabulary(scratch);
-    for (unsigned i = 0; i < leaves->len; i++) {
-        const expression *leaf = leaves->pdata[i];
+    const leaf_list leaves = vocabulary(scratch);
+    for (unsigned i = 0; i < leaves.count; i++) {
+        const expression *leaf = leaves.at[i];
         if (g_ascii_strcasecmp(name, leaf->name) == 0)
             return expression_leaf(pool, leaf->kind, leaf->value, arena_printf(pool, "%s", leaf->name));
     }
@@ -113,13 +115,13 @@ const expression *expression_of_name(arena *pool, const char *name)
 
 const char *expression_nearest_name(arena *pool, const char *name)
 {
-    const GPtrArray *leaves = vocabulary(pool);
-    const char **known = ARENA_NEW(pool, const char *, FIELD_COUNT + leaves->len + 2);
+    const leaf_list leaves = vocabulary(pool);
+    const char **known = ARENA_NEW(pool, const char *, FIELD_COUNT + leaves.count + 2);
     size_t count = 0;
     for (field each = 0; each < FIELD_COUNT; each++)
         known[count++] = field_name(each);
-    for (unsigned i = 0; i < leaves->len; i++)
-        known[count++] = ((const expression *)leaves->pdata[i])->name;
+    for (unsigned i = 0; i < leaves.count; i++)
+        known[count++] = leaves.at[i]->name;
     known[count] = "canonical";
     const char *arrow = strstr(name, "->");
     return spelling_nearest(arrow ? arrow + 2 : name, known);

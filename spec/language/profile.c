@@ -19,8 +19,7 @@ static bool read_machine(profile *rules, const ini_section *section, GError **er
 {
     if (*section->argument)
         return section_fail(section, error, "takes no name");
-    for (guint i = 0; i < section->settings->len; i++) {
-        const ini_setting *setting = section->settings->pdata[i];
+    EACH(setting, section->settings) {
         bool is_fact = true;
         if (!machine_read_setting(&rules->facts, setting, &is_fact, error) ||
             (!is_fact && !profile_read_key(rules->pool, PROFILE_MACHINE_KEYS, FACT_KEYS, setting,
@@ -112,8 +111,7 @@ static heading *add_section(profile *rules, const section_kind *kind, heading he
 
 static bool read_short_form(profile *rules, const section_kind *kind, heading head, GError **error)
 {
-    for (guint i = 0; i < head.section->settings->len; i++) {
-        const ini_setting *setting = head.section->settings->pdata[i];
+    EACH(setting, head.section->settings) {
         head.id = setting->key;
         named_value *line = (named_value *)add_section(rules, kind, head);
         if (!*setting->value)
@@ -131,8 +129,8 @@ static bool read_section(profile *rules, const section_kind *kind, heading head,
     heading *added = add_section(rules, kind, head);
     if (strcmp(kind->keys[0].name, "symbols") == 0)
         G_STRUCT_MEMBER(word_list, added, (glong)kind->keys[0].offset) = ini_words(rules->pool, head.id);
-    for (guint i = 0; i < head.section->settings->len; i++) {
-        if (!profile_read_key(rules->pool, kind->keys, NULL, head.section->settings->pdata[i], added, error))
+    EACH(setting, head.section->settings) {
+        if (!profile_read_key(rules->pool, kind->keys, NULL, setting, added, error))
             return false;
     }
     const char *missing = lack(kind, added);
@@ -143,23 +141,23 @@ static bool read_any_section(profile *rules, const ini_section *section, bool bu
 {
     if (strcmp(section->kind, "machine") == 0)
         return read_machine(rules, section, error);
-    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    LIST(const char *) known = {0};
     for (const section_kind *kind = PROFILE_SECTIONS; kind->kind; kind++) {
         if (strcmp(section->kind, kind->kind) == 0)
             return read_section(rules, kind,
                                 (heading){.id = section->argument, .section = section, .built_in = built_in},
                                 error);
-        g_ptr_array_add(known, (void *)kind->kind);
+        list_add(rules->pool, &known, kind->kind);
     }
-    g_ptr_array_add(known, (void *)"machine");
-    g_ptr_array_add(known, NULL);
-    return ini_unknown_section(section, (word_list)known->pdata, error);
+    list_add(rules->pool, &known, "machine");
+    list_add(rules->pool, &known, NULL);
+    return ini_unknown_section(section, known.at, error);
 }
 
-static bool read_sections(profile *rules, const GPtrArray *sections, bool built_in, GError **error)
+static bool read_sections(profile *rules, const ini_file *sections, bool built_in, GError **error)
 {
-    for (guint i = 0; sections && i < sections->len; i++) {
-        if (!read_any_section(rules, sections->pdata[i], built_in, error))
+    for (unsigned i = 0; sections && i < sections->count; i++) {
+        if (!read_any_section(rules, &sections->at[i], built_in, error))
             return false;
     }
     return true;
@@ -176,7 +174,7 @@ static profile *profile_new(arena *pool)
 profile *profile_load(arena *pool, const char *family, const char *path, GError **error)
 {
     profile *rules = profile_new(pool);
-    const GPtrArray *own = path ? ini_read(pool, path, error) : NULL;
+    const ini_file *own = path ? ini_read(pool, path, error) : NULL;
     if ((path && !own) || !read_sections(rules, own, false, error))
         return NULL;
     rules->name = path;
@@ -187,7 +185,7 @@ profile *profile_load(arena *pool, const char *family, const char *path, GError 
     rules->name = path ? arena_printf(pool, "%s + %s", family, path) : family;
     const char *file =
         arena_adopt(pool, data_path(arena_printf(pool, "spec/profiles/%s.profile", family), error), g_free);
-    const GPtrArray *built_in = file ? ini_read(pool, file, error) : NULL;
+    const ini_file *built_in = file ? ini_read(pool, file, error) : NULL;
     return built_in && read_sections(rules, built_in, true, error) && read_sections(rules, own, false, error)
                ? rules
                : NULL;

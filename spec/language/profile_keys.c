@@ -240,7 +240,7 @@ static bool read_value(arena *pool, const profile_key *key, const ini_setting *s
 bool profile_read_key(arena *pool, const profile_key *keys, word_list others, const ini_setting *setting,
                       void *section, GError **error)
 {
-    GPtrArray *known = arena_pointers(pool);
+    LIST(const char *) known = {0};
     for (const profile_key *key = keys; key->name; key++) {
         const size_t length = strlen(key->name);
         field which;
@@ -251,11 +251,11 @@ bool profile_read_key(arena *pool, const profile_key *keys, word_list others, co
             return read_value(pool, key, setting, (char *)section + key->offset + which * sizeof(size_t),
                               error);
         for (field each = 0; each < MAX(key->fields, 1); each++)
-            g_ptr_array_add(known,
-                            arena_printf(pool, "%s%s", key->name, key->fields ? field_name(each) : ""));
+            list_add(pool, &known,
+                     arena_printf(pool, "%s%s", key->name, key->fields ? field_name(each) : ""));
     }
     for (; others && *others; others++)
-        g_ptr_array_add(known, (void *)*others);
-    g_ptr_array_add(known, NULL);
-    return ini_unknown_key(setting, (word_list)known->pdata, error);
+        list_add(pool, &known, *others);
+    list_add(pool, &known, NULL);
+    return ini_unknown_key(setting, known.at, error);
 }

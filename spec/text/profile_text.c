@@ -3,8 +3,7 @@
 const char *profile_describe(arena *pool, const heading *head)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < head->section->settings->len; i++) {
-        const ini_setting *setting = head->section->settings->pdata[i];
+    EACH(setting, head->section->settings) {
         if (!*head->section->argument && setting->key == head->id)
             return setting->value;
         if (!ini_is(setting, "reason") && !ini_is(setting, "optional") && !ini_is(setting, "when"))

@@ -109,9 +109,10 @@ static void answer_about_place(const image *kernel, const char *question, uint64
     if (g_str_equal(question, "site")) {
         print_site(kernel, patch_site_at(kernel, address));
     } else if (g_str_equal(question, "from")) {
-        g_autoptr(GPtrArray) sites = patch_sites_from(kernel, address);
-        for (guint i = 0; i < sites->len; i++)
-            answer_about_place(kernel, "locate", ((const patch_site *)sites->pdata[i])->address);
+        g_autoptr(arena) pool = arena_new();
+        const patch_site_list sites = patch_sites_from(pool, kernel, address);
+        for (unsigned i = 0; i < sites.count; i++)
+            answer_about_place(kernel, "locate", sites.at[i]->address);
     } else if (g_str_equal(question, "locate")) {
         g_print("%s\n", text = image_locate(kernel, address));
     } else if (g_str_equal(question, "per-cpu")) {

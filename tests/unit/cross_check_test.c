@@ -61,8 +61,8 @@ static void one_solver_serves_many_random_queries(void **state G_GNUC_UNUSED)
             term test = family.all[i].ours;
             if (test->width || term_is_constant(test) || i % 2)
                 continue;
-            const answer given =
-                solver_prefer(prover, term_and(path, test), (term[]){term_not(test)}, 1, NULL);
+            const answer given = solver_prefer(prover, term_and(path, test),
+                                               (term_list){(term[]){term_not(test)}, 1, 1}, NULL);
             answers[given]++;
             path = given == ANSWER_SATISFIABLE ? term_and(path, test) : path;
         }

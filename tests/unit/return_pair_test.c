@@ -62,8 +62,9 @@ static void expect_refuted(bench *test, const char *guard, obligation which, con
 {
     const term formula = broken(test, guard, which);
     g_autoptr(model) example = NULL;
-    assert_int_equal(counterexample_find(test->prover, &test->cpu, &test->leaving, formula, NULL, &example),
-                     ANSWER_SATISFIABLE);
+    assert_int_equal(
+        counterexample_find(test->prover, &test->cpu, &test->leaving, formula, (term_list){0}, &example),
+        ANSWER_SATISFIABLE);
     g_autoptr(node) root = node_new("obligation");
     node *state = counterexample_record(root, "counterexample", &test->cpu, &test->leaving, formula, example);
     assert_non_null(node_find(state, "difference", "what", row));
