@@ -14,6 +14,12 @@ helper proved 'pushfq; cli; popfq'
 helper user-gs 'cmpb $0, variable(%rip); je 1f; swapgs; 1:'
 helper proved 'cli; swapgs; swapgs'
 helper no-kernel-fault 'pushfq; orl $0x4000, (%rsp); popfq'
+helper no-kernel-fault 'mov $0x4202, %edi; call 1f; ret; 1: push %rdi; popfq'
+for source in 'RFLAGS(%rbx)':no-kernel-fault 'variable(%rip)':proved; do
+  variant "${source#*:}" BEFORE_GUARD='mov %rsp, %rdi; call helper; cli' \
+    ELSEWHERE="helper: push %rbx; mov %rdi, %rbx; call *handler(%rip); push ${source%:*}; popfq; pop %rbx; ret"
+done
+helper user-gs 'mov $variable, %rdi; call 1f; ret; 1: mov $0xc0000102, %ecx; mov %edi, %eax; shld $32, %rdi, %rdx; wrmsr'
 helper user-gs 'mov $0xc0000101, %ecx; rdmsr; inc %ecx; wrmsr'
 helper proved 'mov $0xc0000102, %ecx; mov variable(%rip), %eax; xor %edx, %edx; wrmsr' # a thread's new base
 helper unknown 'mov $0x18, %eax; mov %eax, %ds'
@@ -54,6 +60,12 @@ variant no-kernel-fault BEFORE_GUARD='mov %rsp, %rdi; call helper; cli; mov %rax
 # One that is entered for the sake of the work flags may still edit the frame.
 variant proved BEFORE_GUARD='mov %rsp, %rdi; call edit; 1: cli; cmpq $0, %gs:16; jne 1b; call count' \
   ELSEWHERE='edit: incq RBX(%rdi); ret; count: incq %gs:24; ret' '[machine]' 'work-flags = gs + 16'
+
+# A line about its interrupts does not excuse a store to the work flags, nor an STI in plain sight.
+late=(BEFORE_GUARD='1: cmpq $0, %gs:16; jne 1b; call late' '[machine]' 'work-flags = gs + 16' '[call late]' 'interrupts = unchanged')
+variant proved "${late[@]}" ELSEWHERE='late: orb $1, %gs:24; ret'
+variant no-pending-work "${late[@]}" ELSEWHERE='late: orb $1, %gs:16; ret'
+variant no-pending-work "${late[@]}" ELSEWHERE='late: sti; nop; cli; ret'
 
 # One that runs after the guard, and leaves the frame alone, is no fault.
 variant proved AFTER_GUARD='call helper' ELSEWHERE='helper: incq variable(%rip); pushfq; cli; popfq; ret'

@@ -23,6 +23,8 @@ belies 'may change STAR' BEFORE_GUARD='mov $0xc0000081, %ecx; xor %eax, %eax; mo
 belies 'may change LSTAR' BEFORE_GUARD='mov $0xc0000082, %ecx; mov RBX(%rsp), %eax; mov $-1, %edx; wrmsr'
 belies 'may change EFER' BEFORE_GUARD='mov $0xc0000080, %ecx; rdmsr; xor $1, %eax; wrmsr'
 variant proved BEFORE_GUARD='set_msr 0xc0000084, FMASK'
+belies 'later.* changes FMASK' ELSEWHERE='later: mov $0xc0000084, %ecx; rdmsr; btr $9, %eax; wrmsr; ret'
+variant proved ELSEWHERE='later: mov $0xc0000084, %ecx; rdmsr; bts $0, %eax; wrmsr; ret'
 
 belies 'belies .kernel-state.' BEFORE_GUARD='mov RBX(%rsp), %rax; mov %rax, STACK'
 variant proved BEFORE_GUARD='mov RBX(%rsp), %rax; mov %rax, %gs:24'
@@ -40,3 +42,5 @@ variant unknown ELSEWHERE='far: push $0x10; 1: push %rdi; lretq; other: push $0x
 blob='.type blob, @object; blob: lretq; .size blob, 2; .type other, @function; other:'
 variant proved ELSEWHERE="$blob ret"
 variant unknown ELSEWHERE="$blob push \$0x33; push %rdi; jmp blob"
+variant unknown ELSEWHERE='far: mov %rsp, %rbp; push $0x10; push %rdi; movq $0x33, -8(%rbp); lretq'
+variant proved ELSEWHERE='far: mov %rsp, %rbp; push $0x10; push %rdi; movq $0x33, (%rbp); lretq'

@@ -60,6 +60,15 @@ static bool only_returns(const census *seen)
     return seen->complete && seen->returns && !seen->stores && !(seen->written & ~FIELD_BIT(FIELD_RSP));
 }
 
+/* That a helper after the test for work leaves interrupts off says nothing of what it stores. */
+static bool may_raise_work(const segment *seg, const state *now, const callee *called)
+{
+    const census *seen = callee_census(seg, called->address);
+    return called->rule.interrupts && !called->rule.keeps && !called->rule.result && seg->work_flags &&
+           seen->complete && seen->size <= HELPER_SIZE && (seen->stores || seen->sets_flags) &&
+           now->word[GHOST_UNSEEN_WORK]->ones != UINT64_MAX;
+}
+
 static bool is_running(const segment *seg, uint64_t address)
 {
     const entered_call *each = seg->explored.calls;
@@ -68,7 +77,8 @@ static bool is_running(const segment *seg, uint64_t address)
     return each;
 }
 
-static bool is_needed(const segment *seg, const callee *called, const call_site *call, bool is_blamed)
+static bool is_needed(const segment *seg, const state *now, const callee *called, const call_site *call,
+                      bool is_blamed)
 {
     if (seg->mode == SEGMENT_PROBE) {
         const entered_call *calls = seg->explored.calls;
@@ -76,7 +86,7 @@ static bool is_needed(const segment *seg, const callee *called, const call_site 
                census_of(seg->worker, call->target, PROBE_BUDGET)->writes_msr;
     }
     const census *seen = callee_census(seg, call->target);
-    if (callee_defies_summary(called))
+    if (callee_defies_summary(seg, now, called) || may_raise_work(seg, now, called))
         return true;
     if (callee_rule_assumes(&called->rule) && !called->rule.edits_frame)
         return false;
@@ -100,13 +110,13 @@ static call_plan plan_call(void *context, segment *seg, state *now, const call_s
     const bool may_be_handler = !builds_frame && !seg->explored.calls &&
                                 (!seen->complete || !seg->summaries.count) && called->effects.stores &&
                                 !called->effects.exits;
-    plan.edits_frame =
-        reason == ENTER_FOR_EFFECTS || (!reason && may_be_handler && callee_defies_summary(called));
+    plan.edits_frame = reason == ENTER_FOR_EFFECTS || may_raise_work(seg, now, called) ||
+                       (!reason && may_be_handler && callee_defies_summary(seg, now, called));
     if (!callee_fixed_target(seg, call))
         return plan;
     term asked = called->rule.enter ? formula_holds(seg, NULL, called->rule.enter, NULL, NULL) : NULL;
     if (!asked || (builds_frame && !term_is_false(asked)))
-        plan.entered = segment_truth(seg, builds_frame || is_needed(seg, called, call, reason));
+        plan.entered = segment_truth(seg, builds_frame || is_needed(seg, now, called, call, reason));
     /* From the kernel, only what is entered on every machine matters: the rest is exit work. */
     else if (!seg->entry->from_kernel || term_is_constant(asked))
         plan.entered = asked;

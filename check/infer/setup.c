@@ -17,6 +17,18 @@ typedef struct {
 static const msr STAR = {MSR_STAR, "STAR", "star", 0xffffffff00000000};
 static const msr FMASK = {MSR_FMASK, "FMASK", "fmask", 0xffffffff};
 
+/* A write that is constant in only some bits settles nothing, and may still belie what was settled. To mask
+ * more flags is harmless. */
+static void find_belying_write(check_target *target, msr_write_list writes, const msr *which, uint64_t value)
+{
+    EACH(write, writes) {
+        const uint64_t differs = (write->value ^ value) & write->known & which->used;
+        if (write->index == which->index && (which == &FMASK ? differs & value : differs))
+            target->belied = arena_printf(target->pool, "%s changes %s, which belies `msrs`",
+                                          target_locate(target, target->pool, write->address), which->name);
+    }
+}
+
 /* `stated` is the profile's line, whose value is in `*value`; or NULL. */
 static bool settle(check_target *target, msr_write_list writes, const msr *which, const ini_setting *stated,
                    uint64_t *value, GError **error)
@@ -44,6 +56,7 @@ static bool settle(check_target *target, msr_write_list writes, const msr *which
         }
         first = first ? first : write;
     }
+    find_belying_write(target, writes, which, *value);
     return stated || first ||
            fail(error,
                 "%s: no constant write of %s was found; give `%s` under [machine] with --profile (`exitproof "

@@ -44,8 +44,14 @@ const callee *callee_at(const segment *seg, uint64_t address)
     return known;
 }
 
-const char *callee_defies_summary(const callee *called)
+const char *callee_defies_summary(const segment *seg, const state *now, const callee *called)
 {
+    int64_t offset;
+    for (field each = 0; each < FIELD_RIP; each++) {
+        if (called->effects.flags_through & FIELD_BIT(each) &&
+            layout_holds(seg, now, now->word[each], &offset))
+            return "this callee loads the flags from the frame, and it could not be entered";
+    }
     if (called->effects.is_unbalanced)
         return "this callee does not return to its caller with the stack as it was, and it could not be "
                "entered";
@@ -166,8 +172,8 @@ void callee_summarise(void *context, state *now, const call_site *call)
     list_add(seg->pool, &seg->summaries,
              {seg->explored.at->address, call->target, state_copy(seg->space, now), {0}});
     callee_effects effects = address ? called->effects : CALLEE_UNREAD;
-    if (seg->mode != SEGMENT_PROBE && callee_defies_summary(called))
-        path_end(&seg->explored, now, NULL, END_INCOMPLETE, callee_defies_summary(called));
+    if (seg->mode != SEGMENT_PROBE && callee_defies_summary(seg, now, called))
+        path_end(&seg->explored, now, NULL, END_INCOMPLETE, callee_defies_summary(seg, now, called));
     if (called->rule.returns == CHOICE_NO || !effects.returns)
         path_end(&seg->explored, now, NULL, END_NO_RETURN, NULL);
     if (called->rule.edits_frame == EDITS_ALWAYS && seg->mode == SEGMENT_UNTOUCHED && !path_is_over(now)) {

@@ -17,7 +17,7 @@ const callee *callee_at(const segment *seg, uint64_t address);
 /* True if the profile promises something of it that a summary may rest on. */
 bool callee_rule_assumes(const call_rule *stated);
 /* Why no summary would be true of it, or NULL. */
-const char *callee_defies_summary(const callee *called);
+const char *callee_defies_summary(const segment *seg, const state *now, const callee *called);
 /* The target of the current call as far as the file can tell: the kernel repoints a static call as it runs.
  */
 uint64_t callee_fixed_target(const segment *seg, const call_site *call);

@@ -64,6 +64,8 @@ void premises_watch_arrival(segment *seg, state *now)
                            target_locate(seg->target, seg->pool, writer)));
     if (decoded->flow != FLOW_EXIT || seg->entry->from_kernel)
         return;
+    if (seg->target->belied)
+        belie(seg, now, NULL, seg->target->belied);
     if (seg->swaps_gs)
         watch_other_gs(seg, now);
     if (decoded->exit != EXIT_IRETQ)

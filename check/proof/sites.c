@@ -129,6 +129,21 @@ site_list sites_find(arena *pool, const image *kernel)
     return count.found;
 }
 
+/* A register that was set before the run began may point at the words that it pushes. A string copy is left
+ * to `regions`: start-up code copies itself between its pushes and its far return. */
+static bool stores_blindly(segment *seg, const event *store)
+{
+    if (store->at->decoded->decoded.attributes & ZYDIS_ATTRIB_HAS_REP &&
+        store->at->decoded->decoded.meta.category == ZYDIS_CATEGORY_STRINGOP)
+        return false;
+    const term_list roots = space_roots(seg->space, store->value[0]);
+    for (field each = 0; each < FIELD_RIP; each++) {
+        if (each != FIELD_RSP && list_has(roots, seg->initial->word[each]))
+            return true;
+    }
+    return false;
+}
+
 /* Every kind of return has CS as its second word. */
 static bool pushes_kernel_cs(const check_target *target, check_worker *worker, uint64_t start, uint64_t exit)
 {
@@ -136,13 +151,16 @@ static bool pushes_kernel_cs(const check_target *target, check_worker *worker, u
     g_autoptr(segment) seg = segment_run(target, worker, &entry, SEGMENT_ANY_FRAME, (advisor){0});
     bool pushes = false;
     SEGMENT_EACH(each, seg) {
+        if (each->kind == EVENT_STORE && stores_blindly(seg, each))
+            return false;
         if (each->kind != EVENT_END)
             continue;
         if (each->at->address != exit || !each->snapshot)
             return false;
         term slot =
             term_with(OP_ADD, each->snapshot->word[FIELD_RSP], each->at->decoded->decoded.operand_width / 8);
-        pushes = (memory_load(seg->space, each->snapshot, slot, 2)->zeros & 3) == 3;
+        term ring = term_resize(memory_load(seg->space, each->snapshot, slot, 2), 2);
+        pushes = segment_decide(seg, term_not(term_is(ring, 0))) == ANSWER_UNSATISFIABLE;
         if (!pushes)
             return false;
     }

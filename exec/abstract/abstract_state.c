@@ -37,6 +37,8 @@ unsigned abstract_kind(const abstract_domain *domain, term value)
         return term_is_constant(value) ? taint_of(domain->sources, value) : value->tags;
     if (value->op == OP_ITE)
         return abstract_kind(domain, value->operand[1]) & abstract_kind(domain, value->operand[2]);
+    if (value->op == OP_OR) /* as RDMSR's halves are joined */
+        return value->tags & IS_ADDRESS;
     if (value->op == OP_ADD)
         return abstract_kind(domain, value->operand[0]) | abstract_kind(domain, value->operand[1]);
     const bool lowers = value->op == OP_SUB ? !abstract_kind(domain, value->operand[1])
@@ -82,6 +84,7 @@ bool abstract_join(const abstract_domain *domain, abstract_state *into, const ab
         changed |= join_register(domain, into, i, other->cpu[i]);
     for (unsigned i = into->slots.count; i-- > 0;) {
         term theirs = abstract_load(other, into->slots.at[i].address);
+        theirs = theirs && theirs->width == into->slots.at[i].word.value->width ? theirs : NULL;
         changed |= !theirs || join_word(domain, &into->slots.at[i].word, theirs);
         if (!theirs)
             into->slots.at[i] = into->slots.at[--into->slots.count];
@@ -101,17 +104,15 @@ term abstract_load(const abstract_state *now, term address)
 void abstract_store(const abstract_domain *domain, abstract_state *now, term address, term value,
                     unsigned size)
 {
-    term old = value && size < 8 ? abstract_load(now, address) : NULL;
-    if (old) {
-        abstract_store(domain, now, address, term_concat(term_extract(old, size * 8, 64 - size * 8), value),
-                       8);
-        return;
-    }
+    term old = value ? abstract_load(now, address) : NULL;
+    if (old && old->width > value->width)
+        value = term_concat(term_extract(old, value->width, old->width - value->width), value);
     for (unsigned i = now->slots.count; i-- > 0;) {
         term apart = term_binary(OP_SUB, now->slots.at[i].address, address);
-        if (term_is_constant(apart) && apart->value + 7 < size + 7)
+        const unsigned before = now->slots.at[i].word.value->width / 8 - 1;
+        if (term_is_constant(apart) && apart->value + before < size + before)
             now->slots.at[i] = now->slots.at[--now->slots.count];
     }
-    if (value && size == 8)
+    if (value)
         list_add(domain->pool, &now->slots, {address, {value, false}});
 }

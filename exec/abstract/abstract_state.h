@@ -44,7 +44,7 @@ term abstract_unknown(const abstract_domain *domain, unsigned width);
 /* The IS_* tags that hold of a pointer. */
 unsigned abstract_kind(const abstract_domain *domain, term value);
 bool abstract_is_at_most_entry_if(const abstract_domain *domain, term enabled);
-/* NULL unless a whole slot is known to be there. */
+/* The slot that is known to begin there, of whatever width; or NULL. */
 term abstract_load(const abstract_state *now, term address);
 /* `value` may be NULL, for a write of `size` unknown bytes. */
 void abstract_store(const abstract_domain *domain, abstract_state *now, term address, term value,

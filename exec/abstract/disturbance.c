@@ -35,6 +35,7 @@ bool disturbs_by_step(const abstract_domain *domain, const instruction *decoded,
     return after[CPU_SYSTEM_FLAGS]->ones & (FLAG_MASK(FLAG_NT) | FLAG_MASK(FLAG_TF)) ||
            loads_kernel_selector(decoded, before) ||
            (after[CPU_GS_BASE] == domain->entry[CPU_GS_BASE] &&
-            abstract_kind(domain, after[CPU_OTHER_GS_BASE])) ||
+            (abstract_kind(domain, after[CPU_OTHER_GS_BASE]) ||
+             after[CPU_OTHER_GS_BASE]->tags & IS_ADDRESS)) ||
            (after[CPU_CR3] != before[CPU_CR3] && turns_cr3(domain, after[CPU_CR3]));
 }

@@ -38,12 +38,12 @@ typedef struct {
     result_effect result;
 
     /* These are seen in its code, and their absence proves nothing. */
-    bool is_unbalanced;    /* it returns elsewhere than to its caller, or with another RSP */
-    bool moves_gs;         /* it may return with another GS base */
-    bool disturbs_machine; /* see disturbance.h */
-    bool loads_fixed_cr3;  /* from a fixed or per-CPU word, where a kernel may keep the user's */
-    bool exits;            /* it has an exit instruction */
-    field_set msr_indices; /* the registers in which it is told an MSR to write */
+    bool is_unbalanced;      /* it returns elsewhere than to its caller, or with another RSP */
+    bool moves_gs;           /* it may return with another GS base */
+    bool disturbs_machine;   /* see disturbance.h */
+    bool loads_fixed_cr3;    /* from a fixed or per-CPU word, where a kernel may keep the user's */
+    bool exits;              /* it has an exit instruction */
+    field_set flags_through; /* the registers that point to where it takes a value for POPF from */
     /* A bit for each word that it writes, from where a register points at the call. */
     uint64_t words_at[REGISTER_COUNT];
 } callee_effects;
