@@ -18,8 +18,8 @@ typedef struct {
     char *profile, *old_profile, *new_profile, *map;
     char **entries;
     bool mutate;
-    uint64_t jobs, max_steps;
     unsigned time_limit;
+    uint64_t jobs, max_steps;
     char *linux_source;
     bool no_cache;
     char *emulator;

@@ -5,9 +5,9 @@
 . tests/kernels/lib.sh
 
 # A way into the tail that no entry takes.
-for door in 'jmp fast' 'test %eax, %eax; jz fast; ret' 'call fast' 'jmp slow - 3' 'jmp slow' '.skip 200, 0x90; jmp fast' \
+for side_entry in 'jmp fast' 'test %eax, %eax; jz fast; ret' 'call fast' 'jmp slow - 3' 'jmp slow' '.skip 200, 0x90; jmp fast' \
   '.section .init.text, "ax"; other: jmp fast'; do
-  variant unknown ELSEWHERE="fork: $door"
+  variant unknown ELSEWHERE="fork: $side_entry"
   expect_output '(fork|other).* leads past the exit decision'
 done
 variant unknown TEST_SS='late: cmpq $0x2b, SS(%rsp); jne slow' ELSEWHERE='fork: jmp late'
@@ -19,7 +19,7 @@ variant proved TEST_SS='cmpq $0x2b, SS(%rsp); je fast; jmp slow; .p2align 6'
 variant proved ELSEWHERE='.section .rodata; .byte 0xe9; .long fast - . - 4'
 variant proved ELSEWHERE='other: .byte 0x48, 0xb8, 0, 0, 0, 0xe9; .long fast - . - 4; ret'
 
-# Code behind a branch that cannot be taken is no door, unless there is another way to it.
+# Code behind a branch that cannot be taken is no side entry, unless there is another way to it.
 to_kernel='testb $3, CS(%rsp); jz kernel; restore; swapgs; 1: iretq; kernel: restore; jmp 1b'
 variant proved SLOW="$to_kernel"
 variant unknown SLOW="$to_kernel" ELSEWHERE='trap: jmp kernel'

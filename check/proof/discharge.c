@@ -186,6 +186,7 @@ static void discharge_exits(entry_result *result)
     segment *seg = result->any_frame;
     const answer is_cut = seg->advice.cut ? segment_decide(seg, seg->at_cut.taken) : ANSWER_UNSATISFIABLE;
     result->onward = is_cut == ANSWER_UNSATISFIABLE ? NULL : seg->advice.cut->onward;
+    g_assert(!result->onward || (entry_verdict(result->onward) == VERDICT_PROVED && !result->untouched));
     bool has_fast_exit = false;
     EACH(paths, seg->exits) {
         const answer reached = segment_decide(seg, paths->taken);

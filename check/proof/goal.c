@@ -15,6 +15,7 @@ void goal_discharge(goal *claim, violation_list violations, arena *pool)
 {
     g_assert(claim->status == GOAL_OPEN && !claim->doubts.count);
     EACH(each, violations) {
+        g_assert(each->when->width == 0 && each->when->store == each->seg->facts->store);
         doubt raised = {each->finding, each->at, each->quotes};
         if (each->inconclusive && !is_news(claim, &raised))
             continue;

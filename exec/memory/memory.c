@@ -27,6 +27,7 @@ static unsigned find(const state *now, place at, bool *found)
 
 static void set_word(address_space *space, state *now, place at, term value)
 {
+    g_assert(at.offset % 8 == 0 && value->width == 64); /* so the cells of one region never overlap */
     bool found;
     const unsigned index = find(now, at, &found);
     state_own_cells(space, now);
@@ -218,10 +219,10 @@ static void store_choice(address_space *space, state *now, term address, term va
         store_choice(space, now, arm_address(at, 2), value, term_and(path, term_not(choice)), depth - 1);
         return;
     }
-    term when = path == now->path ? term_truth(space->store, true) : term_given(path, now->path);
-    if (!term_is_true(when))
-        value = term_ite(when, value, load_at(space, now, at, value->width / 8));
-    store_at(space, now, at, value, when);
+    term condition = path == now->path ? term_truth(space->store, true) : term_given(path, now->path);
+    if (!term_is_true(condition))
+        value = term_ite(condition, value, load_at(space, now, at, value->width / 8));
+    store_at(space, now, at, value, condition);
 }
 
 void memory_store(address_space *space, state *now, term address, term value)

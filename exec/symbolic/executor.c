@@ -12,6 +12,7 @@ void path_end(executor *run, state *now, term when, end_reason reason, const cha
     term ended = when ? term_and(now->path, when) : now->path;
     if (term_is_false(ended))
         return;
+    g_assert(text || (reason != END_INCOMPLETE && reason != END_UNMODELLED));
     event *logged = executor_log(run, EVENT_END, ended);
     logged->code = reason;
     logged->text = text;

@@ -21,7 +21,7 @@ typedef struct {
     const char *user; /* a function that only a kernel with this table has */
 } table_form;
 
-/* The size of the branch or NOP that a table lists. Anything else there is trouble for its site. */
+/* The size of the branch or NOP that a table lists. Anything else there leaves its site unsupported. */
 static uint8_t branch_size(const image *kernel, uint64_t address)
 {
     size_t available = 0;

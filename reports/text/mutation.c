@@ -27,7 +27,7 @@ static const char *heading_of(page *out, const node *mutant)
                         effects(out, mutant, "outside", true));
 }
 
-/* Mutants with the same fate are listed together. */
+/* Mutants with the same result are listed together. */
 static void show_mutants(page *out, const node *mutation, const char *result)
 {
     GPtrArray *headings = arena_pointers(out->pool);

@@ -94,9 +94,9 @@ static void sysret(execution *run)
     term *word = result->state.word;
 
     if (instruction == EXIT_SYSRETQ) {
-        const term wild = not_canonical(run, rcx);
-        fault_if(run, RULE_SYSRET_NONCANONICAL_INTEL, term_and(intel, wild), VECTOR_GP, run->zero);
-        result->fetch_faults = by_rule(run, RULE_SYSRET_NONCANONICAL_AMD, term_and(cpu->amd, wild));
+        const term noncanonical = not_canonical(run, rcx);
+        fault_if(run, RULE_SYSRET_NONCANONICAL_INTEL, term_and(intel, noncanonical), VECTOR_GP, run->zero);
+        result->fetch_faults = by_rule(run, RULE_SYSRET_NONCANONICAL_AMD, term_and(cpu->amd, noncanonical));
         word[FIELD_RIP] = rcx;
     } else {
         word[FIELD_RIP] = clear_bits(run, RULE_SYSRETL_TRUNCATES, rcx, ~(uint64_t)UINT32_MAX);

@@ -10,7 +10,8 @@ static void visit_sites(const image *kernel, const image_section *code)
         if (site) {
             g_assert(site->length > 0 && code->address + at - site->address < site->length);
             g_assert(site->variant_count > 0 && site->variants[site->variant_count - 1].condition_count == 0);
-            g_ptr_array_unref(patch_sites_from(kernel, site->variants[0].source));
+            g_autoptr(arena) pool = arena_new();
+            patch_sites_from(pool, kernel, site->variants[0].source);
             g_free(image_locate(kernel, site->address));
         }
         at = site ? site->address + site->length - code->address : at + 1;
