@@ -11,6 +11,7 @@ for respell in 'rol $17, %rdx; ror $17, %rdx' 'neg %rdx; not %rdx; inc %rdx'; do
 done
 variant proved ENTER='swapgs; mov %rsp, SCRATCH; mov $stack, %rsp' ELSEWHERE='.bss; .skip 4096; stack:' \
   BEFORE_GUARD='rolq $16, RBX(%rsp); rorq $16, RBX(%rsp)'
+variant proved SAVE='save; rolq $1, RFLAGS(%rsp); rolq $63, RFLAGS(%rsp)'
 variant equivalence TEST_CS='mov %rsp, %rdx; rol $17, %rdx; ror $16, %rdx; cmpq $USER_CS, CS(%rdx); jne slow'
 
 index='mov %gs:16, %eax; and $3, %eax'

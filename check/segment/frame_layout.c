@@ -3,6 +3,7 @@
 #include "check/segment/formula.h"
 #include "exec/abstract/callee_effects.h"
 #include "exec/memory/memory.h"
+#include "smt/term/rewrite.h"
 
 #include <string.h>
 
@@ -21,8 +22,14 @@ bool layouts_equal(const frame_layout *a, const frame_layout *b)
 bool layout_is_users(const segment *seg, term word, field which)
 {
     term value = seg->user.word[which];
-    return word && (word == value ||
-                    (seg->entry->rule.via != VIA_SYSCALL && word == term_resize(term_resize(value, 32), 64)));
+    if (!word || word == value)
+        return word;
+    if (seg->entry->rule.via != VIA_SYSCALL && word == term_resize(term_resize(value, 32), 64))
+        return true;
+    const term_list variables = word->operand[0] ? term_variables(word) : (term_list){0};
+    term own = term_only_variable(value);
+    return list_has(variables, own) && solver_decide(seg->worker->prover, term_not(term_equal(word, value)),
+                                                     NULL) == ANSWER_UNSATISFIABLE;
 }
 
 static bool read_offset(segment *seg, const formula *given, uint64_t *offset)
