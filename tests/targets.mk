@@ -9,7 +9,7 @@ SECONDS ?= 600
 
 SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 # Left out of `make sanitize`: tests that spend their time in other programs.
-UNSANITIZED := hooks|install|memory|patching|prove_target|setup
+UNSANITIZED := hooks|memory|patching|prove_target|setup
 
 .PHONY: quick test slow-test soak test-programs sanitize fuzz fuzz-programs lint lint-files
 
