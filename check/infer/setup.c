@@ -1,6 +1,7 @@
 #include "check/infer/setup.h"
 
 #include "check/infer/census.h"
+#include "check/infer/tables.h"
 #include "check/segment/formula.h"
 #include "check/segment/target_read.h"
 
@@ -122,6 +123,7 @@ bool setup_complete(check_target *target, check_worker *worker, GError **error)
      */
     if (solver_out_of_time(worker->prover))
         return true;
+    tables_read(target, worker);
     if (!setup_choose_entries(target, writes, error))
         return false;
     const choice stated = target->rules->machine.swaps_gs;

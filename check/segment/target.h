@@ -5,6 +5,7 @@
 #include "exec/flow/store_index.h"
 #include "smt/solver/solver.h"
 #include "spec/language/profile.h"
+#include "spec/x86/tables.h"
 
 #include <inttypes.h>
 
@@ -42,6 +43,7 @@ typedef struct {
     const profile *rules;
     const check_options *options;
     machine_facts facts;
+    machine_tables tables;
     uint64_t fmask;
     bool swaps_gs;         /* so no entry may use the base that it arrives with */
     bool lacks_pcids;      /* it writes CR4, and never sets PCIDE */

@@ -1,4 +1,4 @@
-/* The MSRs, and the bit of CR4, that steer entries and exits. */
+/* The MSRs, and the bits of CR4, that steer entries and exits. */
 #pragma once
 
 #define MSR_SYSENTER_CS 0x174U
@@ -13,4 +13,4 @@
 #define MSR_GS_BASE 0xc0000101U
 #define MSR_KERNEL_GS_BASE 0xc0000102U
 
-enum { CR4_PCIDE = 17 };
+enum { CR4_FSGSBASE = 16, CR4_PCIDE = 17, CR4_SMAP = 21 };

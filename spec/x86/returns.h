@@ -3,12 +3,11 @@
 #pragma once
 
 #include "spec/x86/frame.h"
+#include "spec/x86/gate.h"
 #include "spec/x86/machine.h"
 #include "spec/x86/rule.h"
 
 typedef enum { EXIT_SYSRETQ, EXIT_SYSRETL, EXIT_SYSEXITQ, EXIT_SYSEXITL, EXIT_IRETQ } exit_instruction;
-
-enum { VECTOR_DB = 1, VECTOR_UD = 6, VECTOR_NP = 11, VECTOR_SS = 12, VECTOR_GP = 13 };
 
 typedef struct {
     exit_instruction instruction;

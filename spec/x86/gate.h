@@ -1,0 +1,34 @@
+/* The gates of the IDT, and the events that each vector stands for. */
+#pragma once
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    VECTOR_DB = 1,
+    VECTOR_NMI = 2,
+    VECTOR_UD = 6,
+    VECTOR_DF = 8,
+    VECTOR_NP = 11,
+    VECTOR_SS = 12,
+    VECTOR_GP = 13,
+    VECTOR_MC = 18,
+    FIRST_INTERRUPT = 32,
+    VECTOR_COUNT = 256
+};
+enum { GATE_SIZE = 16, IST_COUNT = 7 };
+
+typedef struct {
+    bool present;
+    enum { GATE_INVALID, GATE_INTERRUPT, GATE_TRAP } type;
+    unsigned dpl, ist;
+    uint16_t selector;
+    uint64_t address;
+} gate;
+
+/* From a gate's two words. */
+gate gate_decode(uint64_t low, uint64_t high);
+
+/* True if the CPU pushes an error code when it raises this exception. INT n never does. */
+bool vector_has_error_code(unsigned vector);
+/* True if no processor raises it, so that only INT n gets there. */
+bool vector_is_reserved(unsigned vector);
