@@ -35,7 +35,47 @@ static const char *const NAMES[RULE_COUNT] = {
     [RULE_IRET_TRAPS_FIRST] = "iret-traps-first",
 };
 
+static const char *const DELIVERY_NAMES[DELIVERY_RULE_COUNT] = {
+    [RULE_SYSCALL32_UNDEFINED_INTEL] = "syscall32-undefined-intel",
+    [RULE_SYSCALL_SAVES_RIP] = "syscall-saves-rip",
+    [RULE_SYSCALL_SAVES_FLAGS] = "syscall-saves-flags",
+    [RULE_SYSCALL_CLEARS_RF] = "syscall-clears-rf",
+    [RULE_SYSCALL_MASKS_FLAGS] = "syscall-masks-flags",
+    [RULE_SYSCALL_KEEPS_BIT_1] = "syscall-keeps-bit-1",
+    [RULE_SYSCALL_CS_RPL] = "syscall-cs-rpl",
+    [RULE_SYSCALL_TRAPS_FIRST] = "syscall-traps-first",
+    [RULE_SYSENTER_UNDEFINED_AMD] = "sysenter-undefined-amd",
+    [RULE_SYSENTER_NULL_CS] = "sysenter-null-cs",
+    [RULE_SYSENTER_CS_RPL] = "sysenter-cs-rpl",
+    [RULE_SYSENTER_CLEARS_IF] = "sysenter-clears-if",
+    [RULE_SYSENTER_CLEARS_RF] = "sysenter-clears-rf",
+    [RULE_SYSENTER_LOADS_RSP] = "sysenter-loads-rsp",
+    [RULE_SYSENTER_TRAPS_FIRST] = "sysenter-traps-first",
+    [RULE_GATE_TYPE] = "gate-type",
+    [RULE_GATE_DPL] = "gate-dpl",
+    [RULE_GATE_DPL_SPARES_HARDWARE] = "gate-dpl-spares-hardware",
+    [RULE_GATE_ABSENT] = "gate-absent",
+    [RULE_GATE_EXTERNAL_BIT] = "gate-external-bit",
+    [RULE_GATE_DOUBLE_FAULT] = "gate-double-fault",
+    [RULE_GATE_ERROR_CODE] = "gate-error-code",
+    [RULE_GATE_RSP0] = "gate-rsp0",
+    [RULE_GATE_IST] = "gate-ist",
+    [RULE_GATE_ALIGNS_STACK] = "gate-aligns-stack",
+    [RULE_GATE_CLEARS_TF] = "gate-clears-tf",
+    [RULE_GATE_CLEARS_NT] = "gate-clears-nt",
+    [RULE_GATE_CLEARS_RF] = "gate-clears-rf",
+    [RULE_GATE_CLEARS_IF] = "gate-clears-if",
+    [RULE_GATE_TRAP_KEEPS_IF] = "gate-trap-keeps-if",
+    [RULE_GATE_CS_RPL] = "gate-cs-rpl",
+    [RULE_GATE_NULL_SS] = "gate-null-ss",
+};
+
 const char *rule_name(rule which)
 {
     return NAMES[which];
+}
+
+const char *delivery_rule_name(delivery_rule which)
+{
+    return DELIVERY_NAMES[which];
 }

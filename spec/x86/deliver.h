@@ -4,6 +4,7 @@
 #include "spec/x86/frame.h"
 #include "spec/x86/gate.h"
 #include "spec/x86/machine.h"
+#include "spec/x86/rule.h"
 
 typedef enum {
     BY_SYSCALL,   /* from 64-bit code */
@@ -23,17 +24,23 @@ typedef struct {
     term target; /* LSTAR, CSTAR or SYSENTER_EIP */
     /* SYSENTER_ESP; or the TSS's RSP0, then its ISTs. Only the one that the event takes is read. */
     term stacks[1 + IST_COUNT];
+    rule_set omitted; /* for tests of the tests: the model without these rules */
 } entry_event;
 
 typedef struct {
     term faults; /* truth: another event is raised in its place, and the rest means nothing */
+    /* Of the first check that may fail. A #DF in place of a #DF stands for shutdown. */
     unsigned fault_vector;
     uint64_t fault_code;
 
     frame state;                      /* as the first instruction finds it */
     term pushed[IRET_WORD_COUNT + 1]; /* from RSP up */
     unsigned pushed_count;
+    term traps_first; /* truth: a single-step #DB comes before the first instruction */
+
+    rule_set rules; /* those that shaped it; on variables, those that may */
 } delivery;
 
-/* `interrupted` has the RIP and RFLAGS that are to be returned to. */
+/* `interrupted` has the RIP and RFLAGS that are to be returned to. A gate is taken to name ring 0's 64-bit
+ * code and a canonical address, and the stack to be mapped. */
 delivery deliver(const machine *cpu, const frame *interrupted, const entry_event *event);

@@ -4,13 +4,17 @@
 #include <stdint.h>
 
 enum {
+    VECTOR_DE = 0,
     VECTOR_DB = 1,
     VECTOR_NMI = 2,
+    VECTOR_BP = 3,
+    VECTOR_OF = 4,
     VECTOR_UD = 6,
     VECTOR_DF = 8,
     VECTOR_NP = 11,
     VECTOR_SS = 12,
     VECTOR_GP = 13,
+    VECTOR_PF = 14,
     VECTOR_MC = 18,
     FIRST_INTERRUPT = 32,
     VECTOR_COUNT = 256
@@ -30,5 +34,7 @@ gate gate_decode(uint64_t low, uint64_t high);
 
 /* True if the CPU pushes an error code when it raises this exception. INT n never does. */
 bool vector_has_error_code(unsigned vector);
+/* True if a #GP or #NP in delivering this exception makes a double fault. */
+bool vector_escalates(unsigned vector);
 /* True if no processor raises it, so that only INT n gets there. */
 bool vector_is_reserved(unsigned vector);

@@ -1,8 +1,9 @@
-/* The rules of the return instructions by name, so that a test can show each one reached, or leave it out. */
+/* The model's rules by name, so that a test can show each one reached, or leave it out. */
 #pragma once
 
 #include <stdint.h>
 
+/* Of the return instructions. */
 typedef enum {
     RULE_SYSRET_NONCANONICAL_INTEL,
     RULE_SYSRET_NONCANONICAL_AMD,
@@ -39,5 +40,43 @@ typedef enum {
     RULE_COUNT
 } rule;
 
+/* Of the ways into ring 0. */
+typedef enum {
+    RULE_SYSCALL32_UNDEFINED_INTEL,
+    RULE_SYSCALL_SAVES_RIP,
+    RULE_SYSCALL_SAVES_FLAGS,
+    RULE_SYSCALL_CLEARS_RF,
+    RULE_SYSCALL_MASKS_FLAGS,
+    RULE_SYSCALL_KEEPS_BIT_1,
+    RULE_SYSCALL_CS_RPL,
+    RULE_SYSCALL_TRAPS_FIRST,
+    RULE_SYSENTER_UNDEFINED_AMD,
+    RULE_SYSENTER_NULL_CS,
+    RULE_SYSENTER_CS_RPL,
+    RULE_SYSENTER_CLEARS_IF,
+    RULE_SYSENTER_CLEARS_RF,
+    RULE_SYSENTER_LOADS_RSP,
+    RULE_SYSENTER_TRAPS_FIRST,
+    RULE_GATE_TYPE,
+    RULE_GATE_DPL,
+    RULE_GATE_DPL_SPARES_HARDWARE,
+    RULE_GATE_ABSENT,
+    RULE_GATE_EXTERNAL_BIT,
+    RULE_GATE_DOUBLE_FAULT,
+    RULE_GATE_ERROR_CODE,
+    RULE_GATE_RSP0,
+    RULE_GATE_IST,
+    RULE_GATE_ALIGNS_STACK,
+    RULE_GATE_CLEARS_TF,
+    RULE_GATE_CLEARS_NT,
+    RULE_GATE_CLEARS_RF,
+    RULE_GATE_CLEARS_IF,
+    RULE_GATE_TRAP_KEEPS_IF,
+    RULE_GATE_CS_RPL,
+    RULE_GATE_NULL_SS,
+    DELIVERY_RULE_COUNT
+} delivery_rule;
+
+/* Holds rules of one kind. */
 typedef uint64_t rule_set;
 #define RULE_BIT(which) ((rule_set)1 << (which))
