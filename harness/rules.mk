@@ -7,9 +7,10 @@ GUEST := $(BUILD)/guest/harness/guest
 GUEST_RUNTIME := $(addprefix $(GUEST)/,start.o launch.o traps.o paging.o)
 .SECONDARY: $(GUEST_RUNTIME) $(GUEST)/program.ld
 
-DATA += harness/boot.rom harness/trials.guest harness/runs.guest
+DATA += harness/boot.rom harness/trials.guest harness/runs.guest harness/entries.guest
 $(BUILD)/share/harness/trials.guest: $(addprefix $(GUEST)/,trials.o probe.o stubs.o)
 $(BUILD)/share/harness/runs.guest: $(addprefix $(GUEST)/,runs.o stepper.o probe.o stubs.o)
+$(BUILD)/share/harness/entries.guest: $(addprefix $(GUEST)/,entries.o causes.o probe.o stubs.o)
 
 test-programs: $(BUILD)/share/tests/unruly.guest
 $(BUILD)/share/tests/unruly.guest: $(BUILD)/guest/tests/guest/unruly.o

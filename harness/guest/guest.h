@@ -21,6 +21,12 @@ uint64_t *guest_descriptor(uint16_t selector);
 /* Runs in ring 0 from this state until the first exception or interrupt, in any ring. The result is valid
  * until the next launch. */
 const guest_trap *guest_launch(const guest_state *from);
+/* Likewise, in the ring and mode of these selectors. */
+const guest_trap *guest_launch_in(const guest_state *from, uint64_t cs, uint64_t ss);
+/* The two words of a vector's gate. Those from GUEST_VECTORS up are empty. */
+uint64_t *guest_gate(uint8_t vector);
+/* Fills the TSS with RSP0 and the seven ISTs, but for one IST that catches traps, which is not `spared`. */
+void guest_set_stacks(const uint64_t stacks[GUEST_STACKS], unsigned spared);
 
 /* paging.c: tables that map the guest's own memory and the APIC, and nothing else until guest_map adds it.
  * `root` is a page. There is one set of tables at a time. */

@@ -5,20 +5,22 @@
 #define TRAP_SIZE SLOT(23)
 
     .text
-    .globl guest_launch
+    .globl guest_launch, guest_launch_in
 guest_launch:
+    mov $GUEST_CODE, %esi
+    mov $GUEST_DATA, %edx
+    cmpq $0, SLOT(18)(%rdi)
+    je guest_launch_in
+    xor %edx, %edx
+guest_launch_in:
     .irp name, rbx, rbp, r12, r13, r14, r15
     push %\name
     .endr
     mov %rsp, launcher_stack
-    mov $GUEST_DATA, %eax
-    cmpq $0, SLOT(18)(%rdi)
-    je 1f
-    xor %eax, %eax
-1:  push %rax
+    push %rdx
     push SLOT(4)(%rdi)
     push SLOT(17)(%rdi)
-    push $GUEST_CODE
+    push %rsi
     push SLOT(16)(%rdi)
     .set index, 0
     .irp name, rax, rcx, rdx, rbx, none, rbp, rsi, none, r8, r9, r10, r11, r12, r13, r14, r15

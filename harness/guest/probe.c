@@ -1,22 +1,17 @@
 #include "harness/guest/probe.h"
 
+#include "harness/guest/apic.h"
 #include "harness/guest/guest.h"
 #include "harness/guest/x86.h"
 
-enum { APIC_EOI = 0xb0, APIC_SPURIOUS = 0xf0, APIC_COMMAND = 0x300 };
-enum { APIC_ENABLED = 0x1ff, APIC_TO_SELF = 0x44000, DR6_STEPPED = 0x4000, DR7_FIRST = 1 };
+enum { DR7_FIRST = 1 };
 
 #define NOWHERE UINT64_C(0xffffa5a5a5a5a5a5)
 
 extern const char wait_for_interrupt[];
 
-static void write_apic(uint64_t offset, uint32_t value)
-{
-    *(volatile uint32_t *)memory_at(APIC_BASE + offset) = value;
-}
-
 /* Bochs flushes its TLB at each write to a debug register, so the breakpoint stays enabled and only moves. */
-static void move_breakpoint(uint64_t address)
+void move_breakpoint(uint64_t address)
 {
     if (read_dr0() != address)
         write_dr0(address);
@@ -58,7 +53,7 @@ static void disarm(const trial *tried, uint8_t vector)
     }
 }
 
-static uint16_t changed_registers(const guest_state *before, const guest_trap *after)
+uint16_t changed_registers(const guest_state *before, const guest_trap *after)
 {
     unsigned changed = 0;
 #pragma GCC unroll 16

@@ -15,7 +15,7 @@
 #include <stdint.h>
 
 enum { GUEST_RAX, GUEST_RCX, GUEST_RDX, GUEST_RSP = 4, GUEST_R11 = 11, GUEST_REGISTERS = 16 };
-enum { GUEST_PAGE = 4096 };
+enum { GUEST_PAGE = 4096, GUEST_STACKS = 8 };
 
 enum {
     VECTOR_DEBUG = 1,

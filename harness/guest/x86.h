@@ -6,7 +6,12 @@
 #define MSR_SPEC_CTRL 0x48U
 #define MSR_PRED_CMD 0x49U
 #define MSR_SYSENTER_CS 0x174U
+#define MSR_SYSENTER_ESP 0x175U
+#define MSR_SYSENTER_EIP 0x176U
 #define MSR_STAR 0xc0000081U
+#define MSR_LSTAR 0xc0000082U
+#define MSR_CSTAR 0xc0000083U
+#define MSR_FMASK 0xc0000084U
 #define MSR_GS_BASE 0xc0000101U
 #define MSR_OTHER_GS_BASE 0xc0000102U
 
@@ -14,6 +19,7 @@
 
 enum { RFLAGS_TF = 1 << 8, RFLAGS_IF = 1 << 9, RFLAGS_RF = 1 << 16 };
 enum { CR4_LA57 = 1 << 12, CR4_PCIDE = 1 << 17 };
+enum { DR6_STEPPED = 1 << 14 };
 
 #define SYSTEM_REGISTER(name)                                           \
     static inline uint64_t read_##name(void)                            \
