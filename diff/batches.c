@@ -1,6 +1,5 @@
 #include "diff/batches.h"
 
-#include "diff/generate.h"
 #include "host/progress.h"
 
 /* Large enough to hide an emulator's start-up, which is about 0.1 s. */
@@ -8,6 +7,8 @@ enum { BATCH_CASES = 50000, DEFAULT_THREAD_LIMIT = 8 };
 
 typedef struct {
     const campaign *plan;
+    batch_runner run;
+    const char *noun;
     platform platforms[PLATFORM_LIMIT];
     unsigned platform_count;
     uint64_t count, batch_count, first_number;
@@ -23,15 +24,12 @@ static uint64_t batch_start(const queue *work, uint64_t batch)
     return batch * (work->count / work->batch_count) + MIN(batch, work->count % work->batch_count);
 }
 
-static void run_batch(const queue *work, uint64_t batch, predictor *oracle, tally *counts, GError **error)
+static void run_batch(const queue *work, uint64_t index, tally *counts, GError **error)
 {
-    const platform where = work->platforms[batch % work->platform_count];
-    const uint64_t start = batch_start(work, batch), count = batch_start(work, batch + 1) - start;
-    g_autofree replay_case *cases = g_new(replay_case, count);
-    generate_cases(work->plan->seed, (uint32_t)batch, where, cases, count);
-    g_autofree observation *seen = cases_run(where, cases, count, work->plan->timeout_seconds, error);
-    for (size_t i = 0; seen && i < count; i++)
-        tally_case(counts, oracle, where, work->first_number + start + i, &cases[i], &seen[i * WAY_COUNT]);
+    const uint64_t start = batch_start(work, index);
+    const case_batch batch = {work->platforms[index % work->platform_count], (uint32_t)index,
+                              work->first_number + start, batch_start(work, index + 1) - start};
+    work->run(work->plan, &batch, counts, error);
 }
 
 static bool take_batch(queue *work, uint64_t *batch)
@@ -49,27 +47,27 @@ static void hand_in(queue *work, const tally *counts, const GError *error)
     if (error && !work->error)
         work->error = g_error_copy(error);
     tally_merge(work->total, counts);
-    progress_show("%s: %" PRIu64 " of %" PRIu64 " cases", emulator_name(work->platforms[0].which),
-                  tally_size(work->total) - work->first_number, work->count);
+    progress_show("%s: %" PRIu64 " of %" PRIu64 " %s", emulator_name(work->platforms[0].which),
+                  tally_size(work->total) - work->first_number, work->count, work->noun);
     g_mutex_unlock(&work->lock);
 }
 
 static void *work_through(void *context)
 {
     queue *const work = context;
-    g_autoptr(predictor) oracle = predictor_new(work->plan->omitted);
     for (uint64_t batch; take_batch(work, &batch);) {
         tally counts = {0};
         g_autoptr(GError) error = NULL;
-        run_batch(work, batch, oracle, &counts, &error);
+        run_batch(work, batch, &counts, &error);
         hand_in(work, &counts, error);
     }
     return NULL;
 }
 
-bool batches_run(const campaign *plan, emulator which, uint64_t count, tally *total, GError **error)
+bool batches_run(const campaign *plan, batch_runner run, const char *noun, emulator which, uint64_t count,
+                 tally *total, GError **error)
 {
-    queue work = {.plan = plan, .count = count, .first_number = tally_size(total), .total = total};
+    queue work = {plan, run, noun, .count = count, .first_number = tally_size(total), .total = total};
     work.platform_count = emulator_platforms(which, work.platforms);
     const uint64_t rounds = (count - 1) / ((uint64_t)BATCH_CASES * work.platform_count) + 1;
     work.batch_count = MIN(count, rounds * work.platform_count);

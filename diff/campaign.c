@@ -3,9 +3,12 @@
 #include "diff/batches.h"
 #include "diff/boundary.h"
 #include "diff/contrast.h"
+#include "diff/entry_tally.h"
+#include "diff/tally.h"
 #include "smt/search/hooks.h"
+#include "spec/text/rule_name.h"
 
-/* Enough generated cases to reach the rules that no SYSRET policy touches. */
+/* Enough generated cases to reach the rules that no SYSRET policy touches, and the entries'. */
 enum { SAMPLE_CASES = 4000 };
 #define SHIPPED_POLICY "complete"
 
@@ -57,15 +60,16 @@ static bool run_boundaries(const campaign *plan, const boundaries *fixed, platfo
     return seen != NULL;
 }
 
-static bool run_emulator(const campaign *plan, const boundaries *fixed, emulator which, tally *counts,
-                         GError **error)
+static bool run_returns(const campaign *plan, const boundaries *fixed, emulator which, tally *counts,
+                        GError **error)
 {
     platform platforms[PLATFORM_LIMIT];
     const unsigned platform_count = emulator_platforms(which, platforms);
     for (unsigned i = 0; fixed->cases && i < platform_count; i++)
         if (!run_boundaries(plan, fixed, platforms[i], counts, error))
             return false;
-    return batches_run(plan, which, plan->cases ? plan->cases : SAMPLE_CASES, counts, error);
+    return batches_run(plan, tally_batch, "returns", which, plan->cases ? plan->cases : SAMPLE_CASES, counts,
+                       error);
 }
 
 static void record_boundaries(node *emulation, const boundaries *fixed)
@@ -79,29 +83,55 @@ static void record_boundaries(node *emulation, const boundaries *fixed)
     }
 }
 
-bool campaign_run(const campaign *plan, node *emulation, GError **error)
+static void conclude(const campaign *plan, node *agreement, const tally *counts, gint64 start)
+{
+    if (plan->timings)
+        node_set_format(agreement, "seconds", "%.3f",
+                        (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC);
+    node_worsen(agreement->parent, counts->cases[MATCH_CONTRADICTED] ? VERDICT_REFUTED : VERDICT_PROVED);
+}
+
+static bool replay_returns(const campaign *plan, node *emulation, GError **error)
 {
     g_autoptr(arena) pool = arena_new();
     boundaries fixed = {0};
     if (!plan->cases && !find_boundaries(pool, plan, &fixed, error))
         return false;
-    node_set_count(emulation, "seed", plan->seed);
-
     tally counts[EMULATOR_COUNT] = {0};
     for (emulator which = 0; which < EMULATOR_COUNT; which++) {
         if (!(plan->emulators & EMULATOR_BIT(which)))
             continue;
         const gint64 start = g_get_monotonic_time();
-        if (!run_emulator(plan, &fixed, which, &counts[which], error))
+        if (!run_returns(plan, &fixed, which, &counts[which], error))
             return false;
-        node *const agreement = tally_record(emulation, which, &counts[which]);
-        if (plan->timings)
-            node_set_format(agreement, "seconds", "%.3f",
-                            (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC);
-        node_worsen(emulation, counts[which].cases[MATCH_CONTRADICTED] ? VERDICT_REFUTED : VERDICT_PROVED);
+        conclude(plan, tally_record(emulation, which, &counts[which]), &counts[which], start);
     }
     if (fixed.cases)
         record_boundaries(emulation, &fixed);
-    tally_record_rules(emulation, counts);
+    for (rule which = 0; which < RULE_COUNT; which++)
+        tally_fill_rule(node_add(emulation, "rule"), rule_name(which), which, counts);
     return true;
+}
+
+static bool replay_entries(const campaign *plan, node *emulation, GError **error)
+{
+    tally counts[EMULATOR_COUNT] = {0};
+    for (emulator which = 0; which < EMULATOR_COUNT; which++) {
+        if (!(plan->emulators & EMULATOR_BIT(which)))
+            continue;
+        const gint64 start = g_get_monotonic_time();
+        if (!batches_run(plan, entry_tally_batch, "entries", which, plan->cases ? plan->cases : SAMPLE_CASES,
+                         &counts[which], error))
+            return false;
+        conclude(plan, entry_tally_record(emulation, which, &counts[which]), &counts[which], start);
+    }
+    for (delivery_rule which = 0; which < DELIVERY_RULE_COUNT; which++)
+        tally_fill_rule(node_add(emulation, "entry-rule"), delivery_rule_name(which), which, counts);
+    return true;
+}
+
+bool campaign_run(const campaign *plan, node *emulation, GError **error)
+{
+    node_set_count(emulation, "seed", plan->seed);
+    return replay_returns(plan, emulation, error) && replay_entries(plan, emulation, error);
 }

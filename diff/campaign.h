@@ -1,4 +1,4 @@
-/* The model of the return instructions, tested against the emulators. */
+/* The model of the returns and of the entries, tested against the emulators. */
 #pragma once
 
 #include "diff/settings.h"

@@ -4,14 +4,10 @@
 #include "diff/deviation.h"
 #include "diff/expectation.h"
 
-/* In the order in which they worsen. */
-typedef enum { MATCH_AGREED, MATCH_KNOWN, MATCH_CONTRADICTED, MATCH_COUNT } match;
-
 typedef struct {
     match result;
-    deviation_set occurred; /* the fewest deviations that explain the observation */
-    deviation_set absent;   /* those that should have shown, and did not */
-    expectation expected;   /* by the model alone */
+    deviation_set occurred, absent; /* as in a `matching` */
+    expectation expected;           /* by the model alone */
 } classification;
 
 classification classify_trial(const question *asked, const effect *predicted, const observation *seen);

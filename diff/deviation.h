@@ -2,6 +2,7 @@
  * deviation excuses one exact observation and no other. */
 #pragma once
 
+#include "diff/match.h"
 #include "diff/predict.h"
 
 typedef struct {
@@ -11,10 +12,6 @@ typedef struct {
     /* Turns the model's prediction into the emulator's; false where the rule has nothing to say. */
     bool (*apply)(const question *asked, effect *predicted);
 } deviation;
-
-enum { DEVIATION_LIMIT = 32 };
-typedef uint32_t deviation_set;
-#define DEVIATION_BIT(index) ((deviation_set)1 << (index))
 
 extern const deviation DEVIATIONS[];
 extern const unsigned DEVIATION_COUNT;

@@ -2,39 +2,13 @@
  * next, and the emulators' known deviations stay a minority. */
 #include "diff/generate.h"
 
+#include "diff/dice.h"
 #include "spec/x86/descriptor.h"
 
 #define FLAT_CODE_64 UINT64_C(0x00affb000000ffff)
 #define FLAT_CODE_32 UINT64_C(0x00cffb000000ffff)
 #define FLAT_DATA UINT64_C(0x00cff3000000ffff)
 #define DESCRIPTOR_LIMIT UINT64_C(0x008f00000000ffff)
-#define HARMLESS_FLAGS UINT64_C(0x240cd5) /* the arithmetic flags, DF, AC and ID */
-
-typedef struct {
-    GRand *source;
-    unsigned address_bits;
-} dice;
-
-static uint64_t any(const dice *roll)
-{
-    const uint64_t high = g_rand_int(roll->source);
-    return high << 32 | g_rand_int(roll->source);
-}
-
-static unsigned below(const dice *roll, unsigned limit)
-{
-    return g_rand_int(roll->source) % limit;
-}
-
-static bool one_in(const dice *roll, unsigned odds)
-{
-    return below(roll, odds) == 0;
-}
-
-static uint64_t sometimes(const dice *roll, unsigned odds, uint64_t bits)
-{
-    return one_in(roll, odds) ? bits : 0;
-}
 
 static uint64_t edge_address(const dice *roll)
 {
@@ -180,8 +154,7 @@ void generate_cases(uint64_t seed, uint32_t stream, platform where, replay_case 
 {
     static const tried_instruction MIX[] = {TRY_SYSRETQ,  TRY_SYSRETQ,  TRY_SYSRETQ, TRY_SYSRETL,
                                             TRY_SYSEXITQ, TRY_SYSEXITL, TRY_IRETQ};
-    const guint32 seeds[] = {(guint32)seed, (guint32)(seed >> 32), stream};
-    g_autoptr(GRand) source = g_rand_new_with_seed_array(seeds, G_N_ELEMENTS(seeds));
+    g_autoptr(GRand) source = dice_source(seed, stream);
     const dice roll = {source, where.la57 ? 57 : 48};
     for (size_t i = 0; i < count; i++) {
         const tried_instruction instruction = MIX[below(&roll, G_N_ELEMENTS(MIX))];

@@ -1,13 +1,22 @@
 /* The terminal view of a replay. */
 #include "reports/text/text.h"
 
-static void show_agreements(page *out, const node *emulation)
+/* The returns and the entries are reported alike, under their own names. */
+typedef struct {
+    const char *agreement, *rule; /* elements */
+    const char *heading, *trial, *case_name;
+} subject;
+
+static const subject RETURNS = {"agreement", "rule", "returns", "return", "case"};
+static const subject ENTRIES = {"entry-agreement", "entry-rule", "entries", "entry", "entry case"};
+
+static void show_agreements(page *out, const node *emulation, const subject *of)
 {
-    const bool timed = node_get(node_child(emulation, "agreement"), "seconds") != NULL;
+    const bool timed = node_get(node_child(emulation, of->agreement), "seconds") != NULL;
     GPtrArray *const rows = text_rows(out);
-    text_row(out, rows, "", "cases", "agreed", "known deviation", "contradicted", timed ? "a second" : "",
-             NULL);
-    NODE_EACH(each, emulation, "agreement") {
+    text_row(out, rows, of->heading, "cases", "agreed", "known deviation", "contradicted",
+             timed ? "a second" : "", NULL);
+    NODE_EACH(each, emulation, of->agreement) {
         const double seconds = g_ascii_strtod(text_get(each, "seconds"), NULL);
         text_row(out, rows, text_get(each, "emulator"), text_get(each, "cases"), text_get(each, "agreed"),
                  text_get(each, "known"), text_get(each, "contradicted"),
@@ -18,7 +27,7 @@ static void show_agreements(page *out, const node *emulation)
     text_table(out, 2, rows);
 }
 
-static void show_deviations(page *out, const node *agreement)
+static void show_deviations(page *out, const node *agreement, const subject *of)
 {
     const char *const emulator = text_get(agreement, "emulator");
     GPtrArray *const rows = text_rows(out);
@@ -29,18 +38,18 @@ static void show_deviations(page *out, const node *agreement)
         if (node_number(known, "absent"))
             text_field(out, 2, "changed", "%s no longer always %s: %s did not occur in %s", emulator,
                        text_of(known), text_get(known, "name"),
-                       text_count(out, node_number(known, "absent"), "return"));
+                       text_count(out, node_number(known, "absent"), of->trial));
     }
     text_table(out, 2, rows);
 }
 
-static void show_contradictions(page *out, const node *agreement)
+static void show_contradictions(page *out, const node *agreement, const subject *of)
 {
     NODE_EACH(each, agreement, "contradiction") {
         text_gap(out);
-        text_line(out, 0, "%s %s case %s (%s, %s bits)", text_get(agreement, "emulator"),
-                  text_coloured(out, VERDICT_REFUTED, "contradicts the model in"), text_get(each, "case"),
-                  text_get(each, "vendor"), text_get(each, "va-bits"));
+        text_line(out, 0, "%s %s %s %s (%s, %s bits)", text_get(agreement, "emulator"),
+                  text_coloured(out, VERDICT_REFUTED, "contradicts the model in"), of->case_name,
+                  text_get(each, "case"), text_get(each, "vendor"), text_get(each, "va-bits"));
         text_field(out, 2, "state", "%s", text_of(each));
         text_field(out, 2, "predicted", "%s", text_get(each, "predicted"));
         text_field(out, 2, "observed", "%s", text_get(each, "observed"));
@@ -64,11 +73,11 @@ static void show_clauses(page *out, const node *emulation)
     show_names(out, "clauses", clauses);
 }
 
-static void show_rules(page *out, const node *emulation)
+static void show_rules(page *out, const node *emulation, const subject *of)
 {
     GPtrArray *const unreached = arena_pointers(out->pool), *const unconfirmed = arena_pointers(out->pool);
     unsigned count = 0;
-    NODE_EACH(each, emulation, "rule") {
+    NODE_EACH(each, emulation, of->rule) {
         count++;
         if (!*text_get(each, "confirmed-by"))
             g_ptr_array_add(node_number(each, "reached") ? unconfirmed : unreached,
@@ -78,6 +87,15 @@ static void show_rules(page *out, const node *emulation)
                count - unreached->len - unconfirmed->len);
     show_names(out, "unconfirmed", unconfirmed);
     show_names(out, "not reached", unreached);
+}
+
+static void show_findings(page *out, const node *emulation, const subject *of)
+{
+    show_rules(out, emulation, of);
+    NODE_EACH(each, emulation, of->agreement)
+        show_deviations(out, each, of);
+    NODE_EACH(each, emulation, of->agreement)
+        show_contradictions(out, each, of);
 }
 
 static void show_confirmations(page *out, const node *emulation)
@@ -113,11 +131,12 @@ void text_emulation(page *out, const node *emulation)
         show_confirmations(out, emulation);
         return;
     }
-    show_agreements(out, emulation);
+    show_agreements(out, emulation, &RETURNS);
     show_clauses(out, emulation);
-    show_rules(out, emulation);
-    NODE_EACH(each, emulation, "agreement")
-        show_deviations(out, each);
-    NODE_EACH(each, emulation, "agreement")
-        show_contradictions(out, each);
+    show_findings(out, emulation, &RETURNS);
+    if (node_child(emulation, ENTRIES.agreement)) {
+        text_gap(out);
+        show_agreements(out, emulation, &ENTRIES);
+        show_findings(out, emulation, &ENTRIES);
+    }
 }
