@@ -6,7 +6,7 @@
 
 typedef struct {
     match result;
-    deviation_set occurred, absent; /* as in a `matching` */
+    deviation_set occurred, absent; /* as in a `match_found` */
     expectation expected;           /* by the model alone */
 } classification;
 

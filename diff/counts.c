@@ -5,7 +5,7 @@ enum { CONFIRMATION_ATTEMPTS = 300 };
 
 G_STATIC_ASSERT((int)RULE_COUNT <= TALLY_RULES && (int)DELIVERY_RULE_COUNT <= TALLY_RULES);
 
-rule_set tally_note(tally *counts, matching found, rule_set reached)
+rule_set tally_note(tally *counts, match_found found, rule_set reached)
 {
     for (deviation_set left = found.occurred | found.absent; left; left &= left - 1) {
         const int index = __builtin_ctz(left);

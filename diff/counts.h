@@ -25,7 +25,7 @@ typedef struct {
 } tally;
 
 /* Counts a trial's deviations and the rules that it reached. Returns those that it might newly confirm. */
-rule_set tally_note(tally *counts, matching found, rule_set reached);
+rule_set tally_note(tally *counts, match_found found, rule_set reached);
 /* Whether a contradiction in this case is early enough to be kept. */
 bool tally_wants_example(const tally *counts, uint64_t number);
 /* Frees the three texts. */

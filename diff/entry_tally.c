@@ -19,8 +19,8 @@ static bool explained_by(const void *context, deviation_set allowed)
     return entry_expectation_met(&expected, given->seen);
 }
 
-static matching classify(const entry_question *asked, const entry_effect *predicted,
-                         const entry_observation *seen)
+static match_found classify(const entry_question *asked, const entry_effect *predicted,
+                            const entry_observation *seen)
 {
     const evidence given = {asked, predicted, seen};
     entry_effect deviant = *predicted;
@@ -38,7 +38,7 @@ match entry_tally_case(tally *counts, uint64_t number, const entry_question *ask
                        const entry_observation *seen)
 {
     const entry_effect predicted = entry_predict(asked, 0);
-    const matching found = classify(asked, &predicted, seen);
+    const match_found found = classify(asked, &predicted, seen);
     for (rule_set left = tally_note(counts, found, predicted.rules); left; left &= left - 1) {
         const rule_set which = RULE_BIT(__builtin_ctzll(left));
         counts->confirmed |= needs_rule(asked, seen, which) ? which : 0;

@@ -10,9 +10,9 @@ static deviation_set smallest_explanation(deviation_set candidates, explainer ex
     return best;
 }
 
-matching match_find(bool agrees, deviation_set candidates, explainer explains, const void *context)
+match_found match_find(bool agrees, deviation_set candidates, explainer explains, const void *context)
 {
-    matching found = {.result = MATCH_AGREED};
+    match_found found = {.result = MATCH_AGREED};
     if (!agrees) {
         found.occurred = smallest_explanation(candidates, explains, context);
         found.result = found.occurred ? MATCH_KNOWN : MATCH_CONTRADICTED;

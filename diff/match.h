@@ -15,10 +15,10 @@ typedef struct {
     match result;
     deviation_set occurred; /* the fewest deviations that explain the observation */
     deviation_set absent;   /* those that should have shown, and did not */
-} matching;
+} match_found;
 
 /* Whether the model, with these deviations, predicts the observation. */
 typedef bool (*explainer)(const void *context, deviation_set allowed);
 
 /* `agrees` is what the model alone gives, and `candidates` are the deviations that have a say. */
-matching match_find(bool agrees, deviation_set candidates, explainer explains, const void *context);
+match_found match_find(bool agrees, deviation_set candidates, explainer explains, const void *context);

@@ -12,7 +12,7 @@ static match tally_trial(tally *counts, uint64_t number, const question *asked, 
 {
     const effect predicted = predict(asked);
     const classification judged = classify_trial(asked, &predicted, seen);
-    const matching found = {judged.result, judged.occurred, judged.absent};
+    const match_found found = {judged.result, judged.occurred, judged.absent};
     for (rule_set left = tally_note(counts, found, predicted.rules); left; left &= left - 1) {
         const rule which = (rule)__builtin_ctzll(left);
         counts->confirmed |= needs_rule(asked, seen, which) ? RULE_BIT(which) : 0;
