@@ -1,6 +1,32 @@
 #include "check/infer/tables.h"
 
+#include "check/infer/tables_cr4.h"
+#include "check/infer/tables_search.h"
+#include "exec/flow/scan.h"
+
+static void read_any_kernel(found_tables *found, arena *pool, code *text)
+{
+    const image *kernel = found->target->kernel;
+    const address_list cr4_writes = tables_find_cr4_writes(pool, kernel);
+    const bool loads_tables = scan_instructions(pool, kernel, "\x0f\x01", ZYDIS_MNEMONIC_LIDT).count ||
+                              scan_instructions(pool, kernel, "\x0f\x01", ZYDIS_MNEMONIC_LGDT).count;
+    const references *index = loads_tables || cr4_writes.count ? references_new(pool, kernel) : NULL;
+    if (loads_tables)
+        tables_search(found, pool, index, text);
+    found_finish(found);
+    if (cr4_writes.count)
+        tables_read_cr4(found->target, pool, index, text, cr4_writes);
+}
+
 void tables_read(check_target *target, check_worker *worker G_GNUC_UNUSED)
 {
-    target->tables.doubt = "the IDT is not read";
+    g_autoptr(arena) pool = arena_new();
+    /* The worker's graphs learn the targets of jumps, which would tie these runs to what it has explored. */
+    g_autoptr(code) text = code_new(target->kernel);
+    found_tables found = {.target = target};
+    if (image_family(target->kernel)) {
+        found_doubt(&found, "the IDT is not read");
+        return;
+    }
+    read_any_kernel(&found, pool, text);
 }

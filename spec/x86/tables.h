@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     LIST(installed_gate) gates;     /* the present ones, by vector */
     const char *doubt;              /* if set, why the IDT may have others */
+    uint64_t idt, tss;              /* where the boot CPU's are in the image; 0 if that is not known */
     uint64_t stacks[1 + IST_COUNT]; /* the boot CPU's RSP0 and ISTs; 0 where no constant was found */
     /* The bits of CR4 that some write is seen to set, and those that one may set for all that is known. */
     uint64_t cr4_set, cr4_unknown;

@@ -1,0 +1,138 @@
+#include "check/infer/boot_data.h"
+
+typedef struct {
+    term base;
+    uint64_t offset;
+    term value;
+} first_word;
+
+static guint hash_word(const void *key)
+{
+    const first_word *word = key;
+    return (guint)(word->offset / 8) + (word->base ? word->base->id << 12 : 0);
+}
+
+static gboolean same_word(const void *left, const void *right)
+{
+    const first_word *a = left, *b = right;
+    return a->base == b->base && a->offset == b->offset;
+}
+
+boot_data *boot_data_new(arena *pool, const image *kernel)
+{
+    boot_data *data = ARENA_NEW(pool, boot_data, 1);
+    *data = (boot_data){.pool = pool,
+                        .store = arena_adopt(pool, term_store_new(), (GDestroyNotify)term_store_free),
+                        .kernel = kernel,
+                        .words = arena_table(pool, hash_word, same_word)};
+    return data;
+}
+
+bool extent_holds(extent bytes, uint64_t address)
+{
+    return address - bytes.start < bytes.size;
+}
+
+extent extent_of_object(const image *kernel, uint64_t address)
+{
+    const image_symbol *symbol = image_symbol_before(kernel, address);
+    const image_section *section = image_section_at(kernel, address);
+    if (!symbol || !section || (symbol->size && address - symbol->address >= symbol->size))
+        return (extent){address, 8};
+    if (symbol->size)
+        return (extent){symbol->address, symbol->size};
+    size_t count;
+    const image_symbol *all = image_symbols(kernel, &count), *next = symbol;
+    while (next < all + count && next->address <= address)
+        next++;
+    const uint64_t end =
+        MIN(next < all + count ? next->address : UINT64_MAX, section->address + section->size);
+    return (extent){symbol->address, end - symbol->address};
+}
+
+watched_table *boot_data_table_at(const boot_data *data, uint64_t address)
+{
+    watched_table *found = NULL;
+    EACH(table, data->watched) {
+        if (extent_holds(table->bytes, address) && (!found || table->is_idt > found->is_idt))
+            found = table;
+    }
+    return found;
+}
+
+static bool covers(extent outer, extent inner)
+{
+    return extent_holds(outer, inner.start) && extent_holds(outer, inner.start + inner.size - 1);
+}
+
+bool boot_data_distrust(boot_data *data, extent bytes)
+{
+    EACH(known, data->unknown) {
+        if (covers(*known, bytes))
+            return false;
+    }
+    list_add(data->pool, &data->unknown, bytes);
+    g_hash_table_remove_all(data->words);
+    return true;
+}
+
+void boot_data_trust_again(boot_data *data)
+{
+    data->unknown.count = 0;
+    g_hash_table_remove_all(data->words);
+}
+
+bool boot_data_watch(boot_data *data, extent bytes, bool is_idt)
+{
+    EACH(known, data->watched) {
+        if (known->is_idt == is_idt && covers(known->bytes, bytes))
+            return false;
+    }
+    list_add(data->pool, &data->watched, {bytes, is_idt, NULL});
+    g_hash_table_remove_all(data->words);
+    return true;
+}
+
+term boot_data_unknown(const boot_data *data, unsigned width)
+{
+    return term_variable(data->store, width, "", 0);
+}
+
+static bool file_byte(const boot_data *data, uint64_t address, uint64_t *value)
+{
+    const image_section *section = image_section_at(data->kernel, address);
+    if (!section)
+        return false;
+    EACH(bytes, data->unknown) {
+        if (extent_holds(*bytes, address) && !section->constant && !boot_data_table_at(data, address))
+            return false;
+    }
+    *value = section->bytes ? section->bytes[address - section->address] : 0;
+    return true;
+}
+
+static term file_word(const boot_data *data, uint64_t address)
+{
+    uint64_t value = 0, unknown = 0;
+    for (unsigned i = 0; i < 8; i++) {
+        uint64_t byte = 0;
+        if (!file_byte(data, address + i, &byte))
+            unknown |= UINT64_C(0xff) << 8 * i;
+        value |= byte << 8 * i;
+    }
+    return unknown ? term_with(OP_OR, term_with(OP_AND, boot_data_unknown(data, 64), unknown), value)
+                   : term_constant(data->store, 64, value);
+}
+
+term boot_data_word(boot_data *data, term base, uint64_t offset)
+{
+    first_word *word = g_hash_table_lookup(data->words, &(first_word){base, offset, NULL});
+    if (!word) {
+        word = ARENA_NEW(data->pool, first_word, 1);
+        const uint32_t tags = base ? base->tags & BOOT_ARGUMENT : 0;
+        *word = (first_word){base, offset,
+                             base ? term_variable(data->store, 64, "", tags) : file_word(data, offset)};
+        g_hash_table_add(data->words, word);
+    }
+    return word->value;
+}

@@ -1,0 +1,398 @@
+#include "check/infer/boot_step.h"
+
+#include "check/infer/choices.h"
+#include "exec/isa/isa.h"
+#include "exec/isa/step.h"
+#include "exec/isa/table.h"
+#include "smt/term/rewrite.h"
+#include "spec/x86/gate.h"
+
+enum { POINTER_SIZE = 10, NEAR_STACK = 4096, STRING_CHUNK = 2048, LONGEST_STRING = 64 * STRING_CHUNK };
+/* No kernel's tables lie this low unless its image does, and small numbers are not to be taken for pointers.
+ */
+enum { LOWEST_TABLE = 0x10000 };
+/* A gate's writer is kept in memory too, so that it merges as the gate does: at a non-canonical address. */
+#define WRITER_BIT (UINT64_C(1) << 62)
+
+typedef struct {
+    boot_state *state;
+    boot_log *log;
+    const instruction *decoded;
+} stepping;
+
+const char *boot_locate(const boot_data *data, uint64_t address)
+{
+    return arena_adopt(data->pool, image_locate(data->kernel, address), g_free);
+}
+
+static term number(const boot_state *state, uint64_t value)
+{
+    return term_constant(state->data->store, 64, value);
+}
+
+static choice_list cases_of(const boot_state *state, term first, term second)
+{
+    return choices_of(state->data->pool, (value_choice){state->path, {first, second}});
+}
+
+static bool is_writable(const boot_state *state, uint64_t address)
+{
+    const image_section *section = image_section_at(state->data->kernel, address);
+    return section && !section->constant;
+}
+
+static bool is_on_stack(const boot_state *state, uint64_t address)
+{
+    return address - address_offset(state->cpu[FIELD_RSP]) + NEAR_STACK < 2 * (uint64_t)NEAR_STACK;
+}
+
+static void note_effect(const stepping *now, boot_effect effect, uint32_t tags)
+{
+    now->log->effects |= effect;
+    if (!(tags & BOOT_ARGUMENT))
+        now->log->own_effects |= effect;
+    if (effect != EFFECT_CR4) {
+        now->log->changes++;
+        boot_state_begin_epoch(now->state);
+    }
+}
+
+static void doubt_table(const boot_state *state, watched_table *table, const char *before, uint64_t at,
+                        const char *after)
+{
+    if (!table->doubt)
+        table->doubt =
+            arena_printf(state->data->pool, "%s %s %s", before, boot_locate(state->data, at), after);
+}
+
+static term load_from(const stepping *now, term address, unsigned size)
+{
+    if (term_is_constant(address) && !is_on_stack(now->state, address->value) &&
+        is_writable(now->state, address->value))
+        list_add(now->state->data->pool, &now->log->reads, {address->value, size});
+    return boot_state_load(now->state, address, size);
+}
+
+static term load(void *context, term address, unsigned size, bool by_gs G_GNUC_UNUSED)
+{
+    const stepping *now = context;
+    if (term_is_constant(address))
+        return load_from(now, address, size);
+    const choice_list cases = cases_of(now->state, address, NULL);
+    term value = NULL;
+    EACH(each, cases) {
+        term loaded = load_from(now, each->values[0], size);
+        value = value ? term_ite(each->when, loaded, value) : loaded;
+    }
+    return value;
+}
+
+static term writer_address(const boot_state *state, uint64_t gate_address)
+{
+    return number(state, gate_address ^ WRITER_BIT);
+}
+
+term boot_gate_writer(const boot_state *state, uint64_t gate_address)
+{
+    return boot_state_load(state, writer_address(state, gate_address), 8);
+}
+
+static void store_if(boot_state *state, term when, term address, term value)
+{
+    if (when != state->path)
+        value = term_ite(when, value, boot_state_load(state, address, value->width / 8));
+    boot_state_store(state, address, value);
+}
+
+static void note_bytes(GHashTable *written, uint64_t address, term value)
+{
+    for (unsigned i = 0; written && i < value->width / 8; i++) {
+        const uint64_t byte = term_is_constant(value) ? value->value >> 8 * i & 0xff : 0x100;
+        g_hash_table_add(written, GSIZE_TO_POINTER((address + i) << 9 | byte));
+    }
+}
+
+static void note_table_store(const stepping *now, watched_table *table, term when, term address, term value)
+{
+    boot_state *state = now->state;
+    note_effect(now, table->is_idt ? EFFECT_WRITES_IDT : EFFECT_OTHER_TABLE, address->tags | value->tags);
+    now->log->is_vague |= !term_is_constant(address);
+    if (!term_is_constant(address)) {
+        doubt_table(state, table, "the store at", now->decoded->address,
+                    "writes a gate whose vector is not known");
+        return;
+    }
+    note_bytes(now->log->written, address->value, value);
+    const uint64_t gate_address = address->value - (address->value - table->bytes.start) % GATE_SIZE;
+    if (table->is_idt)
+        store_if(state, when, writer_address(state, gate_address), number(state, now->decoded->address));
+}
+
+static void store_to(const stepping *now, term when, term address, term value)
+{
+    boot_state *state = now->state;
+    const uint64_t offset = address_offset(address);
+    /* A long loop that clears .bss before anything is set up changes nothing. */
+    if (!term_is_constant(address) && !state->since && value == term_like(value, 0) && offset)
+        return;
+    watched_table *table = boot_data_table_at(state->data, offset);
+    if (table)
+        note_table_store(now, table, when, address, value);
+    else if (!term_is_constant(address) && is_writable(state, offset))
+        boot_data_distrust(state->data, extent_of_object(state->data->kernel, offset));
+    else if (!is_on_stack(state, offset) && is_writable(state, offset))
+        list_add(state->data->pool, &now->log->writes, {offset, value->width / 8});
+    const watched_table *pointed = boot_data_table_at(state->data, address_offset(value));
+    if (pointed && pointed->is_idt && !is_on_stack(state, offset) && is_writable(state, offset))
+        list_include(state->data->pool, &now->log->pointers, offset);
+    store_if(state, when, address, value);
+}
+
+static void store(void *context, term address, term value, bool by_gs G_GNUC_UNUSED)
+{
+    const stepping *now = context;
+    if (term_is_constant(address)) {
+        store_to(now, now->state->path, address, value);
+        return;
+    }
+    const choice_list cases = cases_of(now->state, address, NULL);
+    EACH(each, cases)
+        store_to(now, each->when, each->values[0], value);
+}
+
+static bool reads_cr4(const instruction *decoded)
+{
+    const ZydisDecodedOperand *source = &decoded->operands[1];
+    return source->type == ZYDIS_OPERAND_TYPE_REGISTER && source->reg.value == ZYDIS_REGISTER_CR4;
+}
+
+static term any_value(void *context, unsigned width, const char *name G_GNUC_UNUSED)
+{
+    const stepping *now = context;
+    return term_variable(now->state->data->store, width, "", reads_cr4(now->decoded) ? BOOT_OLD_CR4 : 0);
+}
+
+static void write_msr(void *context G_GNUC_UNUSED, term index G_GNUC_UNUSED, term value G_GNUC_UNUSED)
+{
+}
+
+static term without_old_cr4(term original, void *context G_GNUC_UNUSED)
+{
+    if (original->width == 0 || !(original->tags & BOOT_OLD_CR4))
+        return original;
+    return original->op == OP_VARIABLE ? term_like(original, 0) : NULL;
+}
+
+static void write_control(void *context, unsigned which, term value)
+{
+    const stepping *now = context;
+    if (which != 4)
+        return;
+    note_effect(now, EFFECT_CR4, value->tags);
+    g_autoptr(rewriter) pass = rewriter_new(value->store, without_old_cr4, NULL);
+    const choice_list cases = cases_of(now->state, value, NULL);
+    EACH(each, cases) {
+        term added = rewrite(pass, each->values[0]);
+        now->log->cr4_set |= added->ones;
+        now->log->cr4_unknown |= ~(added->ones | added->zeros);
+        now->log->cr4_by_argument |= added->tags & BOOT_ARGUMENT;
+    }
+}
+
+static void note_table(const stepping *now, extent bytes, bool is_idt)
+{
+    if (bytes.start >= LOWEST_TABLE || image_section_at(now->state->data->kernel, bytes.start))
+        list_add(now->state->data->pool, &now->log->tables, {bytes, is_idt, now->decoded->address});
+}
+
+/* LIDT or LGDT. An IDT that is too short for a gate only serves to reset the machine, and is passed over. */
+static void load_table(const stepping *now, execution *run, bool is_idt)
+{
+    term *cpu = now->state->cpu, operand = operand_offset(run, 0);
+    term limit = term_resize(operand_load(run, 0, 0, 16), 64), base = operand_load(run, 0, 2, 64);
+    if (term_is_constant(operand) && !is_on_stack(now->state, operand->value) &&
+        is_writable(now->state, operand->value))
+        note_table(now, (extent){operand->value, POINTER_SIZE}, false);
+    term is_empty = term_below(limit, term_like(limit, GATE_SIZE - 1));
+    if (term_is_true(is_empty))
+        return;
+    const choice_list cases = cases_of(now->state, base, limit);
+    EACH(each, cases) {
+        const uint64_t size = MIN(~each->values[1]->zeros + 1, (uint64_t)VECTOR_COUNT * GATE_SIZE);
+        if (term_is_constant(each->values[0]) && size >= GATE_SIZE)
+            note_table(now, (extent){each->values[0]->value, size}, is_idt);
+    }
+    note_effect(now, is_idt ? EFFECT_LOADS_IDT : EFFECT_OTHER_TABLE, base->tags);
+    now->log->is_vague |= !term_is_constant(base);
+    if (!is_idt) {
+        cpu[BOOT_GDT_BASE] = base;
+        return;
+    }
+    cpu[BOOT_IDT_BASE] = term_ite(is_empty, cpu[BOOT_IDT_BASE], base);
+    cpu[BOOT_IDT_LIMIT] = term_ite(is_empty, cpu[BOOT_IDT_LIMIT], limit);
+    cpu[BOOT_IDT_LOADED_AT] = number(now->state, now->decoded->address);
+}
+
+uint64_t boot_tss_base(const boot_state *state)
+{
+    const choice_list cases = cases_of(state, state->cpu[BOOT_GDT_BASE], state->cpu[BOOT_TSS_SELECTOR]);
+    EACH(each, cases) {
+        if (!term_is_constant(each->values[1]) || !each->values[1]->value)
+            continue;
+        term descriptor = term_with(OP_ADD, each->values[0], each->values[1]->value & ~UINT64_C(7));
+        term low = boot_state_load(state, descriptor, 8);
+        term base = term_concat(boot_state_load(state, term_with(OP_ADD, descriptor, 8), 4),
+                                term_concat(term_extract(low, 56, 8), term_extract(low, 16, 24)));
+        const choice_list bases = choices_of(state->data->pool, (value_choice){each->when, {base}});
+        EACH(found, bases) {
+            if (term_is_constant(found->values[0]) && found->values[0]->value)
+                return found->values[0]->value;
+        }
+    }
+    return 0;
+}
+
+static void load_task_register(const stepping *now, execution *run)
+{
+    term selector = term_resize(operand_read(run, 0), 64);
+    now->state->cpu[BOOT_TSS_SELECTOR] = selector;
+    note_effect(now, EFFECT_OTHER_TABLE, selector->tags);
+    if (!now->log->tss)
+        now->log->tss = boot_tss_base(now->state);
+}
+
+static void store_table_register(execution *run, term limit, term base)
+{
+    operand_store(run, 0, 0, term_resize(limit, 16));
+    operand_store(run, 0, 2, base);
+}
+
+/* The instructions on the registers that only this run keeps. */
+static bool step_table_register(const stepping *now, execution *run)
+{
+    switch (now->decoded->decoded.mnemonic) {
+    case ZYDIS_MNEMONIC_LIDT:
+    case ZYDIS_MNEMONIC_LGDT:
+        load_table(now, run, now->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_LIDT);
+        return true;
+    case ZYDIS_MNEMONIC_LTR:
+        load_task_register(now, run);
+        return true;
+    case ZYDIS_MNEMONIC_SIDT:
+        now->log->asks_for_idt = true;
+        store_table_register(run, run->cpu[BOOT_IDT_LIMIT], run->cpu[BOOT_IDT_BASE]);
+        return true;
+    case ZYDIS_MNEMONIC_SGDT:
+        store_table_register(run, arbitrary(run, 16, "limit"), run->cpu[BOOT_GDT_BASE]);
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool is_repeated_store(const instruction *decoded)
+{
+    return decoded->row && decoded->decoded.meta.category == ZYDIS_CATEGORY_STRINGOP &&
+           isa_has_prefix(decoded, PREFIX_REP) && decoded->operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY &&
+           decoded->operands[0].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
+}
+
+/* `step` takes only a short constant count. With any other, one element is stored at an unknown distance. */
+static void step_string(const stepping *now, const bus *outside)
+{
+    term *cpu = now->state->cpu, count = cpu[FIELD_RCX];
+    const bool is_known = term_is_constant(count) && count->value <= LONGEST_STRING;
+    if (!is_known) {
+        cpu[FIELD_RDI] = term_binary(OP_ADD, cpu[FIELD_RDI], boot_data_unknown(now->state->data, 64));
+        cpu[FIELD_RSI] = now->decoded->operands[1].type == ZYDIS_OPERAND_TYPE_MEMORY
+                             ? boot_data_unknown(now->state->data, 64)
+                             : cpu[FIELD_RSI];
+    }
+    for (uint64_t left = is_known ? count->value : 1; left; left -= MIN(left, STRING_CHUNK)) {
+        cpu[FIELD_RCX] = term_like(count, MIN(left, STRING_CHUNK));
+        step(now->decoded, cpu, outside);
+    }
+}
+
+static void havoc_registers(boot_state *state, field_set registers)
+{
+    for (unsigned i = 0; i <= CPU_OF; i++) {
+        if (i >= CPU_CF || registers & FIELD_BIT(i))
+            state->cpu[i] = boot_data_unknown(state->data, state->cpu[i]->width);
+    }
+}
+
+/* Whatever an instruction without a meaning may write becomes unknown. */
+static void step_blindly(const stepping *now, execution *run)
+{
+    const instruction *decoded = now->decoded;
+    for (unsigned i = 0; i < decoded->decoded.operand_count_visible; i++) {
+        const ZydisDecodedOperand *operand = &decoded->operands[i];
+        if (!operand_is_memory(run, i) || !(operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) ||
+            operand->mem.type != ZYDIS_MEMOP_TYPE_MEM)
+            continue;
+        for (unsigned done = 0; done < operand->size; done += 64)
+            operand_store(run, i, done / 8, arbitrary(run, MIN(operand->size - done, 64), "unmodelled"));
+    }
+    const ZydisMnemonic name = decoded->decoded.mnemonic;
+    if (name == ZYDIS_MNEMONIC_PUSH || name == ZYDIS_MNEMONIC_POP)
+        run->cpu[FIELD_RSP] = term_with(OP_ADD, run->cpu[FIELD_RSP], name == ZYDIS_MNEMONIC_POP ? 8 : -8UL);
+    havoc_registers(now->state, instruction_writes(decoded) & ~FIELD_BIT(FIELD_RSP));
+}
+
+step_result boot_step(boot_state *state, boot_log *log, const instruction *decoded)
+{
+    stepping now = {state, log, decoded};
+    const bus outside = {load, store, any_value, write_msr, &now, write_control};
+    void *key = GSIZE_TO_POINTER(decoded->address);
+    log->steps++;
+    if (!g_hash_table_contains(log->ran, key))
+        g_hash_table_insert(log->ran, key, GUINT_TO_POINTER(log->steps));
+    step_result result = {.modelled = true};
+    if (is_repeated_store(decoded))
+        step_string(&now, &outside);
+    else
+        result = step(decoded, state->cpu, &outside);
+    if (decoded->flow == FLOW_NEXT && !result.modelled) {
+        execution run = {.decoded = decoded,
+                         .cpu = state->cpu,
+                         .outside = &outside,
+                         .store = state->data->store,
+                         .width = decoded->decoded.operand_width};
+        if (!step_table_register(&now, &run))
+            step_blindly(&now, &run);
+    }
+    const ZydisDecodedOperand *first = &decoded->operands[0];
+    if (first->type == ZYDIS_OPERAND_TYPE_REGISTER && first->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE &&
+        first->reg.value >= ZYDIS_REGISTER_EAX && first->reg.value <= ZYDIS_REGISTER_R15)
+        state->fresh |= FIELD_BIT(instruction_register(first->reg.value));
+    return result;
+}
+
+static void pass_pointer(boot_state *state, term pointer, uint64_t at)
+{
+    const uint64_t offset = address_offset(pointer);
+    watched_table *table = boot_data_table_at(state->data, offset);
+    if (table)
+        doubt_table(state, table, "the call at", at,
+                    "is given the table's address, and could not be followed");
+    else if (term_is_constant(pointer) && is_on_stack(state, offset))
+        boot_state_store(state, pointer, boot_data_unknown(state->data, 64));
+    else if (is_writable(state, offset))
+        boot_data_distrust(state->data, extent_of_object(state->data->kernel, offset));
+}
+
+void boot_step_over(boot_state *state, uint64_t at)
+{
+    static const field ARGUMENTS[] = {FIELD_RDI, FIELD_RSI, FIELD_RDX, FIELD_RCX, FIELD_R8, FIELD_R9};
+    field_set lost = FIELD_BIT(FIELD_RAX) | FIELD_BIT(FIELD_R10) | FIELD_BIT(FIELD_R11);
+    for (size_t i = 0; i < G_N_ELEMENTS(ARGUMENTS); i++) {
+        lost |= FIELD_BIT(ARGUMENTS[i]);
+        const choice_list cases = state->fresh & FIELD_BIT(ARGUMENTS[i])
+                                      ? cases_of(state, state->cpu[ARGUMENTS[i]], NULL)
+                                      : (choice_list){0};
+        EACH(each, cases)
+            pass_pointer(state, each->values[0], at);
+    }
+    havoc_registers(state, lost);
+}

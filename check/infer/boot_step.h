@@ -1,0 +1,50 @@
+/* One instruction of set-up code: `step`, with a watch on the tables and on the registers that locate them.
+ */
+#pragma once
+
+#include "check/infer/boot_state.h"
+#include "exec/isa/instruction.h"
+
+enum { TSS_SIZE = 104 };
+
+typedef enum {
+    EFFECT_LOADS_IDT = 1,
+    EFFECT_WRITES_IDT = 2,
+    EFFECT_OTHER_TABLE = 4, /* LGDT, LTR, or a store into another watched table */
+    EFFECT_CR4 = 8,
+} boot_effect;
+
+typedef struct {
+    extent bytes;
+    bool is_idt;
+    uint64_t loaded_at;
+} loaded_table;
+
+/* What the code did that ran from one root. */
+typedef struct {
+    GHashTable *ran;               /* the step at which each instruction first ran, by address */
+    GHashTable *written;           /* if given, gets each byte stored into a table, with its address */
+    extent_list reads, writes;     /* of the image's writable data, the stack and stores into tables aside */
+    address_list pointers;         /* variables that were given an address in an IDT */
+    address_list lost;             /* jumps whose target is unknown */
+    LIST(loaded_table) tables;     /* the tables that were loaded, and the operands that did it */
+    uint64_t tss;                  /* the first that LTR was seen to load */
+    unsigned steps, changes;       /* instructions; and those of them that changed a table */
+    unsigned effects, own_effects; /* of boot_effect: all, and those that no argument of the root decides */
+    bool is_vague;     /* it loaded a table from, or stored into one at, an address that is no constant */
+    bool asks_for_idt; /* by SIDT */
+    uint64_t cr4_set, cr4_unknown;
+    bool cr4_by_argument;
+    const char *doubt; /* why the run is incomplete */
+} boot_log;
+
+step_result boot_step(boot_state *state, boot_log *log, const instruction *decoded);
+/* What a call that is not entered may do. `at` is the call. */
+void boot_step_over(boot_state *state, uint64_t at);
+
+/* The instruction that last stored into the gate at this address; or no constant. */
+term boot_gate_writer(const boot_state *state, uint64_t gate_address);
+/* The base of the TSS that the GDT and the selector name, or 0. */
+uint64_t boot_tss_base(const boot_state *state);
+/* "symbol+0x1a", owned by the data's arena. */
+const char *boot_locate(const boot_data *data, uint64_t address);

@@ -1,0 +1,34 @@
+/* Which instructions refer to an address, and which lead to an instruction: one sweep of all of the code. */
+#pragma once
+
+#include "check/infer/boot_data.h"
+#include "exec/isa/instruction.h"
+
+typedef enum {
+    REFERENCE_JUMP = 1, /* or a branch, or a call */
+    REFERENCE_LOAD = 2,
+    REFERENCE_STORE = 4,
+    REFERENCE_INDEXED_STORE = 8,
+    REFERENCE_INDEXED_LOAD = 16,
+    REFERENCE_ADDRESS = 32, /* the address itself, as a value */
+    REFERENCE_DATA = 64,    /* a word of the file's data, which is `from` */
+    REFERENCE_BY_CODE = REFERENCE_DATA - 1,
+} reference_kind;
+
+typedef struct {
+    uint64_t to, from;
+    unsigned size; /* of a load or a store */
+    reference_kind kind;
+} reference;
+typedef LIST(reference) reference_list;
+
+typedef struct references references;
+
+references *references_new(arena *pool, const image *kernel);
+/* Those of these kinds that reach into the bytes. */
+reference_list references_to(const references *index, extent bytes, unsigned kinds);
+address_list references_with_mnemonic(const references *index, ZydisMnemonic mnemonic);
+/* The instructions that can run just before this one. */
+address_list references_before(const references *index, uint64_t address);
+/* Adds to the set all that leads to the instructions. Returns the places where that begins, by address. */
+address_list references_climb(const references *index, address_list from, GHashTable *leading);

@@ -1,0 +1,188 @@
+#include "check/infer/tables_found.h"
+
+#include "check/infer/boot_run.h"
+#include "check/infer/choices.h"
+
+enum { GATE_PRESENT = 47, TSS_RSP0 = 4, TSS_IST1 = 36 };
+/* The bits of a gate's two words that the CPU reads. */
+#define LOW_WORD_USED UINT64_C(0xffffff07ffffffff)
+#define HIGH_WORD_USED UINT64_C(0xffffffff)
+
+void found_doubt(found_tables *found, const char *format, ...)
+{
+    if (found->target->tables.doubt)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    found->target->tables.doubt =
+        arena_adopt(found->target->pool, g_strdup_vprintf(format, arguments), g_free);
+    va_end(arguments);
+}
+
+static const char *place(const found_tables *found, uint64_t address)
+{
+    return target_locate(found->target, found->target->pool, address);
+}
+
+static bool same_gate(gate a, gate b)
+{
+    return a.address == b.address && a.type == b.type && a.dpl == b.dpl && a.ist == b.ist &&
+           a.selector == b.selector;
+}
+
+static void add_gate(found_tables *found, installed_gate added)
+{
+    machine_tables *tables = &found->target->tables;
+    EACH(known, tables->gates) {
+        if (known->vector == added.vector && same_gate(known->through, added.through))
+            return;
+    }
+    list_add(found->target->pool, &tables->gates, added);
+}
+
+static bool is_known(term value, uint64_t bits)
+{
+    return ((value->zeros | value->ones) & bits) == bits;
+}
+
+static uint64_t first_constant(const boot_state *state, term when, term value)
+{
+    const choice_list cases = choices_of(state->data->pool, (value_choice){when, {value}});
+    EACH(each, cases) {
+        if (term_is_constant(each->values[0]))
+            return each->values[0]->value;
+    }
+    return 0;
+}
+
+static term word_at(const boot_state *state, uint64_t address)
+{
+    return boot_state_load(state, term_constant(state->data->store, 64, address), 8);
+}
+
+static void read_vector(found_tables *found, const boot_state *state, term when, uint64_t idt,
+                        unsigned vector)
+{
+    const uint64_t address = idt + (uint64_t)vector * GATE_SIZE;
+    const choice_list cases = choices_of(
+        state->data->pool, (value_choice){when, {word_at(state, address), word_at(state, address + 8)}});
+    EACH(each, cases) {
+        term low = each->values[0], high = each->values[1];
+        if (low->zeros >> GATE_PRESENT & 1)
+            continue;
+        const uint64_t writer = first_constant(state, each->when, boot_gate_writer(state, address));
+        if (is_known(low, LOW_WORD_USED) && is_known(high, HIGH_WORD_USED))
+            add_gate(found, (installed_gate){vector, gate_decode(low->ones, high->ones), writer});
+        else if (writer)
+            found_doubt(found, "the gate of vector %u, written at %s, is not constant", vector,
+                        place(found, writer));
+        else
+            found_doubt(found, "what the gate of vector %u holds, at %s, is not known", vector,
+                        place(found, address));
+    }
+}
+
+void found_gates(found_tables *found, const boot_state *state, term when, loaded_table idt)
+{
+    bool is_new = true;
+    EACH(known, found->idts)
+        is_new = is_new && known->bytes.start != idt.bytes.start;
+    if (is_new)
+        list_add(found->target->pool, &found->idts, idt);
+    EACH(table, state->data->watched) {
+        if (table->doubt && extent_holds(idt.bytes, table->bytes.start))
+            found_doubt(found, "%s", table->doubt);
+    }
+    for (unsigned vector = 0; vector < MIN(idt.bytes.size / GATE_SIZE, VECTOR_COUNT); vector++)
+        read_vector(found, state, when, idt.bytes.start, vector);
+}
+
+void found_loaded_gates(found_tables *found, const boot_state *state)
+{
+    const term *cpu = state->cpu;
+    const choice_list cases =
+        choices_of(state->data->pool, (value_choice){state->path, {cpu[BOOT_IDT_BASE], cpu[BOOT_IDT_LIMIT]}});
+    EACH(each, cases) {
+        term base = each->values[0], limit = each->values[1];
+        if (limit == term_like(limit, 0))
+            continue;
+        const uint64_t loaded_at = first_constant(state, each->when, cpu[BOOT_IDT_LOADED_AT]);
+        if (term_is_constant(base) && term_is_constant(limit))
+            found_gates(found, state, each->when,
+                        (loaded_table){{base->value, limit->value + 1}, true, loaded_at});
+        else
+            found_doubt(found, "the LIDT at %s loads a table whose %s is not known", place(found, loaded_at),
+                        term_is_constant(base) ? "limit" : "address");
+    }
+}
+
+void found_stacks(found_tables *found, const boot_state *state, uint64_t tss)
+{
+    machine_tables *tables = &found->target->tables;
+    const watched_table *watched = boot_data_table_at(state->data, tss);
+    tables->tss = tss;
+    for (unsigned i = 0; i <= IST_COUNT; i++) {
+        term slot = word_at(state, tss + (i ? TSS_IST1 + 8 * (i - 1) : TSS_RSP0));
+        const choice_list cases = choices_of(state->data->pool, (value_choice){state->path, {slot}});
+        EACH(each, cases) {
+            const uint64_t stack = each->values[0]->ones;
+            found->stack_varies[i] |= !term_is_constant(each->values[0]) || boot_stack_holds(stack) ||
+                                      (stack && tables->stacks[i] && stack != tables->stacks[i]);
+            tables->stacks[i] = stack ? stack : tables->stacks[i];
+        }
+        if (found->stack_varies[i] || (watched && watched->doubt))
+            tables->stacks[i] = 0;
+    }
+}
+
+static int by_vector(const void *left, const void *right)
+{
+    const installed_gate *a = left, *b = right;
+    return (int)a->vector - (int)b->vector;
+}
+
+static void describe_idt(const found_tables *found)
+{
+    check_target *target = found->target;
+    const unsigned count = target->tables.gates.count;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%u gate%s", count, count == 1 ? "" : "s");
+    EACH(idt, found->idts)
+        g_string_append_printf(text, "%s at %s, loaded at %s", idt == found->idts.at ? "" : ", or",
+                               place(found, idt->bytes.start), place(found, idt->loaded_at));
+    if (found->idts.count)
+        list_add(target->pool, &target->inferred, {"idt", arena_printf(target->pool, "%s", text->str)});
+}
+
+/* A stack's top is the end of its object, and may be the start of any other. */
+static const char *name_stack(const found_tables *found, uint64_t top)
+{
+    const image_symbol *at = image_symbol_before(found->target->kernel, top);
+    const image_symbol *below = image_symbol_before(found->target->kernel, top - 1);
+    if (below && (below->size ? below->address + below->size >= top : !at || at->size))
+        return arena_printf(found->target->pool, "%s+0x%" PRIx64, below->name, top - below->address);
+    return place(found, top);
+}
+
+static void describe_stacks(const found_tables *found)
+{
+    check_target *target = found->target;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (unsigned i = 0; i <= IST_COUNT; i++) {
+        const uint64_t top = target->tables.stacks[i];
+        if (top)
+            g_string_append_printf(text, "%s%s%u at %s", text->len ? ", " : "", i ? "IST" : "RSP", i,
+                                   name_stack(found, top));
+    }
+    if (text->len)
+        list_add(target->pool, &target->inferred, {"stacks", arena_printf(target->pool, "%s", text->str)});
+}
+
+void found_finish(found_tables *found)
+{
+    machine_tables *tables = &found->target->tables;
+    list_sort(tables->gates, by_vector);
+    tables->idt = found->idts.count ? found->idts.at[0].bytes.start : 0;
+    describe_idt(found);
+    describe_stacks(found);
+}

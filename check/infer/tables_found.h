@@ -1,0 +1,21 @@
+/* Reading the gates and the stacks out of the states in which set-up code ends. */
+#pragma once
+
+#include "check/infer/boot_step.h"
+#include "check/segment/target.h"
+
+typedef struct {
+    check_target *target;
+    LIST(loaded_table) idts; /* those that are left loaded */
+    bool stack_varies[1 + IST_COUNT];
+} found_tables;
+
+/* Keeps the first doubt. */
+void found_doubt(found_tables *found, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Adds the gates that this table has wherever `when` holds. */
+void found_gates(found_tables *found, const boot_state *state, term when, loaded_table idt);
+/* The same for each table that the state may have loaded. */
+void found_loaded_gates(found_tables *found, const boot_state *state);
+void found_stacks(found_tables *found, const boot_state *state, uint64_t tss);
+/* Sorts the gates, and adds the lines of the report. */
+void found_finish(found_tables *found);
