@@ -29,6 +29,11 @@ const char *const *image_assumptions(const image *kernel)
     return (const char *const *)kernel->assumptions->pdata;
 }
 
+const image_boot *image_boot_of(const image *kernel)
+{
+    return kernel->reader->boot;
+}
+
 const char *image_family(const image *kernel)
 {
     return kernel->reader->family;

@@ -1,6 +1,7 @@
 /* What is particular to one family of kernels. The rest of image/ knows no kernel but through this. */
 #pragma once
 
+#include "image/boot.h"
 #include "image/private.h"
 
 /* The steps are taken in this order. Those that a family does not need are NULL. */
@@ -21,6 +22,7 @@ struct image_reader {
 
     bool (*feature_always_set)(uint64_t number);
     const char *(*feature_name)(const image *kernel, uint64_t number);
+    const image_boot *boot;
 };
 
 /* Takes the descriptor over. No verdict rests on the result, which is for image/details/. */

@@ -299,6 +299,10 @@ static void run_foreign(activation *call, const instruction *decoded, boot_state
 static void run_vertex(activation *call, const vertex *at, boot_state *state)
 {
     runner *run = call->run;
+    if (has(run->options->skipped, at->address)) { /* a tail call */
+        call->returned = boot_state_merge(call->returned, step_over(run, state, at->address, at->address));
+        return;
+    }
     if (at->unsupported) {
         leave_by(call, state, at->address, boot_data_unknown(run->data, 64));
         if (has(run->options->needed, at->address))
@@ -443,6 +447,8 @@ static boot_state *run_function(runner *run, const activation *caller, boot_stat
     memcpy(call.registers, is_call ? state->cpu : caller->registers, sizeof call.registers);
     pending[0] = state;
     run_range(&call, graph, 0, graph->count, false);
+    if (caller && call.changes != run->log->changes)
+        list_include(run->data->pool, &run->log->writers, start);
     return call.returned;
 }
 

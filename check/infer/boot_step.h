@@ -26,6 +26,7 @@ typedef struct {
     GHashTable *written;           /* if given, gets each byte stored into a table, with its address */
     extent_list reads, writes;     /* of the image's writable data, the stack and stores into tables aside */
     address_list pointers;         /* variables that were given an address in an IDT */
+    address_list writers;          /* functions that changed a table, or whose callees did */
     address_list lost;             /* jumps whose target is unknown */
     LIST(loaded_table) tables;     /* the tables that were loaded, and the operands that did it */
     uint64_t tss;                  /* the first that LTR was seen to load */

@@ -2,6 +2,7 @@
 
 #include "check/infer/tables_cr4.h"
 #include "check/infer/tables_search.h"
+#include "check/infer/tables_steps.h"
 #include "exec/flow/scan.h"
 
 static void read_any_kernel(found_tables *found, arena *pool, code *text)
@@ -24,9 +25,12 @@ void tables_read(check_target *target, check_worker *worker G_GNUC_UNUSED)
     /* The worker's graphs learn the targets of jumps, which would tie these runs to what it has explored. */
     g_autoptr(code) text = code_new(target->kernel);
     found_tables found = {.target = target};
-    if (image_family(target->kernel)) {
-        found_doubt(&found, "the IDT is not read");
+    const image_boot *boot = image_boot_of(target->kernel);
+    if (!boot) {
+        read_any_kernel(&found, pool, text);
         return;
     }
-    read_any_kernel(&found, pool, text);
+    tables_run_steps(&found, pool, boot, text);
+    found_finish(&found);
+    target->tables.cr4_unknown = UINT64_MAX; /* such a kernel keeps it in variables, and its profile tells */
 }

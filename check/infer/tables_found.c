@@ -97,6 +97,14 @@ void found_gates(found_tables *found, const boot_state *state, term when, loaded
         read_vector(found, state, when, idt.bytes.start, vector);
 }
 
+void found_new_gates(found_tables *found, const boot_state *before, const boot_state *state, uint64_t idt)
+{
+    for (unsigned word = 0; word < 2 * VECTOR_COUNT; word++) {
+        if (word_at(before, idt + 8 * (uint64_t)word) != word_at(state, idt + 8 * (uint64_t)word))
+            read_vector(found, state, state->path, idt, word / 2);
+    }
+}
+
 void found_loaded_gates(found_tables *found, const boot_state *state)
 {
     const term *cpu = state->cpu;
@@ -170,7 +178,9 @@ static void describe_stacks(const found_tables *found)
     g_autoptr(GString) text = g_string_new(NULL);
     for (unsigned i = 0; i <= IST_COUNT; i++) {
         const uint64_t top = target->tables.stacks[i];
-        if (top)
+        const bool is_poison =
+            (uint64_t)((int64_t)top >> 56) + 1 > 1; /* not canonical, for an IST that is not used */
+        if (top && !is_poison)
             g_string_append_printf(text, "%s%s%u at %s", text->len ? ", " : "", i ? "IST" : "RSP", i,
                                    name_stack(found, top));
     }

@@ -3,6 +3,7 @@
 #include "image/format/elf.h"
 #include "image/format/section.h"
 #include "image/linux/alternatives.h"
+#include "image/linux/boot.h"
 #include "image/linux/kallsyms.h"
 #include "image/linux/tables.h"
 #include "image/linux/traps.h"
@@ -163,6 +164,7 @@ const image_reader LINUX_READER = {
     .read_warnings = linux_warnings_read,
     .feature_always_set = feature_always_set,
     .feature_name = feature_name,
+    .boot = &LINUX_BOOT,
 };
 
 static bool is_anything(G_GNUC_UNUSED const image *kernel)

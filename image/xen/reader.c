@@ -79,6 +79,16 @@ static bool feature_always_set(uint64_t number)
     return number == XEN_FEATURE_ALWAYS;
 }
 
+/* Each further CPU gets a copy of the table, which cpu_smpboot_alloc makes; that may be inlined. */
+static const image_boot BOOT = {
+    .stack = "cpu0_stack",
+    .steps =
+        (const image_boot_step[]){
+            {"init_idt_traps", false}, {"load_system_tables", false}, {"trap_init", false}, {NULL, false}},
+    .bystanders = (const char *const[]){"open_softirq", "percpu_traps_init", "cpu_init", "cpu_smpboot_alloc",
+                                        "cpu_smpboot_callback", NULL},
+};
+
 const image_reader XEN_READER = {
     .family = "xen",
     .maps_itself = true,
@@ -87,4 +97,5 @@ const image_reader XEN_READER = {
     .read_edits = read_edits,
     .read_warnings = read_warnings,
     .feature_always_set = feature_always_set,
+    .boot = &BOOT,
 };
