@@ -18,6 +18,11 @@ static gboolean same_word(const void *left, const void *right)
     return a->base == b->base && a->offset == b->offset;
 }
 
+static gboolean is_from_file(void *key, void *value G_GNUC_UNUSED, void *context G_GNUC_UNUSED)
+{
+    return !((const first_word *)key)->base;
+}
+
 boot_data *boot_data_new(arena *pool, const image *kernel)
 {
     boot_data *data = ARENA_NEW(pool, boot_data, 1);
@@ -72,14 +77,14 @@ bool boot_data_distrust(boot_data *data, extent bytes)
             return false;
     }
     list_add(data->pool, &data->unknown, bytes);
-    g_hash_table_remove_all(data->words);
+    g_hash_table_foreach_remove(data->words, is_from_file, NULL);
     return true;
 }
 
 void boot_data_trust_again(boot_data *data)
 {
     data->unknown.count = 0;
-    g_hash_table_remove_all(data->words);
+    g_hash_table_foreach_remove(data->words, is_from_file, NULL);
 }
 
 bool boot_data_watch(boot_data *data, extent bytes, bool is_idt)
@@ -89,7 +94,7 @@ bool boot_data_watch(boot_data *data, extent bytes, bool is_idt)
             return false;
     }
     list_add(data->pool, &data->watched, {bytes, is_idt, NULL});
-    g_hash_table_remove_all(data->words);
+    g_hash_table_foreach_remove(data->words, is_from_file, NULL);
     return true;
 }
 
