@@ -1,6 +1,7 @@
 #include "check/infer/boot_run.h"
 
 #include "check/infer/choices.h"
+#include "exec/abstract/jump_table.h"
 
 #include <string.h>
 
@@ -14,7 +15,7 @@ enum {
     IDLE_UNDECIDED_LIMIT = 2,
     WIDENING_LIMIT = 8
 };
-enum { DEPTH_LIMIT = 48, TRIAL_LIMIT = 3, STACK_BITS = 20 };
+enum { DEPTH_LIMIT = 300, TRIAL_LIMIT = 3, STACK_BITS = 20 };
 #define MADE_UP_STACKS UINT64_C(0xffffa50000000000)
 
 typedef struct {
@@ -200,7 +201,8 @@ static boot_state *call_one(activation *call, boot_state *state, uint64_t at, te
     return try_callee(call, state, at, callee);
 }
 
-/* A jump to an unknown place is taken for a tail call. Where it is a switch, its cases are run apart. */
+/* A jump to an unknown place is taken for a tail call. Should it be a switch after all, its cases are run
+ * apart. */
 static boot_state *jump_one(activation *call, boot_state *state, uint64_t at, term target)
 {
     runner *run = call->run;
@@ -238,6 +240,50 @@ static boot_state *go_to_each(activation *call, boot_state *state, uint64_t at, 
 static void leave_by(activation *call, boot_state *state, uint64_t at, term target)
 {
     call->returned = boot_state_merge(call->returned, go_to_each(call, state, at, target, jump_one));
+}
+
+/* The places in its own function to which an indirect jump may go. */
+static address_list switch_cases(const runner *run, const vertex *at, term target)
+{
+    const image *kernel = run->data->kernel;
+    address_list all = jump_table_cases(run->data->pool, kernel, target, run->log->loaded), own = {0};
+    if (is_code(run, target))
+        list_add(run->data->pool, &all, target->value);
+    const image_symbol *function = image_symbol_before(kernel, at->address);
+    bool is_switch = false;
+    EACH(each, all) {
+        const image_symbol *holder = image_symbol_before(kernel, *each);
+        is_switch = is_switch || holder == function;
+        if (holder == function || (holder && (holder->address == *each || strstr(holder->name, ".cold"))))
+            list_include(run->data->pool, &own, *each);
+    }
+    return is_switch && !at->site ? own : (address_list){0};
+}
+
+/* A switch's cases become edges, so that a loop around it stays a loop. With new ones the graph is built
+ * anew. */
+static void run_indirect_jump(activation *call, const vertex *at, boot_state *state, term target)
+{
+    const address_list cases = switch_cases(call->run, at, target);
+    if (!cases.count) {
+        leave_by(call, state, at->address, target);
+        return;
+    }
+    unsigned known = 0;
+    for (unsigned i = 0; i < at->successor_count; i++)
+        known += list_has(cases, at->successors[i]->address);
+    if (known < cases.count) {
+        EACH(each, cases)
+            code_learn_jump(call->run->options->text, at->address, *each);
+        leave_by(call, state, at->address, term_like(target, at->address));
+        return;
+    }
+    for (unsigned i = 0; i < at->successor_count; i++) {
+        if (list_has(cases, at->successors[i]->address))
+            pass_on(call, at->successors[i],
+                    split_off(&state, --known ? boot_data_unknown(call->run->data, 0)
+                                              : term_truth(target->store, true)));
+    }
 }
 
 static bool starts_function(const runner *run, uint64_t address)
@@ -320,9 +366,11 @@ static void run_vertex(activation *call, const vertex *at, boot_state *state)
         run_branch(call, at, state, result.taken);
     else if (decoded->flow == FLOW_CALL)
         run_call(call, at, state, target);
+    else if (decoded->flow == FLOW_JUMP && !decoded->is_direct)
+        run_indirect_jump(call, at, state, target);
     else if (at->successor_count)
         pass_on(call, at->successors[0], state);
-    else if (decoded->flow == FLOW_JUMP || decoded->flow == FLOW_RETURN)
+    else if (decoded->flow == FLOW_RETURN)
         leave_by(call, state, at->address, target);
     else if (decoded->flow == FLOW_TRAP)
         come_to_rest(run, state);
@@ -395,7 +443,9 @@ static void iterate(activation *call, const cfg *graph, unsigned head)
         }
         const unsigned changes = run->log->changes, exits = call->exits;
         run_range(call, graph, head, call->loop_end, true);
-        const bool is_idle = changes == run->log->changes, is_undecided = exits != call->exits;
+        /* After a store to an unknown gate, more iterations would settle nothing. */
+        const bool is_idle = changes == run->log->changes || run->log->is_vague,
+                   is_undecided = exits != call->exits;
         idle = is_idle ? idle + 1 : 0;
         undecided += is_undecided;
         idle_undecided += is_idle && is_undecided;
@@ -476,6 +526,7 @@ boot_state *boot_run(boot_state *state, uint64_t start, const boot_options *opti
     runner run = {
         .options = options, .data = data, .log = log, .failures = arena_table(data->pool, NULL, NULL)};
     log->ran = arena_table(data->pool, NULL, NULL);
+    log->loaded = arena_table(data->pool, NULL, NULL);
     prepare(state, start, options->stack);
     boot_state *result = run_function(&run, NULL, state, start, true);
     if (must_stop(&run))

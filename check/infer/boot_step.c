@@ -5,7 +5,6 @@
 #include "exec/isa/step.h"
 #include "exec/isa/table.h"
 #include "smt/term/rewrite.h"
-#include "spec/x86/gate.h"
 
 enum { POINTER_SIZE = 10, NEAR_STACK = 4096, STRING_CHUNK = 2048, LONGEST_STRING = 64 * STRING_CHUNK };
 /* No kernel's tables lie this low unless its image does, and small numbers are not to be taken for pointers.
@@ -82,6 +81,7 @@ static term load(void *context, term address, unsigned size, bool by_gs G_GNUC_U
     term value = NULL;
     EACH(each, cases) {
         term loaded = load_from(now, each->values[0], size);
+        g_hash_table_insert(now->log->loaded, (void *)loaded, (void *)each->values[0]);
         value = value ? term_ite(each->when, loaded, value) : loaded;
     }
     return value;
@@ -123,9 +123,13 @@ static void note_table_store(const stepping *now, watched_table *table, term whe
         return;
     }
     note_bytes(now->log->written, address->value, value);
-    const uint64_t gate_address = address->value - (address->value - table->bytes.start) % GATE_SIZE;
-    if (table->is_idt)
-        store_if(state, when, writer_address(state, gate_address), number(state, now->decoded->address));
+    if (!table->is_idt)
+        return;
+    const uint64_t vector = (address->value - table->bytes.start) / GATE_SIZE;
+    now->log->gate_written[vector] = true;
+    now->log->gate_by_argument[vector] |= value->tags & BOOT_ARGUMENT;
+    store_if(state, when, writer_address(state, table->bytes.start + vector * GATE_SIZE),
+             number(state, now->decoded->address));
 }
 
 static void store_to(const stepping *now, term when, term address, term value)

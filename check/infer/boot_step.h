@@ -4,6 +4,7 @@
 
 #include "check/infer/boot_state.h"
 #include "exec/isa/instruction.h"
+#include "spec/x86/gate.h"
 
 enum { TSS_SIZE = 104 };
 
@@ -23,6 +24,7 @@ typedef struct {
 /* What the code did that ran from one root. */
 typedef struct {
     GHashTable *ran;               /* the step at which each instruction first ran, by address */
+    GHashTable *loaded;            /* the address of each value that was loaded from an unknown one */
     GHashTable *written;           /* if given, gets each byte stored into a table, with its address */
     extent_list reads, writes;     /* of the image's writable data, the stack and stores into tables aside */
     address_list pointers;         /* variables that were given an address in an IDT */
@@ -32,7 +34,9 @@ typedef struct {
     uint64_t tss;                  /* the first that LTR was seen to load */
     unsigned steps, changes;       /* instructions; and those of them that changed a table */
     unsigned effects, own_effects; /* of boot_effect: all, and those that no argument of the root decides */
-    bool is_vague;     /* it loaded a table from, or stored into one at, an address that is no constant */
+    bool is_vague; /* it loaded a table from, or stored into one at, an address that is no constant */
+    /* For each vector: its gate was stored into; and by a store that an argument decides. */
+    bool gate_written[VECTOR_COUNT], gate_by_argument[VECTOR_COUNT];
     bool asks_for_idt; /* by SIDT */
     uint64_t cr4_set, cr4_unknown;
     bool cr4_by_argument;

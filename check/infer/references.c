@@ -227,6 +227,18 @@ static void descend(const references *index, uint64_t start, GHashTable *unreach
     }
 }
 
+static bool follows_earlier_climb(const references *index, uint64_t address, GHashTable *unreached)
+{
+    const address_list before = g_hash_table_contains(unreached, GSIZE_TO_POINTER(address))
+                                    ? references_before(index, address)
+                                    : (address_list){0};
+    EACH(each, before) {
+        if (!g_hash_table_contains(unreached, GSIZE_TO_POINTER(*each)))
+            return true;
+    }
+    return false;
+}
+
 address_list references_climb(const references *index, address_list from, GHashTable *leading)
 {
     g_autoptr(GHashTable) unreached = g_hash_table_new(NULL, NULL);
@@ -247,6 +259,10 @@ address_list references_climb(const references *index, address_list from, GHashT
     }
     EACH(top, tops)
         descend(index, *top, unreached);
+    EACH(each, met) {
+        if (follows_earlier_climb(index, *each, unreached))
+            descend(index, *each, unreached);
+    }
     /* What is left begins with a loop, or calls itself. */
     list_sort(met, by_address);
     EACH(each, met) {

@@ -39,7 +39,7 @@ static bool run_from(search *all, uint64_t start, uint64_t sought, boot_log *log
     for (unsigned count = 0; count < RUN_LIMIT; count++) {
         *log = (boot_log){0};
         boot_run(boot_state_new(all->data), start, &all->options, log);
-        if (!boot_distrust_reads(all->data, all->index, log, true))
+        if (!boot_distrust_reads(all->data, all->index, log, (boot_trust){.doubts_flags = true}))
             return !log->doubt && g_hash_table_contains(log->ran, GSIZE_TO_POINTER(sought));
     }
     return false;

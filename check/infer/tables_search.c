@@ -176,11 +176,6 @@ static bool learn_from_root(search *all, const root *each)
     }
     EACH(pointer, each->log.pointers)
         learnt |= learn(all, &all->pointers, *pointer);
-    EACH(jump, each->log.lost) {
-        if (!all->options.is_quick &&
-            g_hash_table_contains(all->options.needed, GSIZE_TO_POINTER(function_around(all, *jump))))
-            learnt |= learn(all, &all->lost, function_around(all, *jump));
-    }
     if (each->log.tables.count)
         learnt |= learn(all, &all->loaders, each->start) && all->roots.count > 1;
     all->tss = all->tss ? all->tss : each->log.tss;
@@ -195,6 +190,19 @@ static bool learn_tables(search *all, const boot_state *end)
         learnt |= learn_from_root(all, each);
     all->tss = all->tss ? all->tss : boot_tss_base(end);
     return (all->tss && boot_data_watch(all->data, (extent){all->tss, TSS_SIZE}, false)) || learnt;
+}
+
+static bool learn_lost_jumps(search *all)
+{
+    bool learnt = false;
+    EACH(each, all->roots) {
+        EACH(jump, each->log.lost) {
+            const uint64_t function = function_around(all, *jump);
+            if (g_hash_table_contains(all->options.needed, GSIZE_TO_POINTER(function)))
+                learnt |= learn(all, &all->lost, function);
+        }
+    }
+    return learnt;
 }
 
 static bool is_subset(GHashTable *part, GHashTable *whole)
@@ -217,6 +225,13 @@ static bool loads_idt(const root *each, uint64_t base)
     return false;
 }
 
+static bool acts_only_on_arguments(const boot_log *log)
+{
+    const unsigned own = log->own_effects & ~(unsigned)EFFECT_CR4;
+    return !own || (own == EFFECT_WRITES_IDT && !log->is_vague &&
+                    memcmp(log->gate_written, log->gate_by_argument, sizeof log->gate_written) == 0);
+}
+
 /* A compiler that inlines a function may leave a copy that nothing calls. Such a copy acts only on arguments
  * that nobody passes, or does a part of what the function that took it in does. */
 static bool is_left_over(const root *each, const root *other)
@@ -225,7 +240,7 @@ static bool is_left_over(const root *each, const root *other)
     const unsigned effects = own->effects & ~(unsigned)EFFECT_CR4;
     if (!each->is_unused || !effects || effects & ~theirs->own_effects)
         return false;
-    if (!(own->own_effects & effects))
+    if (acts_only_on_arguments(own))
         return true;
     EACH(table, own->tables) {
         if (table->is_idt && !loads_idt(other, table->bytes.start))
@@ -293,7 +308,8 @@ static bool distrust_reads(search *all)
     const bool flags_too = passed_code_by(all);
     bool found = false;
     EACH(each, all->roots)
-        found |= boot_distrust_reads(all->data, all->index, &each->log, flags_too);
+        found |=
+            boot_distrust_reads(all->data, all->index, &each->log, (boot_trust){flags_too, all->left_over});
     return found;
 }
 
@@ -314,8 +330,8 @@ static boot_state *settle(search *all)
             boot_data_trust_again(all->data);
             continue;
         }
-        if (pass > 0 && !learnt && !distrust_reads(all) && unknown == all->data->unknown.count &&
-            !restore_roots(all))
+        if (pass > 0 && !learnt && !distrust_reads(all) && !learn_lost_jumps(all) &&
+            unknown == all->data->unknown.count && !restore_roots(all))
             return end;
     }
     return NULL;
@@ -363,6 +379,17 @@ static void doubt_unrun_loads(const search *all, address_list loads)
     }
 }
 
+static void describe_left_over(const search *all)
+{
+    check_target *target = all->found->target;
+    g_autoptr(GString) text = g_string_new(NULL);
+    EACH(start, all->left_over)
+        g_string_append_printf(text, "%s%s", text->len ? ", " : "", boot_locate(all->data, *start));
+    if (text->len)
+        list_add(target->pool, &target->inferred,
+                 {"uncalled", arena_printf(target->pool, "%s: taken not to change the tables", text->str)});
+}
+
 void tables_search(found_tables *found, arena *pool, const references *index, code *text)
 {
     static const ZydisMnemonic EXITS[] = {ZYDIS_MNEMONIC_IRETQ, ZYDIS_MNEMONIC_SYSRET,
@@ -375,6 +402,7 @@ void tables_search(found_tables *found, arena *pool, const references *index, co
         references_climb(index, references_with_mnemonic(index, EXITS[i]), all.options.leaving);
     const address_list loads = references_with_mnemonic(index, ZYDIS_MNEMONIC_LIDT);
     const boot_state *end = settle(&all);
+    describe_left_over(&all);
     if (end && all.tss)
         found_stacks(found, end, all.tss);
     if (!loads.count)

@@ -76,6 +76,29 @@ descend:
 1:	ret
 #endif
 
+#ifdef MANY_ROOTS /* Nothing tells the order of these functions. */
+	.irp	ist, 0, 1, 2, 3, 4, 5, 6, 7, 8
+set_ist_\ist:
+	movb	$\ist, idt + 16 + 4(%rip)
+	ret
+	.endr
+#endif
+
+#ifdef RELAYED /* The table's address goes from variable to variable, each time by another function. */
+	.set	slot, 0
+	.rept	20
+	mov	relay + slot(%rip), %rax
+	mov	%rax, relay + slot + 8(%rip)
+	movb	$2, 16 + 4(%rax)
+	ret
+	.set	slot, slot + 8
+	.endr
+	.data
+relay:
+	.quad	idt
+	.skip	20 * 8
+#endif
+
 #ifdef BY_SIDT /* A handler finds the table by asking the CPU, and opens vector 1 to the user. */
 handler:
 	sidt	-16(%rsp)

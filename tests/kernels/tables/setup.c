@@ -114,12 +114,23 @@ struct {
     unsigned char vector, dpl, ist;
 } special[] = {{nmi, 2, 0, 1}, {page_fault, 14, 0, 0}, {system_call, 128, 3, 0}, {0}};
 
+int next_vector = 32;
+
+LOCAL void add_stub(const void *entry)
+{
+    set_gate(next_vector++, entry, 0, 0);
+}
+
 LOCAL void set_special(void)
 {
     for (int i = 0; special[i].entry; i++)
         set_gate(special[i].vector, special[i].entry, special[i].dpl, special[i].ist);
     for (int i = 0; i < 16; i++)
+#ifdef COUNTER /* A variable hands the vectors out. */
+        add_stub(stubs + 16 * i);
+#else
         set_gate(32 + i, stubs + 16 * i, 0, 0);
+#endif
 }
 
 static void halt(void)
@@ -185,8 +196,49 @@ void set_up_more(void)
 }
 #endif
 
+#ifdef SWITCHES_STACKS /* RSP0 changes with the task, so it is no constant. */
+static void switch_to(void *stack)
+{
+    tss.rsp[0] = stack;
+}
+void (*scheduler)(void *) = switch_to;
+#endif
+
+#if defined SWITCH || defined ANY_CASE
+/* A jump table, whose case 2 gives vector 14 another gate. SWITCH takes only later ones, and ANY_CASE asks a
+ * device.
+ */
+__attribute__((noinline)) static void choose(unsigned kind)
+{
+    switch (kind) {
+    case 0:
+        slot = &slot;
+        break;
+    case 1:
+        setting += port();
+        break;
+    case 2:
+        set_gate(14, other, 0, 0);
+        break;
+    case 3:
+        setting ^= features();
+        break;
+    case 4:
+        hook = 0;
+        break;
+    case 5:
+        current = 0;
+        break;
+    }
+}
+#endif
+
 void set_up(void)
 {
+#ifdef CLEARS_BSS /* A loop clears all of .bss first. */
+    extern char __bss_start[], _end[];
+    memset(__bss_start, 0, _end - __bss_start);
+#endif
 #ifdef BOOT_IDT /* Another table serves for a while, and a panic may leave it loaded. */
     static struct gate boot_idt[32];
     boot_idt[13] = (struct gate){.low = (u64)early, .selector = 0x10, .type = 14, .present = 1};
@@ -217,12 +269,40 @@ void set_up(void)
 #elif defined SETTING || defined LOADER_SETTING /* A variable does; with the second, no code writes it. */
     if (setting)
         set_gate(14, other, 0, 0);
-#elif defined UNKNOWN_ENTRY                     /* A gate's address is read from a device. */
+#elif defined SWITCH
+    for (volatile unsigned kind = 3; kind < 10; kind++)
+        choose(kind);
+#elif defined SWITCH_IN_LOOP /* Each vector's gate is chosen by a jump table. */
+    for (int vector = 0; vector < 256; vector++) {
+        switch (vector % 8) {
+        case 0:
+            port();
+            break;
+        case 1:
+            features();
+            break;
+        case 2:
+            slot = 0;
+            break;
+        case 3:
+            setting++;
+            break;
+        case 4:
+            hook = 0;
+            break;
+        case 6:
+            set_gate(14, vector == 254 ? page_fault : other, 0, 0);
+            break;
+        }
+    }
+#elif defined ANY_CASE
+    choose(port());
+#elif defined UNKNOWN_ENTRY /* A gate's address is read from a device. */
     set_gate(14, stubs + port(), 0, 0);
-#elif defined UNKNOWN_COUNT                     /* A device tells how many gates there are. */
-    for (int i = 0, count = port() << 8; i < count; i++)
+#elif defined UNKNOWN_START /* A device tells where a loop over the vectors starts. */
+    for (int i = port(); i < 256; i++)
         set_gate(i, other, 0, 0);
-#elif defined HOOK                              /* The table is handed to a function that is not known. */
+#elif defined HOOK          /* The table is handed to a function that is not known. */
     hook(idt);
 #elif defined BY_POINTER
     current = idt;
