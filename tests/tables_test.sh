@@ -36,7 +36,8 @@ expect_doubt() { expect_output "^doubt: $1\$"; }
 PLACE='[a-z_]+(\+0x[0-9a-f]+)?'
 PLAIN=$(plain_gates) BOTH=$(plain_gates '14 other interrupt dpl 0 ist 0')
 
-for each in 'gcc -O0' 'gcc -O2' 'clang -O0' 'clang -O2' 'gcc -O1 -mcmodel=small -fPIC' 'clang -Os -mcmodel=small -fpie'; do
+for each in 'gcc -O0' 'gcc -O2' 'clang -O0' 'clang -O2' \
+  'gcc -O1 -mcmodel=small -fPIC' 'clang -Os -mcmodel=small -fpie'; do
   read -ra COMPILER <<<"$each"
   echo "$each"
   for flag in -DPLAIN -DLOCAL= -DREP_STOS -DLOAD_FIRST -DINDIRECT -DBUSY -DBOOT_IDT -DREBOOT -DCLEARS_BSS \

@@ -97,10 +97,10 @@ term boot_gate_writer(const boot_state *state, uint64_t gate_address)
     return boot_state_load(state, writer_address(state, gate_address), 8);
 }
 
-static void store_if(boot_state *state, term when, term address, term value)
+static void store_if(boot_state *state, term condition, term address, term value)
 {
-    if (when != state->path)
-        value = term_ite(when, value, boot_state_load(state, address, value->width / 8));
+    if (condition != state->path)
+        value = term_ite(condition, value, boot_state_load(state, address, value->width / 8));
     boot_state_store(state, address, value);
 }
 

@@ -97,11 +97,11 @@ void found_gates(found_tables *found, const boot_state *state, term when, loaded
         read_vector(found, state, when, idt.bytes.start, vector);
 }
 
-void found_new_gates(found_tables *found, const boot_state *before, const boot_state *state, uint64_t idt)
+void found_new_gates(found_tables *found, const boot_state *before, const boot_state *after, uint64_t idt)
 {
     for (unsigned word = 0; word < 2 * VECTOR_COUNT; word++) {
-        if (word_at(before, idt + 8 * (uint64_t)word) != word_at(state, idt + 8 * (uint64_t)word))
-            read_vector(found, state, state->path, idt, word / 2);
+        if (word_at(before, idt + 8 * (uint64_t)word) != word_at(after, idt + 8 * (uint64_t)word))
+            read_vector(found, after, after->path, idt, word / 2);
     }
 }
 

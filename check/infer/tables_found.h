@@ -17,7 +17,7 @@ void found_gates(found_tables *found, const boot_state *state, term when, loaded
 /* The same for each table that the state may have loaded. */
 void found_loaded_gates(found_tables *found, const boot_state *state);
 /* Adds the gates that differ from those in an earlier state. */
-void found_new_gates(found_tables *found, const boot_state *before, const boot_state *state, uint64_t idt);
+void found_new_gates(found_tables *found, const boot_state *before, const boot_state *after, uint64_t idt);
 void found_stacks(found_tables *found, const boot_state *state, uint64_t tss);
 /* Sorts the gates, and adds the lines of the report. */
 void found_finish(found_tables *found);

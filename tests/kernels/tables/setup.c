@@ -34,14 +34,14 @@ struct tss tss;
 u64 gdt[6] = {0, 0, 0x00af9b000000ffff, 0x00cf93000000ffff};
 char task_stack[4096], nmi_stack[4096];
 
-static inline unsigned char port(void)
+__attribute__((unused)) static inline unsigned char port(void)
 {
     unsigned char value;
     __asm__ volatile("inb $0x64, %0" : "=a"(value));
     return value;
 }
 
-static inline unsigned features(void)
+__attribute__((unused)) static inline unsigned features(void)
 {
     unsigned a = 7, b, c = 0, d;
     __asm__ volatile("cpuid" : "+a"(a), "=b"(b), "+c"(c), "=d"(d));
@@ -64,13 +64,13 @@ LOCAL void set_gate(int vector, const void *entry, unsigned dpl, unsigned ist)
 {
     const u64 address = (u64)entry;
     struct gate *gate = &idt[vector];
-    gate->low = address;
+    gate->low = (unsigned short)address;
     gate->selector = 0x10;
     gate->ist = ist;
     gate->type = 14;
     gate->dpl = dpl;
-    gate->middle = address >> 16;
-    gate->high = address >> 32;
+    gate->middle = (unsigned short)(address >> 16);
+    gate->high = (unsigned)(address >> 32);
     gate->present = 1;
 }
 
@@ -116,7 +116,7 @@ struct {
 
 int next_vector = 32;
 
-LOCAL void add_stub(const void *entry)
+__attribute__((unused)) LOCAL void add_stub(const void *entry)
 {
     set_gate(next_vector++, entry, 0, 0);
 }
@@ -127,13 +127,13 @@ LOCAL void set_special(void)
         set_gate(special[i].vector, special[i].entry, special[i].dpl, special[i].ist);
     for (int i = 0; i < 16; i++)
 #ifdef COUNTER /* A variable hands the vectors out. */
-        add_stub(stubs + 16 * i);
+        add_stub(stubs + 16L * i);
 #else
-        set_gate(32 + i, stubs + 16 * i, 0, 0);
+        set_gate(32 + i, stubs + 16L * i, 0, 0);
 #endif
 }
 
-static void halt(void)
+__attribute__((unused)) static void halt(void)
 {
     for (;;)
         __asm__ volatile("hlt");
@@ -233,37 +233,8 @@ __attribute__((noinline)) static void choose(unsigned kind)
 }
 #endif
 
-void set_up(void)
+static void change_gates(void)
 {
-#ifdef CLEARS_BSS /* A loop clears all of .bss first. */
-    extern char __bss_start[], _end[];
-    memset(__bss_start, 0, _end - __bss_start);
-#endif
-#ifdef BOOT_IDT /* Another table serves for a while, and a panic may leave it loaded. */
-    static struct gate boot_idt[32];
-    boot_idt[13] = (struct gate){.low = (u64)early, .selector = 0x10, .type = 14, .present = 1};
-    load_idt(boot_idt, sizeof boot_idt - 1);
-    if (!features())
-        halt();
-#endif
-    load_tss();
-    memset(idt, 0, sizeof idt);
-#ifdef LOAD_FIRST /* LIDT comes before the gates. */
-    load_idt(idt, sizeof idt - 1);
-#endif
-#ifdef INDIRECT
-    for (int i = 0; i < 2; i++)
-        steps[i]();
-#else
-    set_defaults();
-#ifdef BUSY
-    be_busy();
-    memset(heap, 0, sizeof heap);
-    while (port() & 1)
-        continue;
-#endif
-    set_special();
-#endif
 #if defined CHOSEN /* The CPU decides between two gates for vector 14. */
     set_gate(14, features() & 4 ? other : page_fault, 0, 0);
 #elif defined SETTING || defined LOADER_SETTING /* A variable does; with the second, no code writes it. */
@@ -307,6 +278,41 @@ void set_up(void)
 #elif defined BY_POINTER
     current = idt;
 #endif
+}
+
+void set_up(void);
+void set_up(void)
+{
+#ifdef CLEARS_BSS /* A loop clears all of .bss first. */
+    extern char __bss_start[], _end[];
+    memset(__bss_start, 0, _end - __bss_start);
+#endif
+#ifdef BOOT_IDT /* Another table serves for a while, and a panic may leave it loaded. */
+    static struct gate boot_idt[32];
+    boot_idt[13] = (struct gate){.low = (u64)early, .selector = 0x10, .type = 14, .present = 1};
+    load_idt(boot_idt, sizeof boot_idt - 1);
+    if (!features())
+        halt();
+#endif
+    load_tss();
+    memset(idt, 0, sizeof idt);
+#ifdef LOAD_FIRST /* LIDT comes before the gates. */
+    load_idt(idt, sizeof idt - 1);
+#endif
+#ifdef INDIRECT
+    for (int i = 0; i < 2; i++)
+        steps[i]();
+#else
+    set_defaults();
+#ifdef BUSY
+    be_busy();
+    memset(heap, 0, sizeof heap);
+    while (port() & 1)
+        continue;
+#endif
+    set_special();
+#endif
+    change_gates();
 #if defined UNKNOWN_BASE /* The table's address is read from a device. */
     load_idt((void *)((u64)port() << 12), sizeof idt - 1);
 #elif defined UNKNOWN_LIMIT /* Its limit is. */
