@@ -51,15 +51,18 @@ bool abstract_is_at_most_entry_if(const abstract_domain *domain, term enabled)
     return enabled == domain->entry[CPU_IF] || enabled == domain->lowered || enabled->zeros;
 }
 
-/* A word changes at most twice: to a variable, and then to one with fewer tags. */
+/* A word changes only a few times: to a variable, and then to one of which less is known. Of its bits only IF's is
+ * kept, for flags that were saved with interrupts off. */
 static bool join_word(const abstract_domain *domain, abstract_word *into, term other)
 {
     if (into->value == other)
         return false;
     const unsigned before = abstract_kind(domain, into->value), tags = before & abstract_kind(domain, other);
-    if (into->is_joined && tags == before)
+    const uint64_t was_clear = other->width > FLAG_IF ? into->value->zeros & FLAG_MASK(FLAG_IF) : 0;
+    if (into->is_joined && tags == before && !(was_clear & ~other->zeros))
         return false;
-    *into = (abstract_word){term_variable(domain->store, other->width, "joined", tags), true};
+    term any = term_variable(domain->store, other->width, "joined", tags);
+    *into = (abstract_word){term_with(OP_AND, any, ~(was_clear & other->zeros)), true};
     return true;
 }
 

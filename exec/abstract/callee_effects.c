@@ -1,6 +1,6 @@
 #include "exec/abstract/callee_effects.h"
 
-#include "exec/abstract/abstract_step.h"
+#include "exec/abstract/fixpoint.h"
 #include "exec/abstract/jump_table.h"
 
 enum { DEPTH_LIMIT = 100, WRAPPER_SIZE = 48 };
@@ -17,36 +17,35 @@ typedef struct {
 
 typedef struct {
     inquiry *asked;
-    abstract_run run;
-    abstract_state **before; /* at each vertex of the graph; NULL until it is reached */
-    bool *is_stale;
+    fixpoint flow;
 } analysis;
 
 static callee_effects analyse(inquiry *asked, uint64_t start);
 
 static result_effect result_of(const analysis *work, term value)
 {
-    if (abstract_kind(&work->run.domain, value) & IS_ADDRESS)
+    if (abstract_kind(&work->flow.run.domain, value) & IS_ADDRESS)
         return (result_effect){.kind = RESULT_ADDRESS};
     uint64_t offset;
-    const unsigned given = abstract_entry_register(&work->run, value, &offset);
+    const unsigned given = abstract_entry_register(&work->flow.run, value, &offset);
     return given < REGISTER_COUNT ? (result_effect){RESULT_REGISTER, given}
-                                  : abstract_source_word(&work->run, offset ? value->operand[0] : value);
+                                  : abstract_source_word(&work->flow.run, offset ? value->operand[0] : value);
 }
 
 /* A value that stands for the callee's result here. */
 static term result_value(const analysis *work, result_effect result)
 {
-    const term *cpu = work->run.now->cpu;
-    term value = term_variable(work->run.domain.store, 64, "result",
-                               result.kind == RESULT_ADDRESS ||
-                                       (result.kind == RESULT_REGISTER &&
-                                        abstract_kind(&work->run.domain, cpu[result.number]) & IS_ADDRESS)
-                                   ? IS_ADDRESS
-                                   : 0);
+    const term *cpu = work->flow.run.now->cpu;
+    term value =
+        term_variable(work->flow.run.domain.store, 64, "result",
+                      result.kind == RESULT_ADDRESS ||
+                              (result.kind == RESULT_REGISTER &&
+                               abstract_kind(&work->flow.run.domain, cpu[result.number]) & IS_ADDRESS)
+                          ? IS_ADDRESS
+                          : 0);
     if (result.kind == RESULT_WORD || result.kind == RESULT_PER_CPU_WORD)
         g_hash_table_insert(
-            work->run.loaded, (void *)value,
+            work->flow.run.loaded, (void *)value,
             (void *)term_with(OP_ADD, result.kind == RESULT_WORD ? term_like(value, 0) : cpu[CPU_GS_BASE],
                               result.number));
     return value;
@@ -57,10 +56,11 @@ static void follow_arguments(analysis *work, const callee_effects *called)
     for (unsigned i = 0; i < REGISTER_COUNT; i++) {
         for (uint64_t word = 0; word < 64 && called->words_at[i] >> word; word++) {
             if (called->words_at[i] >> word & 1)
-                abstract_write(&work->run, term_with(OP_ADD, work->run.now->cpu[i], word * 8), NULL, 8);
+                abstract_write(&work->flow.run, term_with(OP_ADD, work->flow.run.now->cpu[i], word * 8), NULL,
+                               8);
         }
         if (called->flags_through & FIELD_BIT(i))
-            abstract_pop_flags_from(&work->run, work->run.now->cpu[i]);
+            abstract_pop_flags_from(&work->flow.run, work->flow.run.now->cpu[i]);
     }
 }
 
@@ -69,47 +69,47 @@ static bool run_callee(analysis *work, term target)
 {
     const callee_effects called =
         term_is_constant(target) ? analyse(work->asked, target->value) : CALLEE_UNREAD;
-    term *cpu = work->run.now->cpu, enabled = cpu[CPU_IF], result = result_value(work, called.result);
-    work->run.effects.enables_interrupts |= called.enables_interrupts;
-    work->run.effects.stores |= called.stores;
+    term *cpu = work->flow.run.now->cpu, enabled = cpu[CPU_IF], result = result_value(work, called.result);
+    work->flow.run.effects.enables_interrupts |= called.enables_interrupts;
+    work->flow.run.effects.stores |= called.stores;
     if (called.is_unbalanced)
-        effects_join(&work->run.effects, &CALLEE_UNREAD);
-    effects_add_disturbances(&work->run.effects, &called);
+        effects_join(&work->flow.run.effects, &CALLEE_UNREAD);
+    effects_add_disturbances(&work->flow.run.effects, &called);
     follow_arguments(work, &called);
-    abstract_havoc(&work->run, called.written);
+    abstract_havoc(&work->flow.run, called.written);
     cpu[FIELD_RAX] = called.written & FIELD_BIT(FIELD_RAX) ? result : cpu[FIELD_RAX];
     if (called.moves_gs)
-        cpu[CPU_GS_BASE] = abstract_unknown(&work->run.domain, 64);
+        cpu[CPU_GS_BASE] = abstract_unknown(&work->flow.run.domain, 64);
     if (called.interrupts == IF_OFF)
         cpu[CPU_IF] = term_like(enabled, 0);
-    else if (called.interrupts == IF_AT_MOST && abstract_is_at_most_entry_if(&work->run.domain, enabled))
-        cpu[CPU_IF] = enabled->zeros ? enabled : work->run.domain.lowered;
+    else if (called.interrupts == IF_AT_MOST && abstract_is_at_most_entry_if(&work->flow.run.domain, enabled))
+        cpu[CPU_IF] = enabled->zeros ? enabled : work->flow.run.domain.lowered;
     else if (called.interrupts != IF_KEPT)
-        cpu[CPU_IF] = abstract_unknown(&work->run.domain, 1);
+        cpu[CPU_IF] = abstract_unknown(&work->flow.run.domain, 1);
     return called.returns && !called.is_unbalanced;
 }
 
 static void note_return(analysis *work)
 {
-    const term *cpu = work->run.now->cpu, *entry = work->run.domain.entry;
+    const term *cpu = work->flow.run.now->cpu, *entry = work->flow.run.domain.entry;
     callee_effects found = {.returns = true,
                             .result = result_of(work, cpu[FIELD_RAX]),
                             .moves_gs = cpu[CPU_GS_BASE] != entry[CPU_GS_BASE]};
-    found.interrupts = cpu[CPU_IF] == entry[CPU_IF]              ? IF_KEPT
-                       : cpu[CPU_IF]->zeros                      ? IF_OFF
-                       : cpu[CPU_IF] == work->run.domain.lowered ? IF_AT_MOST
-                                                                 : IF_ANY;
+    found.interrupts = cpu[CPU_IF] == entry[CPU_IF]                   ? IF_KEPT
+                       : cpu[CPU_IF]->zeros                           ? IF_OFF
+                       : cpu[CPU_IF] == work->flow.run.domain.lowered ? IF_AT_MOST
+                                                                      : IF_ANY;
     for (field each = 0; each < (field)REGISTER_COUNT; each++)
         found.written |= each != FIELD_RSP && cpu[each] != entry[each] ? FIELD_BIT(each) : 0;
-    effects_join(&work->run.effects, &found);
+    effects_join(&work->flow.run.effects, &found);
 }
 
 /* Code that a jump leads to, in a state that is not followed there. */
 static callee_effects glance_at(analysis *work, uint64_t address)
 {
     const callee_effects seen = analyse(work->asked, address);
-    effects_add_disturbances(&work->run.effects, &seen);
-    work->run.effects.moves_gs |= seen.moves_gs;
+    effects_add_disturbances(&work->flow.run.effects, &seen);
+    work->flow.run.effects.moves_gs |= seen.moves_gs;
     return seen;
 }
 
@@ -117,47 +117,45 @@ static callee_effects glance_at(analysis *work, uint64_t address)
  * lost. */
 static void leave(analysis *work, term target, bool by_return)
 {
-    term *rsp = &work->run.now->cpu[FIELD_RSP], start = work->run.domain.entry[FIELD_RSP];
-    term height = term_binary(OP_SUB, *rsp, start), back = abstract_load(work->run.now, start);
-    const bool goes_back = target == work->run.return_address;
+    term *rsp = &work->flow.run.now->cpu[FIELD_RSP], start = work->flow.run.domain.entry[FIELD_RSP];
+    term height = term_binary(OP_SUB, *rsp, start), back = abstract_load(work->flow.run.now, start);
+    const bool goes_back = target == work->flow.run.return_address;
     /* No search for side entries would find a computed jump into exit code. */
     if (term_is_constant(target))
-        work->run.effects.is_unbalanced |= glance_at(work, target->value).exits;
-    const address_list cases =
-        jump_table_cases(work->run.domain.pool, code_image(work->asked->text), target, work->run.loaded);
+        work->flow.run.effects.is_unbalanced |= glance_at(work, target->value).exits;
+    const address_list cases = jump_table_cases(work->flow.run.domain.pool, code_image(work->asked->text),
+                                                target, work->flow.run.loaded);
     EACH(each, cases)
         glance_at(work, *each);
     if (goes_back && term_is_constant(height) && height->value == 8) {
         note_return(work);
-    } else if (*rsp == start && back == work->run.return_address && !goes_back && !term_is_constant(target)) {
+    } else if (*rsp == start && back == work->flow.run.return_address && !goes_back &&
+               !term_is_constant(target)) {
         *rsp = term_with(OP_ADD, start, 8);
         run_callee(work, target);
         note_return(work);
     } else {
         /* A return through a slot that is merely unknown may be a switch to another task. */
-        const bool is_misplaced =
-            height->value == 8 ? by_return && back
-                               : work->run.has_stashed_return || (by_return && (int64_t)height->value > 8);
-        work->run.effects.is_unbalanced |= term_is_constant(height) && (goes_back || is_misplaced);
-        work->run.effects.moves_gs |= work->run.now->cpu[CPU_GS_BASE] != work->run.domain.entry[CPU_GS_BASE];
-        effects_join(&work->run.effects, &CALLEE_UNREAD);
+        const bool is_misplaced = height->value == 8 ? by_return && back
+                                                     : work->flow.run.has_stashed_return ||
+                                                           (by_return && (int64_t)height->value > 8);
+        work->flow.run.effects.is_unbalanced |= term_is_constant(height) && (goes_back || is_misplaced);
+        work->flow.run.effects.moves_gs |=
+            work->flow.run.now->cpu[CPU_GS_BASE] != work->flow.run.domain.entry[CPU_GS_BASE];
+        effects_join(&work->flow.run.effects, &CALLEE_UNREAD);
     }
 }
 
 /* Paths that join with different stacks come from a call that was wrongly taken to return. */
 static void send(analysis *work, const vertex *to)
 {
-    abstract_state **known = &work->before[to->position];
-    if (!*known) {
-        *known = abstract_copy(&work->run.domain, work->run.now);
-        work->is_stale[to->position] = true;
-        return;
-    }
-    term apart = term_binary(OP_SUB, (*known)->cpu[FIELD_RSP], work->run.now->cpu[FIELD_RSP]);
-    if (term_is_constant(apart) && apart->value)
-        effects_join(&work->run.effects, &CALLEE_UNREAD);
+    const abstract_state *known = work->flow.before[to->position];
+    term apart =
+        known ? term_binary(OP_SUB, known->cpu[FIELD_RSP], work->flow.run.now->cpu[FIELD_RSP]) : NULL;
+    if (apart && term_is_constant(apart) && apart->value)
+        effects_join(&work->flow.run.effects, &CALLEE_UNREAD);
     else
-        work->is_stale[to->position] |= abstract_join(&work->run.domain, *known, work->run.now);
+        fixpoint_send(&work->flow, to);
 }
 
 /* So do those that run off the end of their function. */
@@ -175,13 +173,13 @@ static void run_if_wrapper(analysis *work, uint64_t address)
     const cfg *graph = code_cfg(work->asked->text, address, false);
     if (graph->count > WRAPPER_SIZE)
         return;
-    abstract_run inside = work->run;
-    inside.now = abstract_copy(&work->run.domain, work->run.now);
+    abstract_run inside = work->flow.run;
+    inside.now = abstract_copy(&work->flow.run.domain, work->flow.run.now);
     for (const vertex *at = graph->order[0]; at->decoded && at->decoded->flow == FLOW_NEXT;
          at = at->successors[0])
         abstract_step(&inside, at->decoded);
-    effects_add_disturbances(&work->run.effects, &inside.effects);
-    work->run.effects.flags_through |= inside.effects.flags_through;
+    effects_add_disturbances(&work->flow.run.effects, &inside.effects);
+    work->flow.run.effects.flags_through |= inside.effects.flags_through;
 }
 
 /* False if control does not go on to the vertex's successors. */
@@ -189,19 +187,19 @@ static bool transfer(analysis *work, const vertex *at)
 {
     const instruction *decoded = at->decoded;
     if (at->unsupported || (decoded && (decoded->flow == FLOW_EXIT || decoded->flow == FLOW_FOREIGN))) {
-        work->run.effects.exits |= decoded && decoded->flow == FLOW_EXIT;
-        effects_join(&work->run.effects, &CALLEE_UNREAD);
+        work->flow.run.effects.exits |= decoded && decoded->flow == FLOW_EXIT;
+        effects_join(&work->flow.run.effects, &CALLEE_UNREAD);
         return false;
     }
     if (!decoded)
         return true;
-    const step_result result = abstract_step(&work->run, decoded);
+    const step_result result = abstract_step(&work->flow.run, decoded);
     const bool is_retargeted = at->site && at->site->retargeted && decoded->is_direct;
     if (!result.modelled && decoded->flow != FLOW_NEXT) {
-        effects_join(&work->run.effects, &CALLEE_UNREAD);
+        effects_join(&work->flow.run.effects, &CALLEE_UNREAD);
         return false;
     }
-    term target = is_retargeted ? abstract_unknown(&work->run.domain, 64) : result.target;
+    term target = is_retargeted ? abstract_unknown(&work->flow.run.domain, 64) : result.target;
     if (decoded->flow == FLOW_RETURN ||
         (decoded->flow == FLOW_JUMP && (!decoded->is_direct || is_retargeted))) {
         leave(work, target, decoded->flow == FLOW_RETURN);
@@ -211,40 +209,25 @@ static bool transfer(analysis *work, const vertex *at)
         return true;
     if (term_is_constant(target))
         run_if_wrapper(work, target->value);
-    work->run.now->cpu[FIELD_RSP] = term_with(OP_ADD, work->run.now->cpu[FIELD_RSP], 8);
+    work->flow.run.now->cpu[FIELD_RSP] = term_with(OP_ADD, work->flow.run.now->cpu[FIELD_RSP], 8);
     if (!run_callee(work, target))
         return false;
     if (is_last_in_function(work, decoded))
-        effects_join(&work->run.effects, &CALLEE_UNREAD);
+        effects_join(&work->flow.run.effects, &CALLEE_UNREAD);
     return !is_last_in_function(work, decoded);
 }
 
 static callee_effects read_function(inquiry *asked, const cfg *graph)
 {
     g_autoptr(arena) pool = arena_new();
-    g_autoptr(term_store) store = term_store_new();
-    analysis work = {
-        .asked = asked,
-        .run.domain = {.pool = pool, .store = store, .sources = taints_new(pool, code_image(asked->text))},
-        .before = ARENA_NEW(pool, abstract_state *, graph->count),
-        .is_stale = ARENA_NEW(pool, bool, graph->count),
-        .run.loaded = arena_table(pool, NULL, NULL)};
-    work.run.now = abstract_entry(&work.run.domain);
-    work.run.return_address = abstract_load(work.run.now, work.run.now->cpu[FIELD_RSP]);
+    analysis work = {asked, fixpoint_new(pool, code_image(asked->text), graph)};
     send(&work, graph->order[0]);
-    for (unsigned next = 0; next < graph->count && !term_store_exhausted(store);) {
-        const vertex *at = graph->order[next++];
-        if (!work.is_stale[at->position])
-            continue;
-        work.is_stale[at->position] = false;
-        work.run.now = abstract_copy(&work.run.domain, work.before[at->position]);
+    for (const vertex *at; (at = fixpoint_next(&work.flow));) {
         const bool goes_on = transfer(&work, at);
-        for (unsigned i = 0; goes_on && i < at->successor_count; i++) {
+        for (unsigned i = 0; goes_on && i < at->successor_count; i++)
             send(&work, at->successors[i]);
-            next = work.is_stale[at->successors[i]->position] ? MIN(next, at->successors[i]->position) : next;
-        }
     }
-    return term_store_exhausted(store) ? CALLEE_UNREAD : work.run.effects;
+    return term_store_exhausted(work.flow.run.domain.store) ? CALLEE_UNREAD : work.flow.run.effects;
 }
 
 static callee_effects analyse(inquiry *asked, uint64_t start)

@@ -1,0 +1,35 @@
+#include "exec/abstract/fixpoint.h"
+
+fixpoint fixpoint_new(arena *pool, const image *kernel, const cfg *graph)
+{
+    term_store *store = arena_adopt(pool, term_store_new(), (GDestroyNotify)term_store_free);
+    fixpoint work = {.run.domain = {.pool = pool, .store = store, .sources = taints_new(pool, kernel)},
+                     .run.loaded = arena_table(pool, NULL, NULL),
+                     .graph = graph,
+                     .before = ARENA_NEW(pool, abstract_state *, graph->count),
+                     .is_stale = ARENA_NEW(pool, bool, graph->count)};
+    work.run.now = abstract_entry(&work.run.domain);
+    work.run.return_address = abstract_load(work.run.now, work.run.now->cpu[FIELD_RSP]);
+    return work;
+}
+
+void fixpoint_send(fixpoint *work, const vertex *to)
+{
+    abstract_state **known = &work->before[to->position];
+    if (*known && !abstract_join(&work->run.domain, *known, work->run.now))
+        return;
+    *known = *known ? *known : abstract_copy(&work->run.domain, work->run.now);
+    work->is_stale[to->position] = true;
+    work->next = MIN(work->next, to->position);
+}
+
+const vertex *fixpoint_next(fixpoint *work)
+{
+    while (work->next < work->graph->count && !work->is_stale[work->next])
+        work->next++;
+    if (work->next == work->graph->count || term_store_exhausted(work->run.domain.store))
+        return NULL;
+    work->is_stale[work->next] = false;
+    work->run.now = abstract_copy(&work->run.domain, work->before[work->next]);
+    return work->graph->order[work->next];
+}

@@ -1,0 +1,317 @@
+#include "exec/abstract/interrupts_off.h"
+
+#include "exec/abstract/effects.h"
+#include "exec/abstract/fixpoint.h"
+#include "exec/abstract/no_return.h"
+#include "smt/term/rewrite.h"
+
+enum { BUDGET = 200000, DEPTH_LIMIT = 100, RESTORE_SIZE = 4 };
+static const field ARGUMENTS[] = {FIELD_RDI, FIELD_RSI, FIELD_RDX, FIELD_RCX, FIELD_R8, FIELD_R9};
+
+struct contract_cache {
+    GMutex lock;
+    arena *pool;
+    const image *kernel;
+    address_list absent;
+    GHashTable *contracts, *returning;
+    GHashTable *readings; /* those of the contracts that hold */
+};
+
+/* What a function does when IF is clear, in the flags and in some of its arguments, if it keeps the contract.
+ */
+typedef struct {
+    bool returns;
+    bool saves_flags;  /* the bit of IF is clear in every result */
+    field_set written; /* of the caller-saved registers */
+} behaviour;
+
+typedef struct reading {
+    uint64_t address;
+    field_set clear; /* of the arguments */
+    behaviour found;
+    address_list unread; /* in its own code */
+    LIST(const struct reading *) callees;
+} reading;
+
+typedef struct {
+    contract_cache *known;
+    GHashTable *readings; /* the new ones */
+    interrupts_contract *contract;
+    unsigned read, depth;
+} inquiry;
+
+typedef struct {
+    inquiry *asked;
+    fixpoint flow;
+    const bool *may_return; /* from each vertex */
+    reading *own;
+    behaviour found;
+} analysis;
+
+static const reading *analyse(inquiry *asked, uint64_t address, field_set clear);
+
+static guint hash_reading(const void *key)
+{
+    return g_int64_hash(&((const reading *)key)->address);
+}
+
+static gboolean same_reading(const void *left, const void *right)
+{
+    const reading *a = left, *b = right;
+    return a->address == b->address && a->clear == b->clear;
+}
+
+static term without_interrupts(term flags)
+{
+    return term_with(OP_AND, flags, ~FLAG_MASK(FLAG_IF));
+}
+
+static bool is_settled(const inquiry *asked)
+{
+    return asked->contract->enables_at || !asked->contract->is_read;
+}
+
+static void send(analysis *work, const vertex *to)
+{
+    if (work->may_return[to->position])
+        fixpoint_send(&work->flow, to);
+}
+
+static void note_return(analysis *work)
+{
+    work->found.returns = true;
+    for (field each = 0; each < FIELD_RIP; each++) {
+        if (work->flow.run.now->cpu[each] != work->flow.run.domain.entry[each])
+            work->found.written |= FIELD_BIT(each) & CALLER_SAVED;
+    }
+    work->found.saves_flags &= (work->flow.run.now->cpu[FIELD_RAX]->zeros & FLAG_MASK(FLAG_IF)) != 0;
+}
+
+/* Its caller is taken to keep a value in a register only if the callee does, as with paravirt calls. */
+static behaviour leave_unread(analysis *work, const vertex *at)
+{
+    list_include(work->asked->known->pool, &work->own->unread, at->address);
+    return (behaviour){.returns = true, .written = FIELD_BIT(FIELD_RAX) | FIELD_BIT(FIELD_RDX)};
+}
+
+/* The return address has been popped. False if no path comes back. */
+static bool run_callee(analysis *work, const vertex *at, term target)
+{
+    abstract_run *run = &work->flow.run;
+    field_set clear = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(ARGUMENTS); i++) {
+        term given = run->now->cpu[ARGUMENTS[i]];
+        clear |= given->zeros & FLAG_MASK(FLAG_IF) && !term_is_constant(given) ? FIELD_BIT(ARGUMENTS[i]) : 0;
+    }
+    const bool is_fixed = term_is_constant(target) && !(at->site && at->site->retargeted);
+    const reading *read = is_fixed ? analyse(work->asked, target->value, clear) : NULL;
+    const behaviour called = read ? read->found : leave_unread(work, at);
+    if (read)
+        list_include(work->asked->known->pool, &work->own->callees, read);
+
+    abstract_havoc(run, called.written);
+    if (called.saves_flags)
+        run->now->cpu[FIELD_RAX] = without_interrupts(run->now->cpu[FIELD_RAX]);
+    return called.returns;
+}
+
+static bool is_absent(const inquiry *asked, const patch_condition *condition)
+{
+    return condition->selector.is_feature && list_has(asked->known->absent, condition->selector.number);
+}
+
+/* False if the variant needs a feature that is absent. `*is_certain` tells that it needs nothing else. */
+static bool may_run(const inquiry *asked, const patch_variant *variant, bool *is_certain)
+{
+    *is_certain = true;
+    for (unsigned i = 0; i < variant->condition_count; i++) {
+        const bool is_known = is_absent(asked, &variant->conditions[i]);
+        *is_certain = *is_certain && is_known && !variant->conditions[i].value;
+        if (is_known && variant->conditions[i].value)
+            return false;
+    }
+    return true;
+}
+
+static const vertex *first_variant(const inquiry *asked, const vertex *fork)
+{
+    unsigned first = 0;
+    for (bool is_certain; !may_run(asked, &fork->site->variants[first], &is_certain);)
+        first++;
+    return fork->successors[first];
+}
+
+static void fork_site(analysis *work, const vertex *at)
+{
+    bool is_certain = false;
+    for (unsigned i = 0; i < at->successor_count && !is_certain; i++) {
+        if (may_run(work->asked, &at->site->variants[i], &is_certain))
+            send(work, at->successors[i]);
+    }
+}
+
+static bool comes_to_sti(const analysis *work, const vertex *at)
+{
+    for (unsigned steps = 0; steps < RESTORE_SIZE && at->successor_count; steps++) {
+        if (at->decoded &&
+            (at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_STI || at->decoded->flow != FLOW_NEXT))
+            return at->decoded->flow == FLOW_NEXT;
+        at = at->decoded ? at->successors[0] : first_variant(work->asked, at);
+    }
+    return false;
+}
+
+/* True of an edge that restores IF from a word whose origin is lost: one that was kept in a structure, say.
+ */
+static bool restores_lost_flags(const analysis *work, const vertex *to, term when)
+{
+    term word = term_only_variable(when);
+    return work->asked->depth > 1 && word && word->width >= 8 &&
+           when == term_bit(word, FLAG_IF % word->width) && comes_to_sti(work, to);
+}
+
+static void branch(analysis *work, const vertex *at, const vertex *to, term when)
+{
+    if (restores_lost_flags(work, to, when))
+        list_include(work->asked->known->pool, &work->own->unread, at->address);
+    else if (!term_is_false(when))
+        send(work, to);
+}
+
+static bool is_opaque(const vertex *at, const step_result *result)
+{
+    const instruction *decoded = at->decoded;
+    if (at->unsupported || at->is_retpoline)
+        return true;
+    return decoded->flow == FLOW_EXIT || decoded->flow == FLOW_FOREIGN ||
+           (decoded->flow == FLOW_CALL && !result->modelled) ||
+           (decoded->flow == FLOW_JUMP && (!decoded->is_direct || (at->site && at->site->retargeted)));
+}
+
+static void go_on(analysis *work, const vertex *at, const step_result *result)
+{
+    term *rsp = &work->flow.run.now->cpu[FIELD_RSP];
+    if (at->decoded->flow == FLOW_RETURN)
+        note_return(work);
+    if (at->decoded->flow == FLOW_CALL && !at->is_local_call) {
+        *rsp = term_with(OP_ADD, *rsp, 8);
+        if (!run_callee(work, at, result->target))
+            return;
+        if (is_call_over_trap(at))
+            note_return(work);
+    }
+    for (unsigned i = 0; i < at->successor_count; i++) {
+        if (at->decoded->flow == FLOW_BRANCH && result->modelled)
+            branch(work, at, at->successors[i], i ? result->taken : term_not(result->taken));
+        else
+            send(work, at->successors[i]);
+    }
+}
+
+static void transfer(analysis *work, const vertex *at)
+{
+    abstract_run *run = &work->flow.run;
+    const step_result result = at->decoded ? abstract_step(run, at->decoded) : (step_result){0};
+    if (at->is_tail_call) {
+        if (run_callee(work, at, term_constant(run->domain.store, 64, at->address)))
+            note_return(work);
+    } else if (!at->decoded && !at->unsupported) {
+        fork_site(work, at);
+    } else if (!run->now->cpu[CPU_IF]->zeros) {
+        work->asked->contract->enables_at = at->address;
+        work->asked->contract->by_itself = work->asked->depth == 1;
+    } else if (is_opaque(at, &result)) {
+        abstract_havoc(run, leave_unread(work, at).written);
+        note_return(work);
+        for (unsigned i = 0; i < at->successor_count; i++)
+            send(work, at->successors[i]);
+    } else {
+        go_on(work, at, &result);
+    }
+}
+
+/* The graph is not kept: there may be thousands. */
+static behaviour read_function(inquiry *asked, reading *own)
+{
+    const image *kernel = asked->known->kernel;
+    g_autoptr(arena) pool = arena_new();
+    g_autoptr(code) text = code_new(kernel);
+    const cfg *graph = code_cfg(text, own->address, true);
+    analysis work = {asked,
+                     fixpoint_new(pool, kernel, graph),
+                     returning_vertices(pool, kernel, graph, asked->known->returning),
+                     own,
+                     {.saves_flags = true}};
+    term *cpu = work.flow.run.now->cpu;
+    asked->read += graph->count;
+    cpu[CPU_IF] = term_like(cpu[CPU_IF], 0);
+    for (field each = 0; each < FIELD_RIP; each++) {
+        if (own->clear & FIELD_BIT(each))
+            cpu[each] = work.flow.run.domain.entry[each] = without_interrupts(cpu[each]);
+    }
+    send(&work, graph->order[0]);
+    for (const vertex *at; !is_settled(asked) && (at = fixpoint_next(&work.flow));)
+        transfer(&work, at);
+    asked->contract->is_read &= !term_store_exhausted(work.flow.run.domain.store);
+    return work.found;
+}
+
+/* A recursive call is taken to keep the contract. If it does not, neither does the function that was asked
+ * about. */
+static const reading *analyse(inquiry *asked, uint64_t address, field_set clear)
+{
+    const reading wanted = {address, clear, .found = {.returns = true, .written = CALLER_SAVED}};
+    reading *known = g_hash_table_lookup(asked->known->readings, &wanted);
+    known = known ? known : g_hash_table_lookup(asked->readings, &wanted);
+    if (known)
+        return known;
+    known = ARENA_NEW(asked->known->pool, reading, 1);
+    *known = wanted;
+    g_hash_table_add(asked->readings, known);
+    asked->contract->is_read &= asked->read < BUDGET && asked->depth < DEPTH_LIMIT;
+    asked->depth++;
+    known->found = is_settled(asked) ? known->found : read_function(asked, known);
+    asked->depth--;
+    return known;
+}
+
+static void gather_unread(contract_cache *known, const reading *read, GHashTable *seen, address_list *unread)
+{
+    if (!g_hash_table_add(seen, (void *)read))
+        return;
+    g_hash_table_add(known->readings, (void *)read);
+    EACH(site, read->unread)
+        list_include(known->pool, unread, *site);
+    EACH(callee, read->callees)
+        gather_unread(known, *callee, seen, unread);
+}
+
+contract_cache *contract_cache_new(arena *pool, const image *kernel, address_list absent)
+{
+    contract_cache *known = ARENA_NEW(pool, contract_cache, 1);
+    arena *own = arena_adopt(pool, arena_new(), (GDestroyNotify)arena_free);
+    *known = (contract_cache){.pool = own,
+                              kernel,
+                              absent,
+                              arena_table(own, NULL, NULL),
+                              arena_table(own, NULL, NULL),
+                              arena_table(own, hash_reading, same_reading)};
+    return known;
+}
+
+const interrupts_contract *interrupts_contract_of(contract_cache *known, uint64_t start)
+{
+    g_autoptr(GMutexLocker) held G_GNUC_UNUSED = g_mutex_locker_new(&known->lock);
+    interrupts_contract *contract = g_hash_table_lookup(known->contracts, GSIZE_TO_POINTER(start));
+    if (contract)
+        return contract;
+    g_autoptr(arena) pool = arena_new();
+    contract = ARENA_NEW(known->pool, interrupts_contract, 1);
+    contract->is_read = true;
+    inquiry asked = {known, arena_table(pool, hash_reading, same_reading), .contract = contract};
+    const reading *read = analyse(&asked, start, 0);
+    if (!is_settled(&asked))
+        gather_unread(known, read, arena_table(pool, NULL, NULL), &contract->unread);
+    g_hash_table_insert(known->contracts, GSIZE_TO_POINTER(start), contract);
+    return contract;
+}

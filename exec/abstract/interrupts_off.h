@@ -1,0 +1,21 @@
+/* The contract "called with interrupts off, it does not enable them", read from a function and all that it calls.
+ *
+ * A branch on flags that were saved with interrupts off goes one way only, also where the flags pass as an argument
+ * or a result. Paths that never return do not count. */
+#pragma once
+
+#include "exec/flow/code.h"
+
+typedef struct {
+    bool is_read;        /* false if there was too much code, and then the rest means nothing */
+    uint64_t enables_at; /* an instruction that may enable them; or 0 */
+    bool by_itself;      /* that is in the function's own code */
+    /* The contract holds only if these keep it too: indirect calls and jumps, and deep in its callees the tests of
+     * saved flags whose origin is lost. */
+    address_list unread;
+} interrupts_contract;
+
+/* The contracts of one image, on the machines that lack these features. Threads may share it. */
+typedef struct contract_cache contract_cache;
+contract_cache *contract_cache_new(arena *pool, const image *kernel, address_list absent);
+const interrupts_contract *interrupts_contract_of(contract_cache *known, uint64_t start);

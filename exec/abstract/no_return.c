@@ -1,0 +1,89 @@
+#include "exec/abstract/no_return.h"
+
+enum { MAY_RETURN = 1, NEVER_RETURNS };
+
+/* A compiler puts nothing after a call only if it does not return. Any other call is taken to, unasked. */
+static bool ends_function(const image *kernel, const vertex *call)
+{
+    const vertex *at = call->successors[0];
+    while (at->decoded && at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_NOP && at->successor_count)
+        at = at->successors[0];
+    return image_symbol_before(kernel, at->address) != image_symbol_before(kernel, call->address);
+}
+
+bool is_call_over_trap(const vertex *at)
+{
+    const vertex *next =
+        at->decoded && at->decoded->flow == FLOW_CALL && !at->is_local_call ? at->successors[0] : NULL;
+    return next && next->decoded && next->decoded->flow == FLOW_TRAP && !next->successor_count;
+}
+
+static bool stops_in_callee(const image *kernel, const vertex *at, GHashTable *known)
+{
+    if (at->is_tail_call)
+        return never_returns(kernel, at->address, known);
+    return at->decoded && at->decoded->flow == FLOW_CALL && at->decoded->is_direct && !at->is_local_call &&
+           !(at->site && at->site->retargeted) && (ends_function(kernel, at) || is_call_over_trap(at)) &&
+           never_returns(kernel, at->decoded->target, known);
+}
+
+static bool may_leave(const vertex *at)
+{
+    if (at->decoded && at->decoded->flow == FLOW_JUMP &&
+        (!at->decoded->is_direct || (at->site && at->site->retargeted)))
+        return true;
+    return is_call_over_trap(at) ||
+           (!at->successor_count && !(at->decoded && at->decoded->flow == FLOW_TRAP));
+}
+
+const bool *returning_vertices(arena *pool, const image *kernel, const cfg *graph, GHashTable *known)
+{
+    bool *returns = ARENA_NEW(pool, bool, graph->count);
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (unsigned i = graph->count; i-- > 0;) {
+            const vertex *at = graph->order[i];
+            bool goes_on = may_leave(at);
+            for (unsigned j = 0; j < at->successor_count; j++)
+                goes_on = goes_on || returns[at->successors[j]->position];
+            if (!returns[i] && goes_on && !stops_in_callee(kernel, at, known))
+                returns[i] = grew = true;
+        }
+    }
+    return returns;
+}
+
+/* Nearly every function runs on into a RET if no branch is taken, and then its graph is not needed. */
+static bool shows_return(const image *kernel, uint64_t start)
+{
+    enum { RET = 0xc3, JMP = 0xe9, SHORT_JMP = 0xeb };
+    const image_symbol *own = image_symbol_before(kernel, start);
+    size_t available = 0;
+    const uint8_t *bytes = image_bytes(kernel, start, &available);
+    for (size_t at = 0, length = 1; own && bytes && length && at + 5 <= available; at += length) {
+        const patch_site *site = bytes[at] == JMP ? patch_site_at(kernel, start + at) : NULL;
+        if (bytes[at] == RET || (site && !site->unsupported && site->variants->bytes[0] == RET))
+            return image_symbol_before(kernel, start + at) == own;
+        int32_t jump = bytes[at] == SHORT_JMP ? (int8_t)bytes[at + 1] : 0;
+        if (bytes[at] == JMP)
+            memcpy(&jump, bytes + at + 1, sizeof jump);
+        length = jump < 0 ? 0 : instruction_length(bytes + at, available - at) + (size_t)jump;
+    }
+    return false;
+}
+
+bool never_returns(const image *kernel, uint64_t start, GHashTable *known)
+{
+    void *key = GSIZE_TO_POINTER(start);
+    if (!g_hash_table_contains(known, key) && shows_return(kernel, start))
+        g_hash_table_insert(known, key, GUINT_TO_POINTER(MAY_RETURN));
+    if (!g_hash_table_contains(known, key)) {
+        g_autoptr(arena) pool = arena_new();
+        g_autoptr(code) text = code_new(kernel);
+        const cfg *graph = code_cfg(text, start, true);
+        g_hash_table_insert(known, key, GUINT_TO_POINTER(MAY_RETURN)); /* for a recursive call */
+        if (!returning_vertices(pool, kernel, graph, known)[0])
+            g_hash_table_insert(known, key, GUINT_TO_POINTER(NEVER_RETURNS));
+    }
+    return g_hash_table_lookup(known, key) == GUINT_TO_POINTER(NEVER_RETURNS);
+}
