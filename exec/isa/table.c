@@ -191,6 +191,7 @@ static const isa_row rows[] = {
     BOCHS(RDSSPQ, "r", 64, rdssp),
     BOCHS(INCSSPD, "r", 32, nothing),
     BOCHS(INCSSPQ, "r", 64, nothing),
+    BOCHS(WRSSQ, "mr", 64, nothing), /* a shadow stack is no ordinary memory */
     BOCHS(SETSSBSY, "-", LONG, nothing),
     BOCHS(CLRSSBSY, "m", LONG, clrssbsy),
 

@@ -34,7 +34,7 @@ static void map_shadow_stack(void)
         &table_at(table_at(table_at(read_cr3())[0])[0])[TEST_CASE_BUSY_TOKEN / LARGE_PAGE];
     entry[1] = entry[0];
     entry[0] = (entry[0] | DIRTY) & ~(uint64_t)WRITABLE;
-    write_msr(MSR_S_CET, 1);
+    write_msr(MSR_S_CET, 3); /* shadow stacks, and WRSS */
     write_msr(MSR_PL0_SSP, FREE_TOKEN);
 }
 

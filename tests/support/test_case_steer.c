@@ -76,7 +76,10 @@ static bool aim_operands(test_case *made, GRand *random)
                                   !(decoded->decoded.attributes & ZYDIS_ATTRIB_ACCEPTS_LOCK);
         const unsigned spread = is_string ? 31 : may_straddle && g_rand_boolean(random) ? 0xff : 0xf0;
         const uint64_t target = TEST_CASE_WINDOW + 256 + (g_rand_int(random) & spread);
-        if (!aim(made, &operand->mem, mnemonic == ZYDIS_MNEMONIC_CLRSSBSY ? TEST_CASE_BUSY_TOKEN : target))
+        if (!aim(made, &operand->mem,
+                 mnemonic == ZYDIS_MNEMONIC_CLRSSBSY || mnemonic == ZYDIS_MNEMONIC_WRSSQ
+                     ? TEST_CASE_BUSY_TOKEN
+                     : target))
             return false;
     }
     return true;
@@ -177,6 +180,7 @@ static void steer_privileged(test_case *made, GRand *random)
     case ZYDIS_MNEMONIC_INCSSPD:
     case ZYDIS_MNEMONIC_INCSSPQ:
     case ZYDIS_MNEMONIC_CLRSSBSY:
+    case ZYDIS_MNEMONIC_WRSSQ:
         steer_shadow_stack(made, SHADOW_STACK_BUSY);
         break;
     case ZYDIS_MNEMONIC_SETSSBSY:
