@@ -21,3 +21,9 @@ void list_sort_by(void *elements, unsigned count, size_t size, GCompareFunc comp
     if (count)
         g_qsort_with_data(elements, (int)count, size, compare_by, (void *)&compare);
 }
+
+int address_order(const void *left, const void *right)
+{
+    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}

@@ -39,6 +39,7 @@
 #define list_sort(list, compare) list_sort_by((list).at, (list).count, sizeof(typeof(*(list).at)), compare)
 
 typedef LIST(uint64_t) address_list;
+int address_order(const void *left, const void *right);
 
 /* The elements, in a place that has room for one more. */
 void *list_grow(arena *pool, void *elements, unsigned count, unsigned *capacity, size_t size);

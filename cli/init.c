@@ -1,6 +1,7 @@
 /* `exitproof init`: a commented profile, with what could be inferred filled in. */
 #include "check/infer/call_plan.h"
 #include "check/infer/setup.h"
+#include "check/infer/tables.h"
 #include "check/proof/run.h"
 #include "check/segment/target_read.h"
 #include "cli/check.h"
@@ -72,7 +73,8 @@ static bool print_machine(GString *text, check_target *target, check_worker *wor
     const msr_write_list writes = setup_find_writes(target, worker);
     if (solver_out_of_time(worker->prover))
         return fail(error, "%s: %s", image_path(target->kernel), SOLVER_OUT_OF_TIME);
-    if (!setup_choose_entries(target, writes, error))
+    tables_read(target, worker);
+    if (!setup_choose_entries(target, worker, writes, error))
         return false;
     const msr_write *star = constant_write(writes, MSR_STAR, ~UINT64_C(0) << 32),
                     *fmask = constant_write(writes, MSR_FMASK, UINT32_MAX);
@@ -85,8 +87,10 @@ static bool print_machine(GString *text, check_target *target, check_worker *wor
                           "# These turn on no-pending-work, user-cr3 and buffers-cleared:\n"
                           "# work-flags = gs + 16\n# work-mask = 0xff\n# isolation = yes\n# user-cr3 = cr3 & "
                           "0x1000\n# verw = yes\n");
-    EACH(entry, target->entries)
-        print_entry(text, target, worker, entry);
+    EACH(entry, target->entries) {
+        if (!entry->gate)
+            print_entry(text, target, worker, entry);
+    }
     if (!target->entries.count)
         g_string_append(
             text,

@@ -1,15 +1,16 @@
 #include "diff/confirm.h"
 
 #include "diff/classify_example.h"
+#include "diff/confirm_entry.h"
 
 /* As many runs of the largest size as fit in the guest's memory. */
 enum { GROUP_LIMIT = 64 };
 
 static const char *const RESULT_NAMES[REPLAY_RESULT_COUNT] = {"confirmed", "cannot-show", "contradicted"};
 
-static void record(const example *given, emulator which, example_class decided)
+static void record(node *element, emulator which, example_class decided)
 {
-    node *const replay = node_add(given->element, "replay");
+    node *const replay = node_add(element, "replay");
     node_set(replay, "emulator", emulator_name(which));
     node_set(replay, "result", RESULT_NAMES[decided.result]);
     if (decided.note)
@@ -34,7 +35,7 @@ static bool replay_group(arena *pool, platform where, example *const *group, siz
     g_autoptr(predictor) oracle = predictor_new(0);
     const run_result *next = results;
     for (size_t i = 0; i < count; i++)
-        record(group[i], where.which,
+        record(group[i]->element, where.which,
                classify_example(pool, oracle, where, group[i], &seen[i * RUN_PROBES * WAY_COUNT],
                                 group[i]->run ? next++ : NULL));
     return true;
@@ -49,7 +50,8 @@ static bool replay_on(arena *pool, platform where, const GPtrArray *examples, GE
             continue;
         const char *const obstacle = example_obstacle(examples->pdata[i], where);
         if (obstacle)
-            record(examples->pdata[i], where.which, (example_class){REPLAY_CANNOT_SHOW, obstacle});
+            record(((example *)examples->pdata[i])->element, where.which,
+                   (example_class){REPLAY_CANNOT_SHOW, obstacle});
         else
             g_ptr_array_add(runnable, examples->pdata[i]);
     }
@@ -64,12 +66,28 @@ static bool read_examples(arena *pool, node *report, const char *name, GPtrArray
 {
     g_autoptr(GPtrArray) elements = node_collect(report, name);
     for (guint i = 0; i < elements->len; i++) {
+        for (node *stale; (stale = node_child(elements->pdata[i], "replay"));)
+            node_remove(stale);
+        if (is_entry_example(elements->pdata[i]))
+            continue;
         example *const given = example_read(pool, elements->pdata[i], error);
         if (!given)
             return false;
-        for (node *stale; (stale = node_child(given->element, "replay"));)
-            node_remove(stale);
         g_ptr_array_add(examples, given);
+    }
+    return true;
+}
+
+static bool replay_entries(arena *pool, node *report, emulator which, GError **error)
+{
+    g_autoptr(GPtrArray) elements = node_collect(report, "counterexample");
+    for (guint i = 0; i < elements->len; i++) {
+        example_class decided;
+        if (!is_entry_example(elements->pdata[i]))
+            continue;
+        if (!confirm_entry(pool, which, elements->pdata[i], &decided, error))
+            return false;
+        record(elements->pdata[i], which, decided);
     }
     return true;
 }
@@ -89,6 +107,8 @@ bool confirm_report(node *report, const char *emulator_choice, GError **error)
         for (unsigned i = 0; i < count; i++)
             if (!replay_on(pool, platforms[i], examples, error))
                 return false;
+        if (count && !replay_entries(pool, report, which, error))
+            return false;
     }
     return true;
 }

@@ -3,20 +3,21 @@
 #include "base/data.h"
 #include "diff/expectation.h"
 
-enum { WORD_RFLAGS = REGISTER_COUNT, WORD_GS_BASE, WORD_OTHER_GS_BASE, WORD_CR3, WORD_COUNT };
+enum { WORD_RFLAGS = REGISTER_COUNT, WORD_GS_BASE, WORD_OTHER_GS_BASE, WORD_CR3, WORD_WATCHED, WORD_COUNT };
 
 /* The arithmetic flags are left out: where the manuals leave one undefined, the executor predicts nothing. */
 #define COMPARED_FLAGS UINT64_C(0x247700)
 
 static const char *word_name(unsigned word)
 {
-    static const char *const OTHERS[] = {"rflags", "gs-base", "other-gs-base", "cr3"};
+    static const char *const OTHERS[] = {"rflags", "gs-base", "other-gs-base", "cr3", "watched"};
     return word < REGISTER_COUNT ? field_name((field)word) : OTHERS[word - REGISTER_COUNT];
 }
 
 static uint64_t *word_in(run_state *state, unsigned word)
 {
-    uint64_t *const others[] = {&state->state.rflags, &state->gs_base, &state->other_gs_base, &state->cr3};
+    uint64_t *const others[] = {&state->state.rflags, &state->gs_base, &state->other_gs_base, &state->cr3,
+                                &state->watched};
     return word < REGISTER_COUNT ? &state->state.general[word] : others[word - REGISTER_COUNT];
 }
 
@@ -84,6 +85,8 @@ kernel_run *run_read(arena *pool, const node *element, GError **error)
     run->pages = arena_array(pool, sizeof(run_page));
     if (!read_number(node_get(element, "start"), "start", &start->state.rip, error) ||
         !read_number(node_get(element, "stop"), "stop", &run->request.stop, error) ||
+        (node_get(element, "watch") &&
+         !read_number(node_get(element, "watch"), "watch", &run->request.watch, error)) ||
         !read_words(element, "register", start, &given, error) ||
         !read_words(element, "expect", &run->expected, &run->compared, error))
         return NULL;
@@ -156,8 +159,9 @@ const char *run_surprise(arena *pool, const kernel_run *run, const run_result *r
         const uint64_t actual = *word_in(&found, word), wanted = *word_in(&expected, word);
         if (run->compared >> word & 1 &&
             (actual ^ wanted) & (word == WORD_RFLAGS ? COMPARED_FLAGS : UINT64_MAX))
-            return arena_printf(pool, "the exit found %s = %#" PRIx64 ", not the predicted %#" PRIx64,
-                                word_name(word), actual, wanted);
+            return arena_printf(pool, "the %s found %s = %#" PRIx64 ", not the predicted %#" PRIx64,
+                                run->request.stops_short ? "end of the path" : "exit", word_name(word),
+                                actual, wanted);
     }
     return NULL;
 }

@@ -1,5 +1,6 @@
 #include "result/assumptions.h"
 
+#include "check/proof/contract.h"
 #include "result/standing.h"
 #include "spec/text/profile_text.h"
 
@@ -47,9 +48,11 @@ static void add_pairs(node *report, const char *const *pairs, const char *source
         add(report, "assumption", pairs[0], source, pairs[1]);
 }
 
-static void add_section(node *report, const check_target *target, const heading *head)
+static node *add_section(node *report, const check_target *target, const heading *head)
 {
-    const char *element = g_str_equal(head->section->kind, "waive") ? "waiver" : "assumption";
+    const char *element = g_str_equal(head->section->kind, "waive")   ? "waiver"
+                          : g_str_equal(head->section->kind, "saves") ? "saves"
+                                                                      : "assumption";
     const char *text = profile_describe(target->pool, head);
     if (g_str_equal(head->section->kind, "assume"))
         text = ((const named_value *)head)->value->setting->value;
@@ -58,6 +61,7 @@ static void add_section(node *report, const check_target *target, const heading 
     node *added = add(report, element, head->id, head->built_in ? "built-in" : "profile", text);
     if (head->reason)
         node_set(added, "reason", head->reason);
+    return added;
 }
 
 /* An entry that begins in kernel mode says for itself what state it begins in. */
@@ -78,7 +82,8 @@ static void add_switches(node *report, const check_target *target)
 {
     const machine_rule *stated = &target->rules->machine;
     const formula *const given[] = {stated->work_flags, stated->work_mask, stated->isolation,
-                                    stated->user_cr3, stated->verw};
+                                    stated->user_cr3,   stated->verw,      stated->smap,
+                                    stated->fsgsbase,   stated->stack_size};
     g_autoptr(GString) text = g_string_new(NULL);
     bool is_yours = false;
     for (size_t i = 0; i < G_N_ELEMENTS(given); i++) {
@@ -117,6 +122,60 @@ static void add_premise(node *report, const ledger *whole, const heading *head)
         add_section(report, whole->target, head);
 }
 
+static const char *places(const check_target *target, address_list addresses)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    address_list sorted = {0};
+    EACH(each, addresses)
+        list_add(target->pool, &sorted, *each);
+    list_sort(sorted, address_order);
+    EACH(each, sorted)
+        g_string_append_printf(text, "%s%s", text->len ? ", " : "",
+                               target_locate(target, target->pool, *each));
+    return arena_printf(target->pool, "%s", text->str);
+}
+
+/* The two kinds of callee that are not named are spelt out, with the places that the proof has met. */
+static void add_claim(node *report, const ledger *whole, const call_rule *stated)
+{
+    const check_target *target = whole->target;
+    const heading *head = &stated->head;
+    const bool is_assumed = list_has(whole->premises, head);
+    if (!is_assumed && list_has(whole->claims, head))
+        add(report, "proved-claim", head->id, head->built_in ? "built-in" : "profile",
+            profile_describe(target->pool, head));
+    else if (is_assumed && stated->interrupts == INTERRUPTS_STAY_OFF)
+        node_set_text(
+            add_section(report, target, head),
+            arena_printf(
+                target->pool,
+                "a callee that runs with interrupts off after the test for work raises none, and these "
+                "indirect calls and restores of saved flags in such callees leave interrupts off: %s",
+                whole->unread.count ? places(target, whole->unread) : "none"));
+    else if (is_assumed &&
+             stated == contract_claim_of_kind(target->rules, "exit-work", INTERRUPTS_OFF_BEFORE))
+        node_set_text(add_section(report, target, head),
+                      "the summarised callees of an interrupt's handler have left interrupts off when it "
+                      "calls its exit work");
+    else
+        add_premise(report, whole, head);
+}
+
+static void add_tables(node *report, const ledger *whole)
+{
+    const check_target *target = whole->target;
+    if (target->tables.doubt && !ledger_lacks_gates(whole) && !target->options->entries)
+        add(report, "assumption", "idt", "image",
+            arena_printf(target->pool, "the IDT has no gates but the entries that are listed, although %s",
+                         target->tables.doubt));
+    if (target->has_unused_vectors)
+        add(report, "assumption", "unused-vectors", "image",
+            "the kernel turns on none of #CP, #VC and #SX whose vector it treats as a reserved one");
+    if (target->lacks_sti)
+        add(report, "assumption", "no-sti", "image",
+            "the image has no STI, so no interrupt arrives in kernel mode");
+}
+
 void assumptions_record(node *report, const ledger *whole)
 {
     const check_target *target = whole->target;
@@ -125,6 +184,7 @@ void assumptions_record(node *report, const ledger *whole)
     add_pairs(report, STANDING, "standing");
     add_pairs(report, image_assumptions(target->kernel), "image");
     add_stated_machine(report, target);
+    add_tables(report, whole);
     EACH(each, rules->entries) {
         if (is_assumed_entry(target, each))
             add_section(report, target, &each->head);
@@ -137,8 +197,10 @@ void assumptions_record(node *report, const ledger *whole)
         add_premise(report, whole, &each->head);
     EACH(each, rules->edits)
         add_premise(report, whole, &each->head);
-    EACH(each, rules->calls)
+    EACH(each, rules->saves)
         add_premise(report, whole, &each->head);
+    EACH(each, rules->calls)
+        add_claim(report, whole, each);
     EACH(each, rules->waivers)
         add_premise(report, whole, &each->head);
 }

@@ -142,6 +142,11 @@ static bool assemble(node *report, const image_check *all, check_worker *worker,
     merge_notes(report, all, "feature");
     merge_notes(report, all, "call");
     assumptions_record(report, whole);
+    if (ledger_lacks_gates(whole))
+        node_add_text(report, "reason",
+                      "the IDT may have gates that no run covers: %s; name them in a profile, under [entry "
+                      "NAME] with `via = interrupt`",
+                      all->target->tables.doubt);
     if (solver_out_of_time(worker->prover) && ledger_verdict(whole) != VERDICT_PROVED)
         time_spent_record(report, whole);
     else if (!ledger_has_user_exit(whole))

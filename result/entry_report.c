@@ -4,7 +4,6 @@
 #include "check/explain/place.h"
 #include "check/explain/witness.h"
 #include "check/infer/setup.h"
-#include "check/proof/callee.h"
 #include "check/segment/exit_paths.h"
 #include "check/segment/frame_layout.h"
 
@@ -30,29 +29,44 @@ static bool is_first_of_kind(GHashTable *shown, uint64_t exit, obligation which)
     return !(before >> which & 1);
 }
 
-static void add_counterexample(node *element, const violation *broken)
+static void add_counterexample(node *element, const violation *broken, obligation which)
 {
-    if (!broken->end)
+    if (!broken->until)
         node_add_text(element, "reason", "%s", broken->finding);
-    else if (counterexample_of_violation(element, broken) != ANSWER_SATISFIABLE)
+    else if ((which < EXIT_OBLIGATION_COUNT ? counterexample_of_violation
+                                            : counterexample_of_entry)(element, broken) != ANSWER_SATISFIABLE)
         node_add_text(element, "reason", "no counterexample could be shown: %s",
                       solver_reason(broken->seg->worker->prover));
 }
 
-static node *obligation_element(entry_result *result, const exit_goals *owed, obligation which,
-                                GHashTable *shown)
+static node *obligation_element(entry_result *result, const goal *claim, obligation which, verdict value,
+                                GHashTable *shown, uint64_t address)
 {
-    const goal *claim = &owed->obligations[which];
     node *element = owned_node(result, "obligation");
     node_set(element, "id", obligation_id(which));
-    node_worsen(element, entry_obligation_verdict(result, owed, which));
+    node_worsen(element, value);
     if (claim->waiver)
         node_set(element, "waiver", claim->waiver->head.id);
     if (goal_verdict(claim) != VERDICT_REFUTED)
         add_reasons(element, result->any_frame->target, claim, 1);
-    else if (is_first_of_kind(shown, owed->address, which))
-        add_counterexample(element, &claim->counterexample);
+    else if (is_first_of_kind(shown, address, which))
+        add_counterexample(element, &claim->counterexample, which);
     return element;
+}
+
+/* Entries that share their code share its faults, so each gets the finding and only the first a
+ * counterexample. */
+static void add_own_obligations(node *element, entry_result *result, GHashTable *shown)
+{
+    for (obligation each = EXIT_OBLIGATION_COUNT; each < OBLIGATION_COUNT; each++) {
+        const goal *claim = entry_own_goal(result, each);
+        const char *finding = claim->status == GOAL_REFUTED ? claim->counterexample.finding : NULL;
+        node *added = node_attach(
+            element, node_copy(obligation_element(result, claim, each, entry_own_verdict(result, each), shown,
+                                                  finding ? g_str_hash(finding) : 0)));
+        if (finding && !added->first)
+            node_add_text(added, "reason", "%s", finding);
+    }
 }
 
 static void add_witness(node *route, node *entry, segment *seg, const exit_paths *paths)
@@ -88,8 +102,10 @@ static route_report route_of(entry_result *result, const exit_goals *owed, node 
     const exit_paths *paths = exit_paths_to(seg, owed->address);
     if (in_full && paths)
         add_witness(route.element, entry, seg, paths);
-    for (obligation each = 0; each < OBLIGATION_COUNT; each++) {
-        route.obligations[each] = obligation_element(result, owed, each, shown);
+    for (obligation each = 0; each < EXIT_OBLIGATION_COUNT; each++) {
+        route.obligations[each] =
+            obligation_element(result, &owed->obligations[each], each,
+                               entry_obligation_verdict(result, owed, each), shown, owed->address);
         add_outcome(route.element, route.obligations[each]);
     }
     return route;
@@ -110,7 +126,7 @@ static void note_frame(node *notes, const segment *seg)
         if (seg->layout.unsaved & FIELD_BIT(each))
             g_string_append_printf(clobbers, " %s", field_name(each));
     }
-    if (seg->layout.inferred)
+    if (seg->layout.inferred && !seg->entry->from_kernel)
         node_set(node_add_text(notes, "inferred", "%s:%s", seg->entry->name, slots->str), "name", "frame");
     if (clobbers->len)
         node_set(node_add_text(notes, "inferred", "%s:%s", seg->entry->name, clobbers->str), "name",
@@ -119,7 +135,7 @@ static void note_frame(node *notes, const segment *seg)
 
 static void note_call(node *notes, const segment *seg, uint64_t address)
 {
-    const char *name = callee_at(seg, address)->name;
+    const char *name = address ? target_locate(seg->target, seg->pool, address) : "indirect";
     if (node_find(notes, "call", "name", name))
         return;
     node *element = node_add(notes, "call");
@@ -150,10 +166,13 @@ const entry_report *entry_report_of(entry_result *result, bool in_full, GHashTab
     node_set_hex(element, "address", entry->address);
     if (entry->from_kernel)
         node_set(element, "from", "kernel");
+    if (entry->gate)
+        node_set_count(element, "vector", entry->gate->vector);
     node_worsen(element, entry_verdict(result));
     add_reasons(element, result->any_frame->target, &result->finished, G_MAXUINT);
     if (entry_is_finished(result) && !result->exits.count)
         node_add_text(element, "reason", "no path from it reaches an exit");
+    add_own_obligations(element, result, shown);
     EACH(owed, result->exits)
         list_add(result->pool, &report->routes, route_of(result, owed, element, in_full, shown));
     report->notes = owned_node(result, "notes");

@@ -6,7 +6,7 @@
 
 typedef struct {
     node *element;                       /* the <route> */
-    node *obligations[OBLIGATION_COUNT]; /* all NULL for a return to the kernel */
+    node *obligations[EXIT_OBLIGATION_COUNT]; /* all NULL for a return to the kernel */
 } route_report;
 
 typedef struct {

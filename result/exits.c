@@ -143,7 +143,7 @@ static void add_exit(const exit_report *exit)
     add_routes(exit, account->to_user);
     if (account->to_user.count) {
         node_set(exit->element, "returns", "user");
-        for (obligation each = 0; each < OBLIGATION_COUNT; each++)
+        for (obligation each = 0; each < EXIT_OBLIGATION_COUNT; each++)
             add_obligation(exit, each);
     } else if (!account_in_doubt(account)) {
         explain_unreached(exit);

@@ -16,7 +16,7 @@ static node *copy_routes(const entry_result *result, const entry_report *report)
     for (unsigned i = 0; i < result->exits.count; i++) {
         node *element = node_add(routes, "route");
         node_set_hex(element, "address", result->exits.at[i].address);
-        for (obligation each = 0; each < OBLIGATION_COUNT; each++)
+        for (obligation each = 0; each < EXIT_OBLIGATION_COUNT; each++)
             node_attach(element, node_copy(report->routes.at[i].obligations[each]));
     }
     return routes;

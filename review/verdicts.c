@@ -169,7 +169,7 @@ void verdicts_compare(node *review, const matching *all)
     compare_exit(review, all, exits);
     PAIR_EACH(exit_pair, exits, all->exits)
     {
-        for (obligation which = 0; which < OBLIGATION_COUNT; which++) {
+        for (obligation which = 0; which < EXIT_OBLIGATION_COUNT; which++) {
             PAIR_EACH(entry_pair, entries, all->entries)
             compare_obligation(review, all, exits, entries, which);
         }

@@ -17,6 +17,10 @@ answer counterexample_find(solver *prover, const machine *cpu, const return_pair
 node *counterexample_record(node *parent, const char *element, const machine *cpu, const return_pair *leaving,
                             term formula, model *example);
 
+/* Adds a <counterexample> with no `instruction`: the state that an entry interrupts. */
+node *counterexample_record_entry(node *parent, const machine *cpu, const frame *interrupted,
+                                  bool from_kernel, term formula, model *example);
+
 /* The inverse of counterexample_record: every term of `cpu` and `leaving` becomes a constant of `store`. For
  * vendor="both" the machine is Intel's; the caller may replace `cpu->amd`. */
 bool counterexample_load(term_store *store, const node *element, machine *cpu, return_pair *leaving,

@@ -86,6 +86,19 @@ node *counterexample_record(node *parent, const char *element, const machine *cp
     return state;
 }
 
+node *counterexample_record_entry(node *parent, const machine *cpu, const frame *interrupted,
+                                  bool from_kernel, term formula, model *example)
+{
+    node *state = node_add(parent, "counterexample");
+    node_set(state, "vendor", vendors(cpu, formula, example));
+    node_set_count(state, "va-bits", model_value(example, cpu->la57) ? 57 : 48);
+    node_set(state, "from", from_kernel ? "kernel" : "user");
+    difference_record_entry(state, interrupted, from_kernel, example);
+    for (field each = 0; each < FIELD_COUNT; each++)
+        put(state, "value", field_name(each), model_value(example, interrupted->word[each]));
+    return state;
+}
+
 typedef struct {
     term_store *store;
     const node *element;

@@ -128,3 +128,11 @@ void difference_record(node *element, const machine *cpu, const return_pair *lea
     summarise(&out, cpu, leaving);
     compare(&out, cpu, leaving);
 }
+
+void difference_record_entry(node *element, const frame *interrupted, bool from_kernel, model *example)
+{
+    g_autoptr(arena) pool = arena_new();
+    const writer out = {pool, element, example};
+    node_add_text(element, "summary", "of %s code, with rflags = %s", from_kernel ? "kernel" : "user",
+                  word_text(&out, interrupted->word[FIELD_RFLAGS], true));
+}

@@ -7,3 +7,5 @@
 
 /* Adds the <summary> and each <difference>. */
 void difference_record(node *element, const machine *cpu, const return_pair *leaving, model *example);
+/* Adds the <summary> of a state that an entry interrupts. */
+void difference_record_entry(node *element, const frame *interrupted, bool from_kernel, model *example);

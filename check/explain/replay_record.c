@@ -1,6 +1,7 @@
 #include "check/explain/replay_record.h"
 
 #include "check/explain/trace_suffix.h"
+#include "exec/memory/memory.h"
 #include "smt/term/rewrite.h"
 
 typedef struct {
@@ -112,13 +113,17 @@ static void record_registers(node *element, const char *kind, const term *cpu, m
     record_word(element, kind, "cr3", model_value(values, cpu[CPU_CR3]));
 }
 
-void replay_record(node *example, const segment *seg, const exit_state *end, model *values)
+void replay_record(node *example, const segment *seg, const exit_state *end, term watched, model *values)
 {
     g_autoptr(arena) pool = arena_new();
     g_autoptr(GTree) initial = g_tree_new(by_address);
     const byte_map bytes = {initial, arena_table(pool, NULL, NULL)};
-    const trace_suffix *last = trace_suffix_under(pool, seg, end, values);
+    trace_suffix *last = trace_suffix_under(pool, seg, end, values);
+    term word = watched ? memory_load(seg->space, end->at->snapshot, watched, 8) : NULL;
+    if (last && word)
+        list_add(pool, &last->transactions, {watched, word, false});
     const char *obstacle = !last ? "the fault lies on a pass of a loop that goes round again"
+                           : end->at->at->is_tail_call ? "the handler is reached by a jump"
                            : !is_repeatable(last, end, values)
                                ? "the path rests on a flag that the model leaves free"
                            : !lay_out(&bytes, last, values) ? "the path needs memory to change while it runs"
@@ -133,4 +138,8 @@ void replay_record(node *example, const segment *seg, const exit_state *end, mod
     record_registers(element, "register", last->start, values);
     record_memory(element, initial);
     record_registers(element, "expect", end->at->snapshot->word, values);
+    if (word) {
+        node_set_hex(element, "watch", model_value(values, watched));
+        record_word(element, "expect", "watched", model_value(values, word));
+    }
 }

@@ -6,4 +6,5 @@
 #include "result/tree/node.h"
 
 /* `values` should have been lodged. If no machine can follow them, the example's `no-run` says why. */
-void replay_record(node *example, const segment *seg, const exit_state *end, model *values);
+/* `watched` is the address of a word to be compared at the end, or NULL. */
+void replay_record(node *example, const segment *seg, const exit_state *end, term watched, model *values);

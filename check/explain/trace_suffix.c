@@ -25,7 +25,7 @@ static void pop_frame(arena *pool, trace_suffix *last, const return_pair *leavin
                  leaving->popped.word[IRET_WORDS[i]], false);
 }
 
-const trace_suffix *trace_suffix_under(arena *pool, const segment *seg, const exit_state *end, model *values)
+trace_suffix *trace_suffix_under(arena *pool, const segment *seg, const exit_state *end, model *values)
 {
     if (!model_value(values, end->at->path))
         return NULL;

@@ -19,4 +19,4 @@ typedef struct {
 
 /* The trace suffix that these values take, owned by the arena; NULL if they do not lead to this exit state.
  */
-const trace_suffix *trace_suffix_under(arena *pool, const segment *seg, const exit_state *end, model *values);
+trace_suffix *trace_suffix_under(arena *pool, const segment *seg, const exit_state *end, model *values);

@@ -6,6 +6,7 @@
 #include "check/explain/listing.h"
 #include "check/explain/place.h"
 #include "check/explain/replay_record.h"
+#include "exec/memory/memory.h"
 
 /* Features off and no loop taken make the shortest story. */
 static term_list plain_machine(const segment *seg)
@@ -56,7 +57,43 @@ static answer record(node *parent, const char *element, segment *seg, const exit
     place_record(seg->target, *added, end->at->at->address, false);
     record_features(*added, seg, broken->when, values);
     listing_record(*added, seg, end, broken, values);
-    replay_record(*added, seg, end, values);
+    replay_record(*added, seg, end, NULL, values);
+    return result;
+}
+
+static void record_finding(node *example, const violation *broken, const char *finding)
+{
+    place_record(broken->seg->target, node_add_text(example, "finding", "%s", finding), broken->at->address,
+                 true);
+}
+
+/* The searches for a plain state are those of an exit, to which the interrupted state is the reference. */
+answer counterexample_of_entry(node *parent, const violation *broken)
+{
+    segment *seg = broken->seg;
+    state *now = broken->until->snapshot;
+    exit_state end = {broken->until, {EXIT_SYSRETQ, seg->user, seg->user, .reference = seg->user}};
+    memcpy(end.leaving.live.word, now->word, REGISTER_COUNT * sizeof(term));
+    term condition = term_and(broken->when, seg->facts);
+    g_autoptr(model) values = NULL;
+    const answer result = counterexample_find(seg->worker->prover, &seg->cpu, &end.leaving, condition,
+                                              plain_machine(seg), &values);
+    if (result != ANSWER_SATISFIABLE)
+        return result;
+    concretise(seg, &end, condition, &values);
+    node *example = counterexample_record_entry(parent, &seg->cpu, &seg->user, seg->entry->from_kernel,
+                                                condition, values);
+    node_set(example, "entry", seg->entry->name);
+    place_record(seg->target, example, broken->at->address, false);
+    record_features(example, seg, broken->when, values);
+    listing_record(example, seg, &end, broken, values);
+    replay_record(example, seg, &end, broken->slot, values);
+    record_finding(example, broken,
+                   broken->slot
+                       ? arena_printf(seg->pool, "%s: the slot has 0x%" PRIx64, broken->finding,
+                                      model_value(values, memory_load(seg->space, now, broken->slot, 8)))
+                       : broken->finding);
+    node_add_text(example, "advice", "%s", broken->advice);
     return result;
 }
 
@@ -67,8 +104,7 @@ answer counterexample_of_violation(node *parent, const violation *broken)
     node *example = NULL;
     const answer result = record(parent, "counterexample", seg, end, broken, &example);
     if (example && broken->finding)
-        place_record(seg->target, node_add_text(example, "finding", "%s", broken->finding),
-                     broken->at->address, true);
+        record_finding(example, broken, broken->finding);
     if (example)
         node_add_text(example, "advice", "%s",
                       broken->advice ? broken->advice : advice_for(seg, end, broken->when));

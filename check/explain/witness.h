@@ -8,4 +8,7 @@
 /* Each adds its element to `parent` if the condition can hold under the segment's facts, and answers whether
  * it can. */
 answer counterexample_of_violation(node *parent, const violation *broken);
+/* For an obligation of the entry: the values are the interrupted ones, and the path ends at the call or the
+ * return. */
+answer counterexample_of_entry(node *parent, const violation *broken);
 answer witness_of_exit(node *parent, segment *seg, const exit_state *end);

@@ -11,9 +11,22 @@ enum { HELPER_SIZE = 64, PROBE_BUDGET = 400, PROBE_DEPTH = 3, PROLOGUE_SIZE = 25
 const census *callee_census(const segment *seg, uint64_t address)
 {
     static const census unread = {0};
-    return address && seg->target->rules->machine.enter_by_name != CHOICE_YES
-               ? census_of(seg->worker, address, CENSUS_BUDGET)
-               : &unread;
+    if (!address || seg->target->rules->machine.enter_by_name == CHOICE_YES)
+        return &unread;
+    return census_of(seg->worker, address, seg->target->is_large ? PROLOGUE_SIZE : CENSUS_BUDGET);
+}
+
+/* In a large image, what a handler calls is left unread until a proof fails. */
+static const census *glance(const segment *seg, uint64_t address)
+{
+    const bool is_spared =
+        seg->target->is_large && (callee_is_inside_handler(seg) || list_has(seg->target->exit_work, address));
+    return callee_census(seg, is_spared ? 0 : address);
+}
+
+static bool is_small(const census *seen)
+{
+    return seen->complete && seen->size <= PROLOGUE_SIZE;
 }
 
 /* NULL, or what is missing. */
@@ -28,21 +41,64 @@ static const char *locate_frame(segment *seg, state *now)
                      "where it is";
 }
 
-/* Calls are entered until the frame has been built: they are what builds it. */
-static bool is_prologue(segment *seg, state *now, const callee *called, const char **refusal)
+/* What a feature patches into entry code is a mitigation, and no handler. So is all that it calls. */
+static bool is_patched_in(const segment *seg)
 {
-    if (called->rule.prologue == CHOICE_YES || called->effects.is_unbalanced)
-        return true;
-    if (seg->entry->from_kernel || now->frame_base)
+    bool is_patched = seg->explored.at->site && !seg->explored.at->is_tail_call;
+    for (const entered_call *each = seg->explored.calls; each; each = each->caller)
+        is_patched = is_patched || (term_is_constant(each->return_address) &&
+                                    patch_site_at(seg->target->kernel, each->return_address->value - 1));
+    return is_patched;
+}
+
+/* Its result becomes the stack on which the next callee runs. */
+static bool moves_the_frame(const segment *seg)
+{
+    const vertex *at = seg->explored.at->is_tail_call ? NULL : seg->explored.at->successors[0];
+    const instruction *next = at ? at->decoded : NULL;
+    if (!next || next->decoded.mnemonic != ZYDIS_MNEMONIC_MOV ||
+        instruction_writes(next) != FIELD_BIT(FIELD_RSP) || instruction_reads(next) != FIELD_BIT(FIELD_RAX))
         return false;
-    if (seg->explored.calls && seg->target->rules->machine.enter_by_name == CHOICE_YES)
+    while (at->decoded && at->decoded->flow == FLOW_NEXT)
+        at = at->successors[0];
+    return at->decoded && at->decoded->flow == FLOW_CALL;
+}
+
+static bool has_frame_to_find(const segment *seg, const state *now)
+{
+    return !now->frame_base && !(seg->entry->from_kernel && seg->entry->rule.via == VIA_RESUME);
+}
+
+static bool is_frame_built(segment *seg, state *now)
+{
+    return layout_stated(seg) ? layout_stated_is_built(seg, now)
+                              : frame_infer(seg, now, &(frame_layout){0}) != NULL;
+}
+
+/* Calls are entered until the frame has been built: they are what builds it. */
+static bool is_prologue(segment *seg, state *now, const callee *called)
+{
+    if (called->rule.prologue == CHOICE_YES)
         return true;
+    if (called->effects.is_unbalanced)
+        return !has_frame_to_find(seg, now) || glance(seg, called->address)->complete ||
+               !is_frame_built(seg, now);
+    if (!has_frame_to_find(seg, now) || callee_rule_assumes(&called->rule) || !called->effects.returns)
+        return false;
+    if (seg->explored.calls && seg->target->rules->machine.enter_by_name == CHOICE_YES &&
+        !seg->entry->from_kernel)
+        return true;
+    return moves_the_frame(seg) ||
+           (is_small(glance(seg, called->address)) && (is_patched_in(seg) || !is_frame_built(seg, now)));
+}
+
+/* A stated frame is taken as it is, but not while the code that builds it is still running. */
+static const char *find_frame(segment *seg, state *now, const callee *called)
+{
+    if (seg->explored.calls && layout_stated(seg) && !layout_stated_is_built(seg, now))
+        return NULL;
     const char *missing = locate_frame(seg, now);
-    if (missing && callee_census(seg, called->address)->complete &&
-        callee_census(seg, called->address)->size <= PROLOGUE_SIZE)
-        return true;
-    *refusal = missing;
-    return false;
+    return called->effects.returns ? missing : NULL;
 }
 
 /* The premise that a callee leaves the machine alone is best not asked of a small one that plainly does not.
@@ -63,9 +119,9 @@ static bool only_returns(const census *seen)
 /* That a helper after the test for work leaves interrupts off says nothing of what it stores. */
 static bool may_raise_work(const segment *seg, const state *now, const callee *called)
 {
-    const census *seen = callee_census(seg, called->address);
-    return called->rule.interrupts && !called->rule.keeps && !called->rule.result && seg->work_flags &&
-           seen->complete && seen->size <= HELPER_SIZE && (seen->stores || seen->sets_flags) &&
+    const census *seen = called->rule.interrupts ? callee_census(seg, called->address) : NULL;
+    return seen && !called->rule.keeps && !called->rule.result && seg->work_flags && seen->complete &&
+           seen->size <= HELPER_SIZE && (seen->stores || seen->sets_flags) &&
            now->word[GHOST_UNSEEN_WORK]->ones != UINT64_MAX;
 }
 
@@ -85,7 +141,7 @@ static bool is_needed(const segment *seg, const state *now, const callee *called
         return (!calls || calls->depth < PROBE_DEPTH) &&
                census_of(seg->worker, call->target, PROBE_BUDGET)->writes_msr;
     }
-    const census *seen = callee_census(seg, call->target);
+    const census *seen = glance(seg, call->target);
     if (callee_defies_summary(seg, now, called) || may_raise_work(seg, now, called))
         return true;
     if (callee_rule_assumes(&called->rule) && !called->rule.edits_frame)
@@ -98,28 +154,61 @@ static bool is_needed(const segment *seg, const state *now, const callee *called
            (is_blamed && may_repeat) || is_machine_helper(seg, seen);
 }
 
+static bool asks_for(refinement *entered, uint64_t address, unsigned *reason)
+{
+    *reason = entered ? GPOINTER_TO_UINT(g_hash_table_lookup(entered, GSIZE_TO_POINTER(address))) : 0;
+    return *reason;
+}
+
+/* The body of a handler may do as it likes: its exit work comes after. */
+static bool is_late(const segment *seg, const state *now, refinement *entered)
+{
+    unsigned reason;
+    const entered_call *calls = seg->explored.calls;
+    if (seg->entry->from_kernel || seg->mode == SEGMENT_PROBE || !state_interrupts_off(now))
+        return false;
+    const bool is_in_body = calls && !calls->caller && list_has(seg->target->exit_work, calls->target);
+    return !is_in_body || now->word[GHOST_UNSEEN_WORK]->ones != UINT64_MAX || asks_for(entered, 0, &reason);
+}
+
+static term paths_to_enter(segment *seg, const state *now, const call_site *call, bool is_entry_code,
+                           unsigned reason)
+{
+    const callee *called = callee_at(seg, call->target);
+    term asked = called->rule.enter ? formula_holds(seg, NULL, called->rule.enter, NULL, NULL) : NULL;
+    const bool is_exit_work =
+        !seg->entry->from_kernel &&
+        (callee_is_inside_handler(seg) ? list_has(seg->target->work_calls, seg->explored.at->address)
+                                       : list_has(seg->target->exit_work, call->target)) &&
+        !is_running(seg, call->target);
+    if (!asked || (is_entry_code && !term_is_false(asked)))
+        return segment_truth(seg, is_entry_code || is_exit_work || is_needed(seg, now, called, call, reason));
+    /* From the kernel, only what is entered on every machine matters: the rest is exit work. */
+    return !seg->entry->from_kernel || term_is_constant(asked) ? asked : segment_truth(seg, false);
+}
+
 static call_plan plan_call(void *context, segment *seg, state *now, const call_site *call)
 {
-    refinement *entered = context;
     const callee *called = callee_at(seg, call->target);
-    const unsigned reason =
-        entered ? GPOINTER_TO_UINT(g_hash_table_lookup(entered, GSIZE_TO_POINTER(call->target))) : 0;
-    call_plan plan = {.entered = segment_truth(seg, false)};
-    const bool builds_frame = is_prologue(seg, now, called, &plan.refusal);
-    const census *seen = callee_census(seg, call->target);
+    const census *seen = glance(seg, call->target);
+    unsigned reason = 0;
+    if (call->target)
+        asks_for(context, call->target, &reason);
+    const bool builds_frame = reason == ENTER_AS_ENTRY_CODE || is_prologue(seg, now, called);
     const bool may_be_handler = !builds_frame && !seg->explored.calls &&
                                 (!seen->complete || !seg->summaries.count) && called->effects.stores &&
                                 !called->effects.exits;
+    call_plan plan = {.entered = segment_truth(seg, false), .is_late = is_late(seg, now, context)};
     plan.edits_frame = reason == ENTER_FOR_EFFECTS || may_raise_work(seg, now, called) ||
                        (!reason && may_be_handler && callee_defies_summary(seg, now, called));
-    if (!callee_fixed_target(seg, call))
-        return plan;
-    term asked = called->rule.enter ? formula_holds(seg, NULL, called->rule.enter, NULL, NULL) : NULL;
-    if (!asked || (builds_frame && !term_is_false(asked)))
-        plan.entered = segment_truth(seg, builds_frame || is_needed(seg, now, called, call, reason));
-    /* From the kernel, only what is entered on every machine matters: the rest is exit work. */
-    else if (!seg->entry->from_kernel || term_is_constant(asked))
-        plan.entered = asked;
+    if (callee_fixed_target(seg, call))
+        plan.entered = paths_to_enter(seg, now, call, builds_frame, reason);
+    const bool is_helper = now->frame_base
+                               ? seen->complete || called->effects.exits
+                               : !reason && !may_be_handler && !called->rule.enter && is_small(seen);
+    plan.is_entry_code = builds_frame || (is_helper && term_is_true(plan.entered) && !plan.edits_frame);
+    if (!plan.is_entry_code && has_frame_to_find(seg, now))
+        plan.refusal = find_frame(seg, now, called);
     return plan;
 }
 

@@ -5,9 +5,10 @@
 #include "check/segment/segment.h"
 
 /* The direct callees that are entered, by address: because the exit decision rests on them, or for what they
- * do to IF or the registers. One of the second kind may edit the frame as its summary might. */
+ * do to IF or the registers. One of the second kind may edit the frame as its summary might.
+ * The key 0 asks that every call with interrupts off be read for whether it leaves them so. */
 typedef GHashTable refinement;
-enum { ENTER_FOR_DECISION = 1, ENTER_FOR_EFFECTS };
+enum { ENTER_FOR_DECISION = 1, ENTER_FOR_EFFECTS, ENTER_AS_ENTRY_CODE };
 
 /* Empty for an indirect callee, and where the profile names the callees to enter. */
 const census *callee_census(const segment *seg, uint64_t address);

@@ -4,6 +4,7 @@
 #include "check/infer/call_plan.h"
 #include "check/proof/callee.h"
 #include "check/proof/discharge.h"
+#include "check/segment/frame_layout.h"
 #include "smt/term/rewrite.h"
 
 enum { REFINEMENT_LIMIT = 12, SEARCH_BUDGET = 20000, INTERRUPT_STEPS = 5000, LATE_HELPER_SIZE = 200 };
@@ -19,7 +20,9 @@ typedef struct {
 
 static void enter(search *work, uint64_t address, unsigned reason)
 {
-    if (address && !g_hash_table_contains(work->entered, GSIZE_TO_POINTER(address)))
+    /* In a large image, one callee that is entered for a fault that is real leads to hundreds. */
+    const bool is_bounded = !work->seg->target->is_large || callee_census(work->seg, address)->complete;
+    if (address && is_bounded && !g_hash_table_contains(work->entered, GSIZE_TO_POINTER(address)))
         work->added = g_hash_table_insert(work->entered, GSIZE_TO_POINTER(address), GUINT_TO_POINTER(reason));
 }
 
@@ -177,15 +180,50 @@ static void enter_for_interrupts(search *work)
     }
 }
 
+static bool is_followed_by_call(const segment *seg, const event *first)
+{
+    SEGMENT_EACH(each, seg) {
+        if (each > first && event_is_note(each, NOTE_HANDOVER) &&
+            term_is_true(term_implies(first->path, each->path)))
+            return true;
+    }
+    return false;
+}
+
+/* A small callee that entry code calls too early for C may be a part of that code. One that is given the
+ * frame as the first is the handler. */
+static void enter_entry_code(search *work)
+{
+    for (obligation each = EXIT_OBLIGATION_COUNT; each < OBLIGATION_COUNT; each++) {
+        const goal *claim = entry_own_goal(work->result, each);
+        const event *at = claim->status == GOAL_REFUTED ? claim->counterexample.until : NULL;
+        if (!at || !event_is_note(at, NOTE_HANDOVER) || !at->at->decoded || !at->at->decoded->is_direct)
+            continue;
+        const handover *call = at->detail;
+        const census *seen = callee_census(work->seg, call->handler);
+        const bool is_given_frame = at->snapshot->frame_base && layout_argument(work->seg, at->snapshot);
+        if (seen->complete && seen->size <= LATE_HELPER_SIZE &&
+            (!call->is_first || (!is_given_frame && is_followed_by_call(work->seg, at))))
+            enter(work, call->handler, ENTER_AS_ENTRY_CODE);
+    }
+}
+
 /* Adds to `entered` the callees that may be why `result` is no proof. False if there are none. */
 static bool refine(refinement *entered, const entry_result *result)
 {
     search work = {entered, result, .seg = result->any_frame};
     if (result->error || work.seg->target->rules->machine.enter_by_name == CHOICE_YES)
         return false;
+    enter_entry_code(&work);
+    if (work.added || result->entry->from_kernel)
+        return work.added;
     enter_outgoing(&work);
     if (work.added || entry_verdict(result) != VERDICT_REFUTED)
         return work.added;
+    if (work.seg->target->exit_work.count &&
+        is_refuted(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_PENDING_WORK) &&
+        g_hash_table_insert(entered, NULL, GUINT_TO_POINTER(true)))
+        return true;
     work.outputs = blame_outputs(work.seg);
     enter_deciders(&work, false);
     if (!work.added)

@@ -4,6 +4,9 @@
 #include "check/infer/tables.h"
 #include "check/segment/formula.h"
 #include "check/segment/target_read.h"
+#include "check/infer/work_loop.h"
+#include "check/infer/call_plan.h"
+#include "check/proof/shared_frames.h"
 
 #include <string.h>
 
@@ -124,7 +127,7 @@ bool setup_complete(check_target *target, check_worker *worker, GError **error)
     if (solver_out_of_time(worker->prover))
         return true;
     tables_read(target, worker);
-    if (!setup_choose_entries(target, writes, error))
+    if (!setup_choose_entries(target, worker, writes, error))
         return false;
     const choice stated = target->rules->machine.swaps_gs;
     target->swaps_gs = stated ? stated == CHOICE_YES : any_entry_swaps_gs(target, worker);
@@ -133,5 +136,8 @@ bool setup_complete(check_target *target, check_worker *worker, GError **error)
             list_include(target->pool, &target->gs_bases, write->value);
     }
     target->lacks_pcids = setup_lacks_pcids(target, worker);
-    return settle_msrs(target, writes, error) && target_read_gdts(target, error);
+    if (!settle_msrs(target, writes, error) || !target_read_gdts(target, error)) return false;
+work_loops_find(target, worker);
+shared_frames_find(target, worker, call_planner(NULL));
+return true;
 }

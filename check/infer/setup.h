@@ -18,7 +18,9 @@ bool msr_is_gs_base(uint64_t index);
 msr_write_list setup_find_writes(const check_target *target, check_worker *worker);
 /* True if the image writes CR4, and no write can set PCIDE. */
 bool setup_lacks_pcids(const check_target *target, check_worker *worker);
-bool setup_choose_entries(check_target *target, msr_write_list writes, GError **error);
+/* Adds the gates of the IDT to the entries. */
+void setup_add_gates(check_target *target);
+bool setup_choose_entries(check_target *target, check_worker *worker, msr_write_list writes, GError **error);
 /* Settles the entries, the MSRs and the GDT. */
 bool setup_complete(check_target *target, check_worker *worker, GError **error);
 const char *via_name(choice via);

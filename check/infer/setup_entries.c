@@ -1,5 +1,6 @@
 /* The ways in: those that the profile names, those that the MSRs point at, or those asked for. */
 #include "check/infer/setup.h"
+#include "check/infer/entry_code.h"
 
 #include <string.h>
 
@@ -24,7 +25,7 @@ static void add_entry(check_target *target, const char *name, uint64_t address, 
     if (has_entry(target->entries, address, stated.via))
         return;
     for (unsigned from_kernel = 0; from_kernel < 2; from_kernel++) {
-        const entry_point entry = {name, address, stated, .from_kernel = from_kernel};
+        const entry_point entry = {.name = name, .address = address, .rule = stated, .from_kernel = from_kernel};
         if ((stated.from ? stated.from : FROM_USER) & (from_kernel ? FROM_KERNEL : FROM_USER))
             list_add(target->pool, &target->entries, entry);
     }
@@ -96,7 +97,7 @@ static bool keep_only_asked(check_target *target, GError **error)
         const unsigned before = target->entries.count;
         const char *const patterns[] = {*name, NULL};
         EACH(entry, known) {
-            if (profile_matches(patterns, entry->name))
+            if (entry_matches(entry, patterns))
                 list_add(target->pool, &target->entries, *entry);
         }
         if (target->entries.count == before && !add_named(target, *name))
@@ -107,7 +108,7 @@ static bool keep_only_asked(check_target *target, GError **error)
     return true;
 }
 
-bool setup_choose_entries(check_target *target, msr_write_list writes, GError **error)
+bool setup_choose_entries(check_target *target, check_worker *worker, msr_write_list writes, GError **error)
 {
     EACH(stated, target->rules->entries) {
         if (!add_from_profile(target, stated, error))
@@ -118,5 +119,7 @@ bool setup_choose_entries(check_target *target, msr_write_list writes, GError **
         if (!add_from_msr(target, write, profile_has_syscall, error))
             return false;
     }
-    return !target->options->entries || keep_only_asked(target, error);
+    setup_add_gates(target);
+entry_code_survey(target, worker);
+return !target->options->entries || keep_only_asked(target, error);
 }

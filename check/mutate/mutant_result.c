@@ -26,7 +26,7 @@ static char *objection(const check_target *target, const entry_result *result)
     const doubt *first = result->finished.doubts.at;
     EACH(owed, result->exits) {
         first = first ? first : owed->reached.doubts.at;
-        for (obligation each = 0; each < OBLIGATION_COUNT; each++) {
+        for (obligation each = 0; each < EXIT_OBLIGATION_COUNT; each++) {
             if (goal_verdict(&owed->obligations[each]) == VERDICT_REFUTED)
                 return g_strdup(obligation_id(each));
             first = first ? first : owed->obligations[each].doubts.at;

@@ -47,9 +47,10 @@ static void watch(segment *seg, state *now, const transition *taken)
 static void at_exit(const violation_search *search)
 {
     state *now = search->at->snapshot;
-    term asked = formula_holds(search->seg, NULL, search->seg->target->rules->machine.verw, now, NULL);
+    const check_target *target = search->seg->target;
+term asked = obligation_switch(search->seg, now, target->rules->machine.verw, target->verw_switches);
     term wrong = term_and(search->at->path, term_is(now->word[GHOST_CLEARED], 0));
-    wrong = asked ? term_and(wrong, asked) : wrong;
+    wrong = term_and(wrong, asked);
     if (!term_is_false(wrong))
         hazard_charge(search, &TOUCHED, wrong);
     violation_add(search, wrong,

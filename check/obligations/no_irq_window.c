@@ -13,16 +13,10 @@ static const hazard ON_CR3 = {"an interrupt can arrive while ring 0 has the user
 /* Never charged: it tells that the entry does not stay on the page tables that it arrives with. */
 static const hazard SWAPPED_CR3 = {0};
 
-static term from_user(segment *seg, term pointer)
-{
-    term derived = taint_when(seg->space->sources, pointer, segment_users_taints(seg));
-    return term_is_false(derived) ? place_of(seg->space, pointer).where->user_controlled : derived;
-}
-
 static void note_window(segment *seg, state *now, term enabled)
 {
-    term on_stack = from_user(seg, now->word[FIELD_RSP]), base = now->word[CPU_GS_BASE];
-    term on_gs = term_or(taint_when(seg->space->sources, base, TAINT_USER_GS), from_user(seg, base));
+    term on_stack = segment_from_user(seg, now->word[FIELD_RSP]), base = now->word[CPU_GS_BASE];
+    term on_gs = term_or(taint_when(seg->space->sources, base, TAINT_USER_GS), segment_from_user(seg, base));
     term on_cr3 = term_is(now->word[GHOST_FOREIGN_CR3], 1);
     if (term_is_false(term_or(on_stack, term_or(on_gs, on_cr3))))
         return;

@@ -1,6 +1,9 @@
 /* no-pending-work: the last test of the work flags finds none, and interrupts stay off from then on. */
 #include "check/obligations/violation.h"
 #include "exec/memory/memory.h"
+#include "check/obligations/no_pending_work.h"
+#include "smt/term/model.h"
+#include "smt/term/rewrite.h"
 
 /* The bits of the flags' word that a store sets, wherever it begins and however its address is spelt. */
 static term bits_stored(segment *seg, const event *store)
@@ -33,7 +36,8 @@ static void see_work_flags(segment *seg, state *now, const event *access)
             *unseen = term_binary(OP_OR, *unseen, bits_stored(seg, access));
         return;
     }
-    const unsigned skip = (unsigned)low, width = MIN(access->value[1]->width, 64 - skip);
+    if (access->kind == EVENT_LOAD && state_interrupts_off(now) && term_only_variable(access->value[1])) list_include(seg->pool, &seg->work_words, term_only_variable(access->value[1]));
+const unsigned skip = (unsigned)low, width = MIN(access->value[1]->width, 64 - skip);
     term unseen = now->word[GHOST_UNSEEN_WORK], part = term_extract(access->value[1], 0, width);
     part = term_binary(access->kind == EVENT_LOAD ? OP_AND : OP_OR, part, term_extract(unseen, skip, width));
     if (skip)
@@ -51,6 +55,42 @@ static void watch(segment *seg, state *now, const transition *taken)
         now->word[GHOST_UNSEEN_WORK] = segment_word(seg, UINT64_MAX);
     else if (taken->kind == AT_ACCESS)
         see_work_flags(seg, now, taken->access);
+}
+
+/* A loop's invariant has a variable of its own for the word. */
+static bool is_work_word(segment *seg, term variable)
+{
+    const term_list roots = space_roots(seg->space, variable);
+    EACH(word, seg->work_words) {
+        if (list_has(roots, *word))
+            return true;
+    }
+    return false;
+}
+
+static uint64_t bits_tested(term condition, term variable)
+{
+    uint64_t bits = 0;
+    g_autoptr(model) values = model_new();
+    const uint64_t when_clear = model_value(values, condition);
+    for (unsigned bit = 0; bit < variable->width; bit++) {
+        model_set(values, variable, UINT64_C(1) << bit);
+        bits |= (uint64_t)(model_value(values, condition) != when_clear) << bit;
+    }
+    return bits;
+}
+
+uint64_t work_bits_acted_on(segment *seg)
+{
+    uint64_t bits = 0;
+    if (!seg->work_words.count || place_of(seg->space, seg->work_flags).offset % 8)
+        return 0;
+    SEGMENT_EACH(each, seg) {
+        const bool is_branch = each->in_loop && each->kind == EVENT_STEP && each->at->decoded->flow == FLOW_BRANCH;
+        term variable = is_branch && each->value[0] ? term_only_variable(each->value[0]) : NULL;
+        bits |= variable && is_work_word(seg, variable) ? bits_tested(each->value[0], variable) : 0;
+    }
+    return bits;
 }
 
 /* Leaf by leaf: the path usually holds the very tests that clear each one. */

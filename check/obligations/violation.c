@@ -14,12 +14,15 @@ const obligation_definition *const DEFINITIONS[OBLIGATION_COUNT] = {
     [OBLIGATION_NO_PENDING_WORK] = &NO_PENDING_WORK,
     [OBLIGATION_USER_CR3] = &USER_CR3,
     [OBLIGATION_BUFFERS_CLEARED] = &BUFFERS_CLEARED,
+    [OBLIGATION_ENTRY_STATE] = &ENTRY_STATE,
+    [OBLIGATION_ENTRY_FRAME] = &ENTRY_FRAME,
 };
 
 static void add(const violation_search *search, violation added)
 {
     added.seg = search->seg;
     added.end = search->end;
+    added.until = search->at;
     if (!term_is_false(added.when))
         list_add(search->seg->pool, search->found, added);
 }
@@ -32,6 +35,12 @@ static term at_end(const violation_search *search, term when)
 void violation_add(const violation_search *search, term when, const char *finding, const char *advice)
 {
     add(search, (violation){at_end(search, when), finding, advice, .at = search->at ? search->at->at : NULL});
+}
+
+void violation_add_in_slot(const violation_search *search, term when, term slot, const char *finding,
+                           const char *advice)
+{
+    add(search, (violation){at_end(search, when), finding, advice, .at = search->at->at, .slot = slot});
 }
 
 void violation_add_doubt(const violation_search *search, term when, const char *reason)
@@ -74,4 +83,13 @@ bool obligation_switch_may_be_on(segment *seg, const formula *given)
         given ? formula_holds(seg, &FORMULA_MAY_WAIT, given, state_copy(seg->space, seg->initial), NULL)
               : NULL;
     return given && !(is_on && segment_decide(seg, is_on) == ANSWER_UNSATISFIABLE);
+}
+
+term obligation_switch(segment *seg, state *now, const formula *given, switch_list seen)
+{
+    term is_on = given ? formula_holds(seg, NULL, given, now, NULL) : NULL;
+    is_on = is_on ? is_on : segment_truth(seg, false);
+    EACH(each, seen)
+        is_on = term_or(is_on, segment_switch(seg, each, false));
+    return is_on;
 }

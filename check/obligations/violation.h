@@ -10,7 +10,9 @@ typedef struct {
     const char *advice;  /* or NULL */
     const vertex *at;    /* where it goes wrong; or NULL */
     segment *seg;
-    const exit_state *end; /* where its paths go on to; or NULL */
+    const exit_state *end; /* the exit that its paths go on to; or NULL */
+    term slot;             /* the address of a word that is wrong; or NULL */
+    const event *until;    /* where they are shown to: that exit, a cut point or a handover; or NULL */
     bool inconclusive;     /* if it can hold, the kernel need not be wrong: only the proof fails */
     bool quotes;           /* the finding follows the text of the instruction */
 } violation;
@@ -19,13 +21,15 @@ typedef LIST(violation) violation_list;
 /* Collects the violations on the paths that lead to one end. */
 typedef struct {
     segment *seg;
-    const event *at;       /* the end: an exit or a cut point. NULL for all of the segment's paths */
+    const event *at; /* the end: an exit, a cut point or a handover. NULL for all of the segment's paths */
     const exit_state *end; /* if it is an exit */
     violation_list *found;
 } violation_search;
 
 /* Each adds one that happens at the end itself, unless it folds away. */
 void violation_add(const violation_search *search, term when, const char *finding, const char *advice);
+void violation_add_in_slot(const violation_search *search, term when, term slot, const char *finding,
+                           const char *advice);
 void violation_add_doubt(const violation_search *search, term when, const char *reason);
 
 /* Something that goes wrong on the way. It is noted when it happens, and charged to each end that follows. */
@@ -64,13 +68,17 @@ typedef struct {
     void (*on_the_way)(const violation_search *search);
     void (*at_exit)(const violation_search *search);
     void (*of_entry)(const violation_search *search);
+    /* For an obligation of the entry: the violations where it calls C, and where it returns to kernel mode.
+     */
+    void (*at_handover)(const violation_search *search);
+    void (*at_return)(const violation_search *search);
     /* On which of a system call's two segments it is decided. By default, on the one with any frame. */
     enum { OF_ANY_FRAME, OF_UNTOUCHED_FRAME, OF_BOTH_FRAMES } frames;
 } obligation_definition;
 
 /* One file each. */
 extern const obligation_definition EQUIVALENCE, SINGLE_STEP, NO_KERNEL_FAULT, FAST_PATH, ROUND_TRIP, NO_LEAK,
-    USER_GS, NO_IRQ_WINDOW, NO_PENDING_WORK, USER_CR3, BUFFERS_CLEARED;
+    USER_GS, NO_IRQ_WINDOW, NO_PENDING_WORK, USER_CR3, BUFFERS_CLEARED, ENTRY_STATE, ENTRY_FRAME;
 extern const obligation_definition *const DEFINITIONS[OBLIGATION_COUNT];
 
 /* Shows a transition to every obligation. */
@@ -78,3 +86,5 @@ void obligations_step(segment *seg, state *now, transition taken);
 /* False if the profile gives no such switch, or one that is never on: that would prove anything of any code.
  */
 bool obligation_switch_may_be_on(segment *seg, const formula *given);
+/* When the profile's formula holds, which may be NULL, or one of the features that the code shows is on. */
+term obligation_switch(segment *seg, state *now, const formula *given, switch_list seen);

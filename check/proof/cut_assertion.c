@@ -5,7 +5,7 @@
 
 static bool is_scoped_to(word_list entries, const entry_point *entry)
 {
-    return entries && profile_matches(entries, entry->name);
+    return entries && entry_matches(entry, entries);
 }
 
 /* A system call's exits speak of its caller and its result, which the assertion does not carry. */

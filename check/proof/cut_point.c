@@ -17,7 +17,7 @@ static bool is_proved_alone(const entry_result *onward, const entry_result *pion
     EACH(owed, onward->exits) {
         if (!is_reached(pioneer, owed->address))
             return false;
-        for (obligation each = 0; each < OBLIGATION_COUNT; each++) {
+        for (obligation each = 0; each < EXIT_OBLIGATION_COUNT; each++) {
             if (owed->obligations[each].waiver)
                 return false;
         }
@@ -66,9 +66,7 @@ const cut_point *cut_point_prove(arena *pool, const entry_result *pioneer, uint6
         return NULL;
     cut_point *cut = ARENA_NEW(pool, cut_point, 1);
     cut->layout = whole->layout;
-    cut->start = (entry_point){target_locate(whole->target, pool, address),
-                               address,
-                               {.via = VIA_RESUME, .result = CHOICE_NO},
+    cut->start = (entry_point){.name = target_locate(whole->target, pool, address), .address = address, .rule = {.via = VIA_RESUME, .result = CHOICE_NO},
                                .cut_layout = &cut->layout};
     entry_result *onward = entry_prove(whole->target, whole->worker, &cut->start, (advisor){0});
     cut->onward = arena_adopt(pool, onward, (GDestroyNotify)entry_result_free);

@@ -48,10 +48,21 @@ verdict entry_obligation_verdict(const entry_result *result, const exit_goals *o
     return own == VERDICT_NOT_APPLICABLE ? own : verdict_worst(own, of_exploration(result, owed));
 }
 
+const goal *entry_own_goal(const entry_result *result, obligation which)
+{
+    return &result->own[which - EXIT_OBLIGATION_COUNT];
+}
+
+verdict entry_own_verdict(const entry_result *result, obligation which)
+{
+    const verdict own = goal_verdict(entry_own_goal(result, which));
+    return own == VERDICT_NOT_APPLICABLE ? own : verdict_worst(own, goal_verdict(&result->finished));
+}
+
 verdict entry_exit_verdict(const entry_result *result, const exit_goals *owed)
 {
     verdict worst = of_exploration(result, owed);
-    for (obligation each = 0; each < OBLIGATION_COUNT; each++)
+    for (obligation each = 0; each < EXIT_OBLIGATION_COUNT; each++)
         worst = verdict_worst(worst, goal_verdict(&owed->obligations[each]));
     return verdict_overall(worst);
 }
@@ -61,7 +72,9 @@ verdict entry_verdict(const entry_result *result)
     verdict worst = goal_verdict(&result->finished);
     EACH(owed, result->exits)
         worst = verdict_worst(worst, entry_exit_verdict(result, owed));
-    if (result->exits.count || worst != VERDICT_PROVED)
+    for (obligation each = EXIT_OBLIGATION_COUNT; each < OBLIGATION_COUNT; each++)
+worst = verdict_overall(verdict_worst(worst, entry_own_verdict(result, each)));
+if (result->exits.count || worst != VERDICT_PROVED)
         return worst;
     const bool may_not_return = result->entry->rule.via == VIA_INTERRUPT || result->entry->from_kernel;
     return may_not_return ? VERDICT_NOT_APPLICABLE : VERDICT_UNKNOWN;

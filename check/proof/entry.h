@@ -11,7 +11,7 @@ typedef struct {
     uint64_t address;
     exit_instruction instruction;
     goal reached; /* some state gets there; and from kernel mode, every one returns there */
-    goal obligations[OBLIGATION_COUNT];
+    goal obligations[EXIT_OBLIGATION_COUNT];
 } exit_goals;
 
 typedef struct entry_result {
@@ -19,13 +19,15 @@ typedef struct entry_result {
     const entry_point *entry;
     GError *error;
     goal finished; /* every path that can be taken was followed to its end, and belies no premise */
-    LIST(exit_goals) exits;
+    goal own[OBLIGATION_COUNT - EXIT_OBLIGATION_COUNT]; /* the obligations of the entry */
+LIST(exit_goals) exits;
     const struct entry_result *onward; /* the proof from the cut point that some paths end at; or NULL */
     epilogue_list epilogues;
     GHashTable *explored; /* addresses */
     jump_list summarised; /* the direct calls that were not entered */
     footprint words;
-    heading_list premises;
+    heading_list premises, claims;
+address_list unread; /* as in its segments */
     segment *any_frame, *untouched; /* until they are dropped; the second only for a system call */
     gint64 exploring, deciding;     /* microseconds */
 } entry_result;
@@ -42,6 +44,9 @@ const exit_goals *entry_exit_at(const entry_result *result, uint64_t address);
 bool entry_is_finished(const entry_result *result);
 /* An obligation is no better than the exploration that it was decided on. */
 verdict entry_obligation_verdict(const entry_result *result, const exit_goals *owed, obligation which);
+/* Likewise, for an obligation of the entry. */
+const goal *entry_own_goal(const entry_result *result, obligation which);
+verdict entry_own_verdict(const entry_result *result, obligation which);
 /* These two are proved, unknown or refuted; an entry that need not return, and does not, is not applicable.
  */
 verdict entry_exit_verdict(const entry_result *result, const exit_goals *owed);

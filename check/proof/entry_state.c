@@ -5,11 +5,10 @@
 #include "check/segment/frame_layout.h"
 #include "exec/memory/home.h"
 #include "exec/memory/memory.h"
+#include "spec/x86/deliver.h"
 
 /* The flags that code in ring 3 can have when it runs SYSCALL, and those that an interrupt can save. */
 static const uint64_t RUNNING_FLAGS = 0x3c7fd5, SAVED_FLAGS = RUNNING_FLAGS | FLAG_MASK(FLAG_RF);
-static const uint64_t GATE_CLEARS =
-    FLAG_MASK(FLAG_TF) | FLAG_MASK(FLAG_IF) | FLAG_MASK(FLAG_NT) | FLAG_MASK(FLAG_RF);
 
 static term flags_among(term any, uint64_t allowed)
 {
@@ -28,6 +27,13 @@ static term with_privilege(const segment *seg, term selector)
                                    : term_with(OP_OR, selector, 3);
 }
 
+/* An entry that only a profile names is taken to have an interrupt gate. */
+static gate gate_of(const entry_point *entry)
+{
+    return entry->gate ? entry->gate->through
+                       : (gate){.present = true, .type = GATE_INTERRUPT, .address = entry->address};
+}
+
 static void describe_caller(segment *seg)
 {
     const choice via = seg->entry->rule.via;
@@ -35,6 +41,11 @@ static void describe_caller(segment *seg)
     if (via == VIA_INTERRUPT || via == VIA_RESUME) {
         user[FIELD_RFLAGS] = flags_among(user[FIELD_RFLAGS], SAVED_FLAGS);
         user[FIELD_CS] = with_privilege(seg, user[FIELD_CS]);
+        if (seg->entry->from_kernel && via == VIA_INTERRUPT) {
+            user[FIELD_SS] =
+                term_with(OP_AND, user[FIELD_SS], ~UINT64_C(7)); /* null, or of ring 0 and the GDT */
+            user[FIELD_RSP] = segment_variable(seg, 64, "rsp", TAINT_KERNEL);
+        }
         return;
     }
     const exit_instruction back = via == VIA_SYSCALL ? EXIT_SYSRETQ : EXIT_SYSRETL;
@@ -59,46 +70,70 @@ static void resume(segment *seg, state *now)
         now->word[CPU_GS_BASE] = seg->kernel_gs;
         now->word[CPU_OTHER_GS_BASE] = seg->user_gs;
     }
-    const uint64_t clear = FLAG_MASK(FLAG_TF) | FLAG_MASK(FLAG_NT) | FLAG_MASK(FLAG_DF) |
-                           (seg->entry->cut_layout ? FLAG_MASK(FLAG_IF) : 0);
+    const uint64_t clear =
+        FLAG_MASK(FLAG_TF) | FLAG_MASK(FLAG_NT) | FLAG_MASK(FLAG_DF) |
+        (seg->entry->cut_layout || (seg->mode == SEGMENT_PROBE && *seg->entry->name) ? FLAG_MASK(FLAG_IF)
+                                                                                     : 0);
     step_set_rflags(now->word,
                     flags_among(segment_variable(seg, 64, "flags", TAINT_KERNEL), RUNNING_FLAGS & ~clear));
 }
 
-static void take_gate(segment *seg, state *now)
+/* Each CPU has stacks of its own. If the profile says that they lie in aligned blocks, the boot CPU's show
+ * where. */
+static term stack_of(segment *seg, unsigned ist)
 {
-    for (size_t i = IRET_WORD_COUNT; i-- > 0;)
-        push(seg, now, seg->user.word[IRET_WORDS[i]]);
-    if (seg->entry->rule.error_code == CHOICE_YES)
-        push(seg, now, segment_variable(seg, 64, "error_code", TAINT_KERNEL));
+    const formula *stated = seg->target->rules->machine.stack_size;
+    const uint64_t of_boot_cpu = seg->target->tables.stacks[ist];
+    term size = stated ? formula_value(seg, NULL, stated, NULL, NULL) : NULL;
+    if (size && (!term_is_constant(size) || size->value < 16 || size->value & (size->value - 1)))
+        ini_fail(stated->setting, &seg->error, "stack-size must be a constant power of two, at least 16");
+    seg->stack_size = size && !seg->error ? size->value : 0;
+    if (!seg->stack_size || !of_boot_cpu || !seg->entry->gate)
+        return seg->stack;
+    return term_with(OP_ADD, term_with(OP_AND, seg->stack, -seg->stack_size),
+                     ((of_boot_cpu - 1) & (seg->stack_size - 1)) + 1);
 }
 
-static void enter_ring_0(segment *seg, state *now)
+static delivery enter_ring_0(segment *seg)
 {
-    const choice via = seg->entry->rule.via;
-    const uint64_t cleared = via == VIA_INTERRUPT  ? GATE_CLEARS
-                             : via == VIA_SYSENTER ? FLAG_MASK(FLAG_IF)
-                                                   : seg->target->fmask;
-    step_set_rflags(now->word, term_with(OP_AND, seg->user.word[FIELD_RFLAGS], ~cleared | 2));
-    if (via == VIA_RESUME)
-        resume(seg, now);
-    else if (via == VIA_INTERRUPT || via == VIA_SYSENTER)
-        now->word[FIELD_RSP] = seg->stack;
+    static const event_source SOURCES[] = {[VIA_SYSCALL] = BY_SYSCALL,
+                                           [VIA_SYSCALL32] = BY_SYSCALL32,
+                                           [VIA_SYSENTER] = BY_SYSENTER,
+                                           [VIA_INTERRUPT] = BY_HARDWARE};
+    const entry_point *entry = seg->entry;
+    entry_event taken = {.source = SOURCES[entry->rule.via],
+                         .through = gate_of(entry),
+                         .from_user = !entry->from_kernel,
+                         .fmask = segment_word(seg, seg->target->fmask),
+                         .target = segment_word(seg, entry->address)};
+    taken.stacks[taken.through.ist] = stack_of(seg, taken.through.ist);
+    if (entry->rule.error_code == CHOICE_YES)
+        taken.error_code = segment_variable(seg, 64, "error_code", TAINT_KERNEL);
+    /* The entry exists, so its vendor is one that has the instruction. */
+    return deliver(&seg->cpu, &seg->user, &taken);
 }
 
-/* What the CPU pushes, and what the profile says that it or a stub outside the image has loaded and pushed.
+/* What the CPU loads and pushes, and what the profile says that it or a stub outside the image does instead.
  */
 static void load_and_push(segment *seg, state *now)
 {
     const entry_rule *stated = &seg->entry->rule;
-    for (field each = 0; each < FIELD_RIP; each++) {
+    const delivery made = stated->via == VIA_RESUME ? (delivery){0} : enter_ring_0(seg);
+    if (stated->via == VIA_RESUME) {
+        resume(seg, now);
+    } else {
+        step_set_rflags(now->word, made.state.word[FIELD_RFLAGS]);
+        now->word[FIELD_RSP] = term_with(OP_ADD, made.state.word[FIELD_RSP], made.pushed_count * UINT64_C(8));
+    }
+    const bool stays_on_stack = seg->entry->from_kernel && seg->entry->gate && !gate_of(seg->entry).ist;
+    for (field each = 0; each < FIELD_RIP && !stays_on_stack; each++) {
         term value =
             stated->start[each] ? formula_value(seg, NULL, stated->start[each], now, &seg->user) : NULL;
         now->word[each] = value ? value : now->word[each];
     }
     memory_follow_stack(seg->space, now, false);
-    if (stated->via == VIA_INTERRUPT)
-        take_gate(seg, now);
+    for (unsigned i = made.pushed_count; i-- > 0;)
+        push(seg, now, made.pushed[i]);
     term pushed = stated->push ? formula_value(seg, NULL, stated->push, now, &seg->user) : NULL;
     if (pushed)
         push(seg, now, pushed);
@@ -156,15 +191,14 @@ static void declare_memory(segment *seg, state *now)
         seg->work_flags = formula_value(seg, &FORMULA_MAY_WAIT, rules->machine.work_flags, now, NULL);
     term mask =
         rules->machine.work_mask ? formula_value(seg, NULL, rules->machine.work_mask, NULL, NULL) : NULL;
-    seg->work_mask = mask ? ~mask->zeros : UINT64_MAX;
+    seg->work_mask = mask ? ~mask->zeros | seg->target->work_bits : UINT64_MAX;
 }
 
-/* With isolation on, user code ran on the user's page tables. */
+/* With isolation on, user code ran on the user's page tables, and kernel code did not. */
 static void assume_user_cr3(segment *seg, state *now)
 {
     const machine_rule *stated = &seg->target->rules->machine;
-    if (!stated->isolation || !stated->user_cr3 || seg->entry->rule.via == VIA_RESUME ||
-        seg->entry->from_kernel)
+    if (!stated->isolation || !stated->user_cr3 || seg->entry->rule.via == VIA_RESUME)
         return;
     if (stated->exempt_32_bit == CHOICE_YES && seg->entry->rule.via != VIA_SYSCALL)
         return;
@@ -173,10 +207,11 @@ static void assume_user_cr3(segment *seg, state *now)
         return;
     seg->isolated = isolated;
     term kernels = term_resize(segment_variable(seg, 63, "kernel_cr3", TAINT_KERNEL), 64);
-    now->word[GHOST_KERNEL_CR3] = term_ite(isolated, kernels, now->word[CPU_CR3]);
+    if (!seg->entry->from_kernel)
+        now->word[GHOST_KERNEL_CR3] = term_ite(isolated, kernels, now->word[CPU_CR3]);
     term on_users = formula_holds(seg, &FORMULA_MAY_WAIT, stated->user_cr3, now, NULL);
     if (on_users)
-        seg->facts = term_and(seg->facts, term_implies(isolated, on_users));
+        segment_assume(seg, term_implies(isolated, seg->entry->from_kernel ? term_not(on_users) : on_users));
 }
 
 static void describe_machine(segment *seg)
@@ -206,8 +241,9 @@ state *entry_state(segment *seg)
     }
     now->word[CPU_STI_SHADOW] = term_constant(seg->store, 1, 0);
     now->word[GHOST_KERNEL_SELECTORS] = term_constant(seg->store, 4, 0);
-    now->word[CPU_GS_BASE] = seg->user_gs;
-    now->word[CPU_OTHER_GS_BASE] = seg->kernel_gs;
+    const bool is_swapped = seg->entry->from_kernel && seg->swaps_gs;
+    now->word[CPU_GS_BASE] = is_swapped ? seg->kernel_gs : seg->user_gs;
+    now->word[CPU_OTHER_GS_BASE] = is_swapped ? seg->user_gs : seg->kernel_gs;
     now->word[CPU_FS_BASE] =
         segment_variable(seg, 64, "fs", TAINT_MACHINE | (seg->entry->from_kernel ? 0 : TAINT_USER));
     now->word[CPU_CR3] = now->word[GHOST_KERNEL_CR3] =
@@ -215,16 +251,18 @@ state *entry_state(segment *seg)
     now->word[CPU_CS] = segment_word(seg, seg->target->facts.star >> 32 & 0xfffc);
     now->word[CPU_SS] = term_resize(segment_variable(seg, 16, "kernel_ss", TAINT_MACHINE), 64);
     obligations_step(seg, now, (transition){.kind = AT_START});
-    enter_ring_0(seg, now);
     load_and_push(seg, now);
-    if (seg->mode == SEGMENT_PROBE || !*seg->entry->name)
+    if (!*seg->entry->name)
         return now;
 
     declare_width(seg, now);
     declare_memory(seg, now);
     assume_user_cr3(seg, now);
+    if (seg->mode == SEGMENT_PROBE)
+        return now;
     if (seg->entry->rule.via == VIA_RESUME)
         layout_resume(seg, now);
+
     formula_assume(seg, now->path, &seg->user);
     return now;
 }

@@ -1,6 +1,8 @@
 #include "check/proof/goal.h"
 
 enum { DOUBT_LIMIT = 3 };
+static const char UNCERTAIN[] = "this goes wrong only if an interrupt arrives inside the entry code, or if "
+                                "FSGSBASE is on, and it is not known whether that can be";
 
 static bool is_news(const goal *claim, const doubt *raised)
 {
@@ -9,6 +11,13 @@ static bool is_news(const goal *claim, const doubt *raised)
             return false;
     }
     return claim->doubts.count < DOUBT_LIMIT;
+}
+
+static bool is_certain(const violation *possible)
+{
+    const segment *seg = possible->seg;
+    return term_is_true(seg->certain) ||
+           segment_decide(seg, term_and(possible->when, seg->certain)) == ANSWER_SATISFIABLE;
 }
 
 void goal_discharge(goal *claim, violation_list violations, arena *pool)
@@ -22,12 +31,15 @@ void goal_discharge(goal *claim, violation_list violations, arena *pool)
         const answer can_happen = segment_decide(each->seg, each->when);
         if (can_happen == ANSWER_UNSATISFIABLE)
             continue;
-        if (!each->inconclusive && can_happen == ANSWER_SATISFIABLE) {
+        if (!each->inconclusive && can_happen == ANSWER_SATISFIABLE && is_certain(each)) {
             claim->status = GOAL_REFUTED;
             claim->counterexample = *each;
+            claim->counterexample.when = term_and(each->when, each->seg->certain);
             return;
         }
-        if (!each->inconclusive)
+        if (!each->inconclusive && can_happen == ANSWER_SATISFIABLE)
+            raised = (doubt){UNCERTAIN, .at = each->at};
+        else if (!each->inconclusive)
             raised = (doubt){.text = solver_reason(each->seg->worker->prover)};
         raised.text = arena_printf(pool, "%s", raised.text);
         if (is_news(claim, &raised))

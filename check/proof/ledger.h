@@ -34,7 +34,8 @@ typedef struct {
     LIST(exit_account) accounts; /* by address */
     side_entry_list side_entries;
     LIST(broken_trust) broken;
-    heading_list premises;
+    heading_list premises, claims; /* a claim that is a premise too was proved of only some callees */
+address_list unread; /* the sites that are taken to leave interrupts off */
 } ledger;
 
 /* The target owns it. */
@@ -45,6 +46,8 @@ const ledger *ledger_of(const check_target *target, check_worker *worker, site_l
 bool account_in_doubt(const exit_account *account);
 verdict account_obligation_verdict(const exit_account *account, const arrival *by, obligation which);
 verdict account_verdict(const exit_account *account);
+/* True if the IDT could not be read whole, and no profile names the interrupts in its place. */
+bool ledger_lacks_gates(const ledger *whole);
 bool ledger_has_user_exit(const ledger *whole);
 /* The image's: proved, unknown or refuted. */
 verdict ledger_verdict(const ledger *whole);

@@ -1,9 +1,11 @@
 #include "check/proof/monitor.h"
 
 #include "check/obligations/violation.h"
-#include "check/proof/callee.h"
+#include "check/proof/call.h"
 #include "check/proof/cut_assertion.h"
+#include "check/proof/interrupted.h"
 #include "check/proof/premises.h"
+#include "check/segment/formula.h"
 #include "check/segment/frame_layout.h"
 #include "exec/memory/memory.h"
 
@@ -38,6 +40,7 @@ static void arrive(void *context, state *now)
     segment *seg = context;
     const void *here = GSIZE_TO_POINTER(seg->explored.at->address);
     const waiver *mark = g_hash_table_lookup(seg->target->marks, here);
+
     if (seg->advice.cut && seg->advice.cut->start.address == seg->explored.at->address)
         stop_at_cut(seg, now, seg->advice.cut);
     if (mark && !path_is_over(now))
@@ -71,6 +74,21 @@ static void take_edit(segment *seg, state *now, int64_t offset)
     }
 }
 
+static void vary_stub(segment *seg, state *now, const event *store)
+{
+    const address_list constants = seg->entry->family->constants;
+    term any = segment_variable(seg, store->value[1]->width, "vector", TAINT_MACHINE),
+         is_one = segment_truth(seg, false);
+    for (unsigned first = 0, last = 0; first < constants.count; first = ++last) {
+        while (last + 1 < constants.count && constants.at[last + 1] == constants.at[last] + 1)
+            last++;
+        is_one = term_or(is_one, term_not(term_below(term_like(any, last - first),
+                                                     term_with(OP_SUB, any, constants.at[first]))));
+    }
+    segment_assume(seg, is_one);
+    memory_store(seg->space, now, store->value[0], any);
+}
+
 static void access_memory(void *context, state *now, const event *access, bool by_gs)
 {
     segment *seg = context;
@@ -78,6 +96,10 @@ static void access_memory(void *context, state *now, const event *access, bool b
     obligations_step(seg, now, (transition){AT_ACCESS, .access = access, .by_gs = by_gs});
     if (access->kind == EVENT_STORE)
         premises_watch_store(seg, now, access);
+    else
+        formula_assume_of_load(seg, now, access->value[1]);
+    if (access->kind == EVENT_STORE && seg->entry->family && seg->entry->family->store == access->at->address)
+        vary_stub(seg, now, access);
     if (!layout_holds(seg, now, access->value[0], &offset))
         return;
     if (access->kind == EVENT_LOAD)
@@ -91,6 +113,11 @@ static void stepped(void *context, state *now, const term *before)
     segment *seg = context;
     premises_watch_step(seg, now, before);
     obligations_step(seg, now, (transition){AT_STEP, .before = before});
+    if (!seg->entry->from_kernel || seg->entry->rule.via != VIA_INTERRUPT)
+        return;
+    interrupted_watch_stack(seg, now, before);
+    if (now->word[CPU_ZF] != before[CPU_ZF])
+        interrupted_watch_comparison(seg, now);
 }
 
 static term switch_value(void *context, const patch_switch *selector)

@@ -1,11 +1,28 @@
 #include "check/proof/run.h"
 
+#include "check/obligations/no_pending_work.h"
 #include "check/proof/entry_state.h"
 #include "check/proof/monitor.h"
 #include "check/segment/exit_paths.h"
 #include "exec/symbolic/transfer.h"
 
 enum { DEFAULT_MAX_STEPS = 200000, PROBE_MAX_STEPS = 20000 };
+
+static void execute_unwaived(segment *seg)
+{
+    state *now = state_copy(seg->space, seg->initial);
+    seg->explored.at = code_cfg(seg->worker->text, seg->entry->address, false)->order[0];
+    EACH(each, seg->target->rules->waivers) {
+        if (each->features)
+            segment_rely_on(seg, &each->head);
+    }
+    /* A run with no name speaks of a few instructions, on any machine. */
+    for (unsigned i = 0; i < seg->target->absent.count && *seg->entry->name; i++) {
+        const patch_switch selector = {.is_feature = true, .number = seg->target->absent.at[i]};
+        path_end(&seg->explored, now, segment_switch(seg, &selector, false), END_WAIVED, NULL);
+    }
+    execute(&seg->explored, now, seg->entry->address);
+}
 
 static segment *run_once(const check_target *target, check_worker *worker, const entry_point *entry,
                          segment_mode mode, advisor advice)
@@ -19,7 +36,7 @@ static segment *run_once(const check_target *target, check_worker *worker, const
     seg->space->prover = worker->prover;
     seg->space->image_stores = target->stores;
     seg->selectors_read = arena_table(pool, NULL, NULL);
-    seg->facts = segment_truth(seg, true);
+    seg->facts = seg->certain = segment_truth(seg, true);
     const uint64_t max_steps = target->options->max_steps ? target->options->max_steps : DEFAULT_MAX_STEPS;
     seg->explored = (executor){
         .text = worker->text,
@@ -31,7 +48,7 @@ static segment *run_once(const check_target *target, check_worker *worker, const
     };
     seg->initial = entry_state(seg);
     if (!seg->error)
-        execute(&seg->explored, state_copy(seg->space, seg->initial), entry->address);
+        execute_unwaived(seg);
     return seg;
 }
 
@@ -45,5 +62,6 @@ segment *segment_run(const check_target *target, check_worker *worker, const ent
     }
     if (!seg->error && mode != SEGMENT_PROBE)
         exit_paths_gather(seg);
+    seg->work_mask |= seg->work_mask ? work_bits_acted_on(seg) : 0;
     return seg;
 }

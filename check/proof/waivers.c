@@ -1,5 +1,7 @@
 #include "check/proof/waivers.h"
 
+#include "check/segment/formula.h"
+
 /* When the waiver lifts the obligation at this exit. */
 static term lifts(const segment *seg, const waiver *stated, uint64_t address, obligation which)
 {
@@ -17,6 +19,10 @@ term waivers_apply(goal *claim, const violation_search *search, uint64_t address
     term owed = taken;
     EACH(each, seg->target->rules->waivers) {
         term lifted = lifts(seg, each, address, which);
+        term holds = each->condition && !term_is_false(lifted)
+                         ? formula_holds(seg, NULL, each->condition, NULL, &seg->user)
+                         : NULL;
+        lifted = holds ? term_and(lifted, holds) : lifted;
         if (term_is_false(term_and(taken, lifted)))
             continue;
         owed = term_and(owed, term_not(lifted));

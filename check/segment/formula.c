@@ -1,6 +1,7 @@
 #include "check/segment/formula.h"
 
 #include "exec/memory/memory.h"
+#include "smt/term/rewrite.h"
 
 #include <string.h>
 
@@ -164,11 +165,29 @@ term formula_holds(segment *seg, const heading *head, const formula *given, stat
 void formula_assume(segment *seg, term path, const frame *fields)
 {
     EACH(stated, seg->target->rules->assumptions) {
-        if ((seg->entry->from_kernel && !stated->entries) || !segment_applies(seg, stated->entries))
+        if (stated->from || (seg->entry->from_kernel && !stated->entries) ||
+            !segment_applies(seg, stated->entries))
             continue;
         term holds = formula_holds(seg, &stated->head, stated->value, NULL, fields);
         if (holds && !term_is_true(holds)) {
             seg->facts = term_and(seg->facts, term_implies(path, holds));
+            segment_rely_on(seg, &stated->head);
+        }
+    }
+}
+
+void formula_assume_of_load(segment *seg, state *now, term loaded)
+{
+    EACH(stated, seg->target->rules->assumptions) {
+        if (!(stated->from & (seg->entry->from_kernel ? FROM_KERNEL : FROM_USER)) ||
+            !segment_applies(seg, stated->entries))
+            continue;
+        term word = term_only_variable(loaded);
+        term holds = word && g_str_equal(word->name, "memory")
+                         ? formula_holds(seg, &stated->head, stated->value, state_copy(seg->space, now), NULL)
+                         : NULL;
+        if (holds && term_only_variable(holds) == word) {
+            segment_assume(seg, holds);
             segment_rely_on(seg, &stated->head);
         }
     }

@@ -15,5 +15,9 @@ term formula_holds(segment *seg, const heading *head, const formula *given, stat
 /* The `head` for a formula that may need a frame which is not there yet. */
 extern const heading FORMULA_MAY_WAIT;
 
+/* Adds to the facts what the profile says that memory holds in this mode, as far as it speaks of a value that
+ * has just been loaded. */
+void formula_assume_of_load(segment *seg, state *now, term loaded);
+
 /* Adds to the facts that the profile's assumptions hold of this frame on these paths. */
 void formula_assume(segment *seg, term path, const frame *fields);

@@ -63,7 +63,10 @@ static term follow_rule(segment *seg, state *now, const frame_rule *stated, fram
         layout_save(layout, each, (int64_t)offset);
         layout->size = MAX(layout->size, offset + 8);
     }
-    return stated->at ? formula_value(seg, NULL, stated->at, now, NULL) : now->word[FIELD_RSP];
+    uint64_t number = 0;
+if (stated->number && !read_offset(seg, stated->number, &number)) return NULL;
+layout->number = stated->number ? (int64_t)number + 1 : 0;
+return stated->at ? formula_value(seg, NULL, stated->at, now, NULL) : now->word[FIELD_RSP];
 }
 
 const frame_rule *layout_stated(segment *seg)
@@ -89,6 +92,20 @@ static const char *adopt(segment *seg, state *now, term address, frame_layout la
     if (work_flags && !seg->work_flags)
         seg->work_flags = formula_value(seg, NULL, work_flags, now, NULL);
     return NULL;
+}
+
+bool layout_stated_is_built(segment *seg, state *now)
+{
+    frame_layout layout = {0};
+    state *scratch = state_copy(seg->space, now);
+    term address = follow_rule(seg, scratch, layout_stated(seg), &layout);
+    unsigned saved = 0, found = 0;
+    for (field each = 0; address && each < FIELD_COUNT; each++) {
+        term slot = term_with(OP_ADD, address, (uint64_t)layout.offset[each]);
+        saved += layout.saved >> each & 1;
+        found += layout.saved & FIELD_BIT(each) && memory_load(seg->space, scratch, slot, 8) == seg->user.word[each];
+    }
+    return 2 * found > saved;
 }
 
 const char *layout_adopt_stated(segment *seg, state *now)
@@ -155,8 +172,8 @@ void layout_rewrite(segment *seg, state *now)
         const field which = layout_field_at(&seg->layout, offset);
         term value =
             segment_variable(seg, 64, which < FIELD_COUNT ? field_name(which) : "frame_word", TAINT_FRAME);
-        if (which == FIELD_CS)
-            value =
+        if (which == FIELD_SS && seg->entry->from_kernel && seg->entry->rule.via == VIA_INTERRUPT) value = seg->user.word[FIELD_SS];
+if (which == FIELD_CS) value =
                 seg->entry->from_kernel ? term_with(OP_AND, value, ~UINT64_C(3)) : term_with(OP_OR, value, 3);
         if (which < FIELD_COUNT)
             now->word[GHOST_REFERENCE + which] = value;
@@ -171,4 +188,18 @@ bool layout_holds(const segment *seg, const state *now, term address, int64_t *o
     const place start = place_of(seg->space, now->frame_base), at = place_of(seg->space, address);
     *offset = (int64_t)((uint64_t)at.offset - (uint64_t)start.offset);
     return at.where == start.where && (uint64_t)*offset < seg->layout.size;
+}
+
+term layout_argument(const segment *seg, const state *now)
+{
+    static const field ARGUMENTS[] = {FIELD_RDI, FIELD_RSI, FIELD_RDX, FIELD_RCX};
+    for (size_t i = 0; i < G_N_ELEMENTS(ARGUMENTS); i++) {
+        const place at = place_of(seg->space, now->word[ARGUMENTS[i]]), top = place_of(seg->space, now->word[FIELD_RSP]);
+        const place start = place_of(seg->space, now->frame_base);
+        int64_t offset;
+        if (layout_holds(seg, now, now->word[ARGUMENTS[i]], &offset) ||
+            (at.where == start.where && at.where == top.where && top.offset <= at.offset && at.offset < start.offset))
+            return now->word[ARGUMENTS[i]];
+    }
+    return NULL;
 }

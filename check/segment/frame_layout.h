@@ -12,6 +12,8 @@ bool layout_is_users(const segment *seg, term word, field which);
 
 /* The profile's [frame] for this entry, or NULL. */
 const frame_rule *layout_stated(segment *seg);
+/* True if most of that frame's slots hold the user's values. */
+bool layout_stated_is_built(segment *seg, state *now);
 /* Each sets the state's frame base and returns NULL, or else says why it cannot. */
 const char *layout_adopt_stated(segment *seg, state *now);
 const char *layout_adopt_inferred(segment *seg, state *now, term address, const frame_layout *layout);
@@ -25,3 +27,5 @@ void layout_rewrite(segment *seg, state *now);
 term layout_word(segment *seg, state *now, int64_t offset);
 /* True if the address is in the state's frame. */
 bool layout_holds(const segment *seg, const state *now, term address, int64_t *offset);
+/* The first argument of a call from this state that points into the frame; or NULL. */
+term layout_argument(const segment *seg, const state *now);

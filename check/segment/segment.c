@@ -82,7 +82,7 @@ void segment_rely_on(segment *seg, const heading *head)
 
 bool segment_applies(const segment *seg, word_list entries)
 {
-    return !entries || (!seg->entry->cut_layout && profile_matches(entries, seg->entry->name));
+    return !entries || (!seg->entry->cut_layout && entry_matches(seg->entry, entries));
 }
 
 taint segment_users_taints(const segment *seg)
@@ -93,6 +93,17 @@ taint segment_users_taints(const segment *seg)
 taint segment_doubtful_taints(const segment *seg)
 {
     return segment_users_taints(seg) | (seg->entry->cut_layout ? TAINT_KERNEL : 0);
+}
+
+term segment_from_user(segment *seg, term pointer)
+{
+    term derived = taint_when(seg->space->sources, pointer, segment_users_taints(seg));
+    return term_is_false(derived) ? place_of(seg->space, pointer).where->user_controlled : derived;
+}
+
+void segment_assume(segment *seg, term fact)
+{
+    seg->facts = term_and(seg->facts, fact);
 }
 
 answer segment_decide(const segment *seg, term condition)

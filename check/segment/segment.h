@@ -6,9 +6,10 @@
 #include "exec/symbolic/executor.h"
 
 typedef enum {
-    SEGMENT_ANY_FRAME, /* summarised callees rewrite the frame */
-    SEGMENT_UNTOUCHED, /* they leave it alone: for round-trip and fast-path */
-    SEGMENT_PROBE,     /* from any state, only to see what is written to MSRs; it proves nothing */
+    SEGMENT_ANY_FRAME,  /* summarised callees rewrite the frame */
+    SEGMENT_UNTOUCHED,  /* they leave it alone: for round-trip and fast-path */
+    SEGMENT_TO_HANDLER, /* it ends at the first handler, and only shows its frame */
+    SEGMENT_PROBE,      /* from any state, only to see what is written to MSRs; it proves nothing */
 } segment_mode;
 
 /* The words of a state beyond the CPU's. The last three belong to one obligation each. */
@@ -25,6 +26,7 @@ typedef enum {
 typedef enum {
     NOTE_SUMMARISED, /* `snapshot` is the state after the callee in `detail`, or after the frame was rewritten
                       */
+    NOTE_HANDOVER,   /* `snapshot` is the state that entry code calls C with, and `detail` the handover */
     NOTE_FRAME_READ,
     NOTE_WAIVED, /* `detail` is the waiver whose `through` label was passed */
     NOTE_HAZARD, /* `detail` is an obligation's hazard, and the path is when it happens */
@@ -36,6 +38,7 @@ typedef struct frame_layout {
     bool known, inferred;
     field_set saved;
     int64_t offset[FIELD_COUNT];
+    int64_t number; /* 1 + the offset of the slot for a system call's number, if it has one */
     uint64_t size;
     field_set unsaved; /* the caller-saved registers that have no slot: no exit need give them back */
 } frame_layout;
@@ -68,13 +71,24 @@ typedef struct {
     term_list outputs;
 } summary;
 
+/* A call from entry code into C. */
+typedef struct {
+    uint64_t handler; /* its address, that of the pointer to it, or else that of the call */
+    bool is_first;    /* it is given the frame as the entry made it */
+    bool returns;
+    field_set kept; /* the registers that outlast it */
+} handover;
+
 typedef struct segment segment;
 typedef struct cut_point cut_point;
 
 /* How to treat a call. Any plan is sound: the core refuses a summary that would be wrong of the callee. */
 typedef struct {
-    term entered;        /* the paths on which it is entered */
-    bool edits_frame;    /* it may rewrite the frame although it is entered */
+    term entered;       /* the paths on which it is entered */
+    bool is_entry_code; /* where it is entered it is no handler, and the entry's obligations wait for the next
+                           call */
+    bool edits_frame;   /* it may rewrite the frame although it is entered */
+    bool is_late; /* the exit needs it to leave interrupts off, which is worth reading all that it calls */
     const char *refusal; /* if set, why the path cannot go on */
 } call_plan;
 
@@ -91,6 +105,7 @@ struct segment {
     const entry_point *entry;
     segment_mode mode;
     advisor advice; /* without one, every call is summarised */
+    call_plan plan; /* for the current call */
     GError *error;  /* a fault in the profile; the rest then means nothing */
 
     arena *pool;
@@ -101,11 +116,16 @@ struct segment {
     state *initial;
     frame user; /* as the entry found it: for SYSCALL, with RCX = RIP and R11 = RFLAGS */
     term user_gs, kernel_gs, stack;
-    term facts;    /* the profile's assumptions, of the frame at the entry and of each reference */
-    term isolated; /* the entry arrives on page tables that are the user's alone */
+    uint64_t stack_size; /* of the aligned block that holds all of a CPU's stacks; or 0 */
+    term facts;          /* the profile's assumptions, of the frame at the entry and of each reference */
+    term certain;  /* where this does not hold, a state may be one that the machine never has, and refutes
+                      nothing */
+    term isolated; /* page-table isolation is on; from user mode, the entry arrives on tables that are the
+                      user's alone */
     term pcids;    /* one bit: CR4.PCIDE */
     term work_flags;
     uint64_t work_mask;
+    term_list work_words; /* the variables that were loaded from there with interrupts off */
     frame_layout layout;
     int64_t result_slot; /* 1 + the offset of the slot that the exits load RAX from, if that was inferred */
     bool swaps_gs;
@@ -118,7 +138,10 @@ struct segment {
     LIST(summary) summaries;
     address_list entered,
         editors;           /* the callees that were entered, and those of them that may edit the frame */
+    address_list handlers; /* those that are not entry code */
     heading_list premises; /* the profile's sections that made a difference */
+    heading_list claims;   /* and those that were proved of some callee */
+    address_list unread;   /* the sites inside late callees that are taken to leave interrupts off */
 };
 
 void segment_free(segment *seg);
@@ -146,6 +169,10 @@ taint segment_users_taints(const segment *seg);
 /* The same, for a premise. After a cut point, what seems the kernel's may have come from anywhere before it.
  */
 taint segment_doubtful_taints(const segment *seg);
+/* When the user has a say in where a pointer points. */
+term segment_from_user(segment *seg, term pointer);
+void segment_assume(segment *seg, term fact);
+
 /* As solver_decide, under the facts. */
 answer segment_decide(const segment *seg, term condition);
 /* When a value that paths have merged is the very term `wanted`. */

@@ -20,10 +20,16 @@ check_worker *worker_new(const check_target *target)
     check_worker *worker = ARENA_NEW(pool, check_worker, 1);
     worker->pool = pool;
     worker->text = arena_adopt(pool, code_new(target->kernel), (GDestroyNotify)code_free);
-    worker->prover = arena_adopt(pool, solver_new(&target->options->solving), (GDestroyNotify)solver_free);
+    /* Entries share their code, and so their questions. */
+    solver_options solving = target->options->solving;
+    solving.answers = solving.answers
+                          ? solving.answers
+                          : arena_adopt(pool, query_cache_new(), (GDestroyNotify)query_cache_free);
+    worker->prover = arena_adopt(pool, solver_new(&solving), (GDestroyNotify)solver_free);
     worker->callees = arena_table(pool, NULL, NULL);
     worker->effects = arena_table(pool, NULL, NULL);
     worker->censuses = arena_table(pool, NULL, NULL);
+    worker->returning = arena_table(pool, NULL, NULL);
     return worker;
 }
 
@@ -41,6 +47,11 @@ bool entry_is_call(const entry_point *entry)
 bool entry_is_fast(const entry_point *entry)
 {
     return !entry->from_kernel && entry->rule.via != VIA_INTERRUPT && entry->rule.via != VIA_RESUME;
+}
+
+bool entry_matches(const entry_point *entry, word_list patterns)
+{
+    return profile_matches(patterns, entry->name) || profile_matches(patterns, entry->alias);
 }
 
 const char *target_symbol(const check_target *target, uint64_t address)

@@ -1,6 +1,7 @@
 /* What is to be checked in an image, and on what machine. Threads share it. */
 #pragma once
 
+#include "exec/abstract/interrupts_off.h"
 #include "exec/flow/code.h"
 #include "exec/flow/store_index.h"
 #include "smt/solver/solver.h"
@@ -22,10 +23,30 @@ typedef struct {
 /* The same options, with a deadline that is the time limit away. */
 check_options check_options_from_now(const check_options *options);
 
+/* The stubs of many gates, which differ only in the constant that one instruction stores. They are run as
+ * one. */
+typedef struct {
+    uint64_t store; /* that instruction, in the stub that is run */
+    address_list constants;
+    address_list code; /* the instructions of the others */
+} stub_family;
+
+/* The frame that another entry gives to a handler which this one calls too. */
+typedef struct {
+    uint64_t handler;
+    const char *entry;
+    field_set saved;
+    int64_t offset[FIELD_COUNT]; /* from the handler's pointer */
+} shared_frame;
+
 typedef struct {
     const char *name;
+    const char *alias; /* the code that its stub jumps to, by which a profile may name it; or NULL */
     uint64_t address;
     entry_rule rule;
+    const installed_gate *gate; /* NULL if it is in no IDT that was read */
+    const stub_family *family;  /* or NULL */
+    LIST(shared_frame) shared;
     bool from_kernel;
     const struct frame_layout *cut_layout; /* if set, it is no way in, but a cut point with this frame */
 } entry_point;
@@ -36,6 +57,7 @@ typedef struct {
     const char *name, *text;
 } inference;
 typedef LIST(inference) inference_list;
+typedef LIST(patch_switch) switch_list;
 
 typedef struct {
     arena *pool;
@@ -45,10 +67,25 @@ typedef struct {
     machine_facts facts;
     machine_tables tables;
     uint64_t fmask;
-    bool swaps_gs;         /* so no entry may use the base that it arrives with */
-    bool lacks_pcids;      /* it writes CR4, and never sets PCIDE */
-    const char *belied;    /* if set, why the MSRs may not be as they were settled */
-    address_list gs_bases; /* constants that it loads as one, so that a per-CPU word has a second address */
+    bool swaps_gs;           /* so no entry may use the base that it arrives with */
+    bool lacks_pcids;        /* it writes CR4, and never sets PCIDE */
+    const char *belied;      /* if set, why the MSRs may not be as they were settled */
+    address_list gs_bases;   /* constants that it loads as one, so that a per-CPU word has a second address */
+    bool lacks_sti;          /* so its interrupts were not run from kernel mode */
+    bool has_unused_vectors; /* it treats #CP, #VC or #SX as a reserved vector */
+    bool uses_sysret;        /* so STAR says which selectors the user has */
+    bool is_large;           /* it has too much code for every callee to be read */
+    address_list absent;     /* the features whose machines a waiver leaves out */
+    /* What the image's own code shows: the functions that hold its work loop or end in it, the bits that the
+     * loop acts on, and the features that select VERW and CLAC. */
+    address_list exit_work;
+    address_list work_calls; /* the calls in those functions that lead to the loop, or decide to skip it */
+    uint64_t work_bits;
+    switch_list verw_switches, smap_switches;
+    GHashTable *entry_code;   /* the symbols that hold the entries' own code */
+    address_list entry_calls; /* what that code calls directly */
+    contract_cache *contracts;
+    heading_list waived; /* the waivers that have left gates out */
     const store_index *stores;
     entry_list entries;
     inference_list inferred;
@@ -62,7 +99,7 @@ typedef struct {
     arena *pool;
     code *text;
     solver *prover;
-    GHashTable *callees, *effects, *censuses; /* what is known of each function, by address */
+    GHashTable *callees, *effects, *censuses, *returning; /* what is known of each function, by address */
 } check_worker;
 
 check_worker *worker_new(const check_target *target);
@@ -84,3 +121,4 @@ const waiver *target_waiver_of_exit(const check_target *target, uint64_t address
 bool entry_is_call(const entry_point *entry);
 /* By SYSCALL or SYSENTER, from user mode. */
 bool entry_is_fast(const entry_point *entry);
+bool entry_matches(const entry_point *entry, word_list patterns);

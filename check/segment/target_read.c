@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-typedef struct {
-    const check_target *target;
-    GError *error;
+enum { LARGE_IMAGE = 1 << 20 };
+
+typedef struct { const check_target *target; GError *error;
 } filtering;
 
 static void mark(const check_target *target, GHashTable *marks, word_list labels, void *section)
@@ -29,6 +29,30 @@ static bool speaks_of_image(const heading *head, void *context)
     return applies;
 }
 
+static uint64_t code_size(const image *kernel)
+{
+    size_t count;
+    uint64_t size = 0;
+    const image_section *sections = image_sections(kernel, &count);
+    for (size_t i = 0; i < count; i++)
+        size += sections[i].is_text ? sections[i].size : 0;
+    return size;
+}
+
+static bool read_absent_features(check_target *target, const waiver *stated, GError **error)
+{
+    for (word_list name = stated->features; name && *name; name++) {
+        const named_value *line = profile_find(target->rules->features, *name);
+        uint64_t number;
+        if (!line)
+            return fail(error, "%s:%u: %s is not under [features]", stated->head.section->file, stated->head.section->line, *name);
+        if (!formula_number(target, line->value, &number, error))
+            return false;
+        list_include(target->pool, &target->absent, number);
+    }
+    return true;
+}
+
 check_target *target_new(arena *pool, const image *kernel, const check_options *options, GError **error)
 {
     profile *rules = profile_load(pool, image_family(kernel), options->profile_path, error);
@@ -45,6 +69,8 @@ check_target *target_new(arena *pool, const image *kernel, const check_options *
         .marks = arena_table(pool, NULL, NULL),
         .edit_ends = arena_table(pool, NULL, NULL),
         .feature_names = arena_table(pool, NULL, NULL),
+.entry_code = arena_table(pool, NULL, NULL),
+.is_large = code_size(kernel) > LARGE_IMAGE,
     };
     filtering work = {target, NULL};
     profile_filter(rules, speaks_of_image, &work);
@@ -60,9 +86,10 @@ check_target *target_new(arena *pool, const image *kernel, const check_options *
         uint64_t number;
         if (!formula_number(target, line->value, &number, error))
             return NULL;
-        g_hash_table_insert(target->feature_names, GSIZE_TO_POINTER(number), (void *)line->head.id);
-    }
-    return target;
+        g_hash_table_insert(target->feature_names, GSIZE_TO_POINTER(number), (void *)line->head.id); }
+EACH(stated, rules->waivers) { if (!read_absent_features(target, stated, error)) return NULL; }
+    target->contracts = contract_cache_new(pool, kernel, target->absent);
+return target;
 }
 
 /* Only the descriptors that STAR names: the kernel rewrites others, such as those for thread-local storage.

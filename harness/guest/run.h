@@ -8,6 +8,7 @@ enum { RUN_PAGE_LIMIT = 128, RUN_STEP_LIMIT = 20000, RUN_FILLER = 0xcc, RUN_PROB
 typedef struct {
     guest_state state;
     uint64_t gs_base, other_gs_base, cr3;
+    uint64_t watched; /* at the end, the word that the request names */
 } run_state;
 
 typedef struct {
@@ -19,6 +20,8 @@ typedef struct {
 typedef struct {
     run_state start;
     uint64_t stop;
+    uint64_t stops_short; /* the instruction there is not run, and need be no exit */
+    uint64_t watch;       /* an address, or 0 */
     trial_setup setup;
     uint64_t page_count;
 } run_request;

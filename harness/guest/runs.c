@@ -89,7 +89,10 @@ static run_ending perform(const loaded_run *run, run_result *result)
     now->gs_base = read_msr(MSR_GS_BASE);
     now->other_gs_base = read_msr(MSR_OTHER_GS_BASE);
     now->cr3 = read_cr3();
-    return ending == RUN_REACHED_EXIT ? go_through_exit(run, result) : ending;
+    const uint64_t watch = run->request->watch;
+    if (watch && run_is_mapped(run, watch) && run_is_mapped(run, watch + 7))
+        now->watched = *(const uint64_t *)memory_at(watch);
+    return ending == RUN_REACHED_EXIT && !run->request->stops_short ? go_through_exit(run, result) : ending;
 }
 
 void guest_main(const void *input, size_t input_size, void *output)

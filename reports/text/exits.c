@@ -38,7 +38,7 @@ static void show_grid(page *out, const GPtrArray *exits, guint first, guint end)
         const char *title = arena_printf(out->pool, "%u %s", i + 1, text_get(exits->pdata[i], "instruction"));
         g_ptr_array_add(rows->pdata[0], (void *)text_bold(out, title));
     }
-    for (obligation which = 0; which < OBLIGATION_COUNT; which++) {
+    for (obligation which = 0; which < EXIT_OBLIGATION_COUNT; which++) {
         GPtrArray *cells = arena_pointers(out->pool);
         g_ptr_array_add(cells, (void *)obligation_id(which));
         bool decided = false;

@@ -31,8 +31,13 @@ static void show_doubts(page *out, const node *image)
 {
     doubts all = {arena_pointers(out->pool), arena_table(out->pool, g_str_hash, g_str_equal)};
     gather(out, &all, image, NULL);
-    NODE_EACH(entry, image, "entry")
-        gather(out, &all, entry, text_get(entry, "name"));
+    NODE_EACH(entry, image, "entry") {
+        gather(out, &all, entry, text_entry_name(out, entry));
+        NODE_EACH(duty, entry, "obligation") {
+            if (node_verdict(duty) == VERDICT_UNKNOWN)
+                gather(out, &all, duty, text_entry_name(out, entry));
+        }
+    }
     NODE_EACH(exit, image, "exit") {
         gather(out, &all, exit, text_place(exit));
         NODE_EACH(duty, exit, "obligation") {
@@ -50,9 +55,39 @@ static void show_doubts(page *out, const node *image)
     }
 }
 
+const char *text_entry_name(page *out, const node *entry)
+{
+    return arena_printf(out->pool, "%s%s", text_get(entry, "name"),
+                        node_has(entry, "from", "kernel") ? " from kernel mode" : "");
+}
+
+/* Entries that share code share its faults. One whose finding has been shown is only named. */
+static void show_entry_faults(page *out, const node *image, const char *file)
+{
+    GPtrArray *likewise = arena_pointers(out->pool);
+    GHashTable *shown = arena_table(out->pool, g_str_hash, g_str_equal);
+    NODE_EACH(entry, image, "entry") {
+        NODE_EACH(duty, entry, "obligation") {
+            const node *example = node_child(duty, "counterexample");
+            const char *finding = example ? text_of(node_child(example, "finding")) : NULL;
+            if (finding && (g_hash_table_add(shown, (void *)finding) || out->verbose)) {
+                text_gap(out);
+                text_refutation(out, arena_printf(out->pool, "%s: %s", file, text_entry_name(out, entry)),
+                                duty);
+            } else if (node_verdict(duty) == VERDICT_REFUTED) {
+                g_ptr_array_add(likewise, arena_printf(out->pool, "%s [%s]", text_entry_name(out, entry),
+                                                       text_get(duty, "id")));
+            }
+        }
+    }
+    if (likewise->len)
+        text_field(out, 2, "also refuted", "%s", text_some(out, likewise));
+}
+
 void text_faults(page *out, const node *image)
 {
     g_autofree char *name = g_path_get_basename(text_get(image, "file"));
+    show_entry_faults(out, image, name);
     NODE_EACH(exit, image, "exit") {
         NODE_EACH(duty, exit, "obligation") {
             if (node_verdict(duty) != VERDICT_REFUTED)

@@ -156,4 +156,6 @@ void text_assumptions(page *out, unsigned indent, const node *parent)
 {
     show_caveats(out, indent, parent, "assumption", "assuming");
     show_caveats(out, indent, parent, "waiver", "waiving");
+    show_caveats(out, indent, parent, "saves", "saving");
+    show_caveats(out, indent, parent, "proved-claim", "claims proved");
 }

@@ -1,6 +1,8 @@
 /* The view of a checked image: what it is, what was decided, and what that rests on. */
 #include "reports/text/image.h"
 
+#include "spec/x86/obligation.h"
+
 enum { MOST_NAMES = 6 };
 
 const char *text_some(page *out, const GPtrArray *names)
@@ -56,9 +58,25 @@ static void show_identity(page *out, const node *image)
     }
 }
 
+static void show_entry_obligations(page *out, const node *image)
+{
+    for (obligation which = EXIT_OBLIGATION_COUNT; which < OBLIGATION_COUNT; which++) {
+        g_autoptr(node) all = node_new("all");
+        NODE_EACH(entry, image, "entry") {
+            const node *duty = node_find(entry, "obligation", "id", obligation_id(which));
+            if (duty)
+                node_set_verdict(node_add(all, "obligation"), node_verdict(duty));
+        }
+        if (all->first)
+            text_field(out, 2, obligation_id(which), "%s", text_tally(out, all, "obligation"));
+    }
+}
+
 static void show_entries(page *out, const node *image)
 {
-    const GPtrArray *names = names_of(out, image, "entry", NULL, NULL);
+    GPtrArray *names = arena_pointers(out->pool);
+    NODE_EACH(entry, image, "entry")
+        g_ptr_array_add(names, (void *)text_entry_name(out, entry));
     if (!names->len)
         return;
     if (!out->verbose) {
@@ -69,7 +87,7 @@ static void show_entries(page *out, const node *image)
     }
     text_field(out, 2, "entries", "%s", text_tally(out, image, "entry"));
     NODE_EACH(entry, image, "entry") {
-        text_line(out, 4, "%s (%s): %s", text_get(entry, "name"), text_get(entry, "via"),
+        text_line(out, 4, "%s (%s): %s", text_entry_name(out, entry), text_get(entry, "via"),
                   text_verdict(out, entry));
     }
 }
@@ -102,6 +120,7 @@ static void show_matches(page *out, const node *image)
 static void show_coverage(page *out, const node *image)
 {
     show_entries(out, image);
+    show_entry_obligations(out, image);
     show_names(out, "covering", "feature", ", both on and off", names_of(out, image, "feature", NULL, NULL));
     show_names(out, "summarising", "call", "", names_of(out, image, "call", "treatment", "summarised"));
     if (out->verbose)

@@ -23,3 +23,4 @@ const char *text_some(page *out, const GPtrArray *names);
 const char *text_few(page *out, const GPtrArray *names, const char *noun);
 /* "14 proved, 2 waived", of the children of one kind. */
 const char *text_tally(page *out, const node *parent, const char *element);
+const char *text_entry_name(page *out, const node *entry);

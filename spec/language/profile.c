@@ -44,8 +44,13 @@ static const char *waiver_lack(const waiver *stated)
 {
     if (!stated->head.reason)
         return "needs a reason";
-    if (!stated->exits && !stated->entries && !stated->through && !stated->jumps_from)
-        return "needs exits, entries, through or jumps-from";
+    if (!stated->exits && !stated->entries && !stated->through && !stated->jumps_from && !stated->gates &&
+        !stated->features)
+        return "needs exits, entries, through or jumps-from, or else gates or features";
+    if (stated->condition && !stated->entries)
+        return "needs the entries of whose state `if` speaks";
+    if ((stated->gates || stated->features) && stated->obligations)
+        return "waives gates and features whole, and so takes no obligations";
     return stated->entries && !stated->obligations ? "needs the obligations that it waives for those entries"
                                                    : NULL;
 }
@@ -79,6 +84,8 @@ static const char *lack(const section_kind *kind, const heading *head)
         const alias_rule *stated = (const alias_rule *)head;
         return stated->mirror && stated->original ? NULL : "needs mirror and original";
     }
+    if (kind->list == offsetof(profile, saves))
+        return head->reason ? NULL : "needs a reason";
     if (kind->list == offsetof(profile, outsides))
         return outside_lack((const outside_rule *)head);
     return kind->list == offsetof(profile, waivers) ? waiver_lack((const waiver *)head) : NULL;

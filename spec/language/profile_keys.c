@@ -7,7 +7,7 @@
 static const char *const YES_NO[] = {"no", "yes", NULL};
 static const char *const VIAS[] = {"syscall", "syscall32", "sysenter", "interrupt", "resume", NULL};
 static const char *const FROMS[] = {"user", "kernel", "both", NULL};
-static const char *const INTERRUPTS[] = {"unchanged", "off", "off-before", NULL};
+static const char *const INTERRUPTS[] = {"unchanged", "off", "off-before", "stay-off", NULL};
 static const char *const EDITS[] = {"before", "inside", "always", NULL};
 static const char *const CACHED_SS[] = {"usable", "any", NULL};
 
@@ -41,6 +41,9 @@ const profile_key PROFILE_MACHINE_KEYS[] = {
     KEY(machine_rule, "user-cr3", KEY_FORMULA, user_cr3),
     KEY(machine_rule, "shared-cr3", KEY_FORMULA, shared_cr3),
     KEY(machine_rule, "verw", KEY_FORMULA, verw),
+    KEY(machine_rule, "smap", KEY_FORMULA, smap),
+    KEY(machine_rule, "fsgsbase", KEY_FORMULA, fsgsbase),
+    KEY(machine_rule, "stack-size", KEY_FORMULA, stack_size),
     KEY(machine_rule, "work-flags", KEY_FORMULA, work_flags),
     KEY(machine_rule, "work-mask", KEY_FORMULA, work_mask),
     CHOICE(machine_rule, "built-in", built_in, YES_NO),
@@ -82,6 +85,7 @@ static const profile_key CALL_KEYS[] = {
 static const profile_key FRAME_KEYS[] = {
     KEY(frame_rule, "at", KEY_FORMULA, at),
     KEY(frame_rule, "size", KEY_FORMULA, size),
+    KEY(frame_rule, "number", KEY_FORMULA, number),
     BY_FIELD(frame_rule, "", offset, FIELD_COUNT),
     COMMON_KEYS,
 };
@@ -94,9 +98,20 @@ static const profile_key EDIT_KEYS[] = {
     COMMON_KEYS,
 };
 
+static const profile_key SAVES_KEYS[] = {
+    KEY(saves_rule, "entries", KEY_WORDS, entries),
+    KEY(saves_rule, "calls", KEY_WORDS, calls),
+    KEY(saves_rule, "if", KEY_FORMULA, condition),
+    KEY(saves_rule, "loses", KEY_FIELDS, loses),
+    KEY(saves_rule, "bits", KEY_FORMULA, bits),
+    BY_FIELD(saves_rule, "", holds, FIELD_COUNT),
+    COMMON_KEYS,
+};
+
 static const profile_key ASSUME_KEYS[] = {
     KEY(named_value, "holds", KEY_FORMULA, value),
     KEY(named_value, "entries", KEY_WORDS, entries),
+    CHOICE(named_value, "from", from, FROMS),
     COMMON_KEYS,
 };
 
@@ -111,13 +126,11 @@ static const profile_key ALIAS_KEYS[] = {
 };
 
 static const profile_key WAIVE_KEYS[] = {
-    KEY(waiver, "exits", KEY_WORDS, exits),
-    KEY(waiver, "entries", KEY_WORDS, entries),
-    KEY(waiver, "through", KEY_WORDS, through),
-    KEY(waiver, "jumps-from", KEY_WORDS, jumps_from),
-    KEY(waiver, "obligations", KEY_OBLIGATIONS, obligations),
-    CHOICE(waiver, "unknown", unknown, YES_NO),
-    COMMON_KEYS,
+    KEY(waiver, "exits", KEY_WORDS, exits),       KEY(waiver, "entries", KEY_WORDS, entries),
+    KEY(waiver, "through", KEY_WORDS, through),   KEY(waiver, "jumps-from", KEY_WORDS, jumps_from),
+    KEY(waiver, "if", KEY_FORMULA, condition),    KEY(waiver, "gates", KEY_WORDS, gates),
+    KEY(waiver, "features", KEY_WORDS, features), KEY(waiver, "obligations", KEY_OBLIGATIONS, obligations),
+    CHOICE(waiver, "unknown", unknown, YES_NO),   COMMON_KEYS,
 };
 
 static const profile_key OUTSIDE_KEYS[] = {
@@ -142,6 +155,7 @@ const section_kind PROFILE_SECTIONS[] = {
     {"call", sizeof(call_rule), offsetof(profile, calls), CALL_KEYS, NULL},
     {"frame", sizeof(frame_rule), offsetof(profile, frames), FRAME_KEYS, NULL},
     {"edit", sizeof(edit_rule), offsetof(profile, edits), EDIT_KEYS, NULL},
+    {"saves", sizeof(saves_rule), offsetof(profile, saves), SAVES_KEYS, NULL},
     {"assume", sizeof(named_value), offsetof(profile, assumptions), ASSUME_KEYS, "holds"},
     {"stable", sizeof(named_value), offsetof(profile, stables), STABLE_KEYS, "address"},
     {"define", sizeof(named_value), offsetof(profile, defines), VALUE_KEYS, "value"},
@@ -198,12 +212,15 @@ static size_t member_bit(key_type type, const char *word)
         return KEEPS_FRAME;
     if (type == KEY_KEPT && strcmp(lower, "memory") == 0)
         return KEEPS_MEMORY | KEEPS_FRAME;
-    return field_parse(word, &which) && which < FIELD_RIP && which != FIELD_RSP ? FIELD_BIT(which) : 0;
+    if (!field_parse(word, &which))
+        return 0;
+    return type == KEY_FIELDS || (which < FIELD_RIP && which != FIELD_RSP) ? FIELD_BIT(which) : 0;
 }
 
 static bool read_set(arena *pool, key_type type, const ini_setting *setting, size_t *set, GError **error)
 {
     const char *wanted = type == KEY_OBLIGATIONS ? "an obligation"
+                         : type == KEY_FIELDS    ? "a field of the frame"
                          : type == KEY_KEPT      ? "a general register, `frame` or `memory`"
                                                  : "a general register other than rsp";
     *set = 0;

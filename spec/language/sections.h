@@ -18,7 +18,7 @@ typedef const char *const *word_list;
 enum { CHOICE_NO = 1, CHOICE_YES };
 enum { VIA_SYSCALL = 1, VIA_SYSCALL32, VIA_SYSENTER, VIA_INTERRUPT, VIA_RESUME };
 enum { FROM_USER = 1, FROM_KERNEL, FROM_BOTH };
-enum { INTERRUPTS_UNCHANGED = 1, INTERRUPTS_OFF, INTERRUPTS_OFF_BEFORE };
+enum { INTERRUPTS_UNCHANGED = 1, INTERRUPTS_OFF, INTERRUPTS_OFF_BEFORE, INTERRUPTS_STAY_OFF };
 enum { EDITS_BEFORE = 1, EDITS_INSIDE, EDITS_ALWAYS };
 enum { KEEPS_FRAME = 1 << FIELD_COUNT, KEEPS_MEMORY = 2 << FIELD_COUNT }; /* beside the bits of a field_set */
 
@@ -52,7 +52,7 @@ typedef struct {
 
 typedef struct {
     heading head;
-    const formula *at, *size, *offset[FIELD_COUNT];
+    const formula *at, *size, *number, *offset[FIELD_COUNT];
 } frame_rule;
 
 typedef struct {
@@ -61,10 +61,19 @@ typedef struct {
     const formula *becomes[FIELD_COUNT];
 } edit_rule;
 
+/* Where an entry fills the frame with other values than the interrupted ones, on purpose. */
+typedef struct {
+    heading head;
+    word_list entries, calls;
+    const formula *condition, *bits, *holds[FIELD_COUNT];
+    size_t loses; /* field_set */
+} saves_rule;
+
 /* An [assume], [stable], [define] or [features] line. */
 typedef struct {
     heading head;
     word_list entries;
+    choice from; /* if set, it speaks of one word of memory, as entries from that mode find it */
     const formula *value;
 } named_value;
 
@@ -75,9 +84,10 @@ typedef struct {
 
 typedef struct {
     heading head;
-    word_list exits, entries, through, jumps_from;
-    size_t obligations; /* a bit for each */
-    choice unknown;     /* yes: they are not let off, but left unknown */
+    word_list exits, entries, through, jumps_from, gates, features;
+    const formula *condition; /* of the state that the entry interrupts */
+    size_t obligations;       /* a bit for each */
+    choice unknown;           /* yes: they are not let off, but left unknown */
 } waiver;
 
 /* Effects of a mutant that no obligation speaks of. */
@@ -92,7 +102,7 @@ typedef struct {
 typedef struct {
     heading head;
     const formula *fmask, *la57, *isolation, *user_cr3, *shared_cr3, *verw, *work_flags, *work_mask;
-    const formula *second_gdt, *second_gdt_when;
+    const formula *second_gdt, *second_gdt_when, *smap, *fsgsbase, *stack_size;
     const char *gdt;
     word_list setup;
     choice built_in, swaps_gs, enter_by_name, exempt_32_bit, cached_ss;
@@ -109,6 +119,7 @@ typedef struct {
     LIST(call_rule) calls;
     LIST(frame_rule) frames;
     LIST(edit_rule) edits;
+    LIST(saves_rule) saves;
     LIST(named_value) assumptions, stables, defines, features;
     LIST(alias_rule) aliases;
     LIST(waiver) waivers;

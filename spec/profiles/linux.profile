@@ -1,4 +1,4 @@
-# Linux on x86-64. STAR, FMASK and the user descriptors come from the image; docs/profiles.md explains the keys.
+# Linux on x86-64. The entries, MSRs and user descriptors come from the image; docs/profiles.md explains the keys.
 
 [machine]
 setup = syscall_init
@@ -6,14 +6,16 @@ gdt = gdt_page
 va-bits = 48 57
 la57 = LA57
 swaps-gs = yes
-enter-by-name = yes
 isolation = has.pti_init && PTI
 # The page after the kernel's tables, and the user's half of the same address space's pair of PCIDs.
 user-cr3 = (cr3 | 0x800) == (kernel_cr3 | 0x1800) && (!PCID || cr3 & 0x800)
 shared-cr3 = cr3 == kernel_cr3
 verw = CLEAR_CPU_BUF
+smap = SMAP
+fsgsbase = FSGSBASE
 work-flags = *(gs + current)
-work-mask = VERSION < 613 ? 0x2300e : VERSION < 618 ? 0x2301e : 0x337
+# The bits that the image's own work loop acts on are added to these.
+work-mask = VERSION < 613 ? 0x2300e | lazy : VERSION < 618 ? 0x2301e : 0x337
 
 # Bit numbers from cpufeatures.h. The image names few of them, and the code under test must not be asked.
 [features]
@@ -21,6 +23,8 @@ PCID = 4 * 32 + 17
 PTI = 7 * 32 + 11
 KERNEL_IBRS = 7 * 32 + 12
 XENPV = 8 * 32 + 16
+FSGSBASE = 9 * 32 + 0
+SMAP = 9 * 32 + 20
 FENCE_SWAPGS_USER = 11 * 32 + 4
 FENCE_SWAPGS_KERNEL = 11 * 32 + 5
 ENTRY_IBPB = 11 * 32 + 10
@@ -36,6 +40,8 @@ CLEAR_CPU_BUF = VERSION < 602 ? 11 * 32 + 18 : 3 * 32 + 18
 
 [define]
 current = pcpu_hot else current_task
+# Before 6.13 only the real-time patches have lazy rescheduling.
+lazy = !has.resched_curr_lazy ? 0 : VERSION < 606 ? 0x80000 : 0x10
 
 # struct pt_regs. Its layout is ABI, through ptrace.
 [frame]
@@ -55,6 +61,7 @@ rcx = 88
 rdx = 96
 rsi = 104
 rdi = 112
+number = 120
 rip = 128
 cs = 136
 rflags = 144
@@ -83,28 +90,11 @@ optional = yes
 via = syscall32
 optional = yes
 
-[entry interrupts]
-symbols = asm_exc_* asm_sysvec_* asm_common_interrupt asm_spurious_interrupt asm_int80_emulation entry_INT80_compat
+# KVM calls it with a frame of its own making. It is in no IDT.
+[entry asm_exc_nmi_kvm_vmx asm_exc_nmi_noist]
 via = interrupt
-optional = yes
-
-[entry asm_int80_emulation entry_INT80_compat]
-result = yes
-optional = yes
-
-[entry with-error-code]
-symbols = asm_exc_invalid_tss asm_exc_segment_not_present asm_exc_stack_segment asm_exc_general_protection
-    asm_exc_page_fault asm_exc_alignment_check asm_exc_control_protection asm_exc_vmm_communication
-    asm_exc_double_fault asm_common_interrupt asm_spurious_interrupt
-error-code = yes
-optional = yes
-
-[entry asm_exc_nmi]
-from = both
-
-# It never returns to user mode: the handler dies, or fakes a #GP in the kernel.
-[entry asm_exc_double_fault]
 from = kernel
+optional = yes
 
 [entry fork]
 symbols = ret_from_fork_asm ret_from_fork
@@ -112,95 +102,45 @@ first-only = yes
 via = resume
 optional = yes
 
-[entry restore_regs_and_return_to_kernel]
-via = resume
-from = kernel
-reason = Its callers have tested CS, or return to the kernel code that they interrupted. The jumps to it from
-    interrupts of user mode are explored, and cannot be taken.
+[saves syscall32]
+entries = entry_SYSCALL_compat
+rcx = rbp
+reason = SYSCALL overwrites ECX, so the vDSO has moved that argument to EBP.
 
-# The calls that are entered. Under Xen PV they need not be, since every path then ends in the hypercall.
+[saves sysenter]
+entries = entry_SYSENTER_compat
+loses = rflags
+bits = 0x8d5
+reason = The switch of page tables comes before PUSHF. The vDSO expects no arithmetic flag to survive.
 
-[call prologues]
-symbols = error_entry xen_error_entry paranoid_entry
-prologue = yes
+[saves interrupted-safe-ret]
+if = rip - srso_safe_ret <= 5 || rip - srso_alias_safe_ret <= 5
+when = has.handle_interrupted_saferet
+loses = rip rsp
+optional = yes
+reason = An event that interrupts the safe return of the SRSO mitigation completes that return in the frame.
 
-[call mitigations]
-symbols = *_untrain_ret *_safe_ret *_return_thunk __handle_intr_saferet* entry_ibpb write_ibpb clear_bhb_loop
-prologue = yes
+# Calls
 
-[call handlers]
-symbols = do_syscall_64 do_fast_syscall_32 __do_fast_syscall_32 do_SYSENTER_32 do_int80_emulation do_int80_syscall_32
-    int80_emulation ret_from_fork poke_int3_handler smp_text_poke_int3_handler __kvm_handle_async_pf
-    exc_* noist_exc_* user_exc_* sysvec_* common_interrupt spurious_interrupt
-enter = !XENPV
-
-[call exit-work]
-symbols = syscall_exit_to_user_mode syscall_exit_to_user_mode_work __syscall_exit_to_user_mode_work irqentry_exit
-    irqentry_exit_to_user_mode exit_to_user_mode_prepare exit_to_user_mode_loop __exit_to_user_mode_loop
-    arch_exit_to_user_mode_prepare
-enter = !XENPV
-
-[call exit-work-with-rseq]
-when = VERSION >= 619
-symbols = exit_to_user_mode_loop __do_fast_syscall_32 do_int80_emulation ret_from_fork exc_* noist_exc_* user_exc_*
-    sysvec_* common_interrupt spurious_interrupt
-enter = no
-interrupts = off
-reason = Each ends in the exit work, and that ends with interrupts off, which the kernel asserts under lockdep.
-
-[call handlers-edit-the-frame]
-when = VERSION < 619
-symbols = syscall_exit_to_user_mode irqentry_exit irqentry_exit_to_user_mode
-edits-frame = before
-reason = What a handler stores in the frame is the state that it means to return to. The frame is taken to be
-    arbitrary from here on, which covers every such store.
+[call indirect-calls]
+symbols = indirect
+interrupts = stay-off
+reason = The exit work calls notifiers, tracepoints, clocks and the scheduler with interrupts off, and an NMI's
+    handlers always run so. None of them may enable interrupts, and none raises work after its last test.
 
 [call handlers-end-with-interrupts-off]
-when = VERSION < 619
-symbols = irqentry_exit irqentry_exit_to_user_mode
+symbols = exit-work
 interrupts = off-before
-reason = The gate turns interrupts off, and a handler's callees that turn them on turn them off again. Both functions
-    assert this under lockdep.
-
-[call callees-leave-interrupts-off]
-symbols = fire_user_return_notifiers tss_update_io_bitmap native_tss_update_io_bitmap switch_fpu_return
-    fpregs_assert_state_consistent __ct_user_enter rcu_nocb_flush_deferred_wakeup amd_clear_divider
-interrupts = unchanged
-reason = These run after the last CLI of the exit work, and none of them enables interrupts.
-
-[call nmi-handler]
-symbols = exc_nmi exc_nmi_kvm_vmx
-enter = no
-interrupts = unchanged
-reason = An NMI handler never enables interrupts.
-
-[call noreturn]
-symbols = panic __stack_chk_fail make_task_dead do_exit ex_handler_msr_mce sev_es_terminate __sysvec_reboot
-    stop_this_cpu
-returns = no
-reason = The kernel declares them __noreturn; __sysvec_reboot ends in stop_this_cpu.
+reason = The gate turns interrupts off, and a handler that turns them on turns them off again before its exit work.
+    The kernel asserts this under lockdep.
 
 [stable current-task]
 address = gs + current
 reason = A task finds itself there, on whichever CPU it runs.
 
-[assume built-without-xen-pv]
-holds = has.xen_start_kernel || !XENPV
-reason = Only xen_start_kernel leads to the code that sets the feature.
-
 [assume fred-feature]
 holds = !has.asm_fred_exit_user || !FRED
 reason = This is the standing assumption no-fred, for a kernel that is built with FRED.
-
-[assume xen-callback]
-holds = XENPV
-entries = asm_exc_xen_hypervisor_callback
-reason = It is in no IDT. Only a PV guest registers it with Xen.
-
-[assume kernel-ss]
-holds = !(ss & 4)
-entries = restore_regs_and_return_to_kernel asm_exc_double_fault
-reason = The kernel never runs on a stack segment from the LDT.
 
 [assume compat-rip]
 holds = cs != 0x23 || rip < 1 << 32
@@ -218,9 +158,9 @@ reason = For a stack segment in the LDT, the five words are written through one 
     through a read-only one that repeats every 64 KiB.
 
 [waive xen-pv]
-through = xenpv_restore_regs_and_return_to_usermode xen_iret
-jumps-from = exc_xen_hypervisor_callback xen_failsafe_callback asm_xenpv_exc_*
-reason = A Xen PV guest leaves by hypercall, and Xen makes the return. Its callbacks run on no other machine.
+features = XENPV
+jumps-from = *xen_hypervisor_callback xen_failsafe_callback asm_xenpv_exc_* asm_exc_xen_unknown_trap
+reason = A Xen PV guest is entered by Xen, and leaves by hypercall. Its callbacks run on no other machine.
 
 [waive disabled-32-bit]
 entries = ignore_sysret entry_SYSCALL32_ignore
@@ -232,6 +172,11 @@ entries = asm_exc_nmi*
 obligations = no-pending-work
 reason = An NMI must not schedule or enable interrupts, so it returns to user mode without doing exit work.
 
+[waive double-fault]
+entries = asm_exc_double_fault
+obligations = no-irq-window no-pending-work user-cr3 buffers-cleared
+reason = The handler returns only to the kernel, to fake a #GP. A double fault in user mode is fatal.
+
 [waive exit-work-not-entered]
 when = VERSION >= 619
 entries = *
@@ -241,7 +186,10 @@ reason = From Linux 6.19 the exit work holds rseq's fast path, which is too larg
 
 [waive early-boot]
 exits = vc_boot_ghcb vc_no_ghcb
-reason = The #VC handlers of early boot are replaced before user mode exists.
+gates = early_idt_handler_array
+jumps-from = early_idt_handler_common
+reason = These handlers of early boot are replaced before user mode exists, or stay only at vectors that the kernel
+    never lets a processor raise.
 
 [waive kexec]
 exits = exc_handler

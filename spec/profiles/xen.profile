@@ -1,9 +1,9 @@
-# Xen on x86-64, returning to 64-bit PV guests. STAR and FMASK come from the image; docs/profiles.md explains the keys.
+# Xen on x86-64, returning to 64-bit PV guests. The gates, stacks and MSRs come from the image; docs/profiles.md explains the keys.
 
 [machine]
 setup = subarch_percpu_traps_init
 swaps-gs = no
-enter-by-name = yes
+stack-size = 0x8000
 
 # Each CPU has eight pages of stacks, aligned to their size, which end in a struct cpu_info. That begins with the frame.
 [define]
@@ -55,27 +55,7 @@ via = sysenter
 start.rsp = guest_frame + 168
 reason = SYSENTER_ESP points at the end of the frame.
 
-[entry interrupts]
-symbols = common_interrupt int80_direct_trap divide_error int3 overflow bounds invalid_op device_not_available
-    coprocessor_error simd_coprocessor_error invalid_TSS segment_not_present stack_segment general_protection
-    page_fault alignment_check entry_CP
-via = interrupt
-start.rsp = guest_frame + 168
-optional = yes
-reason = The TSS points ring 0's stack at the end of the frame.
-
-[entry with-error-code]
-symbols = common_interrupt invalid_TSS segment_not_present stack_segment general_protection page_fault
-    alignment_check entry_CP
-error-code = yes
-optional = yes
-
-[entry on-their-own-stacks]
-symbols = nmi debug machine_check
-via = interrupt
-start.rsp = stacks + 0x1000
-reason = Each has one of the first pages of the CPU's stacks.
-
+# It replaces the NMI's gate while Xen crashes.
 [entry trap_nop]
 via = interrupt
 from = both
@@ -85,16 +65,29 @@ via = resume
 start.rsp = guest_frame
 reason = After a context switch, continue_pv_domain falls into it on the new guest's frame.
 
-[entry restore_all_xen]
-via = resume
+# An exit sets these two fields of cpu_info when it loads the guest's page tables.
+[assume xen-cr3]
 from = kernel
-reason = Its callers have tested CS, or run before any guest does.
+holds = *(stacks + 0x7fe0) == 0
+reason = Every entry from a guest clears xen_cr3 before it calls C or enables interrupts.
+
+[assume use-pv-cr3]
+from = kernel
+holds = (*(stacks + 0x7ff8) >> 48 & 0xff) == 0
+reason = Every entry from a guest clears use_pv_cr3 before it calls C or enables interrupts.
+
+[saves bounce]
+calls = create_bounce_frame
+loses = rip
+reason = If the guest has no handler for the instruction, the entry steps RIP back over it and delivers a fault.
+
+[saves int80]
+entries = int80_direct_trap
+calls = do_* fatal_trap
+loses = rip
+reason = Without a handler of the guest's, the entry steps RIP back over the instruction and raises #GP.
 
 # Calls
-
-[call clear_bhb_loops]
-prologue = yes
-optional = yes
 
 [call clear_bhb_tsx]
 prologue = yes
@@ -112,11 +105,6 @@ reason = It turns the frame into one that enters the guest kernel's handler.
 symbols = do_nmi do_debug do_machine_check send_IPI_self
 interrupts = unchanged
 reason = The handlers that arrive on stacks of their own never enable interrupts, and neither does sending an IPI.
-
-[call noreturn]
-symbols = asm_domain_crash_synchronous fatal_trap panic
-returns = no
-reason = Xen declares them noreturn.
 
 # Where the guest's ABI differs from IRET
 
@@ -151,14 +139,24 @@ reason = A marked frame leaves by SYSRET whatever its TF, as it would from a nat
 
 [waive sysenter-trap-flag]
 entries = sysenter_entry
-obligations = single-step
+obligations = single-step entry-state
+if = TF
 reason = SYSENTER leaves TF set. It traps in Xen at once, and do_debug clears it when the guest's flags have been saved.
+
+[waive double-fault]
+entries = double_fault
+obligations = entry-state
+reason = It sets AC on purpose, so that the dump before the panic cannot fault again on SMAP.
 
 [waive guest-gs]
 exits = restore_all_guest iret_exit_to_guest
 obligations = user-gs
 reason = Xen has no GS base of its own, and its entry code runs no SWAPGS. Its C code swaps the bases of the guest's
     kernel and user mode.
+
+[waive early-boot]
+jumps-from = early_page_fault
+reason = This handler is replaced before any guest exists.
 
 [waive enable-nmis]
 exits = cpu_init vmx_vmexit_handler machine_kexec __start_xen

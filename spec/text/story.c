@@ -60,6 +60,17 @@ static const char *const STORIES[OBLIGATION_COUNT] = {
         "Their microcode makes the memory form of VERW overwrite those buffers. Any later load or store "
         "fills them again, so after the last VERW only the five words that IRETQ pops may be touched. The "
         "instruction is usually patched in at boot, so the proof covers the patched code.",
+    [OBLIGATION_ENTRY_STATE] =
+        "No way into ring 0 gives C code all that it needs. None swaps GS or loads CR3, SYSCALL leaves the "
+        "user's RSP, and a gate leaves DF and AC as they were; SYSENTER leaves TF and NT too. With DF set a "
+        "string copy runs backwards, and with AC set SMAP is off. NT outlives the entry: after a task switch "
+        "it makes another task's IRETQ fault. A gate that interrupts the kernel must not swap GS, and must "
+        "return with the base and the page tables that it found.",
+    [OBLIGATION_ENTRY_FRAME] =
+        "The frame is all that a handler, a debugger or a signal sees of the interrupted code, and all that "
+        "an exit gives back. A register that is changed before it is saved is lost, and one in the wrong "
+        "slot comes back right only until something reads or writes the frame. SYSCALL keeps no selectors, "
+        "so the entry must store those of the caller's mode. SYSENTER keeps neither RIP nor RSP.",
 };
 
 const char *obligation_story(obligation which)

@@ -25,8 +25,3 @@ bool vector_escalates(unsigned vector)
     return vector == VECTOR_DE || vector == VECTOR_DF || (vector >= 10 && vector <= 14) || vector == 20 ||
            vector == 21;
 }
-
-bool vector_is_reserved(unsigned vector)
-{
-    return vector == 9 || vector == 15 || (vector >= 22 && vector <= 27) || vector == 31;
-}

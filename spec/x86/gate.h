@@ -36,5 +36,3 @@ gate gate_decode(uint64_t low, uint64_t high);
 bool vector_has_error_code(unsigned vector);
 /* True if a #GP or #NP in delivering this exception makes a double fault. */
 bool vector_escalates(unsigned vector);
-/* True if no processor raises it, so that only INT n gets there. */
-bool vector_is_reserved(unsigned vector);

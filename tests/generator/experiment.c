@@ -6,7 +6,7 @@ enum { PERSISTENCE = 8 }; /* times as many runs, while a planted fault has not s
 
 static void note(experiment *done, const observation *seen, obligation_set found)
 {
-    for (obligation each = 0; each < OBLIGATION_COUNT; each++) {
+    for (obligation each = 0; each < EXIT_OBLIGATION_COUNT; each++) {
         if (found & ~done->violated[seen->exit] & OBLIGATION_BIT(each))
             done->example[seen->exit][each] = *seen;
     }

@@ -7,7 +7,7 @@ typedef struct {
     report said;
     unsigned reached[EXIT_KINDS + 1]; /* runs; the last got lost */
     obligation_set violated[EXIT_KINDS];
-    observation example[EXIT_KINDS][OBLIGATION_COUNT];
+    observation example[EXIT_KINDS][EXIT_OBLIGATION_COUNT];
 } experiment;
 
 experiment *experiment_new(const test_setup *setup, const program *kernel, uint32_t seed);

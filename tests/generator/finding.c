@@ -43,7 +43,7 @@ void finding_print(uint32_t seed, const program *kernel, const experiment *done)
                                         [FINDING_TIME_OUT] = "time-out"};
     g_print("%s: seed %u:", names[finding_of(kernel, done)], seed);
     for (exit_kind kind = 0; kind < EXIT_KINDS; kind++) {
-        for (obligation each = 0; each < OBLIGATION_COUNT; each++) {
+        for (obligation each = 0; each < EXIT_OBLIGATION_COUNT; each++) {
             if (concerned(kernel, done, kind) & OBLIGATION_BIT(each))
                 g_print(" %s@%s", obligation_id(each), EXIT_NAMES[kind]);
         }

@@ -12,7 +12,7 @@ static bool has_oracle(obligation which)
 static void add_exit(tally *all, const experiment *done, exit_kind kind)
 {
     const obligation_set refuted = done->said.refuted[kind], violated = done->violated[kind];
-    for (obligation each = 0; each < OBLIGATION_COUNT; each++) {
+    for (obligation each = 0; each < EXIT_OBLIGATION_COUNT; each++) {
         all->exits[each].proved += done->reached[kind] && done->said.proved[kind] >> each & 1;
         all->exits[each].refuted += refuted >> each & 1;
         all->exits[each].violated += violated >> each & 1;
@@ -44,7 +44,7 @@ void tally_print(const tally *all)
     g_print("runs: %lu reached sysretq, %lu reached iretq, %lu neither; they confirm %u refuted programs\n",
             all->reached[BY_SYSRET], all->reached[BY_IRET], all->reached[EXIT_KINDS], all->confirmed);
     g_print("%-16s %15s %8s %9s %6s\n", "exits", "proved and run", "refuted", "violated", "both");
-    for (obligation each = 0; each < OBLIGATION_COUNT; each++) {
+    for (obligation each = 0; each < EXIT_OBLIGATION_COUNT; each++) {
         if (has_oracle(each))
             g_print("%-16s %15u %8u %9u %6u\n", obligation_id(each), all->exits[each].proved,
                     all->exits[each].refuted, all->exits[each].violated, all->exits[each].confirmed);
@@ -73,7 +73,7 @@ bool tally_is_vacuous(const tally *all)
     vacuous |=
         lacks(all->confirmed < all->refuted / 2, "runs confirm less than half of the refuted programs", "");
     vacuous |= lacks(fewer <= all->reached[EXIT_KINDS], "too few runs reached each exit", "");
-    for (obligation each = 0; each < OBLIGATION_COUNT; each++) {
+    for (obligation each = 0; each < EXIT_OBLIGATION_COUNT; each++) {
         if (!has_oracle(each))
             continue;
         vacuous |= lacks(!all->exits[each].proved, "no run met a proof of ", obligation_id(each));

@@ -11,7 +11,7 @@ typedef struct {
     struct {
         unsigned proved; /* and reached by a run */
         unsigned refuted, violated, confirmed;
-    } exits[OBLIGATION_COUNT];
+    } exits[EXIT_OBLIGATION_COUNT];
 } tally;
 
 void tally_add(tally *all, const program *kernel, const experiment *done);

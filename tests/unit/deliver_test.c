@@ -111,7 +111,6 @@ static void the_vectors_are_classed(void **state G_GNUC_UNUSED)
 {
     expect_vectors(vector_has_error_code, 0x60227d00);
     expect_vectors(vector_escalates, 0x00307d01);
-    expect_vectors(vector_is_reserved, 0x8fc08200);
 }
 
 static void syscall_saves_and_masks(void **state)

@@ -1,0 +1,167 @@
+/* The gates of the IDT as entries, from user mode and from the kernel. */
+#include "check/infer/setup.h"
+
+#include "check/proof/stub_family.h"
+#include "exec/flow/scan.h"
+
+/* The events that one run stands for. */
+typedef struct {
+    entry_point entry;
+    stub_family *family;
+    bool by_int; /* only INT n in user mode raises it */
+} gate_run;
+typedef LIST(gate_run) gate_run_list;
+
+static bool is_system_call(const installed_gate *installed)
+{
+    return installed->through.dpl == 3 && installed->vector >= FIRST_INTERRUPT;
+}
+
+static bool is_alike(const gate_run *run, const installed_gate *installed, bool has_error_code)
+{
+    const installed_gate *own = run->entry.gate;
+    return own->through.type == installed->through.type && own->through.ist == installed->through.ist &&
+           (own->vector < FIRST_INTERRUPT) == (installed->vector < FIRST_INTERRUPT) &&
+           is_system_call(own) == is_system_call(installed) &&
+           (run->entry.rule.error_code == CHOICE_YES) == has_error_code;
+}
+
+/* Exceptions' stubs are run one by one: common code often tells them apart. */
+static bool joins(check_target *target, gate_run *run, const installed_gate *installed)
+{
+    if (run->entry.address == installed->through.address)
+        return true;
+    if (installed->vector < FIRST_INTERRUPT || !run->entry.alias ||
+        !stub_family_join(target->pool, target->kernel, run->family, run->entry.address,
+                          installed->through.address))
+        return false;
+    run->entry.family = run->family;
+    run->entry.name = run->entry.alias;
+    return true;
+}
+
+static bool has_like_stub(const check_target *target, const installed_gate *installed, unsigned vector)
+{
+    EACH(other, target->tables.gates) {
+        if (other->vector == vector)
+            return other->through.address == installed->through.address ||
+                   stub_family_join(target->pool, target->kernel, &(stub_family){0}, other->through.address,
+                                    installed->through.address);
+    }
+    return false;
+}
+
+/* #CP, #VC and #SX come only to a kernel that asks for them. An older one takes their vectors for reserved
+ * ones. */
+static bool pushes_error_code(check_target *target, const installed_gate *installed)
+{
+    enum { RESERVED = 22 };
+    const unsigned vector = installed->vector;
+    const bool is_unknown = (vector == 21 || vector == 29 || vector == 30) &&
+                            has_like_stub(target, installed, RESERVED) &&
+                            !has_like_stub(target, installed, VECTOR_GP);
+    target->has_unused_vectors |= is_unknown;
+    return vector_has_error_code(vector) && !is_unknown;
+}
+
+static void add_run(check_target *target, gate_run_list *runs, const installed_gate *installed, bool by_int)
+{
+    const bool has_error_code = !by_int && pushes_error_code(target, installed);
+    EACH(run, *runs) {
+        if (is_alike(run, installed, has_error_code) && joins(target, run, installed)) {
+            run->by_int &= by_int;
+            return;
+        }
+    }
+    const uint64_t address = installed->through.address, common = stub_target(target->kernel, address);
+    const entry_point entry = {.name = target_locate(target, target->pool, address),
+                               .alias = common ? target_locate(target, target->pool, common) : NULL,
+                               .address = address,
+                               .gate = installed,
+                               .rule.error_code = has_error_code ? CHOICE_YES : CHOICE_NO};
+    list_add(target->pool, runs, {entry, ARENA_NEW(target->pool, stub_family, 1), by_int});
+}
+
+static bool is_waived(check_target *target, const installed_gate *installed)
+{
+    EACH(each, target->rules->waivers) {
+        if (profile_matches(each->gates, target_symbol(target, installed->through.address))) {
+            list_include(target->pool, &target->waived, &each->head);
+            return true;
+        }
+    }
+    return false;
+}
+
+static gate_run_list runs_of(check_target *target)
+{
+    gate_run_list runs = {0};
+    EACH(each, target->tables.gates) {
+
+        if (each->through.type == GATE_INVALID || is_waived(target, each))
+            continue;
+        if (!is_system_call(each))
+            add_run(target, &runs, each, false);
+        if (each->through.dpl == 3)
+            add_run(target, &runs, each, true);
+    }
+    return runs;
+}
+
+/* The gate's own facts stand over the profile's. */
+static entry_rule rule_of(const check_target *target, const entry_point *entry)
+{
+    entry_rule stated = profile_entry(target->rules, entry->name);
+    const entry_rule of_alias = entry->alias ? profile_entry(target->rules, entry->alias) : stated;
+    stated = stated.head.section ? stated : of_alias;
+    stated.via = VIA_INTERRUPT;
+    stated.error_code = entry->rule.error_code;
+    stated.result = stated.result ? stated.result : is_system_call(entry->gate) ? CHOICE_YES : CHOICE_NO;
+    return stated;
+}
+
+/* An interrupt that a profile names is covered by the gates that lead to it. */
+static void drop_covered(check_target *target, gate_run_list runs)
+{
+    unsigned kept = 0;
+    EACH(entry, target->entries) {
+        bool is_covered = false;
+        EACH(run, runs)
+            is_covered = is_covered || run->entry.address == entry->address ||
+                         stub_target(target->kernel, run->entry.address) == entry->address;
+        if (!is_covered || entry->rule.via != VIA_INTERRUPT)
+            target->entries.at[kept++] = *entry;
+    }
+    target->entries.count = kept;
+}
+
+static bool may_enable_interrupts(const check_target *target)
+{
+    bool has_trap_gate = false;
+    EACH(each, target->tables.gates)
+        has_trap_gate = has_trap_gate || each->through.type == GATE_TRAP;
+    return target->is_large || has_trap_gate ||
+           scan_instructions(target->pool, target->kernel, "\xfb", ZYDIS_MNEMONIC_STI).count;
+}
+
+void setup_add_gates(check_target *target)
+{
+    const gate_run_list runs = runs_of(target);
+    const bool is_interruptible = runs.count && may_enable_interrupts(target);
+    drop_covered(target, runs);
+    for (unsigned from_kernel = 0; from_kernel < 2; from_kernel++) {
+        EACH(run, runs) {
+            entry_point entry = run->entry;
+            entry.rule = rule_of(target, &entry);
+            entry.from_kernel = from_kernel;
+            const bool is_spared = from_kernel && !run->by_int && !entry.rule.from && !is_interruptible &&
+                                   entry.gate->vector >= FIRST_INTERRUPT;
+            const choice modes = entry.rule.from            ? entry.rule.from
+                                 : run->by_int || is_spared ? FROM_USER
+                                                            : FROM_BOTH;
+            target->lacks_sti |= is_spared;
+            if (modes & (from_kernel ? FROM_KERNEL : FROM_USER))
+                list_add(target->pool, &target->entries, entry);
+        }
+    }
+}

@@ -1,0 +1,165 @@
+#include "check/infer/work_loop.h"
+
+#include "check/obligations/no_pending_work.h"
+#include "check/proof/run.h"
+#include "exec/abstract/no_return.h"
+
+/* The exit work comes last. Each level of calls, and each call that comes after it, uses up one of these. */
+enum { REACH = 5 };
+enum { EPILOGUE_SIZE = 12 };
+
+typedef struct {
+    check_target *target;
+    check_worker *worker;
+    address_list holders;
+    GHashTable *searched; /* for each function, 1 + the reach with which nothing was found in it */
+    GHashTable *probed;
+} search;
+
+static bool leads_to_loop(search *work, uint64_t address, unsigned reach);
+
+static bool has_loop_with_sti(const cfg *graph)
+{
+    unsigned loop_end = 0;
+    for (unsigned i = 0; i < graph->count; i++) {
+        const vertex *at = graph->order[i];
+        loop_end = MAX(loop_end, at->loop_end);
+        if (i < loop_end && at->decoded && at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_STI)
+            return true;
+    }
+    return false;
+}
+
+static bool holds_loop(search *work, const cfg *graph, uint64_t address)
+{
+    if (!has_loop_with_sti(graph) || !g_hash_table_add(work->probed, GSIZE_TO_POINTER(address)))
+        return false;
+    const entry_point entry = {
+        .name = "work loop", .address = address, .rule.via = VIA_RESUME, .from_kernel = true};
+    g_autoptr(segment) seg = segment_run(work->target, work->worker, &entry, SEGMENT_PROBE, (advisor){0});
+    const uint64_t bits = seg->error ? 0 : work_bits_acted_on(seg);
+    work->target->work_bits |= bits;
+    return bits;
+}
+
+static uint64_t callee_of(const vertex *at)
+{
+    if (at->is_tail_call)
+        return at->address;
+    const bool is_call =
+        at->decoded && at->decoded->flow == FLOW_CALL && at->decoded->is_direct && !at->is_local_call;
+    return is_call && !(at->site && at->site->retargeted) ? at->decoded->target : 0;
+}
+
+/* What follows such a call in the graph is another function's code. */
+static bool stops(const search *work, const vertex *at)
+{
+    return callee_of(at) && never_returns(work->target->kernel, callee_of(at), work->worker->returning);
+}
+
+/* Walks back from the returns, as far as the first call on each path that leads to a loop. */
+static bool ends_in_loop(search *work, const cfg *graph, unsigned reach)
+{
+    g_autofree unsigned *left = g_new0(unsigned, graph->count);
+    bool found = false;
+    for (unsigned i = graph->count; i-- > 0;) {
+        const vertex *at = graph->order[i];
+
+        left[i] = at->is_tail_call || (at->decoded && at->decoded->flow == FLOW_RETURN) ? reach : 0;
+        for (unsigned j = 0; j < at->successor_count; j++)
+            left[i] = MAX(left[i], left[at->successors[j]->position]);
+        left[i] = left[i] && stops(work, at) ? 0 : left[i];
+        if (!callee_of(at))
+            continue;
+        const bool leads = leads_to_loop(work, callee_of(at), left[i] ? left[i] - 1 : 0);
+        left[i] = leads || !left[i] ? 0 : left[i] - 1;
+        found = found || leads;
+    }
+    return found;
+}
+
+static bool leads_to_loop(search *work, uint64_t address, unsigned reach)
+{
+    void *key = GSIZE_TO_POINTER(address);
+    if (list_has(work->holders, address))
+        return true;
+    if (reach <= GPOINTER_TO_UINT(g_hash_table_lookup(work->searched, key)))
+        return false;
+    g_hash_table_insert(work->searched, key, GUINT_TO_POINTER(reach));
+    const cfg *graph = code_cfg(work->worker->text, address, true);
+    const bool leads = holds_loop(work, graph, address) || ends_in_loop(work, graph, reach);
+    if (leads)
+        list_include(work->target->pool, &work->holders, address);
+    return leads;
+}
+
+/* Of the calls that lead to a loop, only the last on each path is the exit work. */
+static void find_last_calls(search *work, uint64_t holder)
+{
+    check_target *target = work->target;
+    if (list_has(target->exit_work, holder))
+        return;
+    list_add(target->pool, &target->exit_work, holder);
+    const cfg *graph = code_cfg(work->worker->text, holder, true);
+    g_autofree bool *is_last = g_new0(bool, graph->count);
+    for (unsigned i = graph->count; i-- > 0;) {
+        const vertex *at = graph->order[i];
+        is_last[i] = at->is_tail_call || (at->decoded && at->decoded->flow == FLOW_RETURN);
+        for (unsigned j = 0; j < at->successor_count; j++)
+            is_last[i] |= is_last[at->successors[j]->position];
+        is_last[i] = is_last[i] && !stops(work, at);
+        if (is_last[i] && list_has(work->holders, callee_of(at))) {
+            list_include(target->pool, &target->work_calls, at->address);
+            find_last_calls(work, callee_of(at));
+            is_last[i] = false;
+        }
+    }
+}
+
+static bool returns_without_call(const vertex *at, unsigned steps)
+{
+    if (!steps || callee_of(at) || (at->decoded && at->decoded->flow == FLOW_RETURN))
+        return steps && !callee_of(at);
+    bool returns = false;
+    for (unsigned i = 0; i < at->successor_count; i++)
+        returns = returns || returns_without_call(at->successors[i], steps - 1);
+    return returns;
+}
+
+/* A callee whose result lets its caller return at once. */
+static void find_skippers(search *work, uint64_t holder)
+{
+    const cfg *graph = code_cfg(work->worker->text, holder, true);
+    for (unsigned i = 0; i < graph->count; i++) {
+        const vertex *at = graph->order[i],
+                     *next = at->is_tail_call || !callee_of(at) ? NULL : at->successors[0];
+        if (next && next->decoded && next->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_TEST &&
+            instruction_reads(next->decoded) == FIELD_BIT(FIELD_RAX) &&
+            returns_without_call(next, EPILOGUE_SIZE))
+            list_include(work->target->pool, &work->target->work_calls, at->address);
+    }
+}
+
+void work_loops_find(check_target *target, check_worker *worker)
+{
+    g_autoptr(GHashTable) searched = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) probed = g_hash_table_new(NULL, NULL);
+    search work = {target, worker, {0}, searched, probed};
+    /* A function that was out of reach at first may call one that has been found since. */
+    for (unsigned known = G_MAXUINT; target->rules->machine.work_flags && known != work.holders.count;) {
+        known = work.holders.count;
+        g_hash_table_remove_all(searched);
+        EACH(called, target->entry_calls)
+            leads_to_loop(&work, *called, REACH);
+    }
+    EACH(called, target->entry_calls) {
+        if (target->is_large && list_has(work.holders, *called))
+            find_last_calls(&work, *called);
+    }
+    EACH(holder, target->exit_work)
+        find_skippers(&work, *holder);
+    if (work.target->work_bits)
+        list_add(target->pool, &target->inferred,
+                 {"work-bits", arena_printf(target->pool, "0x%" PRIx64 ", which the work loop acts on",
+                                            target->work_bits)});
+}

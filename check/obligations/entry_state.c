@@ -1,0 +1,124 @@
+/* entry-state: C code gets the kernel's GS base, CR3, stack and flags, and a return to kernel mode gives back
+ * the base and the tables that the entry found. */
+#include "check/obligations/violation.h"
+
+#include "check/segment/formula.h"
+#include "smt/term/rewrite.h"
+#include "spec/x86/msr.h"
+
+/* A constant is a base of the kernel's only if it is an address. */
+static term is_no_address(segment *seg, term base)
+{
+    if (base->op == OP_ITE)
+        return term_ite(base->operand[0], is_no_address(seg, base->operand[1]),
+                        is_no_address(seg, base->operand[2]));
+    return segment_truth(seg, term_is_constant(base) && !taint_of(seg->space->sources, base));
+}
+
+static term lacks_gs(segment *seg, const state *now)
+{
+    term base = now->word[CPU_GS_BASE];
+    term foreign =
+        term_or(taint_when(seg->space->sources, base, segment_users_taints(seg)), is_no_address(seg, base));
+    return term_and(segment_truth(seg, seg->swaps_gs), foreign);
+}
+
+static term lacks_cr3(segment *seg, state *now)
+{
+    if (!seg->entry->from_kernel || term_is_false(seg->isolated))
+        return term_and(seg->isolated, term_is(now->word[GHOST_FOREIGN_CR3], 1));
+    state *beside = state_copy(seg->space, now);
+    beside->word[GHOST_KERNEL_CR3] = seg->initial->word[CPU_CR3];
+    term is_users = formula_holds(seg, NULL, seg->target->rules->machine.user_cr3, beside, NULL);
+    return is_users ? term_and(seg->isolated, is_users) : seg->isolated;
+}
+
+static const char *flag_advice(const segment *seg, flag which)
+{
+    const choice via = seg->entry->rule.via;
+    if (via == VIA_SYSCALL || via == VIA_SYSCALL32)
+        return arena_printf(seg->pool, "Put %s in FMASK, or clear it before the first call.",
+                            flag_name(which));
+    return which == FLAG_DF   ? "Run CLD before the first call."
+           : which == FLAG_AC ? "Run CLAC before the first call."
+                              : "Load clean flags with POPF before the first call.";
+}
+
+static void find_live_flags(const violation_search *search, state *now)
+{
+    static const flag UNWANTED[] = {FLAG_DF, FLAG_TF, FLAG_NT};
+    segment *seg = search->seg;
+    const check_target *target = seg->target;
+    term flags = step_rflags(now->word);
+    for (const flag *each = UNWANTED; each < UNWANTED + G_N_ELEMENTS(UNWANTED); each++)
+        violation_add(search, term_bit(flags, *each),
+                      arena_printf(seg->pool, "the callee runs with %s set", flag_name(*each)),
+                      flag_advice(seg, *each));
+
+    const formula *stated = target->rules->machine.smap;
+    term smap = obligation_switch(seg, now, stated, target->smap_switches);
+    smap = term_or(smap, segment_truth(seg, !stated && target->tables.cr4_set >> CR4_SMAP & 1));
+    violation_add(search, term_and(smap, term_bit(flags, FLAG_AC)),
+                  "the callee runs with AC set, which turns SMAP off", flag_advice(seg, FLAG_AC));
+    if (!stated && !target->smap_switches.count && target->tables.cr4_unknown >> CR4_SMAP & 1)
+        violation_add_doubt(search, term_bit(flags, FLAG_AC),
+                            "a handler may run with AC set, and it is not known whether SMAP is on; say so "
+                            "with `smap` under [machine]");
+}
+
+static void at_handover(const violation_search *search)
+{
+    segment *seg = search->seg;
+    state *now = search->at->snapshot;
+    violation_add(search, lacks_gs(seg, now), "the callee runs without the kernel's GS base",
+                  seg->entry->from_kernel
+                      ? "Run SWAPGS only if the user's base is loaded: test the saved CS first."
+                      : "Run SWAPGS once on every path from user mode, before the first call.");
+    violation_add(search, lacks_cr3(seg, now),
+                  "isolation is on, and the callee runs on the user's page tables",
+                  "Load the kernel's CR3 before the first call.");
+    violation_add(search, segment_from_user(seg, now->word[FIELD_RSP]),
+                  "the callee runs on a stack that the user chooses",
+                  "Load RSP from the kernel's own memory before the first call.");
+    find_live_flags(search, now);
+}
+
+static term is_changed(const violation_search *search, cpu_register which)
+{
+    term left = search->at->snapshot->word[which], found = search->seg->initial->word[which];
+    return term_not(term_or(segment_is(left, found), term_equal(left, found)));
+}
+
+/* The conditions that choose among values do not count. */
+static bool is_made_from(term value, term source, GHashTable *seen)
+{
+    bool is_made = value == source;
+    for (unsigned i = value->op == OP_ITE; i < 3 && value->operand[i] && !is_made; i++)
+        is_made = g_hash_table_add(seen, (void *)value->operand[i]) &&
+                  is_made_from(value->operand[i], source, seen);
+    return is_made;
+}
+
+/* Tables that the entry took from the kernel's memory for its handler are those that kernel code runs on. */
+static term has_other_tables(const violation_search *search)
+{
+    const state *now = search->at->snapshot;
+    term found = term_only_variable(search->seg->initial->word[CPU_CR3]),
+         handlers = now->word[GHOST_KERNEL_CR3];
+    term changed = is_changed(search, CPU_CR3);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    if (term_is_false(changed) || is_made_from(handlers, found, seen))
+        return changed;
+    return term_and(changed, term_not(term_equal(now->word[CPU_CR3], handlers)));
+}
+
+static void at_return(const violation_search *search)
+{
+    violation_add(search, is_changed(search, CPU_GS_BASE),
+                  "the interrupted kernel code gets back another GS base",
+                  "Undo on the way out exactly what was done to GS on the way in.");
+    violation_add(search, has_other_tables(search), "the interrupted kernel code gets back other page tables",
+                  "Switch CR3 only for a return to user mode, or write back the value that was found.");
+}
+
+const obligation_definition ENTRY_STATE = {.at_handover = at_handover, .at_return = at_return};

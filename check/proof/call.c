@@ -1,0 +1,145 @@
+#include "check/proof/call.h"
+
+#include "check/obligations/violation.h"
+#include "check/proof/contract.h"
+#include "check/proof/summary.h"
+#include "check/segment/frame_layout.h"
+
+bool callee_may_edit_frame(const segment *seg)
+{
+    for (const entered_call *each = seg->explored.calls; each; each = each->caller) {
+        if (callee_at(seg, each->target)->rule.edits_frame == EDITS_INSIDE ||
+            list_has(seg->editors, each->target))
+            return true;
+    }
+    return false;
+}
+
+static void note_summary(segment *seg, state *now, const callee *called)
+{
+    event *logged = segment_note(seg, now, NOTE_SUMMARISED, NULL);
+    logged->snapshot = state_copy(seg->space, now);
+    logged->detail = called;
+}
+
+void callee_havoc_frame(segment *seg, state *now)
+{
+    if (now->frame_base && seg->mode == SEGMENT_ANY_FRAME) {
+        layout_rewrite(seg, now);
+        note_summary(seg, now, NULL);
+    }
+}
+
+/* An STI of the explored code's own stays in force. */
+static term callees_left_off(term enabled)
+{
+    if (enabled->op == OP_ITE)
+        return term_ite(enabled->operand[0], callees_left_off(enabled->operand[1]),
+                        callees_left_off(enabled->operand[2]));
+    return term_like(enabled, enabled->ones);
+}
+
+static void prepare_to_enter(segment *seg, state *now, const callee *called)
+{
+    const bool is_exit_work = list_has(seg->target->exit_work, called->address);
+    const call_rule *found_off =
+        is_exit_work && seg->explored.calls && !entry_is_call(seg->entry)
+            ? contract_claim_of_kind(seg->target->rules, "exit-work", INTERRUPTS_OFF_BEFORE)
+            : NULL;
+    list_include(seg->pool, &seg->entered, called->address);
+    if (!seg->plan.is_entry_code)
+        list_include(seg->pool, &seg->handlers, called->address);
+    if (seg->plan.edits_frame)
+        list_include(seg->pool, &seg->editors, called->address);
+    EACH(each, called->claims)
+        segment_rely_on(seg, &(*each)->head);
+    if (found_off && !state_interrupts_off(now))
+        segment_rely_on(seg, &found_off->head);
+    if (found_off || called->rule.interrupts == INTERRUPTS_OFF_BEFORE)
+        now->word[CPU_IF] = callees_left_off(now->word[CPU_IF]);
+    if ((called->rule.edits_frame == EDITS_BEFORE || seg->plan.edits_frame || is_exit_work) &&
+        !term_is_false(term_and(seg->plan.entered, now->path)))
+        callee_havoc_frame(seg, now);
+}
+
+/* An indirect call is known by the word that holds its target, so that two sites can be seen to share it. */
+static uint64_t handler_of(const segment *seg, const state *now, const call_site *call)
+{
+    const instruction *decoded = seg->explored.at->decoded;
+    if (call->target || !decoded)
+        return call->target;
+    const ZydisDecodedOperand *from = &decoded->operands[0];
+    term pointer =
+        from->type == ZYDIS_OPERAND_TYPE_REGISTER ? now->word[instruction_register(from->reg.value)] : NULL;
+    uint64_t found = decoded->address;
+    SEGMENT_EACH(each, seg) {
+        if (each->kind == EVENT_LOAD && term_is_constant(each->value[0]) &&
+            (pointer ? each->value[1] == pointer : each->at == seg->explored.at))
+            found = each->value[0]->value;
+    }
+    return found;
+}
+
+static void hand_over(segment *seg, state *now, const call_site *call, const callee *called, bool is_first)
+{
+    event *logged =
+        segment_note(seg, now, NOTE_HANDOVER, seg->plan.is_entry_code ? term_not(seg->plan.entered) : NULL);
+    if (!logged)
+        return;
+    handover *made = ARENA_NEW(seg->pool, handover, 1);
+    const field_set spoilt =
+        term_is_true(seg->plan.entered) ? 0 : CALLER_SAVED & ~(field_set)called->rule.keeps;
+    logged->snapshot = state_copy(seg->space, now);
+    logged->detail = made;
+    *made = (handover){handler_of(seg, now, call), is_first,
+                       called->effects.returns && called->rule.returns != CHOICE_NO, ~spoilt};
+    if (is_first && seg->mode == SEGMENT_TO_HANDLER)
+        path_end(&seg->explored, now, NULL, END_AT_HANDLER, NULL);
+}
+
+term callee_enters(void *context, state *now, const call_site *call)
+{
+    segment *seg = context;
+    const bool had_frame = now->frame_base, is_inside = had_frame && callee_is_inside_handler(seg);
+    seg->plan = (call_plan){.entered = segment_truth(seg, false)};
+    if (seg->advice.plan_call)
+        seg->plan = seg->advice.plan_call(seg->advice.context, seg, now, call);
+    if (seg->plan.refusal || !callee_fixed_target(seg, call))
+        seg->plan.entered = segment_truth(seg, false);
+    const callee *called = callee_at(seg, call->target);
+    if (!is_inside && seg->mode != SEGMENT_PROBE && called->rule.prologue != CHOICE_YES)
+        hand_over(seg, now, call, called, now->frame_base && !had_frame);
+    if (seg->plan.refusal)
+        path_end(&seg->explored, now, NULL, END_INCOMPLETE, seg->plan.refusal);
+    if (path_is_over(now))
+        return segment_truth(seg, false);
+    if (now->frame_base && !is_inside)
+        obligations_step(seg, now, (transition){.kind = AT_FRAME});
+    if (now->frame_base && !had_frame)
+        layout_take_reference(seg, now);
+    if (!term_is_false(seg->plan.entered))
+        prepare_to_enter(seg, now, called);
+    return seg->plan.entered;
+}
+
+void callee_summarise(void *context, state *now, const call_site *call)
+{
+    segment *seg = context;
+    const callee *called = seg->plan.is_late ? callee_read(seg, call->target) : callee_at(seg, call->target);
+    const uint64_t address = callee_fixed_target(seg, call);
+    list_add(seg->pool, &seg->summaries,
+             {seg->explored.at->address, call->target, state_copy(seg->space, now), {0}});
+    const contract given = contract_at(seg, now, called, address);
+    if (seg->mode != SEGMENT_PROBE && callee_defies_summary(seg, now, called))
+        path_end(&seg->explored, now, NULL, END_INCOMPLETE, callee_defies_summary(seg, now, called));
+    if (called->rule.returns == CHOICE_NO || !given.effects.returns)
+        path_end(&seg->explored, now, NULL, END_NO_RETURN, NULL);
+    if (called->rule.edits_frame == EDITS_ALWAYS && seg->mode == SEGMENT_UNTOUCHED && !path_is_over(now)) {
+        seg->met_editor = true;
+        path_end(&seg->explored, now, NULL, END_EDITED, NULL);
+    }
+    if (path_is_over(now))
+        return;
+    summary_apply(seg, now, &given.claimed, given.effects);
+    note_summary(seg, now, called);
+}

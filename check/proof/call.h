@@ -1,0 +1,13 @@
+/* Calls: handing over to C, entering a callee, and summarising one. */
+#pragma once
+
+#include "check/proof/callee.h"
+
+/* The monitor's two hooks for calls; `context` is the segment. */
+term callee_enters(void *context, state *now, const call_site *call);
+void callee_summarise(void *context, state *now, const call_site *call);
+
+/* Takes the frame to hold anything from here on, which covers every store into it so far. */
+void callee_havoc_frame(segment *seg, state *now);
+/* True while a callee runs whose stores into the frame are meant. */
+bool callee_may_edit_frame(const segment *seg);

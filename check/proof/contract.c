@@ -1,0 +1,70 @@
+#include "check/proof/contract.h"
+
+const call_rule *contract_claim_of_kind(const profile *rules, const char *kind, choice interrupts)
+{
+    const call_rule *found = NULL;
+    EACH(each, rules->calls)
+        found = each->interrupts == interrupts && profile_matches(each->symbols, kind) ? each : found;
+    return found;
+}
+
+static void keep_interrupts(callee_effects *effects)
+{
+    effects->enables_interrupts = false;
+    effects->interrupts = IF_KEPT;
+}
+
+static bool writes_words(const callee_effects *seen)
+{
+    bool writes = seen->stores;
+    for (unsigned i = 0; i < REGISTER_COUNT; i++)
+        writes = writes || seen->words_at[i];
+    return writes;
+}
+
+/* A claim about interrupts also says that the callee raises no work. */
+static bool is_proved(const segment *seg, const call_rule *stated, const callee_effects *seen)
+{
+    if (stated->result || stated->edits_frame || stated->interrupts == INTERRUPTS_OFF_BEFORE)
+        return false;
+    if (!seen->returns || stated->returns == CHOICE_NO)
+        return !seen->returns;
+    const bool treats_interrupts = stated->interrupts == INTERRUPTS_OFF ? seen->interrupts == IF_OFF : !seen->enables_interrupts && seen->interrupts == IF_KEPT;
+    const bool may_raise_work = seen->stores && seg->work_flags && !seen->enables_interrupts;
+    return (!stated->interrupts || (treats_interrupts && !may_raise_work)) && !(stated->keeps & seen->written) &&
+           !(stated->keeps & KEEPS_FRAME && writes_words(seen));
+}
+
+/* `unread` is what the contract rests on. */
+static void assume_stays_off(segment *seg, const call_rule *stays_off, address_list unread, callee_effects *effects)
+{
+    segment_rely_on(seg, &stays_off->head);
+    EACH(site, unread)
+        list_include(seg->pool, &seg->unread, *site);
+    keep_interrupts(effects);
+    effects->stores = false;
+}
+
+contract contract_at(segment *seg, const state *now, const callee *called, uint64_t address)
+{
+    const bool is_late = seg->plan.is_late && state_interrupts_off(now);
+    contract found = {address ? called->effects : CALLEE_UNREAD, called->rule};
+    const interrupts_contract *read = is_late && address && found.effects.enables_interrupts ? interrupts_contract_of(seg->target->contracts, address) : NULL;
+    const bool may_hold = read ? read->is_read && !read->enables_at : address && !found.effects.enables_interrupts;
+    if (read && may_hold && !read->unread.count)
+        keep_interrupts(&found.effects);
+    if (read && read->by_itself && found.claimed.interrupts == INTERRUPTS_UNCHANGED)
+        found.claimed.interrupts = 0;
+    EACH(each, called->claims)
+        list_include(seg->pool, is_proved(seg, *each, &found.effects) ? &seg->claims : &seg->premises, &(*each)->head);
+
+    const call_rule *stays_off = is_late ? contract_claim_of_kind(seg->target->rules, "indirect", INTERRUPTS_STAY_OFF) : NULL;
+    uint64_t site = seg->explored.at->address;
+    if (stays_off && !address && seg->explored.calls)
+        assume_stays_off(seg, stays_off, (address_list){&site, 1, 1}, &found.effects);
+    else if (stays_off && may_hold && (found.effects.enables_interrupts || found.effects.stores))
+        assume_stays_off(seg, stays_off, read ? read->unread : (address_list){0}, &found.effects);
+    if (found.claimed.interrupts == INTERRUPTS_UNCHANGED)
+        keep_interrupts(&found.effects);
+    return found;
+}
