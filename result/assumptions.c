@@ -72,7 +72,8 @@ static bool is_assumed_entry(const check_target *target, const entry_rule *state
     for (field each = 0; each < FIELD_RIP; each++)
         assumes |= stated->start[each] != NULL;
     EACH(entry, target->entries) {
-        if (assumes && profile_matches(stated->symbols, entry->name))
+        if ((assumes || (entry->is_confined && (stated->via || stated->from))) &&
+            entry_matches(entry, stated->symbols))
             return true;
     }
     return false;
@@ -186,8 +187,9 @@ void assumptions_record(node *report, const ledger *whole)
     add_stated_machine(report, target);
     add_tables(report, whole);
     EACH(each, rules->entries) {
-        if (is_assumed_entry(target, each))
-            add_section(report, target, &each->head);
+        node *added = is_assumed_entry(target, each) ? add_section(report, target, &each->head) : NULL;
+        if (added && each->via == VIA_INTERRUPT && !each->from)
+            node_set_text(added, arena_printf(target->pool, "%s; from = user", added->text));
     }
     EACH(each, rules->assumptions)
         add_premise(report, whole, &each->head);

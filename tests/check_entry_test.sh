@@ -7,7 +7,7 @@
 # interrupt EXPECTED BEFORE_SAVING AFTER_THE_CALL [PROFILE_LINE...]
 interrupt() {
   local swap=${SWAP-swapgs}
-  variant "$1" ELSEWHERE="irq: $swap; $2; save; mov %rsp, %rdi; call *handler(%rip); cli; $3; restore; $swap; iretq" \
+  variant "$1" ELSEWHERE="irq: $swap; cld; $2; save; mov %rsp, %rdi; call *handler(%rip); cli; $3; restore; $swap; iretq" \
     '[entry irq]' 'via = interrupt' "${@:4}"
 }
 interrupt proved '' ''

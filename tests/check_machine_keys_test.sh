@@ -59,7 +59,7 @@ variant buffers-cleared "${verw[@]}" AFTER_RESTORE='verw %ax'
 variant proved '[machine]' 'verw = no'
 
 # Interrupts, exceptions and a new task's first return.
-body='save; call *handler(%rip); cli; restore; swapgs; iretq'
+body='cld; save; call *handler(%rip); cli; restore; swapgs; iretq'
 variant unknown ELSEWHERE="timer: swapgs; $body"
 variant proved ELSEWHERE="timer: swapgs; $body" '[entry timer]' 'via = interrupt'
 expect_xpath "//route[@entry='timer'][@verdict='proved']"

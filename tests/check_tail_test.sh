@@ -33,7 +33,7 @@ variant equivalence SLOW='restore; push %rax; swapgs; iretq'
 variant unknown SLOW='restore; swapgs; iretl'
 variant no-kernel-fault SLOW='restore; pushfq; orl $0x4000, (%rsp); popfq; swapgs; iretq'
 variant proved FMASK=0x43700 SAVE='save; push $2; popfq'
-variant proved FMASK=0x4300
+variant proved FMASK=0x4700
 
 # The result: all exits must agree on it.
 variant proved RESULT=

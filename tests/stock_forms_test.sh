@@ -2,7 +2,6 @@
 # One kernel gets one verdict in each form: bzImage, ELF with kallsyms or a symbol table, and ELF with a map.
 . tests/lib.sh
 . tests/stock_lib.sh
-. tests/images/lib.sh
 
 verdicts() { xmllint --xpath '//exit/@address | //exit/@verdict | //exit/obligation/@verdict' "$REPORT"; }
 expect_same() {
@@ -15,21 +14,18 @@ run_xml 0 check "$(stock_kernel 6.12)"
 from_bzimage=$(verdicts)
 expect_same "$STOCK"
 
-# The digits of kallsyms' token table are how it is found.
-cp "$STOCK" "$WORK/bare"
-while IFS=: read -r offset _; do
-  poke "$WORK/bare" "$offset" 1 0x21
-done < <(LC_ALL=C grep -obUaP '0\x001\x002\x003\x004\x005\x006\x007\x008\x009\x00' "$STOCK" | tr -d '\0')
+hide_kallsyms "$WORK/bare"
 run 2 check "$WORK/bare"
 expect_error '--map'
 expect_same "$WORK/bare" --map "$STOCK.map"
 
 # The same sections, linked again with a symbol table. Of symbols that share a name the first keeps it.
 objdump -h "$STOCK" | awk '$1 ~ /^[0-9]+$/ { line = $4 " section " $2 " " $3 " " $6; getline
-  if (/CONTENTS, ALLOC/) print line, /CODE/ ? "ax" : /READONLY/ ? "a" : "aw" }' >"$WORK/sections"
+  if (/ALLOC/) print line, /CODE/ ? "ax" : /READONLY/ ? "a" : "aw", /CONTENTS/ }' >"$WORK/sections"
 LC_ALL=C sort -s -k1,1 "$WORK/sections" "$STOCK.map" | awk -v file="$WORK/bare" '
   $2 == "section" {
-    printf ".section %s, \"%s\", @progbits\n0: .incbin \"%s\", 0x%s, 0x%s\n", $3, $6, file, $5, $4
+    if ($7) printf ".section %s, \"%s\", @progbits\n0: .incbin \"%s\", 0x%s, 0x%s\n", $3, $6, file, $5, $4
+    else printf ".section %s, \"%s\", @nobits\n0: .skip 0x%s\n", $3, $6, $4
     base = $1
     next
   }

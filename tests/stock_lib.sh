@@ -77,3 +77,12 @@ expect_refuted() {
 frame_value() { xpath "$FOUND/counterexample/value[@name='$1']"; }
 expect_advice() { expect_xpath "$FOUND//advice[contains(., '$1')]"; }
 expect_feature() { expect_xpath "$FOUND/counterexample/feature[@name='$1'][@enabled='$2']"; }
+
+# hide_kallsyms OUTPUT: writes the kernel without the digits of kallsyms' token table, by which that is found.
+hide_kallsyms() {
+  local offset
+  cp "$STOCK" "$1"
+  while IFS=: read -r offset _; do
+    printf '!' | dd of="$1" bs=1 seek="$offset" conv=notrunc status=none
+  done < <(LC_ALL=C grep -obUaP '0\x001\x002\x003\x004\x005\x006\x007\x008\x009\x00' "$STOCK" | tr -d '\0')
+}

@@ -80,7 +80,7 @@ for release in 6.1:ret_from_fork 6.12:ret_from_fork_asm; do
   done
   expect_xpath "//call[@name='syscall_exit_to_user_mode'][@treatment='entered']"
   expect_xpath "//call[@name='schedule'][@treatment='summarised']"
-  for assumption in user-cs cached-ss-usable no-nmi no-fred regions callees espfix callees-leave-interrupts-off; do
+  for assumption in user-cs cached-ss-usable no-nmi regions callees espfix indirect-calls; do
     expect_xpath "//assumption[@id='$assumption']"
     expect_output "$assumption"
   done

@@ -35,3 +35,9 @@ expect_xpath "$SYSRETQ/obligation[@id='no-kernel-fault'][@verdict='refuted']/cou
 # The profile says how the flags change, so it is a fault not to change them.
 without $'\tand +\\$0xf+dcfff,%r11'
 expect_xpath "$SYSRETQ/obligation[@id='equivalence'][@verdict='refuted']"
+
+# A profile of the first release, over the built-in one and in its place.
+run_xml 0 check "$XEN" --profile tests/profiles/xen-1.profile
+printf '[machine]\nbuilt-in = no\n' | cat tests/profiles/xen-1.profile - >"$WORK/alone.profile"
+run_xml 0 check "$XEN" --profile "$WORK/alone.profile"
+expect_xpath "//waiver[@id='version-1-entries']"

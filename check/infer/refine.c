@@ -203,7 +203,7 @@ static void enter_entry_code(search *work)
         const census *seen = callee_census(work->seg, call->handler);
         const bool is_given_frame = at->snapshot->frame_base && layout_argument(work->seg, at->snapshot);
         if (seen->complete && seen->size <= LATE_HELPER_SIZE &&
-            (!call->is_first || (!is_given_frame && is_followed_by_call(work->seg, at))))
+            (!call->is_first || !call->returns || (!is_given_frame && is_followed_by_call(work->seg, at))))
             enter(work, call->handler, ENTER_AS_ENTRY_CODE);
     }
 }

@@ -1,12 +1,12 @@
 #include "check/infer/setup.h"
 
+#include "check/infer/call_plan.h"
 #include "check/infer/census.h"
 #include "check/infer/tables.h"
+#include "check/infer/work_loop.h"
+#include "check/proof/shared_frames.h"
 #include "check/segment/formula.h"
 #include "check/segment/target_read.h"
-#include "check/infer/work_loop.h"
-#include "check/infer/call_plan.h"
-#include "check/proof/shared_frames.h"
 
 #include <string.h>
 
@@ -105,7 +105,11 @@ static bool settle_msrs(check_target *target, msr_write_list writes, GError **er
         return false;
     const bool needs_fmask =
         fmask || any_entry_via(target, VIA_SYSCALL) || any_entry_via(target, VIA_SYSCALL32);
-    return settle(target, writes, &STAR, target->rules->star, &target->facts.star, error) &&
+    bool needs_star = target->rules->star || any_entry_via(target, VIA_SYSCALL) ||
+                      any_entry_via(target, VIA_SYSCALL32) || !target->tables.gates.count;
+    EACH(write, writes)
+        needs_star = needs_star || (write->index == MSR_STAR && !(STAR.used & ~write->known));
+    return (!needs_star || settle(target, writes, &STAR, target->rules->star, &target->facts.star, error)) &&
            (!needs_fmask ||
             settle(target, writes, &FMASK, fmask ? fmask->setting : NULL, &target->fmask, error));
 }
@@ -136,8 +140,9 @@ bool setup_complete(check_target *target, check_worker *worker, GError **error)
             list_include(target->pool, &target->gs_bases, write->value);
     }
     target->lacks_pcids = setup_lacks_pcids(target, worker);
-    if (!settle_msrs(target, writes, error) || !target_read_gdts(target, error)) return false;
-work_loops_find(target, worker);
-shared_frames_find(target, worker, call_planner(NULL));
-return true;
+    if (!settle_msrs(target, writes, error) || !target_read_gdts(target, error))
+        return false;
+    work_loops_find(target, worker);
+    shared_frames_find(target, worker, call_planner(NULL));
+    return true;
 }

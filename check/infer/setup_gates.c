@@ -108,12 +108,15 @@ static gate_run_list runs_of(check_target *target)
     return runs;
 }
 
-/* The gate's own facts stand over the profile's. */
+/* The gate's own facts stand over the profile's. One that it names as an interrupt comes from user mode
+ * unless it says more. */
 static entry_rule rule_of(const check_target *target, const entry_point *entry)
 {
     entry_rule stated = profile_entry(target->rules, entry->name);
     const entry_rule of_alias = entry->alias ? profile_entry(target->rules, entry->alias) : stated;
     stated = stated.head.section ? stated : of_alias;
+    if (stated.via == VIA_INTERRUPT && !stated.from)
+        stated.from = FROM_USER;
     stated.via = VIA_INTERRUPT;
     stated.error_code = entry->rule.error_code;
     stated.result = stated.result ? stated.result : is_system_call(entry->gate) ? CHOICE_YES : CHOICE_NO;
@@ -156,6 +159,8 @@ void setup_add_gates(check_target *target)
             entry.from_kernel = from_kernel;
             const bool is_spared = from_kernel && !run->by_int && !entry.rule.from && !is_interruptible &&
                                    entry.gate->vector >= FIRST_INTERRUPT;
+            entry.is_confined = entry.rule.from && entry.rule.from != FROM_BOTH &&
+                                !(run->by_int && entry.rule.from == FROM_USER);
             const choice modes = entry.rule.from            ? entry.rule.from
                                  : run->by_int || is_spared ? FROM_USER
                                                             : FROM_BOTH;

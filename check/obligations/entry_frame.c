@@ -55,6 +55,9 @@ static expectation expect(const violation_search *search)
         lost |= FIELD_BIT(FIELD_RIP) | FIELD_BIT(FIELD_RSP);
     for (field each = 0; each < FIELD_COUNT; each++)
         expected.excused[each] = segment_word(seg, lost & FIELD_BIT(each) ? UINT64_MAX : 0);
+    /* What the user's stub has loaded for SYSENTER is what it interrupts. */
+    for (field each = 0; each < FIELD_RIP && seg->entry->rule.via == VIA_SYSENTER; each++)
+        expected.wanted.word[each] = seg->initial->word[each];
     EACH(stated, seg->target->rules->saves) {
         if (segment_applies(seg, stated->entries) &&
             (!stated->calls || profile_matches(stated->calls, target_symbol(seg->target, call->handler))))

@@ -17,8 +17,9 @@ static void watch(segment *seg, state *now, const transition *taken)
     for (field each = 0; each < FIELD_COUNT; each++) {
         if (!(seg->layout.saved & ~excused & FIELD_BIT(each)))
             continue;
-        term kept =
-            term_equal(layout_word(seg, now, seg->layout.offset[each]), now->word[GHOST_REFERENCE + each]);
+        const uint64_t asked = each == FIELD_RFLAGS ? ~FLAG_MASK(FLAG_RF) : UINT64_MAX;
+        term kept = term_equal(term_with(OP_AND, layout_word(seg, now, seg->layout.offset[each]), asked),
+                               term_with(OP_AND, now->word[GHOST_REFERENCE + each], asked));
         if (!term_is_true(kept))
             hazard_note(seg, now, &FRAME_SPOILT, term_not(kept),
                         arena_printf(seg->pool, "at this call the frame no longer holds the interrupted %s",

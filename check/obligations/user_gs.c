@@ -14,13 +14,19 @@ static term is_from_user_gs(segment *seg, term pointer)
     return segment_truth(seg, list_has(place_of(seg->space, pointer).where->roots, seg->user_gs));
 }
 
-/* Without a prefix, an address that has been checked to be the user's own is an access on its behalf. */
+/* Without a prefix, an address that the path has checked to be the user's own is an access on its behalf.
+ * That it happens to be one on this machine is no check, so the facts are left out. */
 static term uses_user_gs(segment *seg, const state *now, const transition *taken)
 {
     if (taken->kind == AT_SUMMARY || taken->by_gs)
         return is_from_user_gs(seg, now->word[CPU_GS_BASE]);
     term derived = is_from_user_gs(seg, taken->access->value[0]);
-    return term_is_false(derived) ? derived : term_and(derived, term_bit(taken->access->value[0], 63));
+    term unchecked =
+        term_is_false(derived) ? derived : term_and(derived, term_bit(taken->access->value[0], 63));
+    const bool is_checked =
+        term_is_false(unchecked) ||
+        solver_decide(seg->worker->prover, term_and(now->path, unchecked), NULL) == ANSWER_UNSATISFIABLE;
+    return is_checked ? segment_truth(seg, false) : derived;
 }
 
 static void watch(segment *seg, state *now, const transition *taken)

@@ -1,8 +1,8 @@
 #include "check/proof/premises.h"
 
+#include "check/segment/formula.h"
 #include "exec/memory/memory.h"
 #include "spec/x86/msr.h"
-#include "check/segment/formula.h"
 
 static void belie(segment *seg, const state *now, term when, const char *text)
 {
@@ -170,16 +170,21 @@ static term operand_value(const segment *seg, const ZydisDecodedOperand *operand
     return access->value[1];
 }
 
-/* kernel-state: code that reads a GS base may tell whose it is by its sign. */
+/* kernel-state: a gate that reads the GS base may tell whose it is by its sign. */
 static void relate_gs_bases(segment *seg, state *now)
 {
     const check_target *target = seg->target;
     const formula *stated = target->rules->machine.fsgsbase;
-    term is_free = stated ? formula_holds(seg, NULL, stated, now, NULL) : segment_truth(seg, (target->tables.cr4_set | target->tables.cr4_unknown) >> CR4_FSGSBASE & 1);
+    term is_free =
+        stated
+            ? formula_holds(seg, NULL, stated, now, NULL)
+            : segment_truth(seg, (target->tables.cr4_set | target->tables.cr4_unknown) >> CR4_FSGSBASE & 1);
     term is_low = term_below(seg->user_gs, segment_word(seg, UINT64_C(1) << 56));
     if (!seg->swaps_gs || !is_free)
         return;
-    segment_assume(seg, term_and(term_or(is_free, is_low), seg->entry->address >> 63 ? term_bit(seg->kernel_gs, 63) : segment_truth(seg, true)));
+    segment_assume(seg,
+                   term_and(term_or(is_free, is_low), seg->entry->address >> 63 ? term_bit(seg->kernel_gs, 63)
+                                                                                : segment_truth(seg, true)));
     if (!stated && !(target->tables.cr4_set >> CR4_FSGSBASE & 1))
         seg->certain = term_and(seg->certain, is_low);
 }
@@ -191,9 +196,11 @@ void premises_watch_step(segment *seg, state *now, const term *before)
     if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_WRMSR)
         watch_msr(seg, now, term_resize(before[FIELD_RCX], 32),
                   term_concat(term_resize(before[FIELD_RDX], 32), term_resize(before[FIELD_RAX], 32)));
-    if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_RDGSBASE || (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_RDMSR && term_is_true(term_is(term_resize(before[FIELD_RCX], 32), MSR_GS_BASE))))
-relate_gs_bases(seg, now);
-if (decoded->decoded.mnemonic != ZYDIS_MNEMONIC_MOV) return;
+    if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_RDMSR && seg->entry->rule.via == VIA_INTERRUPT &&
+        term_is_true(term_is(term_resize(before[FIELD_RCX], 32), MSR_GS_BASE)))
+        relate_gs_bases(seg, now);
+    if (decoded->decoded.mnemonic != ZYDIS_MNEMONIC_MOV)
+        return;
     term *held = &now->word[GHOST_KERNEL_SELECTORS];
     if (data_segment_bit(from)) {
         g_hash_table_insert(seg->selectors_read, (void *)term_resize(operand_value(seg, to, now->word), 16),

@@ -165,7 +165,7 @@ term formula_holds(segment *seg, const heading *head, const formula *given, stat
 void formula_assume(segment *seg, term path, const frame *fields)
 {
     EACH(stated, seg->target->rules->assumptions) {
-        if (stated->from || (seg->entry->from_kernel && !stated->entries) ||
+        if (stated->from || (seg->entry->from_kernel && (!stated->entries || !seg->entry->rule.from)) ||
             !segment_applies(seg, stated->entries))
             continue;
         term holds = formula_holds(seg, &stated->head, stated->value, NULL, fields);

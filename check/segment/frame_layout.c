@@ -26,6 +26,11 @@ bool layout_is_users(const segment *seg, term word, field which)
         return word;
     if (seg->entry->rule.via != VIA_SYSCALL && word == term_resize(term_resize(value, 32), 64))
         return true;
+    if (which == FIELD_RFLAGS &&
+        seg->entry->rule.via == VIA_INTERRUPT) { /* which may set RF, to step over a breakpoint */
+        word = term_with(OP_OR, word, FLAG_MASK(FLAG_RF));
+        value = term_with(OP_OR, value, FLAG_MASK(FLAG_RF));
+    }
     const term_list variables = word->operand[0] ? term_variables(word) : (term_list){0};
     term own = term_only_variable(value);
     return list_has(variables, own) && solver_decide(seg->worker->prover, term_not(term_equal(word, value)),
@@ -64,9 +69,10 @@ static term follow_rule(segment *seg, state *now, const frame_rule *stated, fram
         layout->size = MAX(layout->size, offset + 8);
     }
     uint64_t number = 0;
-if (stated->number && !read_offset(seg, stated->number, &number)) return NULL;
-layout->number = stated->number ? (int64_t)number + 1 : 0;
-return stated->at ? formula_value(seg, NULL, stated->at, now, NULL) : now->word[FIELD_RSP];
+    if (stated->number && !read_offset(seg, stated->number, &number))
+        return NULL;
+    layout->number = stated->number ? (int64_t)number + 1 : 0;
+    return stated->at ? formula_value(seg, NULL, stated->at, now, NULL) : now->word[FIELD_RSP];
 }
 
 const frame_rule *layout_stated(segment *seg)
@@ -103,7 +109,8 @@ bool layout_stated_is_built(segment *seg, state *now)
     for (field each = 0; address && each < FIELD_COUNT; each++) {
         term slot = term_with(OP_ADD, address, (uint64_t)layout.offset[each]);
         saved += layout.saved >> each & 1;
-        found += layout.saved & FIELD_BIT(each) && memory_load(seg->space, scratch, slot, 8) == seg->user.word[each];
+        found += layout.saved & FIELD_BIT(each) &&
+                 memory_load(seg->space, scratch, slot, 8) == seg->user.word[each];
     }
     return 2 * found > saved;
 }
@@ -172,8 +179,10 @@ void layout_rewrite(segment *seg, state *now)
         const field which = layout_field_at(&seg->layout, offset);
         term value =
             segment_variable(seg, 64, which < FIELD_COUNT ? field_name(which) : "frame_word", TAINT_FRAME);
-        if (which == FIELD_SS && seg->entry->from_kernel && seg->entry->rule.via == VIA_INTERRUPT) value = seg->user.word[FIELD_SS];
-if (which == FIELD_CS) value =
+        if (which == FIELD_SS && seg->entry->from_kernel && seg->entry->rule.via == VIA_INTERRUPT)
+            value = seg->user.word[FIELD_SS];
+        if (which == FIELD_CS)
+            value =
                 seg->entry->from_kernel ? term_with(OP_AND, value, ~UINT64_C(3)) : term_with(OP_OR, value, 3);
         if (which < FIELD_COUNT)
             now->word[GHOST_REFERENCE + which] = value;
@@ -194,11 +203,13 @@ term layout_argument(const segment *seg, const state *now)
 {
     static const field ARGUMENTS[] = {FIELD_RDI, FIELD_RSI, FIELD_RDX, FIELD_RCX};
     for (size_t i = 0; i < G_N_ELEMENTS(ARGUMENTS); i++) {
-        const place at = place_of(seg->space, now->word[ARGUMENTS[i]]), top = place_of(seg->space, now->word[FIELD_RSP]);
+        const place at = place_of(seg->space, now->word[ARGUMENTS[i]]),
+                    top = place_of(seg->space, now->word[FIELD_RSP]);
         const place start = place_of(seg->space, now->frame_base);
         int64_t offset;
         if (layout_holds(seg, now, now->word[ARGUMENTS[i]], &offset) ||
-            (at.where == start.where && at.where == top.where && top.offset <= at.offset && at.offset < start.offset))
+            (at.where == start.where && at.where == top.where && top.offset <= at.offset &&
+             at.offset < start.offset))
             return now->word[ARGUMENTS[i]];
     }
     return NULL;

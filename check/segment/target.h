@@ -48,6 +48,7 @@ typedef struct {
     const stub_family *family;  /* or NULL */
     LIST(shared_frame) shared;
     bool from_kernel;
+    bool is_confined; /* a profile says that its gate is never taken from the other mode */
     const struct frame_layout *cut_layout; /* if set, it is no way in, but a cut point with this frame */
 } entry_point;
 typedef LIST(entry_point) entry_list;

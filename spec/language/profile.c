@@ -178,6 +178,29 @@ static profile *profile_new(arena *pool)
     return rules;
 }
 
+/* A profile of version 1 that stands in for a built-in one does not say where that kernel departs from the
+ * entry obligations on purpose. It is known by its lists of names. */
+static bool migrate_version_1(profile *rules, GError **error)
+{
+    static const char ADDED[] =
+        "[waive version-1-entries]\nentries = *\nobligations = entry-state entry-frame\n"
+        "reason = This profile is older than these obligations. Remove `built-in = no` to have them "
+        "checked.\n"
+        "[waive version-1-gates]\ngates = *\n"
+        "reason = This profile names the interrupts itself. Remove `built-in = no` to have the IDT's "
+        "checked.\n";
+    const ini_file *added = ini_read_text(rules->pool, "version 1", ADDED, sizeof ADDED - 1, error);
+    return added && read_sections(rules, added, true, error);
+}
+
+/* Edits add up, so one that a user's profile repeats would be made twice. */
+static bool is_not_replaced(const heading *head, void *context)
+{
+    const profile *rules = context;
+    return !g_str_equal(head->section->kind, "edit") || !head->built_in ||
+           profile_find(rules->edits, head->id)->head.built_in;
+}
+
 profile *profile_load(arena *pool, const char *family, const char *path, GError **error)
 {
     profile *rules = profile_new(pool);
@@ -185,6 +208,8 @@ profile *profile_load(arena *pool, const char *family, const char *path, GError 
     if ((path && !own) || !read_sections(rules, own, false, error))
         return NULL;
     rules->name = path;
+    if (family && rules->machine.built_in == CHOICE_NO && rules->machine.enter_by_name == CHOICE_YES)
+        return migrate_version_1(rules, error) ? rules : NULL;
     if (!family || rules->machine.built_in == CHOICE_NO)
         return rules;
 
@@ -193,9 +218,10 @@ profile *profile_load(arena *pool, const char *family, const char *path, GError 
     const char *file =
         arena_adopt(pool, data_path(arena_printf(pool, "spec/profiles/%s.profile", family), error), g_free);
     const ini_file *built_in = file ? ini_read(pool, file, error) : NULL;
-    return built_in && read_sections(rules, built_in, true, error) && read_sections(rules, own, false, error)
-               ? rules
-               : NULL;
+    if (!built_in || !read_sections(rules, built_in, true, error) || !read_sections(rules, own, false, error))
+        return NULL;
+    profile_filter(rules, is_not_replaced, rules);
+    return rules;
 }
 
 bool profile_matches(word_list patterns, const char *symbol)

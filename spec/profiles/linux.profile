@@ -93,7 +93,7 @@ optional = yes
 # KVM calls it with a frame of its own making. It is in no IDT.
 [entry asm_exc_nmi_kvm_vmx asm_exc_nmi_noist]
 via = interrupt
-from = kernel
+from = both
 optional = yes
 
 [entry fork]

@@ -2,7 +2,7 @@
  * a full frame with -1 in RCX's slot and returned by IRET. A program could tell that it was being traced, and
  * no such frame could ever qualify for SYSRET. The first patch of the 2015 series stored the real value.
  *
- * refuted: no-leak round-trip
+ * refuted: entry-frame no-leak round-trip
  * advice: Save the register as SYSCALL leaves it
  */
 #include "kernel.inc"

@@ -15,7 +15,9 @@ static verdict discharged(const solver_options *options, violation_kind first, v
     g_autoptr(arena) pool = arena_new();
     g_autoptr(term_store) store = term_store_new();
     g_autoptr(solver) prover = solver_new(options);
-    segment seg = {.worker = &(check_worker){.prover = prover}, .facts = term_truth(store, true)};
+    segment seg = {.worker = &(check_worker){.prover = prover},
+                   .facts = term_truth(store, true),
+                   .certain = term_truth(store, true)};
     term x = term_variable(store, 64, "x", 0), y = term_variable(store, 64, "y", 0);
     term possible = term_below(x, y), impossible = term_and(possible, term_below(y, x));
     violation_list found = {0};

@@ -1,0 +1,72 @@
+#!/usr/bin/env bash
+# The ways in: every gate of the IDT is run from both modes, and is held to entry-state and entry-frame.
+# shellcheck disable=SC2016  # a dollar sign marks an immediate operand
+. tests/lib.sh
+. tests/kernels/lib.sh
+
+expect_cases tests/kernels/entries
+
+# gates EXPECTED GATES CODE ARGUMENT...: the system call of parts.S, and these gates into this code.
+gates() {
+  variant "$1" -Wp,-include,tests/kernels/entries/idt.h SETUP="set_msrs; $2; load_idt" ELSEWHERE="$3" "${@:4}"
+}
+irq='irq: swap_if_user; serve; swap_if_user; iretq'
+fault='fault: swap_if_user 8; serve; add $8, %rsp; swap_if_user; iretq'
+gates proved 'gate 32, irq; gate 14, fault' "$irq; $fault"
+expect_xpath "//entry[@name='fault'][@vector=14][@from='kernel']/obligation[@id='entry-frame'][@verdict='proved']"
+
+# The vector decides whether there is an error code, and INT n pushes none.
+gates entry-state 'gate 14, irq' "$irq"
+gates entry-state 'gate 6, fault' "$fault"
+gates user-gs 'gate 14, fault, 0xee' "$fault"
+gates proved 'gate 21, irq; gate 22, irq; gate 13, fault' "$irq; $fault"
+expect_xpath "//assumption[@id='unused-vectors']"
+
+# A gate that only INT n in user mode takes is a system call.
+always='irq: swapgs; serve; swapgs; iretq'
+gates proved 'gate 128, irq, 0xee' "$always"
+gates entry-state 'gate 32, irq' "$always"
+expect_xpath "//counterexample[@from='kernel']"
+gates proved 'gate 32, irq' "$always" CALL='call *handler(%rip); cli'
+expect_xpath "//assumption[@id='no-sti']"
+gates proved 'gate 32, irq' "$always" '[entry irq]' 'via = interrupt'
+expect_xpath "//assumption[@id='irq'][contains(., 'from = user')]"
+
+# A return to kernel mode gives back what it found.
+gates entry-state 'gate 32, irq' 'irq: swap_if_user; serve; swapgs; iretq' --replay
+expect_xpath "//counterexample[contains(finding, 'another GS base')]/replay[@result='confirmed']"
+tables='push %rax; mov %cr3, %rax; or $0x1000, %rax; mov %rax, %cr3; pop %rax'
+gates entry-state 'gate 32, irq' "irq: swap_if_user; serve; testb \$3, 8(%rsp); jnz 1f; $tables; iretq; 1: swapgs; iretq"
+expect_output 'other page tables'
+
+# A register that is lost, before the frame or in it.
+gates entry-frame 'gate 32, irq' "${irq/serve/xor %r9d, %r9d; serve}"
+expect_output 'r9 has not been saved'
+gates entry-frame 'gate 32, irq' "${irq/serve/movq \$0x33, 8(%rsp); serve}" --replay
+expect_xpath "//counterexample/replay[@result='confirmed'][@note='the slot held 0x33']"
+gates proved 'gate 32, irq' "${irq/serve/orq \$0x10000, 16(%rsp); serve}"
+
+# Stubs that differ only in their vector are one entry, which must be right for each.
+stubs='one: push $32; jmp common; two: push $33; jmp common; three: push $40; jmp common'
+common="common: swap_if_user 8; cmpq \$ODD, (%rsp); jne 1f; swapgs; 1: serve; add \$8, %rsp; swap_if_user; iretq"
+gates proved 'gate 32, one; gate 33, two; gate 40, three' "$stubs; $common" ODD=34
+expect_equal "$(xpath "count(//entry[@via='interrupt'])")" 2
+gates entry-state 'gate 32, one; gate 33, two; gate 40, three' "$stubs; $common" ODD=40
+
+# A helper that runs before CLD is no handler, and a stop needs no frame.
+gates proved 'gate 32, irq' "${irq/serve/cld; push %rax; pushf; std; call count; popf; pop %rax; serve}; count: incq variable(%rip); ret"
+gates proved 'gate 8, stop' 'stop: call halt; halt: cli; hlt; jmp halt'
+
+# A gate that may be missed is unknown, unless a profile names the interrupts.
+unread='rdtsc; shl $32, %rax; mov %rax, idt + 16 * 33(%rip); gate 32, irq'
+gates unknown "$unread" "$irq"
+expect_output 'the IDT may have gates that no run covers'
+gates proved "$unread" "$irq" '[entry irq]' 'via = interrupt'
+expect_xpath "//assumption[@id='idt']"
+
+# What an entry stores on purpose is named, and printed.
+marked=(SAVE='save; movq $0, R9(%rsp)' '[entry entry]' 'clobbers = r9' '[frame]' 'r9 = 48' 'rip = 120')
+variant entry-frame "${marked[@]}"
+run_xml 1 check "$KERNEL" --profile <(printf '%s\n' "${marked[@]:1}" '[saves marks]' 'r9 = 0' 'reason = It is a mark.')
+expect_verdict entry-frame proved
+expect_xpath "//saves[@id='marks'][@reason='It is a mark.']"

@@ -1,0 +1,175 @@
+# Xen on x86-64, returning to 64-bit PV guests. STAR and FMASK come from the image; docs/profiles.md explains the keys.
+
+[machine]
+setup = subarch_percpu_traps_init
+swaps-gs = no
+enter-by-name = yes
+
+# Each CPU has eight pages of stacks, aligned to their size, which end in a struct cpu_info. That begins with the frame.
+[define]
+stacks = stack & ~0x7fff
+guest_frame = stacks + 0x8000 - 0x108
+marked = *(frame + 120) >> 32 & 0x100
+by_sysret = marked && canonical(rip)
+
+# struct cpu_user_regs, from the public headers.
+[frame]
+at = rsp
+r15 = 0
+r14 = 8
+r13 = 16
+r12 = 24
+rbp = 32
+rbx = 40
+r11 = 48
+r10 = 56
+r9 = 64
+r8 = 72
+rax = 80
+rcx = 88
+rdx = 96
+rsi = 104
+rdi = 112
+rip = 128
+cs = 136
+rflags = 144
+rsp = 152
+ss = 160
+
+# The ways in
+
+[entry syscall-stubs]
+symbols = lstar_enter cstar_enter
+via = syscall
+start.rax = rsp
+start.rsp = guest_frame + 168
+start.push = rax
+reason = LSTAR and CSTAR point at stubs that write_stub_trampoline makes at boot. Each saves RAX in the frame's last word,
+    puts the guest's RSP in RAX, points RSP at that word and jumps here.
+
+[entry cstar_enter]
+via = syscall32
+
+[entry sysenter_entry]
+via = sysenter
+start.rsp = guest_frame + 168
+reason = SYSENTER_ESP points at the end of the frame.
+
+[entry interrupts]
+symbols = common_interrupt int80_direct_trap divide_error int3 overflow bounds invalid_op device_not_available
+    coprocessor_error simd_coprocessor_error invalid_TSS segment_not_present stack_segment general_protection
+    page_fault alignment_check entry_CP
+via = interrupt
+start.rsp = guest_frame + 168
+optional = yes
+reason = The TSS points ring 0's stack at the end of the frame.
+
+[entry with-error-code]
+symbols = common_interrupt invalid_TSS segment_not_present stack_segment general_protection page_fault
+    alignment_check entry_CP
+error-code = yes
+optional = yes
+
+[entry on-their-own-stacks]
+symbols = nmi debug machine_check
+via = interrupt
+start.rsp = stacks + 0x1000
+reason = Each has one of the first pages of the CPU's stacks.
+
+[entry trap_nop]
+via = interrupt
+from = both
+
+[entry ret_from_intr]
+via = resume
+start.rsp = guest_frame
+reason = After a context switch, continue_pv_domain falls into it on the new guest's frame.
+
+[entry restore_all_xen]
+via = resume
+from = kernel
+reason = Its callers have tested CS, or run before any guest does.
+
+# Calls
+
+[call clear_bhb_loops]
+prologue = yes
+optional = yes
+
+[call clear_bhb_tsx]
+prologue = yes
+enter = no
+keeps = rcx rdx rsi rdi r8 r9 r10 r11 frame memory
+interrupts = unchanged
+optional = yes
+reason = It begins a transaction and aborts it, which changes only EAX.
+
+[call create_bounce_frame]
+edits-frame = always
+reason = It turns the frame into one that enters the guest kernel's handler.
+
+[call ist-handlers]
+symbols = do_nmi do_debug do_machine_check send_IPI_self
+interrupts = unchanged
+reason = The handlers that arrive on stacks of their own never enable interrupts, and neither does sending an IPI.
+
+[call noreturn]
+symbols = asm_domain_crash_synchronous fatal_trap panic
+returns = no
+reason = Xen declares them noreturn.
+
+# Where the guest's ABI differs from IRET
+
+[edit bounce]
+until = test_all_events
+reason = Until it tests for events, the entry code rewrites the frame to deliver a trap or a system call to the guest
+    kernel. The frame is taken to be arbitrary there, which covers every such store.
+
+[edit flags]
+exits = restore_all_guest iret_exit_to_guest
+rflags = rflags & ~(X86_EFLAGS_IOPL | X86_EFLAGS_VM) | X86_EFLAGS_IF
+reason = A PV guest never has the CPU's interrupt flag or I/O privilege. Xen keeps virtual ones for it, and do_iret
+    sets these bits in the same way.
+
+[edit in-syscall]
+exits = restore_all_guest iret_exit_to_guest
+rcx = marked ? rip : rcx
+r11 = marked ? rflags : r11
+cs = by_sysret && cs != 0xe023 ? 0xe033 : cs
+ss = by_sysret ? 0xe02b : ss
+rip = by_sysret && cs == 0xe023 ? rip & 0xffffffff : rip
+rflags = by_sysret ? rflags & ~X86_EFLAGS_RF : rflags
+reason = TRAP_syscall marks a frame that the guest has agreed to get back as SYSRET leaves it: one from SYSCALL, one that
+    enters its kernel, or one that it passed to the IRET hypercall with VGCF_in_syscall, for which the public header
+    gives up RCX, R11, CS and SS. do_iret takes the mark off every other frame.
+
+[waive guest-sysret]
+exits = restore_all_guest
+obligations = single-step
+reason = A marked frame leaves by SYSRET whatever its TF, as it would from a native kernel's plain SYSRET. A guest that
+    needs IRET's timing makes the IRET hypercall without VGCF_in_syscall.
+
+[waive sysenter-trap-flag]
+entries = sysenter_entry
+obligations = single-step
+reason = SYSENTER leaves TF set. It traps in Xen at once, and do_debug clears it when the guest's flags have been saved.
+
+[waive guest-gs]
+exits = restore_all_guest iret_exit_to_guest
+obligations = user-gs
+reason = Xen has no GS base of its own, and its entry code runs no SWAPGS. Its C code swaps the bases of the guest's
+    kernel and user mode.
+
+[waive enable-nmis]
+exits = cpu_init vmx_vmexit_handler machine_kexec __start_xen
+reason = enable_nmis() is inlined in these. It pushes Xen's own CS and returns to the next instruction.
+
+# What the exits do that no obligation speaks of. Only --mutate reads these.
+
+[outside verw]
+instructions = verw
+reason = Xen chooses VERW for each guest at run time. This profile has no `verw`, so buffers-cleared is not checked.
+
+[outside shadow-stack]
+instructions = clrssbsy
+reason = Shadow stacks are not modelled.

@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# What Debian's kernels call is read, and not taken on trust by its name.
+# shellcheck disable=SC2016  # a dollar sign marks an immediate operand
+. tests/lib.sh
+. tests/stock_lib.sh
+
+open_stock 6.12
+
+# An STI after the last CLI, in a callee and in one of that callee's.
+for callee in switch_fpu_return restore_fpregs_from_fpstate; do
+  seek "$callee" endbr64
+  put sti
+  expect_refuted sysretq no-irq-window
+  expect_verdict no-pending-work refuted
+done
+
+# The exit work and the handlers under other names.
+sed -E 's/ ((syscall|irqentry)_exit[a-z_]*|do_syscall_64|error_entry|switch_fpu_return|exc_[a-w][a-z_0-9]*)$/ renamed_\1_/' \
+  "$STOCK.map" >"$WORK/renamed.map"
+hide_kallsyms "$WORK/bare"
+run_xml 0 check "$WORK/bare" --map "$WORK/renamed.map"
+expect_xpath "//call[@name='renamed_irqentry_exit_to_user_mode_'][@treatment='entered']"
+expect_xpath "//assumption[@id='indirect-calls'][contains(., 'fire_user_return_notifiers+0x')]"
+
+# A profile of the first release, over the built-in one and in its place.
+run_xml 0 check "$STOCK" --profile tests/profiles/linux-1.profile
+expect_xpath "//assumption[@id='callees-leave-interrupts-off']"
+printf '[machine]\nbuilt-in = no\n' | cat tests/profiles/linux-1.profile - >"$WORK/alone.profile"
+run_xml 0 check "$STOCK" --profile "$WORK/alone.profile"
+
+# A bit that the work loop acts on is work, though the profile's table lacks it.
+printf '[machine]\nwork-mask = 0x2\n' >"$WORK/narrow.profile"
+seek syscall_exit_to_user_mode 'test \$0x2300e'
+put 'test $0x23006, %ebx'
+plant "$WORK/planted"
+run_xml 1 check "$WORK/planted" --entry entry_SYSCALL_64 --profile "$WORK/narrow.profile"
+expect_verdict no-pending-work refuted
+
+# So is the VERW of a feature that the profile does not know.
+printf '[machine]\nverw = PTI && !PTI || PCID && CLEAR_CPU_BUF\n' >"$WORK/verw.profile"
+seek_replacement entry_SYSRETQ_unsafe_stack verw
+remove
+plant "$WORK/planted"
+run_xml 1 check "$WORK/planted" --entry entry_SYSCALL_64 --profile "$WORK/verw.profile"
+expect_xpath "//obligation[@id='buffers-cleared']/counterexample[not(feature[@name='PCID'][@enabled='true'])]"
+
+# The real-time kernel's lazy rescheduling, with every test of its bit gone.
+open_stock 6.12-rt
+while read -r AT LENGTH TEXT; do
+  [[ $TEXT =~ ^test\ \$(0x2301e|0x18),(%[a-z0-9]+)$ ]] && put "test \$$((BASH_REMATCH[1] & ~16)), ${BASH_REMATCH[2]}"
+done < <(for name in syscall_exit_to_user_mode irqentry_exit_to_user_mode; do
+  disassemble --start-address="$(address_of $name)" --stop-address="$(printf '%#x' $(($(address_of $name) + 600)))"
+done)
+((${#EDITS[@]} >= 4)) || fail "only ${#EDITS[@]} tests of the bit were found"
+expect_refuted sysretq no-pending-work
