@@ -42,19 +42,21 @@ bool ledger_has_user_exit(const ledger *whole)
 bool ledger_lacks_gates(const ledger *whole)
 {
     bool is_stated = whole->target->options->entries;
-    EACH(entry, whole->target->entries)
-        is_stated = is_stated || (entry->rule.via == VIA_INTERRUPT && !entry->gate);
+    EACH(stated, whole->target->rules->entries)
+        is_stated = is_stated || (stated->via == VIA_INTERRUPT && !stated->head.built_in);
     return whole->target->tables.doubt && !is_stated;
 }
 
 /* Kernel code that a profile names only serves to explain exits, which are unknown if it cannot. */
 verdict ledger_verdict(const ledger *whole)
 {
-    verdict worst = ledger_has_user_exit(whole) && !ledger_lacks_gates(whole) ? VERDICT_PROVED : VERDICT_UNKNOWN;
+    verdict worst =
+        ledger_has_user_exit(whole) && !ledger_lacks_gates(whole) ? VERDICT_PROVED : VERDICT_UNKNOWN;
     EACH(account, whole->accounts)
         worst = verdict_worst(worst, account_verdict(account));
     EACH(result, whole->entries) {
-        if (!(*result)->entry->from_kernel || (*result)->entry->rule.via == VIA_INTERRUPT) worst = verdict_worst(worst, entry_verdict(*result));
+        if (!(*result)->entry->from_kernel || (*result)->entry->rule.via == VIA_INTERRUPT)
+            worst = verdict_worst(worst, entry_verdict(*result));
     }
     return verdict_overall(worst);
 }
@@ -83,9 +85,11 @@ static void enter_result(ledger *whole, const entry_result *result, exploration 
         list_add(pool, &explored->summarised, *call);
     EACH(head, result->premises)
         list_include(pool, &whole->premises, *head);
-    EACH(head, result->claims) list_include(pool, &whole->claims, *head);
-EACH(site, result->unread) list_include(pool, &whole->unread, *site);
-for (const entry_result *part = result; part; part = part->onward) {
+    EACH(head, result->claims)
+        list_include(pool, &whole->claims, *head);
+    EACH(site, result->unread)
+        list_include(pool, &whole->unread, *site);
+    for (const entry_result *part = result; part; part = part->onward) {
         GHashTableIter each;
         g_hash_table_iter_init(&each, part->explored);
         for (void *address; g_hash_table_iter_next(&each, &address, NULL);)
@@ -164,8 +168,10 @@ const ledger *ledger_of(const check_target *target, check_worker *worker, site_l
     ledger *whole = ARENA_NEW(target->pool, ledger, 1);
     *whole = (ledger){.target = target, .entries = entries, .sites = sites};
     exploration explored = {.addresses = arena_table(target->pool, NULL, NULL)};
-    EACH(head, target->waived) list_add(target->pool, &whole->premises, *head);
-EACH(result, entries) enter_result(whole, *result, &explored);
+    EACH(head, target->waived)
+        list_add(target->pool, &whole->premises, *head);
+    EACH(result, entries)
+        enter_result(whole, *result, &explored);
     enter_sites(whole, worker, &explored.epilogues);
     enter_footprints(whole);
     whole->side_entries = side_entries_find(target, worker->text, &explored);

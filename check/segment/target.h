@@ -75,7 +75,7 @@ typedef struct {
     bool lacks_sti;          /* so its interrupts were not run from kernel mode */
     bool has_unused_vectors; /* it treats #CP, #VC or #SX as a reserved vector */
     bool uses_sysret;        /* so STAR says which selectors the user has */
-    bool is_large;           /* it has too much code for every callee to be read */
+    bool is_large;           /* as Linux and Xen do, it has too much code for every callee to be read */
     address_list absent;     /* the features whose machines a waiver leaves out */
     /* What the image's own code shows: the functions that hold its work loop or end in it, the bits that the
      * loop acts on, and the features that select VERW and CLAC. */

@@ -4,9 +4,11 @@
 
 #include <string.h>
 
-enum { LARGE_IMAGE = 1 << 20 };
+enum { LARGE_IMAGE = 4 << 20 };
 
-typedef struct { const check_target *target; GError *error;
+typedef struct {
+    const check_target *target;
+    GError *error;
 } filtering;
 
 static void mark(const check_target *target, GHashTable *marks, word_list labels, void *section)
@@ -45,7 +47,8 @@ static bool read_absent_features(check_target *target, const waiver *stated, GEr
         const named_value *line = profile_find(target->rules->features, *name);
         uint64_t number;
         if (!line)
-            return fail(error, "%s:%u: %s is not under [features]", stated->head.section->file, stated->head.section->line, *name);
+            return fail(error, "%s:%u: %s is not under [features]", stated->head.section->file,
+                        stated->head.section->line, *name);
         if (!formula_number(target, line->value, &number, error))
             return false;
         list_include(target->pool, &target->absent, number);
@@ -69,8 +72,8 @@ check_target *target_new(arena *pool, const image *kernel, const check_options *
         .marks = arena_table(pool, NULL, NULL),
         .edit_ends = arena_table(pool, NULL, NULL),
         .feature_names = arena_table(pool, NULL, NULL),
-.entry_code = arena_table(pool, NULL, NULL),
-.is_large = code_size(kernel) > LARGE_IMAGE,
+        .entry_code = arena_table(pool, NULL, NULL),
+        .is_large = image_family(kernel) || code_size(kernel) > LARGE_IMAGE,
     };
     filtering work = {target, NULL};
     profile_filter(rules, speaks_of_image, &work);
@@ -86,10 +89,14 @@ check_target *target_new(arena *pool, const image *kernel, const check_options *
         uint64_t number;
         if (!formula_number(target, line->value, &number, error))
             return NULL;
-        g_hash_table_insert(target->feature_names, GSIZE_TO_POINTER(number), (void *)line->head.id); }
-EACH(stated, rules->waivers) { if (!read_absent_features(target, stated, error)) return NULL; }
+        g_hash_table_insert(target->feature_names, GSIZE_TO_POINTER(number), (void *)line->head.id);
+    }
+    EACH(stated, rules->waivers) {
+        if (!read_absent_features(target, stated, error))
+            return NULL;
+    }
     target->contracts = contract_cache_new(pool, kernel, target->absent);
-return target;
+    return target;
 }
 
 /* Only the descriptors that STAR names: the kernel rewrites others, such as those for thread-local storage.

@@ -56,11 +56,12 @@ const bool *returning_vertices(arena *pool, const image *kernel, const cfg *grap
 /* Nearly every function runs on into a RET if no branch is taken, and then its graph is not needed. */
 static bool shows_return(const image *kernel, uint64_t start)
 {
-    enum { RET = 0xc3, JMP = 0xe9, SHORT_JMP = 0xeb };
+    enum { GLANCE = 768, RET = 0xc3, JMP = 0xe9, SHORT_JMP = 0xeb };
     const image_symbol *own = image_symbol_before(kernel, start);
     size_t available = 0;
     const uint8_t *bytes = image_bytes(kernel, start, &available);
-    for (size_t at = 0, length = 1; own && bytes && length && at + 5 <= available; at += length) {
+    for (size_t at = 0, length = 1; own && bytes && length && at + 5 <= MIN(available, GLANCE);
+         at += length) {
         const patch_site *site = bytes[at] == JMP ? patch_site_at(kernel, start + at) : NULL;
         if (bytes[at] == RET || (site && !site->unsupported && site->variants->bytes[0] == RET))
             return image_symbol_before(kernel, start + at) == own;
