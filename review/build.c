@@ -1,8 +1,11 @@
 #include "review/build.h"
 
+#include "check/proof/stub_family.h"
+
 typedef struct {
-    const check_target *target;
-    entry_record *records; /* one for each of the target's entries, so that threads share none */
+    build *own;
+    entry_record *records; /* one for each of the target's entries */
+    GMutex lock;           /* of the build's arena */
 } inspection;
 
 const char *side_name(build_side which)
@@ -22,58 +25,117 @@ static node *copy_routes(const entry_result *result, const entry_report *report)
     return routes;
 }
 
-static void inspect(void *context, const entry_result *result, const entry_report *report)
+static void record_ways_out(entry_record *record, const entry_result *result, const entry_report *report)
 {
-    const inspection *all = context;
-    if (result->entry->from_kernel)
-        return;
-    entry_record *record = &all->records[result->entry - all->target->entries.at];
-    *record = (entry_record){
-        .name = result->entry->name,
-        .via = result->entry->rule.via,
-        .finished = entry_is_finished(result),
-        .routes = copy_routes(result, report),
-        .fast = fast_frames_of(result->any_frame),
-    };
+    record->routes = copy_routes(result, report);
+    record->fast = fast_frames_of(result->any_frame);
     for (isolation setting = 0; setting < ISOLATION_COUNT && entry_is_finished(result); setting++)
         record->costs[setting] = cost_of(result, setting);
 }
 
-static void adopt_record(build *own, entry_record *record)
+static bool stands_for(const entry_point *entry, const installed_gate *installed)
 {
-    record->name = arena_printf(own->pool, "%s", record->name);
+    const gate *through = &installed->through;
+    return entry->gate && through->type == entry->gate->through.type &&
+           through->ist == entry->gate->through.ist &&
+           (through->address == entry->address ||
+            (entry->family && list_has(entry->family->code, through->address)));
+}
+
+/* Only INT n in user mode is taken to raise a system call's vector. */
+static bool is_open_to(const installed_gate *installed, bool from_kernel)
+{
+    return installed->through.type != GATE_INVALID &&
+           !(from_kernel && installed->through.dpl == 3 && installed->vector >= FIRST_INTERRUPT);
+}
+
+static void keep_record(build *own, entry_record *record, const entry_result *result)
+{
     arena_adopt(own->pool, record->routes, (GDestroyNotify)node_free);
-    arena_adopt(own->pool, record->fast, (GDestroyNotify)fast_frames_free);
+    if (record->fast)
+        arena_adopt(own->pool, record->fast, (GDestroyNotify)fast_frames_free);
     for (isolation setting = 0; setting < ISOLATION_COUNT; setting++)
         arena_adopt(own->pool, record->costs[setting], (GDestroyNotify)node_free);
-    g_ptr_array_add(own->entries, record);
+    for (obligation each = EXIT_OBLIGATION_COUNT; each < OBLIGATION_COUNT; each++) {
+        const goal *claim = entry_own_goal(result, each);
+        if (goal_verdict(claim) == VERDICT_REFUTED)
+            record->findings[each] = arena_printf(own->pool, "%s", claim->counterexample.finding);
+    }
+    EACH(each, own->target->tables.gates) {
+        if (stands_for(result->entry, each) && is_open_to(each, record->from_kernel))
+            list_include(own->pool, &record->vectors, each->vector);
+    }
+    EACH(site, result->unread)
+        list_include(own->pool, &own->unread, *site);
+}
+
+static void inspect(void *context, const entry_result *result, const entry_report *report)
+{
+    inspection *all = context;
+    const entry_point *entry = result->entry;
+    entry_record *record = &all->records[entry - all->own->target->entries.at];
+    *record = (entry_record){
+        .name = entry->name,
+        .via = entry->rule.via,
+        .from_kernel = entry->from_kernel,
+        .finished = entry_is_finished(result),
+        .returns = result->exits.count > 0,
+        .vector = entry->gate ? (int)entry->gate->vector : NO_VECTOR,
+    };
+    if (entry->from_kernel)
+        record->routes = node_new("routes");
+    else
+        record_ways_out(record, result, report);
+    g_mutex_lock(&all->lock);
+    keep_record(all->own, record, result);
+    g_mutex_unlock(&all->lock);
+}
+
+static bool run_check(build *own, GError **error)
+{
+    inspection all = {own, .records = ARENA_NEW(own->pool, entry_record, own->target->entries.count)};
+    g_mutex_init(&all.lock);
+    const bool done = check_run(own->target, &(entry_inspector){inspect, &all}, own->checked, error);
+    g_mutex_clear(&all.lock);
+    entry_record *record = all.records;
+    NODE_EACH(element, own->checked, "entry") {
+        record->element = element;
+        g_ptr_array_add(own->entries, record++);
+    }
+    list_sort(own->unread, address_order);
+    return done;
 }
 
 build *build_check(const char *path, const check_options *options, GError **error)
 {
-    g_autoptr(image) kernel = image_open(path, NULL, error);
-    g_autoptr(arena) scratch = arena_new();
-    node *checked = NULL;
-    check_target *target = kernel ? check_prepare(scratch, kernel, options, &checked, error) : NULL;
-    if (!target)
-        return NULL;
     arena *pool = arena_new();
     g_autoptr(build) own = ARENA_NEW(pool, build, 1);
-    *own = (build){pool, arena_adopt(pool, checked, (GDestroyNotify)node_free), target->facts,
-                   arena_pointers(pool)};
-    inspection all = {target, ARENA_NEW(pool, entry_record, target->entries.count)};
-    const bool done = check_run(target, &(entry_inspector){inspect, &all}, checked, error);
-    for (guint i = 0; i < target->entries.count; i++) {
-        if (all.records[i].name)
-            adopt_record(own, &all.records[i]);
-    }
-    return done ? g_steal_pointer(&own) : NULL;
+    *own = (build){pool, .target_pool = arena_new(), .entries = arena_pointers(pool)};
+    own->kernel = image_open(path, NULL, error);
+    own->target =
+        own->kernel ? check_prepare(own->target_pool, own->kernel, options, &own->checked, error) : NULL;
+    if (!own->target)
+        return NULL;
+    arena_adopt(pool, own->checked, (GDestroyNotify)node_free);
+    return run_check(own, error) ? g_steal_pointer(&own) : NULL;
 }
 
 void build_free(build *own)
 {
-    if (own)
-        arena_free(own->pool);
+    if (!own)
+        return;
+    arena_free(own->target_pool);
+    g_clear_pointer(&own->kernel, image_free);
+    arena_free(own->pool);
+}
+
+bool build_has_gate(const build *own, uint64_t vector, bool from_kernel)
+{
+    EACH(each, own->target->tables.gates) {
+        if (each->vector == vector && is_open_to(each, from_kernel))
+            return true;
+    }
+    return false;
 }
 
 const node *build_route(const entry_record *entry, const node *exit)

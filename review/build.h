@@ -9,20 +9,29 @@
 
 typedef enum { SIDE_OLD, SIDE_NEW, SIDE_COUNT } build_side;
 
+enum { NO_VECTOR = -1 };
+
+/* One from kernel mode has no routes, costs or fast frames. */
 typedef struct {
     const char *name;
     choice via;
-    bool finished;
+    bool from_kernel, finished, returns;
+    int vector;                             /* the first that it stands for; or NO_VECTOR */
+    address_list vectors;                   /* all of them */
+    const node *element;                    /* its <entry> */
+    const char *findings[OBLIGATION_COUNT]; /* what refutes each of its own obligations; or NULL */
     node *routes; /* a <route> for each exit, by `address`, with this entry's own <obligation>s */
     node *costs[ISOLATION_COUNT]; /* NULL where there is no such call */
     fast_frames *fast;
 } entry_record;
 
 typedef struct {
-    arena *pool;
-    node *checked; /* the <image> */
-    machine_facts facts;
-    GPtrArray *entries; /* of entry_record: those from user mode */
+    arena *pool, *target_pool;
+    image *kernel;
+    const check_target *target;
+    node *checked;       /* the <image> */
+    GPtrArray *entries;  /* of entry_record */
+    address_list unread; /* the sites that are taken to leave interrupts off, in order */
 } build;
 
 const char *side_name(build_side which);
@@ -31,5 +40,7 @@ build *build_check(const char *path, const check_options *options, GError **erro
 void build_free(build *own);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(build, build_free)
 
+/* True if the IDT has a gate for this vector that can be taken from this mode. */
+bool build_has_gate(const build *own, uint64_t vector, bool from_kernel);
 /* The entry's <route> to this <exit>, or NULL. Either may be NULL. */
 const node *build_route(const entry_record *entry, const node *exit);

@@ -1,13 +1,33 @@
 #include "review/caveats.h"
 
 #include "review/effect.h"
+#include "spec/text/profile_text.h"
 
-/* The user's own are the same if they say the same, under any name. The others' texts hold addresses. */
-static bool has_like(const node *checked, const node *caveat)
+/* A [call] section reads differently when it is proved and when it is assumed, and may then list addresses.
+ */
+static const char *wording_of(arena *pool, const build *own, const node *caveat)
 {
-    NODE_EACH(other, checked, caveat->name) {
+    const bool may_be_call =
+        g_str_equal(caveat->name, "assumption") || g_str_equal(caveat->name, "proved-claim");
+    const bool is_stated = node_has(caveat, "source", "profile") || node_has(caveat, "source", "built-in");
+    EACH(stated, own->target->rules->calls) {
+        const char *wording = profile_describe(pool, &stated->head);
+        const bool is_spelt_out = stated->interrupts == INTERRUPTS_STAY_OFF;
+        if (may_be_call && is_stated && node_has(caveat, "id", stated->head.id) &&
+            (is_spelt_out || g_str_has_suffix(caveat->text, wording)))
+            return wording;
+    }
+    return caveat->text;
+}
+
+/* True if the other build has an element of this kind that is like the caveat. The user's own are the same if
+ * they say the same, under any name. The others' texts hold addresses. */
+static bool has_like(const matching *all, build_side which, const node *caveat, const char *kind)
+{
+    const char *wording = wording_of(all->pool, all->of[which], caveat);
+    NODE_EACH(other, all->of[!which]->checked, kind) {
         const bool by_text = node_has(caveat, "source", "profile") || node_has(other, "source", "profile");
-        if (by_text ? g_strcmp0(caveat->text, other->text) == 0
+        if (by_text ? g_strcmp0(wording, wording_of(all->pool, all->of[!which], other)) == 0
                     : node_has(other, "id", node_get(caveat, "id")))
             return true;
     }
@@ -25,12 +45,17 @@ static bool is_built_in(const node *caveat)
 static void list_unmatched(node *review, const matching *all, build_side which, const char *kind)
 {
     NODE_EACH(caveat, all->of[which]->checked, kind) {
-        if (has_like(all->of[!which]->checked, caveat))
+        if (has_like(all, which, caveat, kind))
             continue;
         node *element = node_add(review, "caveat-change");
         node_set(element, "change", which == SIDE_NEW ? "added" : "removed");
         node_attach(element, node_copy(caveat));
-        effect_set(element, which == SIDE_NEW && !is_built_in(caveat) ? EFFECT_WORSE : EFFECT_NONE);
+        if (g_str_equal(kind, "assumption") && has_like(all, which, caveat, "proved-claim")) {
+            node_set(element, side_name(!which), "proved");
+            effect_set(element, which == SIDE_NEW ? EFFECT_WORSE : EFFECT_BETTER);
+        } else {
+            effect_set(element, which == SIDE_NEW && !is_built_in(caveat) ? EFFECT_WORSE : EFFECT_NONE);
+        }
     }
 }
 
@@ -69,6 +94,7 @@ void caveats_compare(node *review, const matching *all)
     for (build_side which = 0; which < SIDE_COUNT; which++) {
         list_unmatched(review, all, which, "assumption");
         list_unmatched(review, all, which, "waiver");
+        list_unmatched(review, all, which, "saves");
     }
     list_new_clobbers(review, all);
 }

@@ -30,7 +30,7 @@ static void decide(node *element, const matching *all, const entry_group *group,
     g_autoptr(term_store) store = term_store_new();
     g_autoptr(GHashTable) features = g_hash_table_new(g_str_hash, g_str_equal);
     meeting both = {prover,
-                    machine_new(store, &all->of[SIDE_NEW]->facts, NULL),
+                    machine_new(store, &all->of[SIDE_NEW]->target->facts, NULL),
                     frame_variables(store, TAG_FRAME),
                     term_truth(store, true),
                     features,
@@ -131,7 +131,7 @@ void admitted_compare(node *review, const matching *all, const solver_options *s
     entry_group calls = {{arena_pointers(all->pool), arena_pointers(all->pool)}};
     PAIR_EACH(entry_pair, pair, all->entries)
     {
-        if (pair->of[pair->of[SIDE_NEW] != NULL]->via == VIA_SYSCALL)
+        if (pair_entry(pair)->via == VIA_SYSCALL && !pair_entry(pair)->from_kernel)
             join(&calls, pair);
     }
     if (calls.of[SIDE_OLD]->len || calls.of[SIDE_NEW]->len)
@@ -139,7 +139,7 @@ void admitted_compare(node *review, const matching *all, const solver_options *s
     PAIR_EACH(entry_pair, pair, all->entries)
     {
         const entry_record *old = pair->of[SIDE_OLD], *new = pair->of[SIDE_NEW];
-        if (!old || !new || new->via == VIA_SYSCALL ||
+        if (!old || !new || new->via == VIA_SYSCALL || new->from_kernel || pair->only_by_gate ||
             !(old->fast->exit_states->len || new->fast->exit_states->len))
             continue;
         entry_group own = {{arena_pointers(all->pool), arena_pointers(all->pool)}};

@@ -5,10 +5,11 @@
 /* What speaks for two exits being one, weightiest last. */
 enum { SAME_ENTRIES = 1, SAME_GUARD = 2, SAME_SYMBOL = 4, COMMON_ENTRY = 8, SAME_INSTRUCTION = 16 };
 
-static void pair_entries(matching *all, const entry_record *old, const entry_record *new)
+static entry_pair *pair_entries(matching *all, const entry_record *old, const entry_record *new)
 {
-    const entry_pair added = {{old, new}};
+    const entry_pair added = {.of = {old, new}};
     g_array_append_val(all->entries, added);
+    return &g_array_index(all->entries, entry_pair, all->entries->len - 1);
 }
 
 static bool is_paired(const matching *all, build_side which, const entry_record *entry)
@@ -21,43 +22,102 @@ static bool is_paired(const matching *all, build_side which, const entry_record 
     return false;
 }
 
-static GPtrArray *entries_via(const matching *all, build_side which, choice via, bool only_unpaired)
+/* Entries of different kinds are never matched. */
+typedef struct {
+    choice via;
+    bool from_kernel;
+} entry_kind;
+
+static GPtrArray *entries_of(const matching *all, build_side which, entry_kind kind, bool only_unpaired)
 {
     GPtrArray *found = arena_pointers(all->pool);
     for (guint i = 0; i < all->of[which]->entries->len; i++) {
         entry_record *entry = all->of[which]->entries->pdata[i];
-        if (entry->via == via && !(only_unpaired && is_paired(all, which, entry)))
+        if (entry->via == kind.via && entry->from_kernel == kind.from_kernel &&
+            !(only_unpaired && is_paired(all, which, entry)))
             g_ptr_array_add(found, entry);
     }
     return found;
 }
 
-static void pair_by_name(matching *all, choice via)
+static bool same_vector(const entry_record *old, const entry_record *new)
 {
-    const GPtrArray *old = entries_via(all, SIDE_OLD, via, false),
-                    *new = entries_via(all, SIDE_NEW, via, false);
+    return old->vector != NO_VECTOR && old->vector == new->vector;
+}
+
+/* Without symbols the name is an address, which says less than a vector. */
+static bool same_name(const entry_record *old, const entry_record *new)
+{
+    return g_str_equal(old->name, new->name) &&
+           !(new->vector != NO_VECTOR &&g_str_has_prefix(new->name, "0x"));
+}
+
+static bool same_name_and_vector(const entry_record *old, const entry_record *new)
+{
+    return same_name(old, new) && old->vector == new->vector;
+}
+
+static void pair_alike(matching *all, entry_kind kind,
+                       bool (*alike)(const entry_record *, const entry_record *))
+{
+    const GPtrArray *new = entries_of(all, SIDE_NEW, kind, true);
+    GPtrArray *old = entries_of(all, SIDE_OLD, kind, true);
     for (guint i = 0; i < new->len; i++) {
-        for (guint j = 0; j < old->len; j++) {
-            const entry_record *before = old->pdata[j], *after = new->pdata[i];
-            if (g_str_equal(before->name, after->name))
-                pair_entries(all, before, after);
+        guint j = 0;
+        while (j < old->len && !alike(old->pdata[j], new->pdata[i]))
+            j++;
+        if (j < old->len)
+            pair_entries(all, g_ptr_array_remove_index(old, j), new->pdata[i]);
+    }
+}
+
+static bool has_partner_for(const matching *all, const entry_record *old, uint64_t vector)
+{
+    PAIR_EACH(entry_pair, pair, all->entries)
+    {
+        if (pair->of[SIDE_OLD] == old && list_has(pair->of[SIDE_NEW]->vectors, vector))
+            return true;
+    }
+    return false;
+}
+
+/* A gate that now leads to another of the old entries has that one's faults. */
+static void pair_moved_gates(matching *all, entry_kind kind)
+{
+    const GPtrArray *old = entries_of(all, SIDE_OLD, kind, false),
+                    *new = entries_of(all, SIDE_NEW, kind, false);
+    for (guint i = 0; i < old->len; i++) {
+        const entry_record *before = old->pdata[i];
+        EACH(vector, before->vectors) {
+            for (guint j = 0; j < new->len; j++) {
+                const entry_record *after = new->pdata[j];
+                if (list_has(after->vectors, *vector) && is_paired(all, SIDE_NEW, after) &&
+                    !has_partner_for(all, before, *vector))
+                    pair_entries(all, before, after)->only_by_gate = true;
+            }
         }
     }
 }
 
+/* Two gates that differ in both name and vector have nothing in common. */
+static bool may_be_renamed(const entry_record *old, const entry_record *new)
+{
+    return old->vector == NO_VECTOR || new->vector == NO_VECTOR;
+}
+
 /* The only one of its kind that is left on each side was renamed. A machine has one LSTAR, so entries for
  * SYSCALL all play one role, however many there are. */
-static void pair_by_role(matching *all, choice via)
+static void pair_by_role(matching *all, entry_kind kind)
 {
-    const GPtrArray *old = entries_via(all, SIDE_OLD, via, true),
-                    *new = entries_via(all, SIDE_NEW, via, true);
-    if (old->len == 1 && new->len == 1) {
+    const GPtrArray *old = entries_of(all, SIDE_OLD, kind, true),
+                    *new = entries_of(all, SIDE_NEW, kind, true);
+    if (old->len == 1 && new->len == 1 && may_be_renamed(old->pdata[0], new->pdata[0])) {
         pair_entries(all, old->pdata[0], new->pdata[0]);
         return;
     }
     const entry_record *first[SIDE_COUNT] = {NULL};
-    for (build_side which = 0; which < SIDE_COUNT && via == VIA_SYSCALL; which++) {
-        const GPtrArray *every = entries_via(all, which, via, false);
+    for (build_side which = 0; which < SIDE_COUNT && kind.via == VIA_SYSCALL; which++) {
+        const GPtrArray *every = entries_of(all, which, kind, false);
         first[which] = every->len ? every->pdata[0] : NULL;
     }
     for (guint i = 0; i < old->len; i++)
@@ -66,6 +126,20 @@ static void pair_by_role(matching *all, choice via)
         if (!is_paired(all, SIDE_NEW, new->pdata[i]))
             pair_entries(all, first[SIDE_OLD], new->pdata[i]);
     }
+}
+
+static void pair_kind(matching *all, entry_kind kind)
+{
+    pair_alike(all, kind, same_name_and_vector);
+    pair_alike(all, kind, same_name);
+    pair_alike(all, kind, same_vector);
+    pair_moved_gates(all, kind);
+    pair_by_role(all, kind);
+}
+
+const entry_record *pair_entry(const entry_pair *pair)
+{
+    return pair->of[SIDE_NEW] ? pair->of[SIDE_NEW] : pair->of[SIDE_OLD];
 }
 
 /* Without its offset and a compiler's suffix; "" in an image without symbols. */
@@ -152,9 +226,9 @@ matching match_builds(arena *pool, const build *old, const build *new)
 {
     matching all = {
         pool, {old, new}, arena_array(pool, sizeof(entry_pair)), arena_array(pool, sizeof(exit_pair))};
-    for (choice via = VIA_SYSCALL; via <= VIA_RESUME; via++) {
-        pair_by_name(&all, via);
-        pair_by_role(&all, via);
+    for (unsigned from_kernel = 0; from_kernel < 2; from_kernel++) {
+        for (choice via = VIA_SYSCALL; via <= VIA_RESUME; via++)
+            pair_kind(&all, (entry_kind){via, from_kernel});
     }
     pair_exits(&all);
     return all;

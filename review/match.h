@@ -6,6 +6,7 @@
 /* In both kinds of pair, one side is NULL for what was added or removed. */
 typedef struct {
     const entry_record *of[SIDE_COUNT];
+    bool only_by_gate; /* they are two entries, and a gate of the old one now leads to the new */
 } entry_pair;
 
 typedef struct {
@@ -15,11 +16,13 @@ typedef struct {
 typedef struct {
     arena *pool;
     const build *of[SIDE_COUNT];
-    GArray *entries; /* of entry_pair; an entry for SYSCALL may be in several */
+    GArray *entries; /* of entry_pair; an entry for SYSCALL, or for several gates, may be in several */
     GArray *exits;   /* of exit_pair */
 } matching;
 
 matching match_builds(arena *pool, const build *old, const build *new);
+/* The new build's, unless it was removed. */
+const entry_record *pair_entry(const entry_pair *pair);
 
 #define PAIR_EACH(type, each, pairs)                               \
     for (const type *(each) = (const type *)(void *)(pairs)->data; \

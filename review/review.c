@@ -2,39 +2,38 @@
 
 #include "check/infer/setup.h"
 #include "review/caveats.h"
-#include "review/effect.h"
+#include "review/entry_verdicts.h"
+#include "review/gates.h"
 #include "review/guard.h"
+#include "review/standing.h"
+#include "review/unread.h"
 #include "review/verdicts.h"
 
-static const node *entry_element(const matching *all, const entry_pair *pair, build_side which)
+static bool should_return(const entry_record *entry)
 {
-    return pair->of[which] ? node_find(all->of[which]->checked, "entry", "name", pair->of[which]->name)
-                           : NULL;
+    return entry && node_verdict(entry->element) == VERDICT_UNKNOWN && !entry->returns;
 }
 
 /* Whatever got worse may lie on a path that was not finished, even if the old build's was not either. */
-static void compare_entry(node *review, const matching *all, const entry_pair *pair)
+static void compare_entry(node *review, const entry_pair *pair)
 {
     const entry_record *old = pair->of[SIDE_OLD], *new = pair->of[SIDE_NEW];
-    const node *before = entry_element(all, pair, SIDE_OLD), *after = entry_element(all, pair, SIDE_NEW);
-    const bool stopped_returning =
-        after && node_verdict(after) == VERDICT_UNKNOWN && !new->routes->first &&
-        !(before && node_verdict(before) == VERDICT_UNKNOWN && !old->routes->first);
-    const bool in_doubt = new && (!new->finished || stopped_returning);
+    const bool in_doubt = new && (!new->finished || (should_return(new) && !should_return(old)));
     node *element = node_add(review, "entry-pair");
     node_set(element, "change",
              !old                                ? "added"
              : !new                              ? "removed"
              : g_str_equal(old->name, new->name) ? "kept"
                                                  : "renamed");
-    node_set(element, "via", via_name((new ? new : old)->via));
+    node_set(element, "via", via_name(pair_entry(pair)->via));
+    copy_attribute(element, pair_entry(pair)->element, "from");
+    copy_attribute(element, pair_entry(pair)->element, "vector");
     for (build_side which = 0; which < SIDE_COUNT; which++) {
         if (pair->of[which])
             node_set(element, side_name(which), pair->of[which]->name);
     }
-    for (const node *reason = in_doubt && after ? node_child(after, "reason") : NULL; reason;
-         reason = node_sibling(reason))
-        node_attach(element, node_copy(reason));
+    if (in_doubt)
+        copy_children(element, new->element, "reason");
     effect_set(element, in_doubt ? EFFECT_UNKNOWN : EFFECT_NONE);
 }
 
@@ -71,7 +70,7 @@ static void compare_costs(node *review, const matching *all, const entry_pair *p
     const node *old = cost_in(pair, SIDE_OLD, setting), *new = cost_in(pair, SIDE_NEW, setting);
     if (!(old && new) && (!(old || new) || is_compared_elsewhere(all, pair, setting)))
         return;
-    const entry_record *named = pair->of[pair->of[SIDE_NEW] != NULL];
+    const entry_record *named = pair_entry(pair);
     node *element = node_add(review, "cost-pair");
     node_set(element, "entry", named->name);
     node_set(element, "via", via_name(named->via));
@@ -97,13 +96,16 @@ node *review_builds(const build *old, const build *new, const solver_options *so
         node_worsen(review, VERDICT_UNKNOWN);
     }
     PAIR_EACH(entry_pair, pair, all.entries)
-    compare_entry(review, &all, pair);
+    compare_entry(review, pair);
     verdicts_compare(review, &all);
+    entry_verdicts_compare(review, &all);
+    gates_compare(review, &all);
     caveats_compare(review, &all);
+    unread_compare(review, &all);
     admitted_compare(review, &all, solving);
     PAIR_EACH(entry_pair, pair, all.entries)
     {
-        for (isolation setting = 0; setting < ISOLATION_COUNT; setting++)
+        for (isolation setting = 0; setting < ISOLATION_COUNT && !pair->only_by_gate; setting++)
             compare_costs(review, &all, pair, setting);
     }
     for (build_side which = 0; which < SIDE_COUNT; which++) {

@@ -1,38 +1,6 @@
 #include "review/verdicts.h"
 
-#include "review/effect.h"
-
-/* A verdict, or none for what one build lacks. */
-typedef struct {
-    bool present;
-    verdict value;
-    const node *judged; /* the <obligation> or <exit> */
-} standing;
-
-static const char *standing_name(standing own)
-{
-    return own.present ? verdict_name(own.value) : "absent";
-}
-
-static bool is_built_in_waiver(const matching *all, const node *judged)
-{
-    const node *stated = node_find(all->of[SIDE_NEW]->checked, "waiver", "id", node_get(judged, "waiver"));
-    return stated && node_has(stated, "source", "built-in");
-}
-
-static effect effect_of(const matching *all, standing old, standing new)
-{
-    if (!new.present || (old.present && old.value == new.value))
-        return EFFECT_NONE;
-    if (new.value >= VERDICT_UNKNOWN)
-        return new.value == VERDICT_REFUTED ? EFFECT_WORSE : EFFECT_UNKNOWN;
-    if (old.present && old.value > new.value)
-        return new.value == VERDICT_PROVED ? EFFECT_BETTER : EFFECT_NONE;
-    if (new.value != VERDICT_WAIVED)
-        return EFFECT_NONE;
-    const bool fell = old.present && old.value == VERDICT_PROVED;
-    return fell || !is_built_in_waiver(all, new.judged) ? EFFECT_WORSE : EFFECT_NONE;
-}
+#include "review/standing.h"
 
 /* The doubts about an exit that are none of its routes', such as a way in past its guard. */
 static unsigned count_doubts(const node *exit)
@@ -61,25 +29,6 @@ static standing standing_of(const node *exit, const entry_record *entry, obligat
     return own;
 }
 
-static void copy_attribute(node *to, const char *name, const node *from, const char *source)
-{
-    if (from && node_get(from, source))
-        node_set(to, name, node_get(from, source));
-}
-
-static void copy_place(node *to, const node *exit)
-{
-    static const char *const NAMES[] = {"instruction", "address", "location", "file", "line"};
-    for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++)
-        copy_attribute(to, NAMES[i], exit, NAMES[i]);
-}
-
-static void copy_children(node *to, const node *from, const char *name)
-{
-    NODE_EACH(child, from, name)
-        node_attach(to, node_copy(child));
-}
-
 /* Entries that tell the same story share one element, and the first one's counterexample. */
 static node *find_story(const node *review, const char *name, const node *exit, obligation which,
                         const standing *sides)
@@ -97,15 +46,9 @@ static node *find_story(const node *review, const char *name, const node *exit, 
 static node *add_story(node *review, const char *name, const node *exit, obligation which,
                        const standing *sides)
 {
-    node *story = node_add(review, name);
     const standing new = sides[SIDE_NEW];
-    node_set(story, "obligation", obligation_id(which));
-    for (build_side each = 0; each < SIDE_COUNT; each++)
-        node_set(story, side_name(each), standing_name(sides[each]));
+    node *story = standing_record_pair(review, name, which, sides);
     copy_place(story, exit);
-    if (new.value == VERDICT_WAIVED)
-        copy_attribute(story, "waiver", new.judged, "waiver");
-    copy_children(story, new.judged, "counterexample");
     if (new.value >= VERDICT_UNKNOWN && !node_child(story, "counterexample"))
         copy_children(story, node_child(new.judged, "reason") ? new.judged : exit, "reason");
     return story;
@@ -118,7 +61,7 @@ static void compare_obligation(node *review, const matching *all, const exit_pai
     for (build_side each = 0; each < SIDE_COUNT; each++)
         sides[each] = standing_of(exits->of[each], entries->of[each], which);
     const standing old = sides[SIDE_OLD], new = sides[SIDE_NEW];
-    effect found = effect_of(all, old, new);
+    effect found = standing_effect(all, old, new);
     const bool stayed = old.present && old.value == new.value;
     if (!new.present || (stayed && new.value < VERDICT_UNKNOWN) || (!old.present && found == EFFECT_NONE))
         return;
@@ -151,12 +94,12 @@ static void compare_exit(node *review, const matching *all, const exit_pair *pai
         node *part = node_add(element, side_name(each));
         copy_place(part, exit);
         node_set_verdict(part, node_verdict(exit));
-        copy_attribute(part, "returns", exit, "returns");
+        copy_attribute(part, exit, "returns");
     }
     /* An exit with obligations that both builds have is judged by those. */
     const bool is_bare = new && !node_child(new, "obligation");
     const bool more_doubts = old && new &&count_doubts(old) && count_doubts(new) > count_doubts(old);
-    effect found = is_bare || !old ? effect_of(all, sides[SIDE_OLD], sides[SIDE_NEW]) : EFFECT_NONE;
+    effect found = is_bare || !old ? standing_effect(all, sides[SIDE_OLD], sides[SIDE_NEW]) : EFFECT_NONE;
     found = more_doubts ? MAX(found, EFFECT_UNKNOWN) : found;
     if (more_doubts || (is_bare && (found >= EFFECT_UNKNOWN || count_doubts(new))))
         copy_children(element, new, "reason");

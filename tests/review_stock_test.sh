@@ -4,8 +4,9 @@
 . tests/lib.sh
 . tests/stock_lib.sh
 . tests/review_lib.sh
+. tests/review_entries_lib.sh
 
-run_xml 0 review "$(stock_kernel 6.1)" "$(stock_kernel 6.12)"
+run_xml 0 review "$(stock_kernel 6.1)" "$(stock_kernel 6.12)" "${views[@]}"
 expect_admitted narrower
 expect_equal "$(only old rip)" 0x7ffffffff000
 expect_no_xpath '//change | //shared | //exit-pair[@change="removed"][old/@returns="user"]'
@@ -18,8 +19,31 @@ expect_equal "$(xpath "count(${call}[@isolation='on']/cost[@cr3-writes=2][@revea
 expect_xpath "$call//page[starts-with(@location, '%gs:cpu_tss_rw')]"
 # 6.1 acknowledges an interrupt through a function pointer.
 expect_xpath '//cost[@entry="asm_sysvec_reschedule_ipi"][@build="old"][@retpolines=1][@indirect-branches=0]'
+expect_no_xpath //unchecked-gate
+expect_xpath '//entry-pair[@change="kept"][@from="kernel"][@vector=14]'
+expect_xpath '//new-sites[@assumption="indirect-calls"][@effect="none"]/site[@location]'
+expect_output 'note +indirect-calls is assumed of more sites'
+expect_xpath '/testsuites[@failures=0][@errors=0]//skipped[contains(@message, "indirect-calls: new sites")]' "$junit"
+expect_json 'any(.results[]; .level == "note" and .properties.verdict == "new sites")'
+read_page
+expect_xpath '//tr[td[1] = "no worse"][contains(td[4], "indirect-calls is assumed of more sites")]' "$dom"
+
+echo "a user's own claim about indirect calls is the same claim, whatever its sites"
+printf '[call mine]\nsymbols = indirect\ninterrupts = stay-off\nreason = It is a test.\n' >"$WORK/profile"
+# One entry does not reach an exit that 6.12 adds.
+run_xml 3 review "$(stock_kernel 6.1)" "$(stock_kernel 6.12)" --entry entry_SYSCALL_64 --profile "$WORK/profile"
+expect_no_xpath '//caveat-change/assumption[@id="mine"]'
+expect_xpath '//new-sites[@assumption="mine"]'
 
 open_stock 6.12
+seek asm_exc_page_fault cld
+remove
+plant "$WORK/no-cld"
+run_xml 1 review "$(stock_kernel 6.12)" "$WORK/no-cld"
+expect_equal "$(xpath 'count(//change[@obligation="entry-state"])')" 1
+expect_xpath '//change[@obligation="entry-state"][@entry="asm_exc_page_fault"][count(from) = 2][contains(., "DF set")]'
+expect_no_xpath '//new-sites | //caveat-change'
+
 seek do_syscall_64 'test \$0x10100'
 put "test \$0x10000,${TEXT#*,}"
 plant "$WORK/no-tf"

@@ -18,7 +18,7 @@ after_patch() {
 }
 
 after_patch 1 proved
-expect_changes same round-trip:refuted:proved no-leak:refuted:proved
+expect_changes same round-trip:refuted:proved no-leak:refuted:proved entry-frame:refuted:proved
 expect_refuted
 
 after_patch 2 refuted

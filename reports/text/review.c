@@ -35,14 +35,14 @@ static GPtrArray *entries_of(page *out, const node *story)
 {
     GPtrArray *names = arena_pointers(out->pool);
     NODE_EACH(entry, story, "from")
-        g_ptr_array_add(names, (void *)text_get(entry, "name"));
+        g_ptr_array_add(names, (void *)text_entry_name(out, entry));
     return names;
 }
 
 void text_review_evidence(page *out, unsigned indent, const node *story)
 {
     const GPtrArray *entries = entries_of(out, story);
-    if (entries->len > 1 || !node_child(story, "counterexample"))
+    if (entries->len > 1 || !(node_child(story, "counterexample") || node_get(story, "entry")))
         text_field(out, indent, "from", "%s", text_some(out, entries));
     if (node_get(story, "waiver"))
         text_field(out, indent, "waived by", "%s", node_get(story, "waiver"));
@@ -53,13 +53,25 @@ void text_review_evidence(page *out, unsigned indent, const node *story)
 /* One cause, such as a path that was not finished, moves many obligations alike. */
 static bool same_story(page *out, const node *a, const node *b)
 {
-    static const char *const KEYS[] = {"address", "old", "new", "effect", "waiver"};
+    static const char *const KEYS[] = {"address", "entry", "from", "old", "new", "effect", "waiver"};
     bool same = !node_child(a, "counterexample") && !node_child(b, "counterexample");
     for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++)
         same = same && node_has(a, KEYS[i], node_get(b, KEYS[i]));
     return same && g_str_equal(text_of(node_child(a, "reason")), text_of(node_child(b, "reason"))) &&
-           (!out->verbose ||
+           (!(out->verbose || node_get(a, "entry")) ||
             g_str_equal(text_join(out, entries_of(out, a), " "), text_join(out, entries_of(out, b), " ")));
+}
+
+static const char *mode_of(const node *element)
+{
+    return node_has(element, "from", "kernel") ? " from kernel mode" : "";
+}
+
+static const char *subject_of(page *out, const node *story)
+{
+    return node_get(story, "entry")
+               ? arena_printf(out->pool, "entry %s%s", node_get(story, "entry"), mode_of(story))
+               : arena_printf(out->pool, "%s at %s", text_get(story, "instruction"), text_place(story));
 }
 
 static void show_story(page *out, const node *story, GHashTable *told)
@@ -73,14 +85,15 @@ static void show_story(page *out, const node *story, GHashTable *told)
     }
     const bool is_shared = g_str_equal(story->name, "shared");
     const char *plain = is_shared ? "shared" : node_has(story, "effect", "better") ? "better" : "changed";
+    const char *novelty = node_get(story, "entry") ? "and new" : "on a new path";
     const char *was = node_has(story, "old", "absent")
-                          ? "on a new path"
+                          ? novelty
                           : arena_printf(out->pool, "was %s", text_get(story, "old"));
     text_gap(out);
     /* Unwrapped, as a refutation is. */
-    g_string_append_printf(out->text, "%s: %s at %s: %s [%s], %s\n", label_of(out, story, plain),
-                           text_get(story, "instruction"), text_place(story), text_get(story, "new"),
-                           text_some(out, ids), is_shared ? "in both builds" : was);
+    g_string_append_printf(out->text, "%s: %s: %s [%s], %s\n", label_of(out, story, plain),
+                           subject_of(out, story), text_get(story, "new"), text_some(out, ids),
+                           is_shared ? "in both builds" : was);
     if (!is_shared || out->verbose || text_review_weight(story) != VERDICT_PROVED) {
         text_review_evidence(out, 2, story);
         text_reasons(out, 2, story);
@@ -111,7 +124,8 @@ static void show_doubted_entries(page *out, const node *review)
         GPtrArray *names = arena_pointers(out->pool);
         for (const node *other = pair; other; other = node_sibling(other)) {
             if (g_str_equal(reason, text_of(node_child(other, "reason"))))
-                g_ptr_array_add(names, (void *)text_get(other, "new"));
+                g_ptr_array_add(names,
+                                arena_printf(out->pool, "%s%s", text_get(other, "new"), mode_of(other)));
         }
         text_gap(out);
         text_line(out, 0, "%s: not every path from %s was followed to an exit", label_of(out, pair, ""),
@@ -126,7 +140,8 @@ static void show_entries(page *out, const node *review, const char *change)
     NODE_EACH(pair, review, "entry-pair") {
         const char *old = text_get(pair, "old"), *new = text_get(pair, "new");
         if (node_has(pair, "change", change))
-            g_ptr_array_add(names, arena_printf(out->pool, "%s%s%s", old, *old && *new ? " -> " : "", new));
+            g_ptr_array_add(names, arena_printf(out->pool, "%s%s%s%s", old, *old && *new ? " -> " : "", new,
+                                                mode_of(pair)));
     }
     if (names->len)
         text_field(out, 0, g_str_equal(change, "renamed") ? "matched" : change, "%s %s",
@@ -158,9 +173,47 @@ static void show_caveat(page *out, const node *change)
     const node *caveat = change->first;
     const bool fails = text_review_weight(change) != VERDICT_PROVED;
     const bool in_full = fails || out->verbose || node_has(caveat, "source", "profile");
-    text_field(out, 0, label_of(out, change, text_get(change, "change")), "%s%s %s (%s)%s%s",
-               fails ? "new " : "", caveat->name, text_get(caveat, "id"), text_get(caveat, "source"),
+    const char *proof = node_get(change, "old")   ? ", was proved"
+                        : node_get(change, "new") ? ", now proved"
+                                                  : "";
+    text_field(out, 0, label_of(out, change, text_get(change, "change")), "%s%s %s (%s)%s%s%s",
+               fails ? "new " : "", caveat->name, text_get(caveat, "id"), text_get(caveat, "source"), proof,
                in_full ? ": " : "", in_full ? text_of(caveat) : "");
+}
+
+static GPtrArray *places_of(page *out, const node *sites)
+{
+    GPtrArray *places = arena_pointers(out->pool);
+    NODE_EACH(site, sites, "site")
+        g_ptr_array_add(places, (void *)text_place(site));
+    return places;
+}
+
+const char *text_review_sites(page *out, const node *sites)
+{
+    return arena_printf(out->pool, "%s is assumed of more sites, among these: %s",
+                        text_get(sites, "assumption"), text_some(out, places_of(out, sites)));
+}
+
+static void show_new_sites(page *out, const node *sites)
+{
+    text_field(out, 0, "note", "%s", text_review_sites(out, sites));
+}
+
+const char *text_review_gate(page *out, const node *gate)
+{
+    g_auto(GStrv) vectors = g_strsplit(text_get(gate, "vectors"), " ", 0);
+    const GPtrArray list = {(void **)vectors, g_strv_length(vectors)};
+    const char *name = text_entry_name(out, gate);
+    return list.len ? arena_printf(out->pool, "%s (vector%s %s)", name, list.len > 1 ? "s" : "",
+                                   text_some(out, &list))
+                    : name;
+}
+
+static void show_unchecked_gate(page *out, const node *gate)
+{
+    text_field(out, 0, label_of(out, gate, "note"), "gate %s is no longer checked: %s",
+               text_review_gate(out, gate), text_of(node_child(gate, "reason")));
 }
 
 static void show_frame(page *out, const node *frame)
@@ -253,7 +306,9 @@ void text_review(page *out, const node *review)
     show_entries(out, review, "removed");
     show_entries(out, review, "added");
     show_entries(out, review, "renamed");
+    show_each(out, review, "unchecked-gate", show_unchecked_gate);
     show_each(out, review, "caveat-change", show_caveat);
+    show_each(out, review, "new-sites", show_new_sites);
     show_each(out, review, "admitted", show_admitted);
     show_each(out, review, "entry-admitted", show_admitted);
     text_review_costs(out, review);
