@@ -47,7 +47,7 @@ const option_entry OPTIONS[] = {
      "prove the hooks in this Linux tree"},
     {"no-cache", 0, VALUE_NONE, FIELD(no_cache), HOOKS, NULL, "prove every goal afresh"},
     {"emulator", 0, VALUE_CHOICE, FIELD(emulator), SOLVING | REPLAY, "bochs|qemu", "use only this emulator"},
-    {"cases", 0, VALUE_COUNT, FIELD(cases), REPLAY, "N", "run this many cases"},
+    {"cases", 0, VALUE_COUNT, FIELD(cases), REPLAY, "N", "run N returns and N entries"},
     {"seed", 0, VALUE_NUMBER, FIELD(seed), CHECK | REPLAY, "N", "seed the random choices"},
     {"jobs", 'j', VALUE_COUNT, FIELD(jobs), WORKING & ~PROVE, "N", "do this many things at once"},
     {"max-steps", 0, VALUE_COUNT, FIELD(max_steps), IMAGES, "N", "give up on an entry after N instructions"},

@@ -1,5 +1,6 @@
 #include "reports/claim.h"
 
+#include "reports/text/image.h"
 #include "reports/text/review.h"
 #include "spec/text/story.h"
 #include "spec/x86/obligation.h"
@@ -21,6 +22,10 @@ static const claim_rule OTHER_RULES[] = {
      "What the new build takes for granted and the old did not is something that is no longer proved."},
     {"admitted-compared", "The frames that leave by a fast exit were compared between two builds.",
      "The comparison needs every path of both builds to be finished, and an answer from the solver."},
+    {"entry-agreement", "The emulator does what the model of the ways into ring 0 predicts.",
+     "A case that is neither agreed nor a known deviation means that the model or the emulator is wrong."},
+    {"gate-checked", "A gate that was checked in the old build is checked in the new, or is gone.",
+     "Nothing is proved of a gate that is waived, or of an entry's code that no known gate leads to."},
     {"overall", "The result as a whole is proved.",
      "Holds what no other rule does: an unreadable image, an image without exits, a contradicted replay."},
     {0},
@@ -107,11 +112,33 @@ static void add_exit(lister *list, const node *exit)
         add(list, exit, "exit-accounted", subject, node_verdict(exit));
 }
 
-/* An entry's refutations are its exits' claims; only what it left unexplored is its own. */
+/* One handler may be run once for each kind of gate that leads to it. */
+static const char *entry_subject(lister *list, const node *entry)
+{
+    const char *name = text_entry_name(&list->out, entry);
+    NODE_EACH(other, entry->parent, "entry") {
+        if (other != entry && node_get(entry, "vector") && node_has(other, "name", node_get(entry, "name")) &&
+            node_has(other, "from", node_get(entry, "from")))
+            return arena_printf(list->out.pool, "%s (vector %s)", name, node_get(entry, "vector"));
+    }
+    return name;
+}
+
+/* An interrupt need not return, and only one that was followed to its end has an obligation proved. */
+static bool is_unexplored(const node *entry)
+{
+    const bool may_not_return = node_has(entry, "via", "interrupt") || node_has(entry, "from", "kernel");
+    return node_verdict(entry) >= VERDICT_UNKNOWN && node_child(entry, "reason") &&
+           !(may_not_return && node_find(entry, "obligation", "verdict", "proved"));
+}
+
 static void add_entry(lister *list, const node *entry)
 {
-    if (node_verdict(entry) >= VERDICT_UNKNOWN && node_child(entry, "reason"))
-        add(list, entry, "entry-explored", text_get(entry, "name"), VERDICT_UNKNOWN);
+    const char *subject = entry_subject(list, entry);
+    NODE_EACH(duty, entry, "obligation")
+        add_obligation(list, duty, subject);
+    if (is_unexplored(entry))
+        add(list, entry, "entry-explored", subject, VERDICT_UNKNOWN);
 }
 
 static void add_mutation(lister *list, const node *mutation)
@@ -136,7 +163,8 @@ static void add_agreement(lister *list, const node *agreement)
     const uint64_t contradicted = node_number(agreement, "contradicted");
     text_line(&list->out, 0, "%" PRIu64 " of %s cases contradict the model", contradicted,
               text_get(agreement, "cases"));
-    add(list, agreement, "model-agreement", text_get(agreement, "emulator"),
+    const char *rule = g_str_equal(agreement->name, "agreement") ? "model-agreement" : "entry-agreement";
+    add(list, agreement, rule, text_get(agreement, "emulator"),
         contradicted ? VERDICT_REFUTED : VERDICT_PROVED);
 }
 
@@ -154,13 +182,26 @@ static void add_finding(lister *list, const node *finding, const char *rule, con
         is_excused ? arena_printf(list->out.pool, "%s in both builds", verdict_name(now)) : verdict_name(now);
 }
 
+/* True if the <change> or <shared> is about this <exit> or <entry>. */
+static bool tells_of(const node *story, const node *owner)
+{
+    if (!node_get(story, "entry"))
+        return node_has(story, "address", text_get(owner, "address"));
+    NODE_EACH(named, story, "from") {
+        if (node_has(named, "name", node_get(owner, "name")) &&
+            node_has(named, "from", node_get(owner, "from")) &&
+            node_has(named, "vector", node_get(owner, "vector")))
+            return true;
+    }
+    return false;
+}
+
 static void add_reviewed_obligation(lister *list, const node *review, const node *duty, const char *subject)
 {
     const guint before = list->claims->len;
     for (const node *story = review->first; story; story = story->next) {
         verdict now;
-        if (!node_has(story, "obligation", text_get(duty, "id")) ||
-            !node_has(story, "address", text_get(duty->parent, "address")) ||
+        if (!node_has(story, "obligation", text_get(duty, "id")) || !tells_of(story, duty->parent) ||
             !verdict_parse(node_get(story, "new"), &now))
             continue;
         text_field(&list->out, 0, "old build", "%s", text_get(story, "old"));
@@ -190,13 +231,42 @@ static void add_exit_pair(lister *list, const node *pair)
 static void add_entry_pair(lister *list, const node *pair)
 {
     if (text_review_weight(pair) != VERDICT_PROVED)
-        add(list, pair, "entry-explored", text_get(pair, "new"), VERDICT_UNKNOWN);
+        add(list, pair, "entry-explored",
+            arena_printf(list->out.pool, "%s%s", text_get(pair, "new"),
+                         node_has(pair, "from", "kernel") ? " from kernel mode" : ""),
+            VERDICT_UNKNOWN);
+}
+
+static void add_reviewed_entries(lister *list, const node *side)
+{
+    if (!node_has(side, "side", "new"))
+        return;
+    NODE_EACH(entry, node_child(side, "image"), "entry") {
+        NODE_EACH(duty, entry, "obligation")
+            add_reviewed_obligation(list, side->parent, duty, entry_subject(list, entry));
+    }
+}
+
+/* What does not fail the review is a note. */
+static void add_unchecked_gate(lister *list, const node *gate)
+{
+    const verdict value = verdict_worst(text_review_weight(gate), VERDICT_WAIVED);
+    add(list, gate, "gate-checked", text_review_gate(&list->out, gate), value)->outcome = "no longer checked";
+}
+
+static void add_new_sites(lister *list, const node *sites)
+{
+    text_line(&list->out, 0, "%s", text_review_sites(&list->out, sites));
+    const char *subject = arena_printf(list->out.pool, "assumption %s", text_get(sites, "assumption"));
+    add(list, sites, "no-new-caveat", subject, VERDICT_WAIVED)->outcome = "new sites";
 }
 
 static void add_caveat_change(lister *list, const node *change)
 {
     if (text_review_weight(change) == VERDICT_PROVED)
         return;
+    if (node_get(change, "old"))
+        text_field(&list->out, 0, "old build", "%s", node_get(change, "old"));
     text_line(&list->out, 0, "%s", text_of(change->first));
     add(list, change, "no-new-caveat",
         arena_printf(list->out.pool, "%s %s", change->first->name, text_get(change->first, "id")),
@@ -219,9 +289,13 @@ static const struct {
     {"mutation", add_mutation},
     {"function", add_function},
     {"agreement", add_agreement},
+    {"entry-agreement", add_agreement},
     {"exit-pair", add_exit_pair},
     {"entry-pair", add_entry_pair},
     {"caveat-change", add_caveat_change},
+    {"unchecked-gate", add_unchecked_gate},
+    {"new-sites", add_new_sites},
+    {"build", add_reviewed_entries},
     {"admitted", add_admitted},
     {"entry-admitted", add_admitted},
 };

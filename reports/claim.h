@@ -22,7 +22,8 @@ typedef struct {
 const claim_rule *claim_rules(arena *pool);
 /* The worst of the claims is never better than the report's verdict. */
 GPtrArray *claim_list(arena *pool, const node *report);
-/* The <assumption>s or <waiver>s under `root`; of a review, the new build's. The caller unrefs the array. */
+/* The caveats of one kind, such as <assumption>, under `root`; of a review, the new build's. The caller
+ * unrefs the array. */
 GPtrArray *claim_caveats(const node *root, const char *element);
 /* The file that a part is about, or its kind. */
 const char *claim_part_name(const node *part);

@@ -38,6 +38,14 @@ static json_t *location_of(const node *element, const char *name)
     return json_pack("{so* s[{ss*}]}", "physicalLocation", physical, "logicalLocations", "name", name);
 }
 
+/* An entry's obligation fails at one instruction, which may lie far from the entry. */
+static const node *place_of(const node *element)
+{
+    const node *example = node_child(element, "counterexample");
+    const node *finding = example && node_get(example, "from") ? node_child(example, "finding") : NULL;
+    return finding ? finding : element;
+}
+
 static json_t *deciding_steps(const node *element)
 {
     json_t *related = json_array();
@@ -73,9 +81,10 @@ static json_t *result_of(arena *pool, const claim *each)
                                ? json_pack("[{ss ss}]", "kind", "external", "justification", each->detail)
                                : NULL;
     return json_pack("{ss ss so s[o] so so* s{ss}}", "ruleId", each->rule, "level", LEVELS[each->value],
-                     "message", plain_message(text), "locations", location_of(each->element, each->subject),
-                     "relatedLocations", deciding_steps(each->element), "suppressions", suppressions,
-                     "properties", "verdict", each->outcome);
+                     "message", plain_message(text), "locations",
+                     location_of(place_of(each->element), each->subject), "relatedLocations",
+                     deciding_steps(each->element), "suppressions", suppressions, "properties", "verdict",
+                     each->outcome);
 }
 
 static json_t *results_of(arena *pool, const node *report)
@@ -108,8 +117,10 @@ char *sarif_render(const node *report, GError **error)
     g_autoptr(arena) pool = arena_new();
     json_t *driver = json_pack("{ss ss so}", "name", "exitproof", "version", EXITPROOF_VERSION, "rules",
                                rules_of(claim_rules(pool)));
-    json_t *properties = json_pack("{ss so so}", "verdict", verdict_name(node_verdict(report)), "assumptions",
-                                   caveats_of(report, "assumption"), "waivers", caveats_of(report, "waiver"));
+    json_t *properties =
+        json_pack("{ss so so so so}", "verdict", verdict_name(node_verdict(report)), "assumptions",
+                  caveats_of(report, "assumption"), "waivers", caveats_of(report, "waiver"), "saves",
+                  caveats_of(report, "saves"), "provedClaims", caveats_of(report, "proved-claim"));
     json_auto_t *log =
         json_pack("{ss ss s[{s{so} so so}]}", "$schema", "https://json.schemastore.org/sarif-2.1.0.json",
                   "version", "2.1.0", "runs", "tool", "driver", driver, "results", results_of(pool, report),

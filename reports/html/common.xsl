@@ -62,7 +62,9 @@
       <details>
         <summary><xsl:value-of select="concat($title, ' (', count($names), ')')"/></summary>
         <p class="names">
-          <xsl:for-each select="$names"><code><xsl:value-of select="."/></code><xsl:text> </xsl:text></xsl:for-each>
+          <xsl:for-each select="$names">
+            <code><xsl:apply-templates select="." mode="name"/></code><xsl:text> </xsl:text>
+          </xsl:for-each>
         </p>
       </details>
     </xsl:if>
@@ -77,9 +79,17 @@
       <h3>Waived</h3>
       <table class="caveats"><xsl:apply-templates select="waiver"/></table>
     </xsl:if>
+    <xsl:if test="saves">
+      <h3>Stored in the frame on purpose, and left out of entry-frame</h3>
+      <table class="caveats"><xsl:apply-templates select="saves"/></table>
+    </xsl:if>
+    <xsl:if test="proved-claim">
+      <h3>Claimed by the profile, and proved</h3>
+      <table class="caveats"><xsl:apply-templates select="proved-claim"/></table>
+    </xsl:if>
   </xsl:template>
 
-  <xsl:template match="assumption | waiver | outside">
+  <xsl:template match="assumption | waiver | saves | proved-claim | outside">
     <tr>
       <td><code><xsl:value-of select="@id"/></code></td>
       <td class="faint"><xsl:value-of select="@source"/></td>

@@ -2,8 +2,8 @@
 <!-- An obligation that does not hold, and the machine state that shows it. -->
 <xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
   <xsl:template name="faults">
-    <xsl:apply-templates select="exit/obligation[@verdict = 'refuted']"/>
-    <xsl:apply-templates select="exit/obligation[@verdict = 'unknown']"/>
+    <xsl:apply-templates select="(entry | exit)/obligation[@verdict = 'refuted']"/>
+    <xsl:apply-templates select="(entry | exit)/obligation[@verdict = 'unknown']"/>
   </xsl:template>
 
   <xsl:template match="obligation">
@@ -115,6 +115,19 @@
         <xsl:apply-templates select="."/>
       </xsl:for-each>
     </table>
+    <xsl:call-template name="whole-path"/>
+  </xsl:template>
+
+  <!-- What an entry lacks, no step decides. -->
+  <xsl:template match="*[@from]/listing[count(step) > 16][not(step/@deciding = 'true')]" priority="1">
+    <table class="listing">
+      <tr class="faint"><td colspan="3">&#x22ee;</td></tr>
+      <xsl:apply-templates select="step[position() > last() - 6]"/>
+    </table>
+    <xsl:call-template name="whole-path"/>
+  </xsl:template>
+
+  <xsl:template name="whole-path">
     <details>
       <summary>The whole path (<xsl:value-of select="count(step)"/> instructions)</summary>
       <table class="listing"><xsl:apply-templates select="step"/></table>

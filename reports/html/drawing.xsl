@@ -21,7 +21,8 @@
       </xsl:for-each>
       <xsl:for-each select="$exits">
         <xsl:variable name="place" select="position()"/>
-        <xsl:for-each select="route[@entry = $name]">
+        <!-- The route of its namesake from kernel mode has no outcomes. -->
+        <xsl:for-each select="route[@entry = $name][outcome or not(../route/outcome)]">
           <edge to="{$place}" verdict="{@verdict}" slow="{../@instruction = 'iretq'}">
             <xsl:value-of select="concat($place, @verdict)"/>
           </edge>
@@ -104,7 +105,9 @@
   <xsl:template name="drawing">
     <xsl:variable name="exits" select="exit[route][not(@returns = 'kernel')]"/>
     <xsl:variable name="all">
-      <xsl:apply-templates select="entry" mode="lane"><xsl:with-param name="exits" select="$exits"/></xsl:apply-templates>
+      <xsl:apply-templates select="entry[not(@from = 'kernel')]" mode="lane">
+        <xsl:with-param name="exits" select="$exits"/>
+      </xsl:apply-templates>
     </xsl:variable>
     <xsl:variable name="lanes" select="set:distinct(exsl:node-set($all)/lane[edge or @verdict != 'not-applicable'])"/>
     <!-- A lane is as high as an exit, and grows by a line for each test after the second. -->

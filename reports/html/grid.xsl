@@ -54,8 +54,9 @@
           </xsl:for-each>
         </table>
       </div>
-      <xsl:call-template name="legend"/>
     </xsl:if>
+    <xsl:call-template name="entry-grid"/>
+    <xsl:if test="(entry | exit)/obligation"><xsl:call-template name="legend"/></xsl:if>
   </xsl:template>
 
   <xsl:template name="legend">

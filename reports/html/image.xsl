@@ -41,14 +41,17 @@
   </xsl:template>
 
   <xsl:template name="doubts">
-    <xsl:variable name="open" select=". | entry | exit"/>
+    <!-- An interrupt need not return, and only one that was followed to its end has an obligation proved. -->
+    <xsl:variable name="open" select=". | exit |
+        entry[not((@via = 'interrupt' or @from = 'kernel') and obligation/@verdict = 'proved')]"/>
     <xsl:variable name="reasons" select="$open[@verdict = 'unknown' or @verdict = 'refuted']/reason"/>
     <xsl:for-each select="set:distinct($reasons)">
+      <xsl:variable name="affected" select="$reasons[. = current()]/.."/>
       <article class="unknown">
         <p><span class="verdict unknown">unknown</span><xsl:text> </xsl:text><xsl:value-of select="."/></p>
         <xsl:call-template name="names">
           <xsl:with-param name="title">Entries and exits affected</xsl:with-param>
-          <xsl:with-param name="names" select="$reasons[. = current()]/../@*[name() = 'name' or name() = 'location']"/>
+          <xsl:with-param name="names" select="$affected[self::entry] | $affected/@location"/>
         </xsl:call-template>
       </article>
     </xsl:for-each>
@@ -103,7 +106,7 @@
     <h3>What was covered</h3>
     <xsl:call-template name="names">
       <xsl:with-param name="title">Entry points</xsl:with-param>
-      <xsl:with-param name="names" select="entry/@name"/>
+      <xsl:with-param name="names" select="entry"/>
     </xsl:call-template>
     <xsl:call-template name="names">
       <xsl:with-param name="title">Features, each both ways</xsl:with-param>

@@ -6,6 +6,7 @@
   <xsl:import href="table.xsl"/>
   <xsl:import href="grid.xsl"/>
   <xsl:import href="counterexample.xsl"/>
+  <xsl:import href="entries.xsl"/>
   <xsl:import href="drawing.xsl"/>
   <xsl:import href="image.xsl"/>
   <xsl:import href="mutation.xsl"/>

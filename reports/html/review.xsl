@@ -77,6 +77,7 @@
       </div>
       <xsl:call-template name="legend"/>
     </xsl:if>
+    <xsl:call-template name="entry-tallies"/>
   </xsl:template>
 
   <xsl:template name="review-mark">
@@ -101,6 +102,13 @@
     <code><xsl:apply-templates select="." mode="place"/></code>
   </xsl:template>
 
+  <xsl:template match="change[@entry] | shared[@entry]" mode="label">
+    <b>entry</b>
+    <xsl:text> </xsl:text>
+    <code><xsl:value-of select="@entry"/><xsl:apply-templates select="@from" mode="name"/></code>
+    <xsl:if test="from[2]"> and <xsl:value-of select="count(from) - 1"/> more</xsl:if>
+  </xsl:template>
+
   <xsl:template match="change | shared">
     <article class="{@new}">
       <h4>
@@ -114,14 +122,14 @@
       <xsl:apply-templates select="reason | counterexample"/>
       <xsl:call-template name="names">
         <xsl:with-param name="title">Entries affected</xsl:with-param>
-        <xsl:with-param name="names" select="from/@name"/>
+        <xsl:with-param name="names" select="from"/>
       </xsl:call-template>
     </article>
   </xsl:template>
 
   <xsl:template name="review-differences">
     <xsl:variable name="rows" select="change[@effect != 'worse'][not(counterexample)] | shared[not(counterexample)] |
-        caveat-change | entry-pair[@change != 'kept' or reason] |
+        caveat-change | unchecked-gate | new-sites | entry-pair[@change != 'kept' or reason] |
         exit-pair[@change != 'kept' or @effect != 'none' or reason or old/@instruction != new/@instruction]"/>
     <xsl:if test="$rows">
       <h3>Differences and doubts</h3>
@@ -145,7 +153,7 @@
   </xsl:template>
 
   <xsl:template match="entry-pair" mode="difference">
-    <td>entry</td>
+    <td>entry<xsl:apply-templates select="@from" mode="name"/></td>
     <td><code><xsl:value-of select="@old"/></code></td>
     <td><code><xsl:value-of select="@new"/></code><xsl:apply-templates select="reason"/></td>
   </xsl:template>
@@ -163,12 +171,33 @@
 
   <xsl:template match="caveat-change" mode="difference">
     <td><xsl:value-of select="name(*)"/></td>
-    <xsl:if test="@change = 'added'"><td/></xsl:if>
+    <xsl:if test="@change = 'added'"><td><xsl:value-of select="@old"/></td></xsl:if>
     <td>
       <code><xsl:value-of select="*/@id"/></code>
       <xsl:value-of select="concat(' (', */@source, '): ', *)"/>
     </td>
-    <xsl:if test="@change != 'added'"><td/></xsl:if>
+    <xsl:if test="@change != 'added'"><td><xsl:value-of select="@new"/></td></xsl:if>
+  </xsl:template>
+
+  <xsl:template match="unchecked-gate" mode="difference">
+    <td>gate</td>
+    <td>
+      <code><xsl:apply-templates select="." mode="name"/></code>
+      <xsl:if test="@vectors">, vector <xsl:value-of select="@vectors"/></xsl:if>
+    </td>
+    <td>no longer checked<xsl:apply-templates select="reason"/></td>
+  </xsl:template>
+
+  <xsl:template match="new-sites" mode="difference">
+    <td>assumption</td>
+    <td/>
+    <td>
+      <code><xsl:value-of select="@assumption"/></code> is assumed of more sites
+      <xsl:call-template name="names">
+        <xsl:with-param name="title">They are among these</xsl:with-param>
+        <xsl:with-param name="names" select="site/@location"/>
+      </xsl:call-template>
+    </td>
   </xsl:template>
 
   <xsl:template match="admitted | entry-admitted">

@@ -62,6 +62,10 @@ summary { cursor: pointer; color: var(--blue); padding: 3px 0; }
 .grid th { font-size: 12px; line-height: 1.25; vertical-align: bottom; }
 .grid th + th, .grid td + td { width: 66px; padding: 4px 3px; text-align: center; }
 .grid td { white-space: nowrap; }
+.entries td:first-child { white-space: normal; }
+.entries summary { padding: 0; }
+.tallies { margin-top: 10px; }
+.tallies .mark:not(:first-child) { margin-left: 12px; }
 .excuse { margin: 0; font-size: 12px; color: var(--faint); }
 .legend { font-size: 12px; text-align: right; }
 .legend .mark { width: 18px; line-height: 18px; margin-left: 10px; }

@@ -55,6 +55,8 @@ static xmlNode *add_suite(arena *pool, xmlNode *root, const GPtrArray *claims, c
     xmlNode *properties = add(suite, "properties", NULL);
     add_caveats(pool, properties, part, "assumption");
     add_caveats(pool, properties, part, "waiver");
+    add_caveats(pool, properties, part, "saves");
+    add_caveats(pool, properties, part, "proved-claim");
     return suite;
 }
 
