@@ -12,11 +12,11 @@ typedef struct {
 
 /* The lists end with NULL. */
 typedef struct {
-    const char *stack;            /* the boot CPU's, if the code finds its data by RSP; else NULL */
-    const image_boot_step *steps; /* in the order of the boot */
-    const char *const *settings;  /* truth values that the command line may change */
-    const char *const
-        *bystanders; /* functions that the steps call or that name the IDT, and that change no gate */
+    const char *stack;             /* the boot CPU's, if the code finds its data by RSP; else NULL */
+    const image_boot_step *steps;  /* in the order of the boot */
+    const char *const *settings;   /* truth values that the command line may change */
+    const char *const *bystanders; /* patterns of the functions that the steps call or that name the IDT, and
+                                      that change no gate */
 } image_boot;
 
 /* NULL unless the image's reader knows. */

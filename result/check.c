@@ -87,6 +87,8 @@ static int by_name(const void *left, const void *right)
 {
     const node *a = *(const node *const *)left, *b = *(const node *const *)right;
     const int order = g_strcmp0(node_get(a, "name"), node_get(b, "name"));
+    if (!order && node_has(a, "name", "interrupts"))
+        return g_strcmp0(a->text, b->text);
     return order ? order : g_strcmp0(node_get(b, "treatment"), node_get(a, "treatment"));
 }
 
@@ -100,7 +102,7 @@ static void merge_notes(node *report, const image_check *all, const char *name)
     }
     list_sort(notes, by_name);
     EACH(each, notes) {
-        if (each == notes.at || (*each)->text || by_name(each - 1, each) != 0)
+        if (each == notes.at || g_strcmp0(each[-1]->text, (*each)->text) != 0 || by_name(each - 1, each) != 0)
             node_attach(report, node_copy(*each));
     }
 }

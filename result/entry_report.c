@@ -150,6 +150,11 @@ static void take_notes(node *notes, const segment *seg)
         if (each->in_code)
             node_set(node_add(notes, "feature"), "name", each->name);
     }
+    EACH(each, seg->enablers)
+        node_set(node_add_text(notes, "inferred", "%s may enable them at %s, after the test for work",
+                               target_locate(seg->target, seg->pool, each->from),
+                               target_locate(seg->target, seg->pool, each->to)),
+                 "name", "interrupts");
     EACH(address, seg->entered)
         note_call(notes, seg, *address);
     EACH(call, seg->summaries)
@@ -170,7 +175,7 @@ const entry_report *entry_report_of(entry_result *result, bool in_full, GHashTab
         node_set_count(element, "vector", entry->gate->vector);
     node_worsen(element, entry_verdict(result));
     add_reasons(element, result->any_frame->target, &result->finished, G_MAXUINT);
-    if (entry_is_finished(result) && !result->exits.count)
+    if (entry_is_finished(result) && !result->exits.count && entry_verdict(result) != VERDICT_REFUTED)
         node_add_text(element, "reason", "no path from it reaches an exit");
     add_own_obligations(element, result, shown);
     EACH(owed, result->exits)

@@ -160,14 +160,15 @@ static bool asks_for(refinement *entered, uint64_t address, unsigned *reason)
     return *reason;
 }
 
-/* The body of a handler may do as it likes: its exit work comes after. */
+/* The body of an interrupt's handler may do as it likes: its exit work comes after. */
 static bool is_late(const segment *seg, const state *now, refinement *entered)
 {
     unsigned reason;
     const entered_call *calls = seg->explored.calls;
     if (seg->entry->from_kernel || seg->mode == SEGMENT_PROBE || !state_interrupts_off(now))
         return false;
-    const bool is_in_body = calls && !calls->caller && list_has(seg->target->exit_work, calls->target);
+    const bool is_in_body = calls && !calls->caller && !entry_is_call(seg->entry) &&
+                            list_has(seg->target->exit_work, calls->target);
     return !is_in_body || now->word[GHOST_UNSEEN_WORK]->ones != UINT64_MAX || asks_for(entered, 0, &reason);
 }
 

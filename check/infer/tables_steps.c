@@ -113,8 +113,9 @@ static void prepare(script *all, const image_boot *boot)
     if (named)
         all->options.stack = named->address + extent_of_object(kernel, named->address).size - STACK_MARGIN;
     for (const char *const *name = boot->bystanders; *name; name++) {
-        if ((named = image_symbol_named(kernel, *name)))
-            g_hash_table_add(all->options.skipped, GSIZE_TO_POINTER(named->address));
+        const symbol_list functions = target_symbols(all->found->target, *name);
+        EACH(each, functions)
+            g_hash_table_add(all->options.skipped, GSIZE_TO_POINTER((*each)->address));
     }
 }
 

@@ -60,7 +60,7 @@ const callee *callee_read(const segment *seg, uint64_t address)
     known->is_read = true;
     known->effects =
         callee_effects_of(worker->text, address, seg->target->is_large ? LARGE_IMAGE_BUDGET : CALLEE_BUDGET,
-                          worker->effects, worker->pool);
+                          worker->effects, worker->returning, worker->pool);
     known->effects.moves_gs &= !leaves_gs_to_callees(seg->target->rules);
     known->effects.disturbs_machine |= known->effects.loads_fixed_cr3 && stated->user_cr3;
     return known;

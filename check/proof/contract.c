@@ -29,14 +29,17 @@ static bool is_proved(const segment *seg, const call_rule *stated, const callee_
         return false;
     if (!seen->returns || stated->returns == CHOICE_NO)
         return !seen->returns;
-    const bool treats_interrupts = stated->interrupts == INTERRUPTS_OFF ? seen->interrupts == IF_OFF : !seen->enables_interrupts && seen->interrupts == IF_KEPT;
+    const bool treats_interrupts = stated->interrupts == INTERRUPTS_OFF
+                                       ? seen->interrupts == IF_OFF
+                                       : !seen->enables_interrupts && seen->interrupts == IF_KEPT;
     const bool may_raise_work = seen->stores && seg->work_flags && !seen->enables_interrupts;
-    return (!stated->interrupts || (treats_interrupts && !may_raise_work)) && !(stated->keeps & seen->written) &&
-           !(stated->keeps & KEEPS_FRAME && writes_words(seen));
+    return (!stated->interrupts || (treats_interrupts && !may_raise_work)) &&
+           !(stated->keeps & seen->written) && !(stated->keeps & KEEPS_FRAME && writes_words(seen));
 }
 
 /* `unread` is what the contract rests on. */
-static void assume_stays_off(segment *seg, const call_rule *stays_off, address_list unread, callee_effects *effects)
+static void assume_stays_off(segment *seg, const call_rule *stays_off, address_list unread,
+                             callee_effects *effects)
 {
     segment_rely_on(seg, &stays_off->head);
     EACH(site, unread)
@@ -49,16 +52,23 @@ contract contract_at(segment *seg, const state *now, const callee *called, uint6
 {
     const bool is_late = seg->plan.is_late && state_interrupts_off(now);
     contract found = {address ? called->effects : CALLEE_UNREAD, called->rule};
-    const interrupts_contract *read = is_late && address && found.effects.enables_interrupts ? interrupts_contract_of(seg->target->contracts, address) : NULL;
-    const bool may_hold = read ? read->is_read && !read->enables_at : address && !found.effects.enables_interrupts;
+    const interrupts_contract *read = is_late && address && found.effects.enables_interrupts
+                                          ? interrupts_contract_of(seg->target->contracts, address)
+                                          : NULL;
+    const bool may_hold =
+        read ? read->is_read && !read->enables_at : address && !found.effects.enables_interrupts;
     if (read && may_hold && !read->unread.count)
         keep_interrupts(&found.effects);
+    if (read && read->enables_at && now->word[GHOST_UNSEEN_WORK]->ones != UINT64_MAX)
+        list_add(seg->pool, &seg->enablers, {address, read->enables_at});
     if (read && read->by_itself && found.claimed.interrupts == INTERRUPTS_UNCHANGED)
         found.claimed.interrupts = 0;
     EACH(each, called->claims)
-        list_include(seg->pool, is_proved(seg, *each, &found.effects) ? &seg->claims : &seg->premises, &(*each)->head);
+        list_include(seg->pool, is_proved(seg, *each, &found.effects) ? &seg->claims : &seg->premises,
+                     &(*each)->head);
 
-    const call_rule *stays_off = is_late ? contract_claim_of_kind(seg->target->rules, "indirect", INTERRUPTS_STAY_OFF) : NULL;
+    const call_rule *stays_off =
+        is_late ? contract_claim_of_kind(seg->target->rules, "indirect", INTERRUPTS_STAY_OFF) : NULL;
     uint64_t site = seg->explored.at->address;
     if (stays_off && !address && seg->explored.calls)
         assume_stays_off(seg, stays_off, (address_list){&site, 1, 1}, &found.effects);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "check/segment/target.h"
+#include "exec/flow/scan.h"
 #include "exec/symbolic/executor.h"
 
 typedef enum {
@@ -141,6 +142,7 @@ struct segment {
     address_list handlers; /* those that are not entry code */
     heading_list premises; /* the profile's sections that made a difference */
     heading_list claims;   /* and those that were proved of some callee */
+    jump_list enablers;    /* from a late callee to the instruction in it that may enable interrupts */
     address_list unread;   /* the sites inside late callees that are taken to leave interrupts off */
 };
 

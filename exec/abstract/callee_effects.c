@@ -2,13 +2,14 @@
 
 #include "exec/abstract/fixpoint.h"
 #include "exec/abstract/jump_table.h"
+#include "exec/abstract/no_return.h"
 
 enum { DEPTH_LIMIT = 100, WRAPPER_SIZE = 48 };
 
 /* One question, over all the functions that it leads to. */
 typedef struct {
     code *text;
-    GHashTable *known;
+    GHashTable *known, *returning;
     arena *pool;
     unsigned budget, read;
     unsigned cuts; /* how often a callee was left unread for the budget's or a recursion's sake */
@@ -238,7 +239,8 @@ static callee_effects analyse(inquiry *asked, uint64_t start)
     if (asked->read > asked->budget || asked->running.count == DEPTH_LIMIT ||
         list_has(asked->running, start)) {
         asked->cuts++;
-        return CALLEE_UNREAD;
+        return never_returns(code_image(asked->text), start, asked->returning) ? (callee_effects){0}
+                                                                               : CALLEE_UNREAD;
     }
     const cfg *graph = code_cfg(asked->text, start, false);
     const unsigned cuts = asked->cuts;
@@ -254,7 +256,10 @@ static callee_effects analyse(inquiry *asked, uint64_t start)
     return found;
 }
 
-callee_effects callee_effects_of(code *text, uint64_t start, unsigned budget, GHashTable *known, arena *pool)
+callee_effects callee_effects_of(code *text, uint64_t start, unsigned budget, GHashTable *known,
+                                 GHashTable *returning, arena *pool)
 {
-    return analyse(&(inquiry){.text = text, .known = known, .pool = pool, .budget = budget}, start);
+    return analyse(
+        &(inquiry){.text = text, .known = known, .returning = returning, .pool = pool, .budget = budget},
+        start);
 }

@@ -4,5 +4,7 @@
 #include "exec/abstract/effects.h"
 #include "exec/flow/code.h"
 
-/* Begins no further callee once `budget` instructions have been read. `known` keeps results, in the arena. */
-callee_effects callee_effects_of(code *text, uint64_t start, unsigned budget, GHashTable *known, arena *pool);
+/* Begins no further callee once `budget` instructions have been read. `known` keeps results, in the arena,
+ * and `returning` those of never_returns. */
+callee_effects callee_effects_of(code *text, uint64_t start, unsigned budget, GHashTable *known,
+                                 GHashTable *returning, arena *pool);

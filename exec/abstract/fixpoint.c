@@ -8,6 +8,12 @@ fixpoint fixpoint_new(arena *pool, const image *kernel, const cfg *graph)
                      .graph = graph,
                      .before = ARENA_NEW(pool, abstract_state *, graph->count),
                      .is_stale = ARENA_NEW(pool, bool, graph->count)};
+    work.edges = ARENA_NEW(pool, unsigned, graph->count);
+    work.edges[0] = 1;
+    for (unsigned i = 0; i < graph->count; i++) {
+        for (unsigned j = 0; j < graph->order[i]->successor_count; j++)
+            work.edges[graph->order[i]->successors[j]->position]++;
+    }
     work.run.now = abstract_entry(&work.run.domain);
     work.run.return_address = abstract_load(work.run.now, work.run.now->cpu[FIELD_RSP]);
     return work;
@@ -16,6 +22,10 @@ fixpoint fixpoint_new(arena *pool, const image *kernel, const cfg *graph)
 void fixpoint_send(fixpoint *work, const vertex *to)
 {
     abstract_state **known = &work->before[to->position];
+    /* What comes by the only edge covers what came before, and a join would only lose how its words relate.
+     */
+    if (work->edges[to->position] == 1)
+        *known = NULL;
     if (*known && !abstract_join(&work->run.domain, *known, work->run.now))
         return;
     *known = *known ? *known : abstract_copy(&work->run.domain, work->run.now);

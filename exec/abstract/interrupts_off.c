@@ -178,6 +178,12 @@ static void branch(analysis *work, const vertex *at, const vertex *to, term when
         send(work, to);
 }
 
+static bool pops_lost_flags(const analysis *work, const vertex *at)
+{
+    return work->asked->depth > 1 && at->decoded && at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_POPFQ &&
+           !term_is_constant(work->flow.run.now->cpu[CPU_IF]);
+}
+
 static bool is_opaque(const vertex *at, const step_result *result)
 {
     const instruction *decoded = at->decoded;
@@ -217,6 +223,10 @@ static void transfer(analysis *work, const vertex *at)
             note_return(work);
     } else if (!at->decoded && !at->unsupported) {
         fork_site(work, at);
+    } else if (pops_lost_flags(work, at)) {
+        leave_unread(work, at);
+        run->now->cpu[CPU_IF] = term_like(run->now->cpu[CPU_IF], 0);
+        go_on(work, at, &result);
     } else if (!run->now->cpu[CPU_IF]->zeros) {
         work->asked->contract->enables_at = at->address;
         work->asked->contract->by_itself = work->asked->depth == 1;

@@ -1,6 +1,6 @@
 #include "exec/abstract/no_return.h"
 
-enum { MAY_RETURN = 1, NEVER_RETURNS };
+enum { MAY_RETURN = 1, NEVER_RETURNS, BEING_READ };
 
 /* A compiler puts nothing after a call only if it does not return. Any other call is taken to, unasked. */
 static bool ends_function(const image *kernel, const vertex *call)
@@ -73,18 +73,27 @@ static bool shows_return(const image *kernel, uint64_t start)
     return false;
 }
 
+static unsigned read_graph(const image *kernel, uint64_t start, GHashTable *known)
+{
+    g_autoptr(arena) pool = arena_new();
+    g_autoptr(code) text = code_new(kernel);
+    return returning_vertices(pool, kernel, code_cfg(text, start, true), known)[0] ? MAY_RETURN
+                                                                                   : NEVER_RETURNS;
+}
+
+/* A function that is being read is taken to return, and an answer that may rest on that is not kept. The key
+ * 0 counts how often that has happened. */
 bool never_returns(const image *kernel, uint64_t start, GHashTable *known)
 {
-    void *key = GSIZE_TO_POINTER(start);
-    if (!g_hash_table_contains(known, key) && shows_return(kernel, start))
-        g_hash_table_insert(known, key, GUINT_TO_POINTER(MAY_RETURN));
-    if (!g_hash_table_contains(known, key)) {
-        g_autoptr(arena) pool = arena_new();
-        g_autoptr(code) text = code_new(kernel);
-        const cfg *graph = code_cfg(text, start, true);
-        g_hash_table_insert(known, key, GUINT_TO_POINTER(MAY_RETURN)); /* for a recursive call */
-        if (!returning_vertices(pool, kernel, graph, known)[0])
-            g_hash_table_insert(known, key, GUINT_TO_POINTER(NEVER_RETURNS));
-    }
-    return g_hash_table_lookup(known, key) == GUINT_TO_POINTER(NEVER_RETURNS);
+    void *key = GSIZE_TO_POINTER(start), *guesses = g_hash_table_lookup(known, NULL);
+    unsigned found = start ? GPOINTER_TO_UINT(g_hash_table_lookup(known, key)) : MAY_RETURN;
+    if (found == BEING_READ)
+        g_hash_table_insert(known, NULL, GSIZE_TO_POINTER(GPOINTER_TO_SIZE(guesses) + 1));
+    if (found)
+        return found == NEVER_RETURNS;
+    g_hash_table_insert(known, key, GUINT_TO_POINTER(BEING_READ));
+    found = shows_return(kernel, start) ? MAY_RETURN : read_graph(kernel, start, known);
+    const bool is_sure = found == NEVER_RETURNS || guesses == g_hash_table_lookup(known, NULL);
+    g_hash_table_insert(known, key, GUINT_TO_POINTER(is_sure ? found : 0));
+    return found == NEVER_RETURNS;
 }

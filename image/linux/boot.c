@@ -15,5 +15,6 @@ static const image_boot_step STEPS[] = {
 const image_boot LINUX_BOOT = {
     .steps = STEPS,
     .settings = (const char *const[]){"__ia32_enabled", NULL},
-    .bystanders = (const char *const[]){"cea_set_pte", "set_memory_ro", NULL},
+    .bystanders = (const char *const[]){"cea_set_pte", "set_memory_ro", "__ubsan_handle_*", "__asan_*",
+                                        "__sanitizer_cov_*", "_printk", "printk", NULL},
 };
