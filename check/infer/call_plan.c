@@ -165,7 +165,7 @@ static bool is_late(const segment *seg, const state *now, refinement *entered)
 {
     unsigned reason;
     const entered_call *calls = seg->explored.calls;
-    if (seg->entry->from_kernel || seg->mode == SEGMENT_PROBE || !state_interrupts_off(now))
+    if ((seg->entry->from_kernel && !calls) || seg->mode == SEGMENT_PROBE || !state_interrupts_off(now))
         return false;
     const bool is_in_body = calls && !calls->caller && !entry_is_call(seg->entry) &&
                             list_has(seg->target->exit_work, calls->target);

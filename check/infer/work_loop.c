@@ -51,16 +51,27 @@ static uint64_t callee_of(const vertex *at)
     return is_call && !(at->site && at->site->retargeted) ? at->decoded->target : 0;
 }
 
-/* What follows such a call in the graph is another function's code. */
-static bool stops(const search *work, const vertex *at)
+/* The vertices that can run. After a call that does not return, a graph goes on into the next function. */
+static bool *live_vertices(const search *work, const cfg *graph)
 {
-    return callee_of(at) && never_returns(work->target->kernel, callee_of(at), work->worker->returning);
+    bool *is_live = g_new0(bool, graph->count);
+    is_live[0] = true;
+    for (unsigned i = 0; i < graph->count; i++) {
+        const vertex *at = graph->order[i];
+        const bool stops = is_live[i] && callee_of(at) &&
+                           never_returns(work->target->kernel, callee_of(at), work->worker->returning);
+        is_live[i] = is_live[i] && !stops;
+        for (unsigned j = 0; j < at->successor_count; j++)
+            is_live[at->successors[j]->position] |= is_live[i] && at->successors[j]->position > i;
+    }
+    return is_live;
 }
 
 /* Walks back from the returns, as far as the first call on each path that leads to a loop. */
 static bool ends_in_loop(search *work, const cfg *graph, unsigned reach)
 {
     g_autofree unsigned *left = g_new0(unsigned, graph->count);
+    g_autofree bool *is_live = live_vertices(work, graph);
     bool found = false;
     for (unsigned i = graph->count; i-- > 0;) {
         const vertex *at = graph->order[i];
@@ -68,8 +79,8 @@ static bool ends_in_loop(search *work, const cfg *graph, unsigned reach)
         left[i] = at->is_tail_call || (at->decoded && at->decoded->flow == FLOW_RETURN) ? reach : 0;
         for (unsigned j = 0; j < at->successor_count; j++)
             left[i] = MAX(left[i], left[at->successors[j]->position]);
-        left[i] = left[i] && stops(work, at) ? 0 : left[i];
-        if (!callee_of(at))
+        left[i] = is_live[i] ? left[i] : 0;
+        if (!callee_of(at) || !is_live[i])
             continue;
         const bool leads = leads_to_loop(work, callee_of(at), left[i] ? left[i] - 1 : 0);
         left[i] = leads || !left[i] ? 0 : left[i] - 1;
@@ -102,12 +113,13 @@ static void find_last_calls(search *work, uint64_t holder)
     list_add(target->pool, &target->exit_work, holder);
     const cfg *graph = code_cfg(work->worker->text, holder, true);
     g_autofree bool *is_last = g_new0(bool, graph->count);
+    g_autofree bool *is_live = live_vertices(work, graph);
     for (unsigned i = graph->count; i-- > 0;) {
         const vertex *at = graph->order[i];
         is_last[i] = at->is_tail_call || (at->decoded && at->decoded->flow == FLOW_RETURN);
         for (unsigned j = 0; j < at->successor_count; j++)
             is_last[i] |= is_last[at->successors[j]->position];
-        is_last[i] = is_last[i] && !stops(work, at);
+        is_last[i] = is_last[i] && is_live[i];
         if (is_last[i] && list_has(work->holders, callee_of(at))) {
             list_include(target->pool, &target->work_calls, at->address);
             find_last_calls(work, callee_of(at));

@@ -142,6 +142,26 @@ static const region *region_of(address_space *space, term base, bool in_image)
     return found;
 }
 
+void space_note_segment_base(address_space *space, term base)
+{
+    if (base->op == OP_VARIABLE)
+        list_include(space->pool, &space->segment_bases, base);
+    for (unsigned arm = 1; arm < 3 && base->op == OP_ITE; arm++)
+        space_note_segment_base(space, base->operand[arm]);
+}
+
+static bool holds_segment_base(const address_space *space, term base, unsigned depth)
+{
+    if (base->op == OP_VARIABLE || depth == 0)
+        return base->op == OP_VARIABLE &&
+               (base->tags & TAINT_MACHINE || list_has(space->segment_bases, base));
+    if (base->op == OP_ITE)
+        return holds_segment_base(space, base->operand[1], depth - 1) &&
+               holds_segment_base(space, base->operand[2], depth - 1);
+    return base->op == OP_ADD && (holds_segment_base(space, base->operand[0], depth - 1) ||
+                                  holds_segment_base(space, base->operand[1], depth - 1));
+}
+
 place place_of(address_space *space, term address)
 {
     if (term_is_constant(address))
@@ -154,8 +174,8 @@ place place_of(address_space *space, term address)
             base = other->original;
     }
     /* A segment base is added to the link address of a per-CPU variable, and still points elsewhere. */
-    const bool indexes_image = has_offset && taint_of(space->sources, address->operand[1]) &&
-                               !(base->tags & TAINT_MACHINE && base->op == OP_VARIABLE);
+    const bool indexes_image =
+        has_offset && taint_of(space->sources, address->operand[1]) && !holds_segment_base(space, base, 8);
     return (place){region_of(space, base, indexes_image), (int64_t)offset};
 }
 

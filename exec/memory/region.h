@@ -70,7 +70,8 @@ typedef struct {
     LIST(home) homes;
     LIST(renaming) renamings; /* in order */
     LIST(alias) aliases;
-    LIST(place) stable; /* words that neither callees nor interrupts change */
+    term_list segment_bases; /* variables that the code has loaded as its GS base */
+    LIST(place) stable;      /* words that neither callees nor interrupts change */
 } address_space;
 
 address_space *space_new(arena *pool, const image *kernel, term_store *store);
@@ -81,6 +82,7 @@ term_list space_roots(address_space *space, term value);
 /* True of an address in the image, and of a value of the kernel's that has been the base of an address. */
 bool space_is_pointer(address_space *space, term value);
 
+void space_note_segment_base(address_space *space, term base);
 place place_of(address_space *space, term address);
 term place_address(place at);
 place place_plus(place at, int64_t bytes);

@@ -129,6 +129,8 @@ static step_result run_step(executor *run, state *now, unsigned index)
                  arena_printf(run->space->pool, "more than %d stacks are in use", STACK_LIMIT));
     if (path_is_over(now))
         return result;
+    if (now->word[CPU_GS_BASE] != before[CPU_GS_BASE])
+        space_note_segment_base(run->space, now->word[CPU_GS_BASE]);
     if (decoded->flow == FLOW_BRANCH)
         result.taken = memory_compare_on_stack(now, result.taken);
     log_outcome(run, index, before, now, &result);

@@ -174,7 +174,8 @@ reason = An NMI must not schedule or enable interrupts, so it returns to user mo
 
 [waive double-fault]
 entries = asm_exc_double_fault
-obligations = no-irq-window no-pending-work user-cr3 buffers-cleared
+obligations = equivalence single-step no-kernel-fault round-trip no-leak no-irq-window no-pending-work user-cr3
+    buffers-cleared
 reason = The handler returns only to the kernel, to fake a #GP. A double fault in user mode is fatal.
 
 [waive exit-work-not-entered]
