@@ -134,6 +134,13 @@ interrupts = off-before
 reason = The gate turns interrupts off, and a handler that turns them on turns them off again before its exit work.
     The kernel asserts this under lockdep.
 
+[call exit-work-with-rseq]
+when = VERSION >= 619
+symbols = exit_to_user_mode_loop irqentry_exit irqentry_exit_to_user_mode
+enter = no
+interrupts = off
+reason = The exit work ends with interrupts off, which the kernel asserts under lockdep.
+
 [stable current-task]
 address = gs + current
 reason = A task finds itself there, on whichever CPU it runs.
