@@ -5,7 +5,7 @@
 #include "result/tree/node.h"
 
 typedef struct {
-    node *element;                       /* the <route> */
+    node *element;                            /* the <route> */
     node *obligations[EXIT_OBLIGATION_COUNT]; /* all NULL for a return to the kernel */
 } route_report;
 

@@ -15,7 +15,8 @@ static void add_switches(arena *pool, switch_list *found, const vertex *fork, Zy
 {
     for (unsigned i = 0; i < fork->successor_count; i++) {
         const patch_variant *variant = &fork->site->variants[i];
-        if (variant->condition_count != 1 || !variant->conditions->selector.is_feature || !variant->conditions->value || !variant_has(fork->successors[i], name))
+        if (variant->condition_count != 1 || !variant->conditions->selector.is_feature ||
+            !variant->conditions->value || !variant_has(fork->successors[i], name))
             continue;
         bool is_known = false;
         EACH(each, *found)

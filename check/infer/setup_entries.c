@@ -1,6 +1,6 @@
 /* The ways in: those that the profile names, those that the MSRs point at, or those asked for. */
-#include "check/infer/setup.h"
 #include "check/infer/entry_code.h"
+#include "check/infer/setup.h"
 
 #include <string.h>
 
@@ -25,7 +25,8 @@ static void add_entry(check_target *target, const char *name, uint64_t address, 
     if (has_entry(target->entries, address, stated.via))
         return;
     for (unsigned from_kernel = 0; from_kernel < 2; from_kernel++) {
-        const entry_point entry = {.name = name, .address = address, .rule = stated, .from_kernel = from_kernel};
+        const entry_point entry = {
+            .name = name, .address = address, .rule = stated, .from_kernel = from_kernel};
         if ((stated.from ? stated.from : FROM_USER) & (from_kernel ? FROM_KERNEL : FROM_USER))
             list_add(target->pool, &target->entries, entry);
     }
@@ -120,6 +121,6 @@ bool setup_choose_entries(check_target *target, check_worker *worker, msr_write_
             return false;
     }
     setup_add_gates(target);
-entry_code_survey(target, worker);
-return !target->options->entries || keep_only_asked(target, error);
+    entry_code_survey(target, worker);
+    return !target->options->entries || keep_only_asked(target, error);
 }

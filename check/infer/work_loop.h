@@ -3,6 +3,6 @@
 
 #include "check/segment/target.h"
 
-/* Fills in the target's `work_bits`, and for a large image its `exit_work`. In a small one, refinement finds those
- * callees by trial. */
+/* Fills in the target's `work_bits`, and for a large image its `exit_work`. In a small one, refinement finds
+ * those callees by trial. */
 void work_loops_find(check_target *target, check_worker *worker);

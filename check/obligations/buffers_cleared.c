@@ -48,7 +48,7 @@ static void at_exit(const violation_search *search)
 {
     state *now = search->at->snapshot;
     const check_target *target = search->seg->target;
-term asked = obligation_switch(search->seg, now, target->rules->machine.verw, target->verw_switches);
+    term asked = obligation_switch(search->seg, now, target->rules->machine.verw, target->verw_switches);
     term wrong = term_and(search->at->path, term_is(now->word[GHOST_CLEARED], 0));
     wrong = term_and(wrong, asked);
     if (!term_is_false(wrong))

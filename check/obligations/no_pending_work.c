@@ -1,7 +1,7 @@
 /* no-pending-work: the last test of the work flags finds none, and interrupts stay off from then on. */
+#include "check/obligations/no_pending_work.h"
 #include "check/obligations/violation.h"
 #include "exec/memory/memory.h"
-#include "check/obligations/no_pending_work.h"
 #include "smt/term/model.h"
 #include "smt/term/rewrite.h"
 
@@ -36,8 +36,9 @@ static void see_work_flags(segment *seg, state *now, const event *access)
             *unseen = term_binary(OP_OR, *unseen, bits_stored(seg, access));
         return;
     }
-    if (access->kind == EVENT_LOAD && state_interrupts_off(now) && term_only_variable(access->value[1])) list_include(seg->pool, &seg->work_words, term_only_variable(access->value[1]));
-const unsigned skip = (unsigned)low, width = MIN(access->value[1]->width, 64 - skip);
+    if (access->kind == EVENT_LOAD && state_interrupts_off(now) && term_only_variable(access->value[1]))
+        list_include(seg->pool, &seg->work_words, term_only_variable(access->value[1]));
+    const unsigned skip = (unsigned)low, width = MIN(access->value[1]->width, 64 - skip);
     term unseen = now->word[GHOST_UNSEEN_WORK], part = term_extract(access->value[1], 0, width);
     part = term_binary(access->kind == EVENT_LOAD ? OP_AND : OP_OR, part, term_extract(unseen, skip, width));
     if (skip)
@@ -86,7 +87,8 @@ uint64_t work_bits_acted_on(segment *seg)
     if (!seg->work_words.count || place_of(seg->space, seg->work_flags).offset % 8)
         return 0;
     SEGMENT_EACH(each, seg) {
-        const bool is_branch = each->in_loop && each->kind == EVENT_STEP && each->at->decoded->flow == FLOW_BRANCH;
+        const bool is_branch =
+            each->in_loop && each->kind == EVENT_STEP && each->at->decoded->flow == FLOW_BRANCH;
         term variable = is_branch && each->value[0] ? term_only_variable(each->value[0]) : NULL;
         bits |= variable && is_work_word(seg, variable) ? bits_tested(each->value[0], variable) : 0;
     }

@@ -21,7 +21,8 @@ const callee *callee_read(const segment *seg, uint64_t address);
 bool callee_rule_assumes(const call_rule *stated);
 /* Why no summary would be true of it, or NULL. */
 const char *callee_defies_summary(const segment *seg, const state *now, const callee *called);
-/* The target of the current call as far as the file can tell: the kernel repoints a static call as it runs. */
+/* The target of the current call as far as the file can tell: the kernel repoints a static call as it runs.
+ */
 uint64_t callee_fixed_target(const segment *seg, const call_site *call);
 /* True while an entered callee runs that is not entry code. */
 bool callee_is_inside_handler(const segment *seg);

@@ -66,7 +66,9 @@ const cut_point *cut_point_prove(arena *pool, const entry_result *pioneer, uint6
         return NULL;
     cut_point *cut = ARENA_NEW(pool, cut_point, 1);
     cut->layout = whole->layout;
-    cut->start = (entry_point){.name = target_locate(whole->target, pool, address), .address = address, .rule = {.via = VIA_RESUME, .result = CHOICE_NO},
+    cut->start = (entry_point){.name = target_locate(whole->target, pool, address),
+                               .address = address,
+                               .rule = {.via = VIA_RESUME, .result = CHOICE_NO},
                                .cut_layout = &cut->layout};
     entry_result *onward = entry_prove(whole->target, whole->worker, &cut->start, (advisor){0});
     cut->onward = arena_adopt(pool, onward, (GDestroyNotify)entry_result_free);

@@ -215,7 +215,9 @@ static bool find_on_the_way_in(segment *seg, const obligation_definition *define
     term any = segment_truth(seg, false);
     SEGMENT_EACH(each, seg) {
         void (*find)(const violation_search *) = event_is_note(each, NOTE_HANDOVER) ? defined->at_handover
-            : event_ends(each, END_EXIT) && seg->entry->from_kernel ? defined->at_return : NULL;
+                                                 : event_ends(each, END_EXIT) && seg->entry->from_kernel
+                                                     ? defined->at_return
+                                                     : NULL;
         if (find) {
             find(&(violation_search){seg, each, NULL, found});
             any = term_or(any, each->path);
@@ -229,11 +231,13 @@ static void discharge_own(entry_result *result, obligation which)
     segment *seg = result->any_frame;
     goal *claim = &result->own[which - EXIT_OBLIGATION_COUNT];
     violation_list found = {0}, owed = {0};
-    if (seg->entry->rule.via == VIA_RESUME || (!find_on_the_way_in(seg, DEFINITIONS[which], &found) && entry_is_finished(result))) {
+    if (seg->entry->rule.via == VIA_RESUME ||
+        (!find_on_the_way_in(seg, DEFINITIONS[which], &found) && entry_is_finished(result))) {
         claim->status = GOAL_INAPPLICABLE;
         return;
     }
-    term paths = waivers_apply(claim, &(violation_search){seg, .found = &owed}, seg->entry->address, segment_truth(seg, true), which);
+    term paths = waivers_apply(claim, &(violation_search){seg, .found = &owed}, seg->entry->address,
+                               segment_truth(seg, true), which);
     EACH(each, found) {
         each->when = term_and(each->when, paths);
         list_add(seg->pool, &owed, *each);
@@ -264,11 +268,15 @@ static void take_over(entry_result *result, segment *seg)
         result->error = g_steal_pointer(&seg->error);
     EACH(head, seg->premises)
         list_include(result->pool, &result->premises, *head);
-    EACH(head, seg->claims) list_include(result->pool, &result->claims, *head);
-EACH(site, seg->unread) list_include(result->pool, &result->unread, *site);
-if (seg->mode != SEGMENT_ANY_FRAME || result->error) return;
-const address_list alike = seg->entry->family ? seg->entry->family->code : (address_list){0};
-EACH(address, alike) g_hash_table_add(result->explored, GSIZE_TO_POINTER(*address));
+    EACH(head, seg->claims)
+        list_include(result->pool, &result->claims, *head);
+    EACH(site, seg->unread)
+        list_include(result->pool, &result->unread, *site);
+    if (seg->mode != SEGMENT_ANY_FRAME || result->error)
+        return;
+    const address_list alike = seg->entry->family ? seg->entry->family->code : (address_list){0};
+    EACH(address, alike)
+        g_hash_table_add(result->explored, GSIZE_TO_POINTER(*address));
     if (!seg->entry->from_kernel)
         footprint_add(result->pool, &result->words, seg);
     EACH(call, seg->summaries)
@@ -291,8 +299,9 @@ entry_result *entry_prove(const check_target *target, check_worker *worker, cons
     result->exploring = g_get_monotonic_time() - start;
     if (!result->any_frame->error) {
         discharge_finished(result);
-        for (obligation each = EXIT_OBLIGATION_COUNT; each < OBLIGATION_COUNT; each++) discharge_own(result, each);
-discharge_exits(result);
+        for (obligation each = EXIT_OBLIGATION_COUNT; each < OBLIGATION_COUNT; each++)
+            discharge_own(result, each);
+        discharge_exits(result);
     }
     take_over(result, result->any_frame);
     if (result->untouched)

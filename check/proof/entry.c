@@ -73,8 +73,8 @@ verdict entry_verdict(const entry_result *result)
     EACH(owed, result->exits)
         worst = verdict_worst(worst, entry_exit_verdict(result, owed));
     for (obligation each = EXIT_OBLIGATION_COUNT; each < OBLIGATION_COUNT; each++)
-worst = verdict_overall(verdict_worst(worst, entry_own_verdict(result, each)));
-if (result->exits.count || worst != VERDICT_PROVED)
+        worst = verdict_overall(verdict_worst(worst, entry_own_verdict(result, each)));
+    if (result->exits.count || worst != VERDICT_PROVED)
         return worst;
     const bool may_not_return = result->entry->rule.via == VIA_INTERRUPT || result->entry->from_kernel;
     return may_not_return ? VERDICT_NOT_APPLICABLE : VERDICT_UNKNOWN;

@@ -20,14 +20,14 @@ typedef struct entry_result {
     GError *error;
     goal finished; /* every path that can be taken was followed to its end, and belies no premise */
     goal own[OBLIGATION_COUNT - EXIT_OBLIGATION_COUNT]; /* the obligations of the entry */
-LIST(exit_goals) exits;
+    LIST(exit_goals) exits;
     const struct entry_result *onward; /* the proof from the cut point that some paths end at; or NULL */
     epilogue_list epilogues;
     GHashTable *explored; /* addresses */
     jump_list summarised; /* the direct calls that were not entered */
     footprint words;
     heading_list premises, claims;
-address_list unread; /* as in its segments */
+    address_list unread;            /* as in its segments */
     segment *any_frame, *untouched; /* until they are dropped; the second only for a system call */
     gint64 exploring, deciding;     /* microseconds */
 } entry_result;

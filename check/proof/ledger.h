@@ -35,7 +35,7 @@ typedef struct {
     side_entry_list side_entries;
     LIST(broken_trust) broken;
     heading_list premises, claims; /* a claim that is a premise too was proved of only some callees */
-address_list unread; /* the sites that are taken to leave interrupts off */
+    address_list unread;           /* the sites that are taken to leave interrupts off */
 } ledger;
 
 /* The target owns it. */

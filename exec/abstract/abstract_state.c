@@ -51,8 +51,8 @@ bool abstract_is_at_most_entry_if(const abstract_domain *domain, term enabled)
     return enabled == domain->entry[CPU_IF] || enabled == domain->lowered || enabled->zeros;
 }
 
-/* A word changes only a few times: to a variable, and then to one of which less is known. Of its bits only IF's is
- * kept, for flags that were saved with interrupts off. */
+/* A word changes only a few times: to a variable, and then to one of which less is known. Of its bits only
+ * IF's is kept, for flags that were saved with interrupts off. */
 static bool join_word(const abstract_domain *domain, abstract_word *into, term other)
 {
     if (into->value == other)

@@ -1,7 +1,8 @@
-/* The contract "called with interrupts off, it does not enable them", read from a function and all that it calls.
+/* The contract "called with interrupts off, it does not enable them", read from a function and all that it
+ * calls.
  *
- * A branch on flags that were saved with interrupts off goes one way only, also where the flags pass as an argument
- * or a result. Paths that never return do not count. */
+ * A branch on flags that were saved with interrupts off goes one way only, also where the flags pass as an
+ * argument or a result. Paths that never return do not count. */
 #pragma once
 
 #include "exec/flow/code.h"
@@ -10,8 +11,8 @@ typedef struct {
     bool is_read;        /* false if there was too much code, and then the rest means nothing */
     uint64_t enables_at; /* an instruction that may enable them; or 0 */
     bool by_itself;      /* that is in the function's own code */
-    /* The contract holds only if these keep it too: indirect calls and jumps, and deep in its callees the tests of
-     * saved flags whose origin is lost. */
+    /* The contract holds only if these keep it too: indirect calls and jumps, and deep in its callees the
+     * tests of saved flags whose origin is lost. */
     address_list unread;
 } interrupts_contract;
 

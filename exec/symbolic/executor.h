@@ -33,8 +33,8 @@ typedef enum {
     END_TRAP,       /* at UD2 or INT3: the premise is `no-exceptions` */
     END_NO_RETURN,  /* in a callee that has no way back, or of which the profile says so */
     END_WAIVED,     /* at a label, or on a machine, that a waiver names */
-END_EXCLUDED, /* a standing premise says that the event does not come there */
-END_AT_HANDLER, /* in a segment that goes no further */
+    END_EXCLUDED,   /* a standing premise says that the event does not come there */
+    END_AT_HANDLER, /* in a segment that goes no further */
     END_EDITED,     /* a callee edits the frame, and the segment speaks only of frames that none does */
 } end_reason;
 

@@ -8,7 +8,8 @@ typedef enum {
     KEY_TEXT,
     KEY_WORDS,
     KEY_CHOICE,
-    KEY_REGISTERS, KEY_FIELDS,
+    KEY_REGISTERS,
+    KEY_FIELDS,
     KEY_KEPT,
     KEY_OBLIGATIONS
 } key_type;

@@ -27,8 +27,10 @@ static const struct {
                              "With page-table isolation on, the exit loads the user's page tables."},
     [OBLIGATION_BUFFERS_CLEARED] =
         {"buffers-cleared", "Where the kernel asks for it, VERW runs after the last access to kernel data."},
-[OBLIGATION_ENTRY_STATE] = {"entry-state", "The handler gets the kernel's GS base, CR3, stack and flags, and a return to the kernel gives back what it found."},
-[OBLIGATION_ENTRY_FRAME] = {"entry-frame", "The handler's frame holds the interrupted registers, each in its slot."},
+    [OBLIGATION_ENTRY_STATE] = {"entry-state", "The handler gets the kernel's GS base, CR3, stack and flags, "
+                                               "and a return to the kernel gives back what it found."},
+    [OBLIGATION_ENTRY_FRAME] = {"entry-frame",
+                                "The handler's frame holds the interrupted registers, each in its slot."},
 };
 
 const char *obligation_id(obligation which)

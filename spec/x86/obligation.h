@@ -16,8 +16,9 @@ typedef enum {
     OBLIGATION_USER_CR3,
     OBLIGATION_BUFFERS_CLEARED,
     OBLIGATION_ENTRY_STATE,
-OBLIGATION_ENTRY_FRAME,
-OBLIGATION_COUNT } obligation;
+    OBLIGATION_ENTRY_FRAME,
+    OBLIGATION_COUNT
+} obligation;
 
 /* The first are owed at each exit, the rest by each entry. */
 #define EXIT_OBLIGATION_COUNT OBLIGATION_ENTRY_STATE
