@@ -74,11 +74,34 @@ expect_valid() {
     fail "the report is not valid: $(head -n 5 "$WORK/invalid")"
 }
 
-# stock_kernel 6.1|6.12|6.12-cloud|...: prints the path of Debian's current vmlinuz, fetching it once.
+# stock_kernel 5.10|6.1|6.12|newest[-cloud|-rt]: prints the path of Debian's current vmlinuz, fetching it once.
 stock_kernel() {
-  local package=linux-image-$1-amd64 folder
-  folder=$("$ROOT/scripts/fetch-package" "${package/image-6.1-/image-}") || fail "cannot fetch $package"
+  local flavour=${1#"${1%%-*}"} folder
+  local package=("linux-image$flavour-amd64")
+  case ${1%%-*} in
+  5.10) package+=(bullseye) ;;
+  6.1) ;;
+  newest) package+=(trixie-backports) ;;
+  *) package=("linux-image-$1-amd64") ;;
+  esac
+  folder=$("$ROOT/scripts/fetch-package" "${package[@]}") || fail "cannot fetch ${package[*]}"
   echo "$folder"/boot/vmlinuz-*
+}
+
+# xen_files 4.14|4.17|4.20 [-dbg]: prints the folder in which that package of Debian's Xen is unpacked.
+xen_files() {
+  local -A suites=([4.14]=bullseye [4.17]='' [4.20]=trixie)
+  "$ROOT/scripts/fetch-package" "xen-hypervisor-$1-amd64${2:-}" ${suites[$1]:+"${suites[$1]}"} ||
+    fail "cannot fetch Xen $1"
+}
+
+# stock_xen 4.14|4.17|4.20: prints the path of Debian's xen-syms. That of 4.14 is compressed.
+stock_xen() {
+  if [[ $1 == 4.14 ]]; then
+    echo "$(xen_files "$1")"/usr/lib/debug/xen-syms-*[0-9].gz
+  else
+    echo "$(xen_files "$1" -dbg)"/usr/lib/debug/boot/xen-syms-*-amd64
+  fi
 }
 
 # build_kernel OUTPUT SOURCE_OR_FLAG...: links a small kernel from assembly and C.
