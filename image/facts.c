@@ -16,17 +16,15 @@ const uint8_t *image_elf(const image *kernel, size_t *size)
     return g_bytes_get_data(kernel->file, size);
 }
 
-void image_assume(image *kernel, const char *id, const char *text)
+void image_assume(image *kernel, const premise *taken)
 {
-    if (g_ptr_array_find_with_equal_func(kernel->assumptions, id, g_str_equal, NULL))
-        return;
-    g_ptr_array_add(kernel->assumptions, (void *)id);
-    g_ptr_array_add(kernel->assumptions, (void *)text);
+    if (!g_ptr_array_find(kernel->assumptions, taken, NULL))
+        g_ptr_array_add(kernel->assumptions, (void *)taken);
 }
 
-const char *const *image_assumptions(const image *kernel)
+const premise *const *image_assumptions(const image *kernel)
 {
-    return (const char *const *)kernel->assumptions->pdata;
+    return (const premise *const *)kernel->assumptions->pdata;
 }
 
 const image_boot *image_boot_of(const image *kernel)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/premise.h"
 
 #include <stdint.h>
 
@@ -19,8 +20,8 @@ const char *image_family(const image *kernel);
 const char *image_version(const image *kernel); /* such as "6.1.0-59-amd64", or NULL */
 /* The unpacked ELF file, into which image_bytes points. */
 const uint8_t *image_elf(const image *kernel, size_t *size);
-/* What reading this image took for granted, as pairs of id and text; NULL-terminated. */
-const char *const *image_assumptions(const image *kernel);
+/* What reading this image took for granted; NULL-terminated. */
+const premise *const *image_assumptions(const image *kernel);
 
 typedef struct {
     const char *name;

@@ -29,7 +29,7 @@ struct image {
     GArray *warnings; /* addresses of the traps that resume */
 };
 
-void image_assume(image *kernel, const char *id, const char *text);
+void image_assume(image *kernel, const premise *taken);
 
 /* Tables in an image are little-endian, like the host, and need not be aligned. */
 static inline uint64_t load_unsigned(const uint8_t *bytes, size_t size)

@@ -165,7 +165,7 @@ static void record_premises(const proof *work, node *element)
         if (rules->clobbers & FIELD_BIT(each))
             node_set(node_add(element, "clobber"), "name", field_name(each));
     }
-    standing_record(element, &rules->facts);
+    standing_record(element, &rules->facts, true);
     for (unsigned i = 0; i < rules->assumptions->len; i++) {
         const clause *each = rules->assumptions->pdata[i];
         node *assumption =

@@ -1,38 +1,9 @@
 #include "result/assumptions.h"
 
 #include "check/proof/contract.h"
+#include "exec/flow/scan.h"
 #include "result/standing.h"
 #include "spec/text/profile_text.h"
-
-/* Those of the executor. The model's own are in spec/. */
-static const char *const STANDING[] = {
-    "msrs",
-    "STAR, FMASK and the entry points are as listed; in unexplored code, a write of them whose value is not "
-    "constant changes nothing",
-    "callees",
-    "a summarised callee may rewrite the frame, the caller-saved registers, the arithmetic flags, IF and "
-    "other memory; it keeps the callee-saved registers, GS, CR3, the other system flags and its caller's "
-    "stack, or puts another task's in their place",
-    "regions",
-    "memory that is reached through unrelated pointers does not overlap, unless the user can steer one of "
-    "them further than 16 MiB; no stack wraps around, and a kernel that is linked in the upper half has its "
-    "stacks and data there",
-    "kernel-state",
-    "each entry finds the kernel's own values in the other GS base and in the memory that it reads, such as "
-    "its stack pointer",
-    "fixed-code",
-    "code and read-only data change only as the image's patch tables say",
-    "no-exceptions",
-    "the explored instructions raise no exception, and one that is there to trap (UD2, INT3) does not go on "
-    "to an exit",
-    "one-cpu",
-    "while interrupts are off, nothing else writes the memory that the path uses",
-    "direct-jumps",
-    "code that was not explored enters the explored paths only by direct jumps and calls that a sweep from "
-    "the symbols "
-    "finds, and before an exit's decision only in a state that the entry's own code could have there",
-    NULL,
-};
 
 static node *add(node *report, const char *element, const char *id, const char *source, const char *text)
 {
@@ -42,10 +13,27 @@ static node *add(node *report, const char *element, const char *id, const char *
     return added;
 }
 
-static void add_pairs(node *report, const char *const *pairs, const char *source)
+static void assume(node *report, const char *source, premise taken)
 {
-    for (; pairs && *pairs; pairs += 2)
-        add(report, "assumption", pairs[0], source, pairs[1]);
+    premise_record(report, &taken, source);
+}
+
+static const char *scope_of(const check_target *target, const heading *head)
+{
+    static const char *const LIMITS[] = {"entries", "exits", "symbols"};
+    const char *kind = head->section->kind;
+    g_autoptr(GString) text = g_string_new(NULL);
+    EACH(setting, head->section->settings) {
+        for (size_t i = 0; i < G_N_ELEMENTS(LIMITS) && *head->section->argument; i++) {
+            if (ini_is(setting, LIMITS[i]))
+                g_string_append_printf(text, "%s%s", text->len ? ", at " : "", setting->value);
+        }
+    }
+    const bool is_call = g_str_equal(kind, "call");
+    if (!text->len)
+        g_string_append(text,
+                        is_call || g_str_equal(kind, "entry") ? head->section->argument : "every entry");
+    return arena_printf(target->pool, "%s%s", is_call ? "calls of " : "", text->str);
 }
 
 static node *add_section(node *report, const check_target *target, const heading *head)
@@ -59,6 +47,8 @@ static node *add_section(node *report, const check_target *target, const heading
     else if (*element == 'a')
         text = arena_printf(target->pool, "[%s] %s", head->section->kind, text);
     node *added = add(report, element, head->id, head->built_in ? "built-in" : "profile", text);
+    if (*element == 'a')
+        node_set(added, "scope", scope_of(target, head));
     if (head->reason)
         node_set(added, "reason", head->reason);
     return added;
@@ -95,7 +85,10 @@ static void add_switches(node *report, const check_target *target)
         is_yours |= g_strcmp0(line->file, target->options->profile_path) == 0;
     }
     if (text->len)
-        add(report, "assumption", "switches", is_yours ? "profile" : "built-in", text->str);
+        assume(report, is_yours ? "profile" : "built-in",
+               (premise){"switches", text->str, "the obligations that need a profile",
+                         "These say where the kernel keeps what those obligations speak of. Work bits, and "
+                         "features that select VERW or CLAC, are added as the code shows them."});
 }
 
 static void add_stated_machine(node *report, const check_target *target)
@@ -103,17 +96,23 @@ static void add_stated_machine(node *report, const check_target *target)
     const machine_rule *stated = &target->rules->machine;
     add_switches(report, target);
     if (!target->swaps_gs && target->entries.count)
-        add(report, "assumption", "no-swapgs", "standing",
-            "no entry begins with SWAPGS, so the kernel either does not use the GS base or keeps it from the "
-            "user");
+        assume(report, "standing",
+               (premise){"no-swapgs",
+                         "no entry begins with SWAPGS, so the kernel either does not use the GS base or "
+                         "keeps it from the "
+                         "user",
+                         "accesses through GS",
+                         "A kernel that swaps GS in no entry cannot have a base apart from the user's."});
     if (target->options->entries)
         add(report, "waiver", "other-entries", "profile", "every entry but those named by --entry");
     if (stated->exempt_32_bit == CHOICE_YES)
         add(report, "waiver", "exempt-32-bit", "profile", "user-cr3, for exits to 32-bit code");
     if (stated->second_gdt_when)
-        add(report, "assumption", "second-gdt", "profile",
-            arena_printf(target->pool, "an exit finds the second GDT loaded exactly when %s",
-                         stated->second_gdt_when->setting->value));
+        assume(report, "profile",
+               (premise){"second-gdt",
+                         arena_printf(target->pool, "an exit finds the second GDT loaded exactly when %s",
+                                      stated->second_gdt_when->setting->value),
+                         "every exit", "The profile says so."});
 }
 
 /* A user's section is printed even if it made no difference. */
@@ -136,6 +135,12 @@ static const char *places(const check_target *target, address_list addresses)
     return arena_printf(target->pool, "%s", text->str);
 }
 
+static void spell_out(node *added, const char *scope, const char *text)
+{
+    node_set_text(added, text);
+    node_set(added, "scope", scope);
+}
+
 /* The two kinds of callee that are not named are spelt out, with the places that the proof has met. */
 static void add_claim(node *report, const ledger *whole, const call_rule *stated)
 {
@@ -146,18 +151,17 @@ static void add_claim(node *report, const ledger *whole, const call_rule *stated
         add(report, "proved-claim", head->id, head->built_in ? "built-in" : "profile",
             profile_describe(target->pool, head));
     else if (is_assumed && stated->interrupts == INTERRUPTS_STAY_OFF)
-        node_set_text(
-            add_section(report, target, head),
-            arena_printf(
-                target->pool,
-                "a callee that runs with interrupts off after the test for work raises none, and these "
-                "indirect calls and restores of saved flags in such callees leave interrupts off: %s",
-                whole->unread.count ? places(target, whole->unread) : "none"));
+        spell_out(add_section(report, target, head), "callees that run with interrupts off on the way out",
+                  arena_printf(
+                      target->pool,
+                      "a callee that runs with interrupts off after the test for work raises none, and these "
+                      "indirect calls and restores of saved flags in such callees leave interrupts off: %s",
+                      whole->unread.count ? places(target, whole->unread) : "none"));
     else if (is_assumed &&
              stated == contract_claim_of_kind(target->rules, "exit-work", INTERRUPTS_OFF_BEFORE))
-        node_set_text(add_section(report, target, head),
-                      "the summarised callees of an interrupt's handler have left interrupts off when it "
-                      "calls its exit work");
+        spell_out(add_section(report, target, head), "interrupts and exceptions from user mode",
+                  "the summarised callees of an interrupt's handler have left interrupts off when it "
+                  "calls its exit work");
     else
         add_premise(report, whole, head);
 }
@@ -166,24 +170,47 @@ static void add_tables(node *report, const ledger *whole)
 {
     const check_target *target = whole->target;
     if (target->tables.doubt && !ledger_lacks_gates(whole) && !target->options->entries)
-        add(report, "assumption", "idt", "image",
-            arena_printf(target->pool, "the IDT has no gates but the entries that are listed, although %s",
-                         target->tables.doubt));
+        assume(report, "image",
+               (premise){"idt",
+                         arena_printf(target->pool,
+                                      "the IDT has no gates but the entries that are listed, although %s",
+                                      target->tables.doubt),
+                         "the list of entries", "The profile names the interrupts."});
     if (target->has_unused_vectors)
-        add(report, "assumption", "unused-vectors", "image",
-            "the kernel turns on none of #CP, #VC and #SX whose vector it treats as a reserved one");
+        assume(
+            report, "image",
+            (premise){"unused-vectors",
+                      "the kernel turns on none of #CP, #VC and #SX whose vector it treats as a reserved one",
+                      "the gates of vectors 21, 29 and 30",
+                      "A processor raises these only once a kernel has asked for them."});
     if (target->lacks_sti)
-        add(report, "assumption", "no-sti", "image",
-            "the image has no STI, so no interrupt arrives in kernel mode");
+        assume(report, "image",
+               (premise){"no-sti", "the image has no STI, so no interrupt arrives in kernel mode",
+                         "the gates of vectors from 32 on",
+                         "Without STI or a trap gate, only a POPF or IRETQ with IF set could enable them."});
+}
+
+static void note_found(void *found, uint64_t address G_GNUC_UNUSED)
+{
+    *(bool *)found = true;
+}
+
+/* Under FRED, nothing else returns to user mode. */
+static bool has_eretu(const image *kernel)
+{
+    bool found = false;
+    scan_bytes(kernel, "\xf3\x0f\x01\xca", note_found, &found);
+    return found;
 }
 
 void assumptions_record(node *report, const ledger *whole)
 {
     const check_target *target = whole->target;
     const profile *rules = target->rules;
-    standing_record(report, &target->facts);
-    add_pairs(report, STANDING, "standing");
-    add_pairs(report, image_assumptions(target->kernel), "image");
+    standing_record(report, &target->facts, has_eretu(target->kernel));
+    standing_record_for_code(report);
+    for (const premise *const *each = image_assumptions(target->kernel); *each; each++)
+        premise_record(report, *each, "image");
     add_stated_machine(report, target);
     add_tables(report, whole);
     EACH(each, rules->entries) {

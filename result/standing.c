@@ -1,23 +1,110 @@
 #include "result/standing.h"
 
-static void assume(node *parent, const char *id, const char *text)
+static const premise USER_CS = {"user-cs", "the frame's CS has RPL 3", "exits to user mode",
+                                "Whatever lets the user set its CS, such as a return from a signal or a "
+                                "debugger, must force that RPL, or IRETQ itself would hand over ring 0."};
+static const premise GDT_AGREES = {
+    "gdt-agrees", "the GDT holds flat segments where STAR and SYSENTER_CS imply them", "SYSRET and SYSEXIT",
+    "The processor manuals demand it of a kernel that uses them. It is proved where a profile says where the "
+    "GDT is."};
+static const premise CACHED_SS = {"cached-ss-usable", "on AMD, the cached SS that SYSRET keeps is usable",
+                                  "SYSRET on AMD",
+                                  "SYSCALL loads a usable SS, and only an interrupt makes it null. The task "
+                                  "switch must then reload it, and that is not explored."};
+static const premise NO_FRED = {
+    "no-fred", "FRED is off", "the whole proof",
+    "FRED's delivery and returns are not modelled, so the proof says nothing of a machine that uses them."};
+
+static const premise OF_RETURNS[] = {
+    {"data-selectors", "DS, ES, FS and GS are null or the user's, and null selectors count as equal",
+     "SYSRET and SYSEXIT",
+     "IRETQ would make a selector of ring 0 null. A 64-bit kernel needs none in these registers, and its "
+     "task switch loads the user's own."},
+    {"iret-faults-handled",
+     "a handler catches IRET's faults on an invalid frame, and those of loading the user's GS selector",
+     "exceptions that arrive in kernel mode on the user's GS base",
+     "These paths are not followed, so the proof says nothing of them."},
+    {"no-16-bit-stack", "an exit that is proved does not go to a 16-bit stack segment",
+     "no-leak, for the upper half of RSP",
+     "IRETQ then keeps a part of the kernel's RSP, which is not modelled. If the kernel lets users make such "
+     "segments, the proof says nothing of that part."},
+    {"no-nmi",
+     "an NMI, a machine check or a debug trap that interrupts entry or exit code gives back the state that "
+     "it found",
+     "the instructions of entry and exit code",
+     "Their handlers are written to that end. They are run from user mode and from ordinary kernel code, but "
+     "not from inside this code."},
+};
+
+static const premise OF_CODE[] = {
+    {"msrs",
+     "STAR, FMASK, the entry points, the IDT and CR4 are as listed; in unexplored code, a write of them "
+     "whose value is not constant changes nothing",
+     "the state that each entry begins in",
+     "They were read from the set-up code. What changes them later, to run a guest or to suspend, must put "
+     "them back before user code runs."},
+    {"callees",
+     "a summarised callee may rewrite the frame, the caller-saved registers, the arithmetic flags, IF and "
+     "other memory; it keeps the callee-saved registers, GS, CR3, the other system flags and its caller's "
+     "stack, or puts another task's in their place; in a frame of kernel mode it keeps SS and the ring",
+     "the calls that are not entered", "That is the C calling convention, and what a task switch keeps."},
+    {"regions",
+     "memory that is reached through unrelated pointers does not overlap, unless the user can steer one of "
+     "them further than 16 MiB; no stack wraps around, and a kernel that is linked in the upper half has its "
+     "stacks and data there",
+     "loads and stores", "Stacks, per-CPU areas, tasks and the image are allocated apart."},
+    {"kernel-state",
+     "each entry finds the kernel's own values in the other GS base and in the memory that it reads, such as "
+     "its stack pointer; without FSGSBASE, the user's GS base is in the lower half",
+     "the state that each entry begins in",
+     "Boot and the task switch set these up. The explored code is checked to leave them so."},
+    {"fixed-code", "code and read-only data change only as the image's patch tables say",
+     "the explored instructions",
+     "The proof is of the code as it boots. It says nothing of a path while a tracer, a probe or a live "
+     "patch is attached to it."},
+    {"no-exceptions",
+     "the explored instructions raise no exception, and one that is there to trap (UD2, INT3) does not go on "
+     "to an exit",
+     "the explored instructions",
+     "Page permissions are not modelled. Entry code touches only memory that is always mapped, and a fault "
+     "on user memory in C ends in that function's own error path."},
+    {"one-cpu", "while interrupts are off, nothing else writes the memory that the path uses",
+     "loads and stores",
+     "That memory is the CPU's or the task's own. Another CPU that sets a work flag also sends an interrupt, "
+     "which arrives after the exit."},
+    {"direct-jumps",
+     "code that was not explored enters the explored paths only by direct jumps and calls that a sweep from "
+     "the symbols finds, and before an exit's decision only in a state that the entry's own code could have "
+     "there",
+     "the code between the last call and each exit",
+     "Labels in exit code are no functions, so no pointer to one is called."},
+};
+
+node *premise_record(node *parent, const premise *taken, const char *source)
 {
-    node *element = node_add_text(parent, "assumption", "%s", text);
-    node_set(element, "id", id);
-    node_set(element, "source", "standing");
+    node *element = node_add_text(parent, "assumption", "%s", taken->text);
+    node_set(element, "id", taken->id);
+    node_set(element, "source", source);
+    node_set(element, "scope", taken->scope);
+    node_set(element, "reason", taken->reason);
+    return element;
 }
 
-void standing_record(node *parent, const machine_facts *facts)
+void standing_record(node *parent, const machine_facts *facts, bool may_use_fred)
 {
-    assume(parent, "user-cs", "the frame's CS has RPL 3");
+    premise_record(parent, &USER_CS, "standing");
     if (!facts->any_gdt && !facts->gdt_count)
-        assume(parent, "gdt-agrees", "the GDT holds flat segments where STAR and SYSENTER_CS imply them");
+        premise_record(parent, &GDT_AGREES, "standing");
     if (!facts->any_cached_ss)
-        assume(parent, "cached-ss-usable", "on AMD, the cached SS that SYSRET keeps is usable");
-    assume(parent, "data-selectors",
-           "DS, ES, FS and GS are null or the user's, and null selectors count as equal");
-    assume(parent, "iret-faults-handled", "a handler catches IRET's faults on an invalid frame");
-    assume(parent, "no-16-bit-stack", "the user's stack segment is not 16-bit");
-    assume(parent, "no-nmi", "no NMI or machine check disturbs the state");
-    assume(parent, "no-fred", "FRED is off");
+        premise_record(parent, &CACHED_SS, "standing");
+    for (size_t i = 0; i < G_N_ELEMENTS(OF_RETURNS); i++)
+        premise_record(parent, &OF_RETURNS[i], "standing");
+    if (may_use_fred)
+        premise_record(parent, &NO_FRED, "standing");
+}
+
+void standing_record_for_code(node *parent)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(OF_CODE); i++)
+        premise_record(parent, &OF_CODE[i], "standing");
 }

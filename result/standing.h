@@ -1,8 +1,13 @@
-/* What every proof about the return instructions takes for granted. */
+/* What every proof takes for granted. */
 #pragma once
 
+#include "base/premise.h"
 #include "result/tree/node.h"
 #include "spec/x86/machine.h"
 
-/* Adds an <assumption source="standing"> for each, but not for one that the facts lift or settle. */
-void standing_record(node *parent, const machine_facts *facts);
+/* Adds an <assumption>. */
+node *premise_record(node *parent, const premise *taken, const char *source);
+/* Those of the model of the return instructions, but not one that the facts lift or settle. */
+void standing_record(node *parent, const machine_facts *facts, bool may_use_fred);
+/* Those of running an image's code. */
+void standing_record_for_code(node *parent);

@@ -176,8 +176,10 @@ static bool relocate(image *kernel, GError **error)
                         entry.r_offset);
         memcpy(place, &entry.r_addend, sizeof entry.r_addend);
     }
-    image_assume(kernel, "link-address",
-                 "the kernel behaves where it is loaded as it does at its link address");
+    static const premise LINK_ADDRESS = {
+        "link-address", "the kernel behaves where it is loaded as it does at its link address", "all code",
+        "Its relocations only add the load address."};
+    image_assume(kernel, &LINK_ADDRESS);
     return true;
 }
 

@@ -160,23 +160,27 @@ static bool read_marked(image *kernel, GArray *edits, GError **error)
 static void state_assumptions(image *kernel)
 {
     static const struct {
-        const char *symbol, *id, *text;
+        const char *symbol;
+        premise taken;
     } assumptions[] = {
-        {"_stext", "no-live-patching",
-         "nothing but the kernel's own patch tables rewrites the code: no tracer, probe or live patch is on "
-         "the path"},
-        {"paravirt_set_cap", "native-paravirt",
-         "outside Xen PV, pv_ops keeps its initial functions, but for locks, remote TLB flushes, page-table "
-         "freeing, halting, I/O delay, loading GS and the empty hooks"},
-        {"callthunks_patch_builtin_calls", "call-depth-thunks",
-         "call depth tracking adds nothing to a call but an update of its own counter and the arithmetic "
-         "flags"},
-        {"cfi_rewrite_callers", "cfi-checks",
-         "the forms that boot gives to CFI checks act as the compiled one does"},
+        {"paravirt_set_cap",
+         {"native-paravirt",
+          "outside Xen PV, pv_ops keeps its initial functions, but for locks, remote TLB flushes, page-table "
+          "freeing, halting, I/O delay, loading GS and the empty hooks",
+          "paravirt calls", "These are the operations that guests of KVM, Hyper-V, VMware and TDX replace."}},
+        {"callthunks_patch_builtin_calls",
+         {"call-depth-thunks",
+          "call depth tracking adds nothing to a call but an update of its own counter and the arithmetic "
+          "flags",
+          "direct calls, on machines that track call depth",
+          "Boot puts one shift of a per-CPU counter into the padding before each function."}},
+        {"cfi_rewrite_callers",
+         {"cfi-checks", "the forms that boot gives to CFI checks act as the compiled one does",
+          "indirect calls", "Each form either traps or goes on to the same callee."}},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(assumptions); i++)
         if (image_symbol_named(kernel, assumptions[i].symbol))
-            image_assume(kernel, assumptions[i].id, assumptions[i].text);
+            image_assume(kernel, &assumptions[i].taken);
 }
 
 bool linux_tables_read(image *kernel, GArray *edits, GError **error)

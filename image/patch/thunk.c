@@ -6,6 +6,17 @@
 
 enum { LONGEST_BODY = 3 };
 
+static const premise RETURN_THUNKS = {"return-thunks", "whichever return thunk boot selects acts as RET",
+                                      "the returns of the functions that are entered",
+                                      "The compiler emits a jump to the thunk in place of RET, and the "
+                                      "thunks differ only in how they steer speculation."};
+static const premise INDIRECT_THUNKS = {
+    "indirect-thunks",
+    "whichever form boot gives to a retpoline acts as the indirect call or jump that it stands for",
+    "indirect calls and jumps",
+    "The compiler emits a branch to the thunk in place of the indirect one, and the forms differ only in how "
+    "they steer speculation."};
+
 uint64_t thunk_address(const image *kernel, unsigned number)
 {
     static const char *const registers[RETURN_THUNK] = {"rax", "rcx", "rdx", "rbx", "rsp", "rbp",
@@ -41,13 +52,7 @@ void thunk_edits_read(image *kernel, GArray *edits)
                            .address = thunk_address(kernel, number),
                            .length = number == RETURN_THUNK ? 1 : LONGEST_BODY,
                            .operand = number};
-        if (!body.address || !edit_add(kernel, edits, body, "thunks", NULL))
-            continue;
-        if (number == RETURN_THUNK)
-            image_assume(kernel, "return-thunks", "whichever return thunk boot selects acts as RET");
-        else
-            image_assume(kernel, "indirect-thunks",
-                         "whichever form boot gives to a retpoline acts as the indirect call or jump that it "
-                         "stands for");
+        if (body.address && edit_add(kernel, edits, body, "thunks", NULL))
+            image_assume(kernel, number == RETURN_THUNK ? &RETURN_THUNKS : &INDIRECT_THUNKS);
     }
 }

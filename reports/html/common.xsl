@@ -95,6 +95,7 @@
       <td class="faint"><xsl:value-of select="@source"/></td>
       <td>
         <xsl:value-of select="."/>
+        <xsl:if test="@scope"><div class="faint">Scope: <xsl:value-of select="@scope"/></div></xsl:if>
         <xsl:if test="@reason"><div class="faint"><xsl:value-of select="@reason"/></div></xsl:if>
       </td>
     </tr>

@@ -130,6 +130,8 @@ static void show_in_full(page *out, unsigned indent, const node *caveat)
     const char *source = node_get(caveat, "source");
     text_line(out, indent, "%s%s: %s", text_bold(out, text_get(caveat, "id")),
               source ? arena_printf(out->pool, " (%s)", source) : "", text_of(caveat));
+    if (node_get(caveat, "scope") && !node_has(caveat, "scope", "every entry"))
+        text_line(out, indent + 4, "scope: %s", node_get(caveat, "scope"));
     if (node_get(caveat, "reason"))
         text_line(out, indent + 4, "reason: %s", node_get(caveat, "reason"));
 }

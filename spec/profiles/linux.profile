@@ -79,12 +79,14 @@ via = syscall32
 fast = yes
 clobbers = rcx r8 r9 r10 r11 r12 r13 r14 r15
 optional = yes
+reason = SYSRETL goes only to the vDSO's landing pad, which pops ECX. 32-bit code has no R8 to R15.
 
 [entry entry_SYSENTER_compat]
 via = sysenter
 fast = yes
 clobbers = rcx r8 r9 r10 r11 r12 r13 r14 r15
 optional = yes
+reason = It leaves by the same SYSRETL as the 32-bit SYSCALL.
 
 [entry ignore_sysret entry_SYSCALL32_ignore]
 via = syscall32
@@ -101,6 +103,7 @@ symbols = ret_from_fork_asm ret_from_fork
 first-only = yes
 via = resume
 optional = yes
+reason = A new task's first switch returns there, with the frame that copy_thread made on top of its stack.
 
 [saves syscall32]
 entries = entry_SYSCALL_compat
@@ -153,6 +156,7 @@ reason = This is the standing assumption no-fred, for a kernel that is built wit
 holds = cs != 0x23 || rip < 1 << 32
 entries = entry_SYSCALL_compat entry_SYSENTER_compat
 reason = SYSRETL is taken only when RIP is the landing pad in the vDSO, which a 32-bit task has below 4 GiB.
+    The proof says nothing of a 64-bit task that uses these entries and has its vDSO higher.
 
 # The known exceptions
 

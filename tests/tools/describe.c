@@ -20,8 +20,8 @@ static void print_about(const image *kernel)
 {
     g_print("family %s\nversion %s\nsha256 %s\n", image_family(kernel) ? image_family(kernel) : "none",
             image_version(kernel) ? image_version(kernel) : "none", image_sha256(kernel));
-    for (const char *const *pair = image_assumptions(kernel); *pair; pair += 2)
-        g_print("assumes %s\n", *pair);
+    for (const premise *const *each = image_assumptions(kernel); *each; each++)
+        g_print("assumes %s\n", (*each)->id);
 }
 
 static void print_sections(const image *kernel)
