@@ -20,7 +20,7 @@ typedef struct {
     bool mutate;
     unsigned time_limit;
     uint64_t jobs, max_steps;
-    char *linux_source;
+    char *linux_source, *config;
     bool no_cache;
     char *emulator;
     uint64_t cases, seed;

@@ -45,6 +45,7 @@ const option_entry OPTIONS[] = {
     {"mutate", 0, VALUE_NONE, FIELD(mutate), CHECK, NULL, "plant faults in the exits and count those caught"},
     {"linux", 0, VALUE_FOLDER, FIELD(linux_source), HOOKS, "SOURCE_DIR",
      "prove the hooks in this Linux tree"},
+    {"config", 0, VALUE_INPUT, FIELD(config), HOOKS, "FILE", "the kernel's .config, if not the tree's own"},
     {"no-cache", 0, VALUE_NONE, FIELD(no_cache), HOOKS, NULL, "prove every goal afresh"},
     {"emulator", 0, VALUE_CHOICE, FIELD(emulator), SOLVING | REPLAY, "bochs|qemu", "use only this emulator"},
     {"cases", 0, VALUE_COUNT, FIELD(cases), REPLAY, "N", "run N returns and N entries"},

@@ -39,7 +39,7 @@ static const proof PROOFS[] = {
         .functions = {{"exitproof_set_rflags", {"taken", "keeps_if", "keeps_iopl", "keeps_rest"}}},
         .contracts = {"set_rflags.h"},
     },
-    {.returns = NULL},
+    {.policy = NULL},
 };
 
 const suite OWN_SUITE = {

@@ -20,20 +20,39 @@ static const char *subject_of(const proof *goal)
     return goal->functions[0].name;
 }
 
-static bool fits_signature(arena *pool, const tree *code, const proof *goal)
+static bool fits(const tree *code, const probe *when)
 {
-    const item *subject = tree_function(code, subject_of(goal));
-    return !goal->returns ||
-           (subject && pattern_find(arena_printf(pool, "^[^(]*\\b%s\\b", goal->returns), subject->text));
+    const item *function = tree_function(code, when->function);
+    return function && pattern_find(when->pattern, function->text);
 }
 
-static bool add_jobs(arena *pool, GArray *jobs, const tree *code, GError **error)
+/* Picks one of the alternatives that start at *next, and moves past them all. */
+static const proof *choose_proof(const tree *code, const proof **next)
 {
-    const char *previous = "";
-    for (const proof *goal = code->plan->proofs; subject_of(goal); goal++) {
-        if (g_str_equal(subject_of(goal), previous) || !fits_signature(pool, code, goal))
+    const proof *chosen = *next;
+    while (chosen->when.function && !fits(code, &chosen->when))
+        chosen++;
+    while ((*next)->when.function)
+        ++*next;
+    ++*next;
+    return chosen;
+}
+
+static bool is_compiled(const tree *code, const proof *goal)
+{
+    return !goal->needs || !code->config || settings_value(code->config, goal->needs);
+}
+
+static bool add_jobs(arena *pool, node *hooks, GArray *jobs, const tree *code, GError **error)
+{
+    for (const proof *rest = code->plan->proofs; subject_of(rest);) {
+        const proof *goal = choose_proof(code, &rest);
+        if (!is_compiled(code, goal)) {
+            node *absent = node_add(hooks, "not-compiled");
+            node_set(absent, "name", subject_of(goal));
+            node_set(absent, "needs", goal->needs);
             continue;
-        previous = subject_of(goal);
+        }
         arena *own = arena_adopt(pool, arena_new(), (GDestroyNotify)arena_free);
         const job next = {.part = unit_make(own, code, goal, error)};
         if (!next.part)
@@ -91,18 +110,19 @@ static void add_results(node *hooks, job *done)
     judge_unit(hooks, done->part, done->part->text ? &done->output : NULL);
 }
 
-bool frama_prove(node *hooks, const suite *plan, const char *folder, wp_options options, unsigned jobs,
-                 GError **error)
+bool frama_prove(node *hooks, const tree *code, wp_options options, unsigned jobs, GError **error)
 {
     g_autoptr(arena) pool = arena_new();
-    const tree *code = tree_read(pool, plan, folder, error);
-    const wp_tools *tools = code ? wp_find_tools(pool, options, error) : NULL;
+    const wp_tools *tools = wp_find_tools(pool, options, error);
     GArray *work = arena_array(pool, sizeof(job));
-    if (!tools || !add_jobs(pool, work, code, error))
+    if (!tools || !add_jobs(pool, hooks, work, code, error))
         return false;
     run_jobs(work, tools, jobs);
     node_set(hooks, "tools", tools->versions);
-    assume_conditions(hooks, plan->conditions);
+    if (code->plan->configurable)
+        assume_conditions(hooks, (const side_condition *const[]){
+                                     code->config ? &GIVEN_CONFIGURATION : &USUAL_CONFIGURATION, NULL});
+    assume_conditions(hooks, code->plan->conditions);
     bool ran = true;
     for (unsigned i = 0; i < work->len; i++) {
         job *done = &g_array_index(work, job, i);

@@ -5,5 +5,4 @@
 #include "result/tree/node.h"
 
 /* `jobs` is how many proofs run at once; 0 means one for each processor. */
-bool frama_prove(node *hooks, const suite *plan, const char *folder, wp_options options, unsigned jobs,
-                 GError **error);
+bool frama_prove(node *hooks, const tree *code, wp_options options, unsigned jobs, GError **error);

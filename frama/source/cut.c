@@ -51,8 +51,9 @@ static void follow_text(cutter *knife, const char *text)
 static bool is_configured(const cutter *knife, const char *symbol)
 {
     const suite *plan = knife->part->code->plan;
-    return g_str_equal(symbol, "defined") || g_strv_contains(plan->defined, symbol) ||
-           g_strv_contains(plan->undefined, symbol) || g_hash_table_contains(knife->definitions, symbol);
+    return g_str_equal(symbol, "defined") || settings_decide(knife->part->code->config, symbol) ||
+           g_strv_contains(plan->defined, symbol) || g_strv_contains(plan->undefined, symbol) ||
+           g_hash_table_contains(knife->definitions, symbol);
 }
 
 /* A branch that depends on an unknown symbol may be the one that is compiled, and would go unseen. */
@@ -66,7 +67,10 @@ static void check_conditions(cutter *knife, const item *holder)
             const char *symbol = symbols->pdata[k];
             if (!is_configured(knife, symbol))
                 unit_stop(knife->part, holder, strstr(holder->text, lines->pdata[i]),
-                          "what is compiled depends on %s, whose setting is not known", symbol);
+                          "what is compiled depends on %s, whose setting is not known%s", symbol,
+                          knife->part->code->plan->configurable && g_str_has_prefix(symbol, "CONFIG_")
+                              ? "; give the kernel's .config with --config"
+                              : "");
         }
     }
 }

@@ -11,12 +11,25 @@ enum { PREPROCESSOR_SECONDS = 60 };
 /* These would have other values here than in the build. They are renamed, so that a use is an error. */
 #define POSITION "\\b__(LINE|COUNTER|INCLUDE_LEVEL|FILE|FILE_NAME|BASE_FILE)__\\b"
 
+static void define_setting(void *symbol, void *value, void *text)
+{
+    g_string_append_printf(text, "#define %s %s\n", (const char *)symbol, (const char *)value);
+}
+
+static void define_symbols(GString *text, const tree *code)
+{
+    for (const char *const *symbol = code->plan->defined; *symbol; symbol++)
+        if (!settings_decide(code->config, *symbol))
+            g_string_append_printf(text, "#define %s 1\n", *symbol);
+    if (code->config)
+        g_hash_table_foreach(code->config->values, define_setting, text);
+}
+
 /* Each item is given its index as a file name, which the output's line markers then repeat. */
 static const char *preprocessor_input(const unit *part)
 {
     g_autoptr(GString) text = g_string_new(part->macros);
-    for (const char *const *symbol = part->code->plan->defined; *symbol; symbol++)
-        g_string_append_printf(text, "#define %s 1\n", *symbol);
+    define_symbols(text, part->code);
     for (unsigned i = 0; i < part->cut->len; i++) {
         const item *each = part->cut->pdata[i];
         g_string_append_printf(text, "#line 1 \"%u\"\n%s\n", i,

@@ -15,12 +15,18 @@ typedef struct {
     const char *id, *text;
 } side_condition;
 
+/* Holds of a tree that has a definition of the function which matches the pattern. */
+typedef struct {
+    const char *function, *pattern;
+} probe;
+
 /* One run of Frama-C. */
 typedef struct {
     proved_function
         functions[SUITE_LIST_LIMIT]; /* the subject, then the callees with contracts of their own */
-    const char *returns; /* chooses among the proofs of one subject, which are adjacent; NULL for the last */
-    const char *policy;  /* a shipped policy, for EXITPROOF_SOUND and EXITPROOF_ADMITS */
+    probe when;            /* chooses among adjacent proofs of the same thing; the last of them has none */
+    const char *needs;     /* the functions are not compiled if a .config leaves this symbol out; or NULL */
+    const char *policy;    /* a shipped policy, for EXITPROOF_SOUND and EXITPROOF_ADMITS */
     const char *constants; /* a model file that is expanded with the code's own macros */
     const char *contracts[SUITE_LIST_LIMIT];
     const char *watch; /* a trusted callee whose definition matches this pattern is not trusted */
@@ -45,8 +51,9 @@ typedef struct {
     const pinned_definition *pins;
     const side_condition *const *conditions;
     const proof *proofs;
-    bool wraps; /* it is compiled so that signed overflow is defined */
+    bool configurable; /* a .config may say how it is built */
+    bool wraps;        /* it is compiled so that signed overflow is defined */
 } suite;
 
 extern const suite OWN_SUITE, LINUX_SUITE;
-extern const side_condition LOCAL_WORK, NO_PROGRESS, VALID_FRAME;
+extern const side_condition LOCAL_WORK, NO_PROGRESS, VALID_FRAME, USUAL_CONFIGURATION, GIVEN_CONFIGURATION;

@@ -17,10 +17,12 @@ static bool read_each(arena *pool, const char *folder, const char *const *names,
     return true;
 }
 
-const tree *tree_read(arena *pool, const suite *plan, const char *folder, GError **error)
+const tree *tree_read(arena *pool, const suite *plan, const char *folder, const settings *config,
+                      GError **error)
 {
     tree *code = ARENA_NEW(pool, tree, 1);
-    *code = (tree){.plan = plan, .headers = arena_pointers(pool), .sources = arena_pointers(pool)};
+    *code = (tree){
+        .plan = plan, .config = config, .headers = arena_pointers(pool), .sources = arena_pointers(pool)};
     GPtrArray *headers = arena_pointers(pool);
     if (!read_each(pool, folder, plan->headers, headers, error) ||
         !read_each(pool, folder, plan->sources, code->sources, error))

@@ -10,11 +10,14 @@
 
   <xsl:template match="hooks">
     <xsl:call-template name="heading"/>
-    <dl class="identity"><xsl:apply-templates select="@folder | @tools" mode="fact"/></dl>
+    <dl class="identity"><xsl:apply-templates select="@folder | @config | @config-ignored | @tools" mode="fact"/></dl>
     <table>
       <tr><th/><th>function</th><th>goals</th><th>contract</th></tr>
       <xsl:apply-templates select="function"/>
     </table>
+    <xsl:for-each select="not-compiled">
+      <p class="faint"><xsl:value-of select="concat('Not compiled: ', @name, ', which needs ', @needs)"/></p>
+    </xsl:for-each>
     <xsl:apply-templates select="function[@verdict != 'proved']" mode="open"/>
     <xsl:call-template name="caveats"/>
   </xsl:template>

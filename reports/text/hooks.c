@@ -16,6 +16,17 @@ static void print_functions(page *out, const node *hooks)
             text_field(out, 2, "note", "%s", text_of(node_child(function, "note")));
 }
 
+static void print_config(page *out, const node *hooks)
+{
+    if (node_get(hooks, "config"))
+        text_field(out, 2, "config", "%s", node_get(hooks, "config"));
+    if (node_get(hooks, "config-ignored"))
+        text_field(out, 2, "config", "none; %s", node_get(hooks, "config-ignored"));
+    NODE_EACH(absent, hooks, "not-compiled")
+        text_field(out, 2, "not compiled", "%s, which needs %s", text_get(absent, "name"),
+                   text_get(absent, "needs"));
+}
+
 static void print_details(page *out, const node *function)
 {
     if (node_verdict(function) == VERDICT_PROVED && !(out->verbose && node_child(function, "claim")))
@@ -50,6 +61,7 @@ void text_hooks(page *out, const node *hooks)
               text_bold(out, folder ? arena_printf(out->pool, "%s in %s", whose, folder) : whose),
               text_verdict(out, hooks));
     print_functions(out, hooks);
+    print_config(out, hooks);
     text_assumptions(out, 2, hooks);
     NODE_EACH(function, hooks, "function")
         print_details(out, function);

@@ -28,10 +28,6 @@ int exitproof_get_user(struct pt_regs *regs);
 
 /* May rewrite the frame and the task, and leave interrupts either way. */
 /*@ requires \valid(regs); assigns EXITPROOF_EVERYTHING; */
-void syscall_enter_from_user_mode_prepare(struct pt_regs *regs);
-/*@ requires \valid(regs); assigns EXITPROOF_EVERYTHING; */
-long syscall_enter_from_user_mode_work(struct pt_regs *regs, long nr);
-/*@ requires \valid(regs); assigns EXITPROOF_EVERYTHING; */
 long __ia32_sys_ni_syscall(struct pt_regs *regs);
 /*@ requires \valid(regs);
     requires in_table: "the system call's number is within the table": nr < IA32_NR_syscalls;

@@ -54,15 +54,8 @@ void lockdep_assert_irqs_disabled(void);
     ensures interrupts_off: "it returns with interrupts off": !exitproof_interrupts_on; \
     ensures no_work: "it returns with no work flag set": (exitproof_work & exitproof_work_mask) == 0;
 
-/*@ requires \valid(regs);
-    requires off: "the loop is entered with interrupts off": !exitproof_interrupts_on;
-    requires fresh: "the loop is given the current work flags": ti_work == exitproof_work;
+#define EXITPROOF_ENTERS_LOOP \
+    requires \valid(regs); \
+    requires off: "the loop is entered with interrupts off": !exitproof_interrupts_on; \
+    requires fresh: "the loop is given the current work flags": ti_work == exitproof_work; \
     assigns EXITPROOF_EVERYTHING;
-    EXITPROOF_FINISHES_WORK
-*/
-unsigned long exit_to_user_mode_loop(struct pt_regs *regs, unsigned long ti_work);
-
-/*@ requires \valid(regs) && !exitproof_interrupts_on;
-    EXITPROOF_FINISHES_WORK
-*/
-void exit_to_user_mode_prepare(struct pt_regs *regs);

@@ -3,6 +3,7 @@
 #define false 0
 #define true 1
 #define inline
+#define vdso32_image vdso_image_32
 #define offsetof(type, member) __builtin_offsetof(type, member)
 
 /* An annotation that does not change what the code computes. */
@@ -12,6 +13,7 @@
 #define __visible
 #define noinline
 #define noinstr
+#define static_assert(...)
 
 /* A hint to the compiler; its value is the truth of its operand. */
 #define likely(condition) (!!(condition))
@@ -38,6 +40,7 @@
 
 /* Its value does not matter to any claim. */
 #define EFAULT 14
+#define ENOSYS 38
 #define TS_COMPAT 2
 #define UC_STRICT_RESTORE_SS 4
 #define __X32_SYSCALL_BIT 0x40000000

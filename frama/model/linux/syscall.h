@@ -17,9 +17,13 @@ void instrumentation_begin(void);
 /*@ assigns \nothing; */
 void instrumentation_end(void);
 
-/* Returns an index that is in range unchanged. */
-/*@ assigns \nothing; ensures index < size ==> \result == index; */
-unsigned array_index_nospec(unsigned index, unsigned size);
+/* May rewrite the frame and the task, and leave interrupts either way. */
+/*@ requires \valid(regs); assigns EXITPROOF_EVERYTHING; */
+void enter_from_user_mode(struct pt_regs *regs);
+
+/* Turns interrupts on, after which any work flag may be set. */
+/*@ assigns EXITPROOF_MACHINE; ensures exitproof_interrupts_on; */
+void local_irq_enable(void);
 
 /* May rewrite the frame and the task, and returns with interrupts off. */
 /*@ requires \valid(regs); assigns EXITPROOF_EVERYTHING; ensures !exitproof_interrupts_on; */

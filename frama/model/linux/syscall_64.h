@@ -5,4 +5,4 @@
         !EXITPROOF_XEN_PV && EXITPROOF_CLEAN_SELECTORS && EXITPROOF_ADMITS ==> \result;
     EXITPROOF_LEAVES_INTERRUPTS_OFF
 */
-bool do_syscall_64(struct pt_regs *regs, int nr);
+bool do_syscall_64(struct pt_regs *regs, exitproof_number nr);

@@ -12,6 +12,11 @@ struct task_struct {
     struct {
         int fn;
     } restart_block;
+    struct {
+        struct {
+            int slowpath;
+        } event;
+    } rseq;
 };
 
 extern struct task_struct exitproof_task;
