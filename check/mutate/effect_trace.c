@@ -1,10 +1,8 @@
 #include "check/mutate/effect_trace.h"
 
-#include "check/segment/frame_layout.h"
+#include "check/mutate/effect_store.h"
+#include "check/proof/callee.h"
 #include "exec/memory/memory.h"
-
-/* A function's locals lie this close below what it has pushed. */
-enum { LOCALS_SIZE = 128 };
 
 /* One value that goes to something outside the model. `when` is its path. */
 typedef struct {
@@ -28,6 +26,10 @@ static bool describe_output(segment *seg, const event *each, output *found)
     } else if (each->kind == EVENT_STEP && decoded->flow == FLOW_TRAP) {
         found->what = (effect){EFFECT_TRAP, "trap", each->path, NULL, 0};
         found->sent = segment_word(seg, each->at->address);
+    } else if (event_is_note(each, NOTE_SUMMARISED) && each->detail && seg->mode == SEGMENT_TO_HANDLER) {
+        found->what.kind = EFFECT_CALL;
+        found->what.name = ((const callee *)each->detail)->name;
+        found->sent = segment_word(seg, 0);
     } else if (each->kind == EVENT_UNSEEN || (each->kind == EVENT_LOAD && step_acts_unseen(decoded))) {
         const bool loads_cr3 = decoded->operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
                                decoded->operands[0].reg.value == ZYDIS_REGISTER_CR3;
@@ -90,42 +92,6 @@ static void compare_outputs(effect_list *effects, segment *seg, term both)
     }
 }
 
-static bool is_push(const event *each)
-{
-    return each->kind == EVENT_STORE && (each->at->decoded->decoded.meta.category == ZYDIS_CATEGORY_PUSH ||
-                                         each->at->decoded->flow == FLOW_CALL);
-}
-
-/* A push, or a store to a local. */
-static bool is_on_stack(segment *seg, const event *store)
-{
-    if (is_push(store))
-        return true;
-    const place at = place_of(seg->space, store->value[0]);
-    bool near_push = false;
-    SEGMENT_EACH(each, seg) {
-        int64_t offset;
-        if (event_ends(each, END_EXIT) && layout_holds(seg, each->snapshot, store->value[0], &offset))
-            return false;
-        const place pushed = is_push(each) ? place_of(seg->space, each->value[0]) : (place){0};
-        near_push |= pushed.where == at.where && (uint64_t)pushed.offset - (uint64_t)at.offset <= LOCALS_SIZE;
-    }
-    return near_push;
-}
-
-static const char *memory_name(segment *seg, term address)
-{
-    const place at = place_of(seg->space, address);
-    const image *kernel = seg->target->kernel;
-    if (term_is_constant(address))
-        return arena_printf(seg->pool, "memory at %s", target_locate(seg->target, seg->pool, address->value));
-    if (!list_has(at.where->roots, seg->kernel_gs))
-        return "memory";
-    g_autofree char *location = image_locate_per_cpu(kernel, (uint64_t)at.offset);
-    return arena_printf(seg->pool, "per-CPU memory %s %s",
-                        at.where->base == seg->kernel_gs ? "at" : "indexed from", location);
-}
-
 /* The stores are made again, on two memories that start alike: a state's own forgets what interrupts may
  * have overwritten. */
 static void compare_memory(effect_list *effects, segment *seg, term both)
@@ -149,17 +115,64 @@ static void compare_memory(effect_list *effects, segment *seg, term both)
                                memory_load(seg->space, &memories[SIDE_MUTANT], address, size));
         /* A pass of a loop stands for many, and need not lie on the path of an exit. */
         term when = each->in_loop ? each->path : term_and(term_not(same), term_and(both, each->path));
-        if (term_is_false(when))
-            continue;
-        if (is_on_stack(seg, each))
-            effect_add(seg, effects, (effect){EFFECT_STACK, "stack", when, address, size});
-        else
-            effect_add(seg, effects, (effect){EFFECT_MEMORY, memory_name(seg, address), when, address, size});
+        if (!term_is_false(when))
+            effect_store_add(effects, seg, each, when);
     }
 }
 
 void effect_trace_compare(effect_list *effects, segment *seg, term both)
 {
+    if (term_is_false(both) && seg->mode == SEGMENT_TO_HANDLER)
+        return;
     compare_outputs(effects, seg, both);
     compare_memory(effects, seg, both);
+}
+
+static bool is_fence(const instruction *decoded)
+{
+    const ZydisMnemonic name = decoded->decoded.mnemonic;
+    return name == ZYDIS_MNEMONIC_LFENCE || name == ZYDIS_MNEMONIC_MFENCE || name == ZYDIS_MNEMONIC_SFENCE;
+}
+
+static bool is_landing_pad(const instruction *decoded)
+{
+    return decoded->decoded.mnemonic == ZYDIS_MNEMONIC_ENDBR64;
+}
+
+static bool is_branch(const instruction *decoded)
+{
+    return decoded->flow != FLOW_NEXT;
+}
+
+/* Steps that the sides take on the same paths cancel, which spares the solver nearly all of them. */
+static term counts_differ(const segment *seg, bool (*is_counted)(const instruction *))
+{
+    g_autoptr(GHashTable) surplus = g_hash_table_new(NULL, NULL);
+    term_list paths = {0};
+    SEGMENT_EACH(each, seg) {
+        if (each->kind != EVENT_STEP || each->side == SIDE_BOTH || !is_counted(each->at->decoded))
+            continue;
+        const int count = GPOINTER_TO_INT(g_hash_table_lookup(surplus, each->path));
+        if (g_hash_table_insert(surplus, (void *)each->path,
+                                GINT_TO_POINTER(count + (each->side == SIDE_MUTANT ? 1 : -1))))
+            list_add(seg->pool, &paths, each->path);
+    }
+    term total = term_constant(seg->store, 16, 0);
+    EACH(path, paths) {
+        const int count = GPOINTER_TO_INT(g_hash_table_lookup(surplus, *path));
+        total = count ? term_ite(*path, term_with(OP_ADD, total, (uint16_t)count), total) : total;
+    }
+    return term_not(term_is(total, 0));
+}
+
+void effect_trace_compare_speculation(effect_list *effects, segment *seg, term both)
+{
+    static const struct {
+        const char *name;
+        bool (*is_counted)(const instruction *);
+    } kinds[] = {{"fences", is_fence}, {"endbr64", is_landing_pad}, {"branches", is_branch}};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        term when = term_and(both, counts_differ(seg, kinds[i].is_counted));
+        effect_add(seg, effects, (effect){EFFECT_SPECULATION, kinds[i].name, when, NULL, 0});
+    }
 }

@@ -2,14 +2,17 @@
 
 #include "check/explain/place.h"
 #include "check/infer/refine.h"
-#include "check/mutate/effect_search.h"
 #include "check/mutate/outside.h"
-#include "check/proof/run.h"
+#include "check/mutate/twin.h"
 
-bool mutant_result_can_tell(const entry_result *original)
-{
-    return original->exits.count && entry_verdict(original) == VERDICT_PROVED;
-}
+/* One mutant, on its way through the entries. */
+typedef struct {
+    mutant_result *met;
+    const check_target *target;
+    const alteration *change;
+    check_worker *alone, *beside; /* the second runs it beside the original */
+    GHashTable *reached;          /* the addresses of exits */
+} attempt;
 
 static void record_catch(node *element, verdict now, const char *by)
 {
@@ -24,6 +27,11 @@ static void record_catch(node *element, verdict now, const char *by)
 static char *objection(const check_target *target, const entry_result *result)
 {
     const doubt *first = result->finished.doubts.at;
+    for (obligation each = EXIT_OBLIGATION_COUNT; each < OBLIGATION_COUNT; each++) {
+        if (goal_verdict(entry_own_goal(result, each)) == VERDICT_REFUTED)
+            return g_strdup(obligation_id(each));
+        first = first ? first : entry_own_goal(result, each)->doubts.at;
+    }
     EACH(owed, result->exits) {
         first = first ? first : owed->reached.doubts.at;
         for (obligation each = 0; each < EXIT_OBLIGATION_COUNT; each++) {
@@ -48,7 +56,7 @@ static bool is_recorded(const node *element, const char *name, const heading *ex
 /* What the solver cannot rule out is taken to differ. */
 static void record_effect(mutant_result *met, segment *seg, const effect *found)
 {
-    if (is_recorded(met->element, found->name, NULL))
+    if (found->kind == EFFECT_GHOST || is_recorded(met->element, found->name, NULL))
         return;
     const heading *excuse = outside_covering(seg, found);
     if (is_recorded(met->element, found->name, excuse) ||
@@ -65,14 +73,40 @@ static void record_effect(mutant_result *met, segment *seg, const effect *found)
     }
 }
 
-static void compare(mutant_result *met, const segment *checked, check_worker *twins)
+static void record_effects(mutant_result *met, twin_run run)
 {
-    g_autoptr(segment) seg =
-        segment_run(checked->target, twins, checked->entry, SEGMENT_ANY_FRAME, checked->advice);
-    const effect_list effects = effects_of(seg);
-    EACH(each, effects)
-        record_effect(met, seg, each);
-    met->error = g_steal_pointer(&seg->error);
+    EACH(each, run.effects)
+        record_effect(met, run.seg, each);
+    if (!met->error)
+        met->error = g_steal_pointer(&run.seg->error);
+}
+
+/* True if the model keeps nothing of it that the rest of the original's proof rests on. */
+static bool is_inert(const baseline *original, const effect *found)
+{
+    switch (found->kind) {
+    case EFFECT_HANDLER_REGISTER:
+        return original->spare & FIELD_BIT(found->number);
+    case EFFECT_HANDLER_FLAG:
+        return original->spare && found->number == ARITHMETIC_FLAGS;
+    case EFFECT_MSR:
+    case EFFECT_TLB:
+    case EFFECT_INSTRUCTION:
+    case EFFECT_SPECULATION:
+    case EFFECT_DEAD_STACK:
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool inherits_proof(const baseline *original, twin_run run)
+{
+    EACH(each, run.effects) {
+        if (!is_inert(original, each) && segment_decide(run.seg, each->when) != ANSWER_UNSATISFIABLE)
+            return false;
+    }
+    return !run.seg->error;
 }
 
 static void add_exits(GHashTable *reached, const entry_result *result)
@@ -81,42 +115,77 @@ static void add_exits(GHashTable *reached, const entry_result *result)
         g_hash_table_add(reached, GSIZE_TO_POINTER(owed->address));
 }
 
-static bool loses_exit(entry_result_list originals, GHashTable *reached)
+static bool loses_exit(baseline_list originals, GHashTable *reached)
 {
     const unsigned count = g_hash_table_size(reached);
-    for (unsigned i = 0; i < originals.count; i++)
-        add_exits(reached, originals.at[i]);
+    EACH(original, originals)
+        add_exits(reached, original->result);
     return g_hash_table_size(reached) > count;
 }
 
-void mutant_result_decide(mutant_result *met, const check_target *target, entry_result_list originals,
+/* Checks the entry whole, and gives false if it is no longer proved. */
+static bool survives(const attempt *now, const entry_point *entry, bool compares_exits)
+{
+    mutant_result *met = now->met;
+    g_autoptr(entry_result) result = refine_entry(now->target, now->alone, entry);
+    met->error = g_steal_pointer(&result->error);
+    if (met->error)
+        return false;
+    if (verdict_overall(entry_verdict(result)) != VERDICT_PROVED) {
+        g_autofree char *by = objection(now->target, result);
+        record_catch(met->element, entry_verdict(result), by);
+        node_set(met->element, "entry", entry->name);
+        return false;
+    }
+    add_exits(now->reached, result);
+    if (compares_exits) {
+        const twin_run run = twin_to_exits(now->target, now->beside, entry, result->any_frame->advice);
+        record_effects(met, run);
+        segment_free(run.seg);
+    }
+    return !met->error;
+}
+
+/* The short run comes first, since it may spare the long one. */
+static bool survives_way_in(const attempt *now, const baseline *original)
+{
+    const entry_point *entry = original->result->entry;
+    const bool runs_later = g_hash_table_contains(original->later, GSIZE_TO_POINTER(now->change->original.address));
+    const twin_run run = twin_to_handler(now->target, now->beside, entry, original->advice);
+    const bool inherits = !runs_later && inherits_proof(original, run);
+    if (inherits)
+        add_exits(now->reached, original->result);
+    const bool is_alive = inherits || survives(now, entry, runs_later);
+    if (is_alive)
+        record_effects(now->met, run);
+    segment_free(run.seg);
+    return is_alive && !now->met->error;
+}
+
+static bool survives_entry(const attempt *now, const baseline *original)
+{
+    const void *address = GSIZE_TO_POINTER(now->change->original.address);
+    if (g_hash_table_contains(original->way_in, address))
+        return survives_way_in(now, original);
+    if (baseline_can_tell(original) && g_hash_table_contains(original->result->explored, address))
+        return survives(now, original->result->entry, true);
+    add_exits(now->reached, original->result);
+    return true;
+}
+
+void mutant_result_decide(mutant_result *met, const check_target *target, baseline_list originals,
                           const alteration *change)
 {
-    g_autoptr(check_worker) worker = worker_new(target);
-    g_autoptr(check_worker) twins = worker_new(target);
+    g_autoptr(check_worker) alone = worker_new(target);
+    g_autoptr(check_worker) beside = worker_new(target);
     g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
-    code_alter(worker->text, change, false);
-    code_alter(twins->text, change, true);
+    const attempt now = {met, target, change, alone, beside, reached};
+    code_alter(alone->text, change, false);
+    code_alter(beside->text, change, true);
     node_set(met->element, "result", "harmless");
-    for (unsigned i = 0; i < originals.count && !met->error; i++) {
-        const entry_result *original = originals.at[i];
-        if (!mutant_result_can_tell(original) ||
-            !g_hash_table_contains(original->explored, GSIZE_TO_POINTER(change->original.address))) {
-            add_exits(reached, original);
-            continue;
-        }
-        g_autoptr(entry_result) result = refine_entry(target, worker, original->entry);
-        if (result->error) {
-            met->error = g_steal_pointer(&result->error);
-        } else if (verdict_overall(entry_verdict(result)) != VERDICT_PROVED) {
-            g_autofree char *by = objection(target, result);
-            record_catch(met->element, entry_verdict(result), by);
-            node_set(met->element, "entry", original->entry->name);
+    EACH(original, originals) {
+        if (!survives_entry(&now, original))
             return;
-        } else {
-            add_exits(reached, result);
-            compare(met, result->any_frame, twins);
-        }
     }
     if (loses_exit(originals, reached))
         record_catch(met->element, VERDICT_UNKNOWN, "an exit is left that no entry reaches");

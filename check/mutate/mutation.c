@@ -1,32 +1,73 @@
 #include "check/mutate/mutation.h"
 
 #include "check/explain/place.h"
-#include "check/infer/refine.h"
 #include "check/mutate/mutant.h"
 #include "check/mutate/mutant_result.h"
 #include "check/mutate/mutation_scope.h"
-#include "check/mutate/outside.h"
+#include "check/mutate/outside_built_in.h"
 #include "exec/text/instruction_text.h"
 #include "host/progress.h"
 #include "spec/text/profile_text.h"
 
+/* An instruction that is in several counts for the first. */
+typedef enum { PART_EXIT, PART_ENTRY, PART_KERNEL_RETURN, PART_COUNT } part;
+static const char *const PART_NAMES[] = {"exit", "entry", "kernel-return"};
+
 typedef struct {
     const check_target *target;
-    entry_result_list originals;
-    instruction_list scope;
+    baseline_list originals;
+    instruction_list scope[PART_COUNT];
+    unsigned instructions;
+    LIST(part) parts; /* of each mutant */
     alteration_list mutants;
     mutant_result *mutant_results;
 } campaign;
 
-static void check_originals(arena *pool, campaign *all)
+/* Code that also leads to user mode is mutated only from the exit decision on. */
+static void add_scope(arena *pool, campaign *all, const baseline *original, GHashTable *of_user)
+{
+    const segment *seg = original->result->any_frame;
+    if (g_hash_table_size(original->way_in))
+        mutation_scope_add_way_in(pool, &all->scope[PART_ENTRY], seg);
+    if (seg->entry->from_kernel)
+        mutation_scope_add_way_back(pool, &all->scope[PART_KERNEL_RETURN], seg, of_user);
+    else
+        mutation_scope_add_exits(pool, &all->scope[PART_EXIT], seg);
+}
+
+static void check_originals(arena *pool, campaign *all, bool from_kernel, GHashTable *of_user)
 {
     g_autoptr(check_worker) worker = worker_new(all->target);
     EACH(entry, all->target->entries) {
-        entry_result *result = refine_entry(all->target, worker, entry);
-        if (mutant_result_can_tell(result) && !entry->from_kernel)
-            mutation_scope_extend(pool, &all->scope, result->any_frame);
-        entry_result_drop_segments(result);
-        list_add(pool, &all->originals, arena_adopt(pool, result, (GDestroyNotify)entry_result_free));
+        if (entry->from_kernel != from_kernel)
+            continue;
+        const baseline *original = list_add(pool, &all->originals, baseline_of(pool, all->target, worker, entry));
+        if (baseline_can_tell(original))
+            add_scope(pool, all, original, of_user);
+        SEGMENT_EACH(each, original->result->any_frame) {
+            if (!from_kernel && each->kind == EVENT_STEP)
+                g_hash_table_add(of_user, GSIZE_TO_POINTER(each->at->address));
+        }
+        entry_result_drop_segments(original->result);
+    }
+}
+
+static void list_mutants(arena *pool, campaign *all)
+{
+    g_autoptr(GHashTable) of_user = g_hash_table_new(NULL, NULL);
+    check_originals(pool, all, false, of_user);
+    check_originals(pool, all, true, of_user);
+    for (part which = 0; which < PART_COUNT; which++) {
+        EACH(original, all->scope[which]) {
+            bool is_new = true;
+            for (part earlier = 0; earlier < which; earlier++)
+                is_new = is_new && !mutation_scope_has(&all->scope[earlier], original);
+            if (is_new)
+                mutants_of(pool, original, &all->mutants);
+            all->instructions += is_new;
+        }
+        while (all->parts.count < all->mutants.count)
+            list_add(pool, &all->parts, which);
     }
 }
 
@@ -66,6 +107,7 @@ static void try_all(campaign *all, node *mutation, arena *pool)
     GThreadPool *workers = g_thread_pool_new(try_mutant, all, threads, FALSE, NULL);
     for (unsigned i = 0; i < all->mutants.count; i++) {
         all->mutant_results[i].element = add_mutant(mutation, all->target, &all->mutants.at[i]);
+        node_set(all->mutant_results[i].element, "part", PART_NAMES[all->parts.at[i]]);
         all->mutant_results[i].pool = arena_adopt(pool, arena_new(), (GDestroyNotify)arena_free);
         g_thread_pool_push(workers, &all->mutant_results[i], NULL);
     }
@@ -104,7 +146,7 @@ static void total_up(const campaign *all, node *mutation)
             count += node_has(each, "result", RESULTS[i]);
         node_set_count(mutation, RESULTS[i], count);
     }
-    node_set_count(mutation, "instructions", all->scope.count);
+    node_set_count(mutation, "instructions", all->instructions);
     if (!all->mutants.count)
         node_add_text(mutation, "reason", "no entry is proved, so no fault could show");
     node_worsen(mutation, all->mutants.count && !node_number(mutation, "unexplained") ? VERDICT_PROVED
@@ -121,9 +163,7 @@ bool mutation_run(const check_target *target, node *report, GError **error)
     check_target cached = *target;
     cached.options = &options;
     campaign all = {.target = &cached};
-    check_originals(pool, &all);
-    EACH(original, all.scope)
-        mutants_of(pool, original, &all.mutants);
+    list_mutants(pool, &all);
     node *mutation = node_add(report, "mutation");
     try_all(&all, mutation, pool);
 
@@ -136,7 +176,8 @@ bool mutation_run(const check_target *target, node *report, GError **error)
         return fail(error, "%s", first->message);
     EACH(stated, target->rules->outsides)
         add_outside(&all, mutation, &stated->head);
-    add_outside(&all, mutation, &OUTSIDE_CLOBBERS);
+    for (unsigned i = 0; i < OUTSIDE_BUILT_IN_COUNT; i++)
+        add_outside(&all, mutation, &OUTSIDE_BUILT_IN[i]);
     total_up(&all, mutation);
     node_worsen(report, node_verdict(mutation));
     return true;

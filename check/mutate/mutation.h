@@ -1,4 +1,4 @@
-/* Testing the check: faults are planted in the exits, one at a time, and each must be caught or explained. */
+/* Testing the check: faults are planted in the entries and exits, and each must be caught or explained. */
 #pragma once
 
 #include "check/segment/target.h"

@@ -2,6 +2,7 @@
  * left and the frame is complete, there is nothing to decide, and all that remains counts. */
 #include "check/mutate/mutation_scope.h"
 
+#include "check/mutate/way_in.h"
 #include "check/segment/frame_layout.h"
 
 typedef struct {
@@ -44,7 +45,7 @@ static void look_ahead(const segment *seg, outlook *ahead, GHashTable *early)
     }
 }
 
-static bool is_listed(const instruction_list *scope, const instruction *decoded)
+bool mutation_scope_has(const instruction_list *scope, const instruction *decoded)
 {
     EACH(each, *scope) {
         if (instruction_equal(each, decoded))
@@ -53,28 +54,58 @@ static bool is_listed(const instruction_list *scope, const instruction *decoded)
     return false;
 }
 
-void mutation_scope_extend(arena *pool, instruction_list *scope, const segment *seg)
+/* Unless no state takes the step and meets the condition. */
+static void add_step(arena *pool, instruction_list *scope, const segment *seg, const event *step, term condition)
+{
+    if (!mutation_scope_has(scope, step->at->decoded) &&
+        segment_decide(seg, term_and(step->path, condition)) != ANSWER_UNSATISFIABLE)
+        list_add(pool, scope, *step->at->decoded);
+}
+
+static term any_exit(const segment *seg)
+{
+    term leaves = segment_truth(seg, false);
+    EACH(paths, seg->exits)
+        leaves = term_or(leaves, paths->taken);
+    return leaves;
+}
+
+void mutation_scope_add_exits(arena *pool, instruction_list *scope, const segment *seg)
 {
     g_autofree outlook *ahead = g_new0(outlook, seg->explored.log.count);
     g_autoptr(GHashTable) early = g_hash_table_new(NULL, NULL);
     look_ahead(seg, ahead, early);
-    term begun = term_truth(seg->store, false), leaves = begun, feasible = NULL;
-    EACH(paths, seg->exits)
-        leaves = term_or(leaves, paths->taken);
-
+    term begun = term_truth(seg->store, false), leaves = any_exit(seg);
     for (unsigned i = 0; i < seg->explored.log.count; i++) {
         const event *each = &seg->explored.log.at[i];
         if (each->kind != EVENT_STEP || ahead[i].call_follows)
             continue;
         if (ahead[i].reads_frame)
             begun = term_or(begun, each->path);
-        if (g_hash_table_contains(early, GSIZE_TO_POINTER(each->at->address)) ||
-            is_listed(scope, each->at->decoded) || (ahead[i].undecided && !meet(each->path, begun)))
-            continue;
-        if (each->path != feasible &&
-            segment_decide(seg, term_and(each->path, leaves)) == ANSWER_UNSATISFIABLE)
-            continue;
-        feasible = each->path;
-        list_add(pool, scope, *each->at->decoded);
+        if (!g_hash_table_contains(early, GSIZE_TO_POINTER(each->at->address)) &&
+            (!ahead[i].undecided || meet(each->path, begun)))
+            add_step(pool, scope, seg, each, leaves);
+    }
+}
+
+void mutation_scope_add_way_in(arena *pool, instruction_list *scope, const segment *seg)
+{
+    g_autofree term *ahead = way_in_conditions(seg);
+    for (unsigned i = 0; i < seg->explored.log.count; i++) {
+        if (seg->explored.log.at[i].kind == EVENT_STEP && ahead[i])
+            add_step(pool, scope, seg, &seg->explored.log.at[i], ahead[i]);
+    }
+}
+
+void mutation_scope_add_way_back(arena *pool, instruction_list *scope, const segment *seg, GHashTable *shared)
+{
+    g_autofree outlook *ahead = g_new0(outlook, seg->explored.log.count);
+    g_autoptr(GHashTable) early = g_hash_table_new(NULL, NULL);
+    look_ahead(seg, ahead, early);
+    term leaves = any_exit(seg);
+    SEGMENT_EACH(each, seg) {
+        if (each->kind == EVENT_STEP && !g_hash_table_contains(early, GSIZE_TO_POINTER(each->at->address)) &&
+            !g_hash_table_contains(shared, GSIZE_TO_POINTER(each->at->address)))
+            add_step(pool, scope, seg, each, leaves);
     }
 }

@@ -1,16 +1,8 @@
 #include "check/mutate/outside.h"
 
+#include "check/mutate/outside_built_in.h"
+#include "check/mutate/way_in.h"
 #include "check/segment/formula.h"
-
-const heading OUTSIDE_CLOBBERS = {
-    .id = "clobbers",
-    .built_in = true,
-    .reason = "The entry need not give these registers back, and no-leak holds of them."};
-
-static bool never(const segment *seg, const effect *found, term condition)
-{
-    return segment_decide(seg, term_and(found->when, condition)) == ANSWER_UNSATISFIABLE;
-}
 
 /* Formulas speak of the state at the entry, and of the frame. */
 static term value_of(segment *seg, const outside_rule *stated, const formula *given)
@@ -19,7 +11,7 @@ static term value_of(segment *seg, const outside_rule *stated, const formula *gi
         return NULL;
     state *now = state_copy(seg->space, seg->initial);
     SEGMENT_EACH(each, seg) {
-        if (event_ends(each, END_EXIT) && each->side == SIDE_ORIGINAL)
+        if ((event_ends(each, END_EXIT) || (seg->mode == SEGMENT_TO_HANDLER && way_in_ends(each))) && each->side == SIDE_ORIGINAL)
             now->frame_base = each->snapshot->frame_base;
     }
     return formula_value(seg, &stated->head, given, now, NULL);
@@ -40,20 +32,20 @@ static bool covers_memory(segment *seg, const outside_rule *stated, const effect
     term offset = term_binary(OP_SUB, place_address(at), place_address(first));
     term inside =
         term_and(term_below(offset, bytes), term_below(term_with(OP_ADD, offset, found->number - 1), bytes));
-    return never(seg, found, term_not(inside));
+    return effect_excludes(seg, found, term_not(inside));
 }
 
 static bool covers_msr(segment *seg, const outside_rule *stated, const effect *found)
 {
     term first = value_of(seg, stated, stated->msr), index = term_resize(found->value, 64);
     term last = stated->last_msr ? value_of(seg, stated, stated->last_msr) : first;
-    return first && last && never(seg, found, term_or(term_below(index, first), term_below(last, index)));
+    return first && last && effect_excludes(seg, found, term_or(term_below(index, first), term_below(last, index)));
 }
 
 static bool covers_cr3(segment *seg, const outside_rule *stated, const effect *found)
 {
     term bits = value_of(seg, stated, stated->cr3_bits);
-    return bits && never(seg, found, term_not(term_equal(term_binary(OP_OR, found->value, bits), bits)));
+    return bits && effect_excludes(seg, found, term_not(term_equal(term_binary(OP_OR, found->value, bits), bits)));
 }
 
 static bool covers(segment *seg, const outside_rule *stated, const effect *found)
@@ -73,8 +65,15 @@ static bool covers(segment *seg, const outside_rule *stated, const effect *found
         return stated->traps == CHOICE_YES;
     case EFFECT_LOOP:
         return stated->loops == CHOICE_YES;
+    case EFFECT_CALL:
+        return profile_matches(stated->calls, found->name);
+    case EFFECT_SLOT:
+        return found->number < FIELD_COUNT && stated->slots & FIELD_BIT(found->number);
+    case EFFECT_HANDLER_GS:
+        return stated->gs_base == CHOICE_YES && !effect_is_truncated(seg, found->value);
     case EFFECT_STACK:
-        return stated->stack == CHOICE_YES || covers_memory(seg, stated, found);
+        return (stated->stack == CHOICE_YES && seg->mode != SEGMENT_TO_HANDLER) || covers_memory(seg, stated, found);
+    case EFFECT_SCRATCH:
     case EFFECT_MEMORY:
         return covers_memory(seg, stated, found);
     default:
@@ -82,12 +81,17 @@ static bool covers(segment *seg, const outside_rule *stated, const effect *found
     }
 }
 
+static bool applies(const segment *seg, const outside_rule *stated)
+{
+    return segment_applies(seg, stated->entries) &&
+           (!stated->way_in || (stated->way_in == CHOICE_YES) == (seg->mode == SEGMENT_TO_HANDLER));
+}
+
 const heading *outside_covering(segment *seg, const effect *found)
 {
     EACH(stated, seg->target->rules->outsides) {
-        if (segment_applies(seg, stated->entries) && covers(seg, stated, found))
+        if (applies(seg, stated) && covers(seg, stated, found))
             return &stated->head;
     }
-    const size_t unowed = seg->entry->rule.clobbers | seg->entry->rule.undefined | seg->layout.unsaved;
-    return found->kind == EFFECT_REGISTER && unowed & FIELD_BIT(found->number) ? &OUTSIDE_CLOBBERS : NULL;
+    return outside_built_in(seg, found);
 }

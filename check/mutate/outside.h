@@ -3,8 +3,5 @@
 
 #include "check/mutate/effect.h"
 
-/* Stands for an entry's clobbers and undefined registers, which need no section. */
-extern const heading OUTSIDE_CLOBBERS;
-
-/* The section that covers the effect wherever it can occur, or NULL. */
+/* The section that covers the effect wherever it can occur, or else the built-in class that does, or NULL. */
 const heading *outside_covering(segment *seg, const effect *found);

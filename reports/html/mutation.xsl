@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The faults that were planted in an image's exits. -->
+<!-- The faults that were planted in an image's entries and exits. -->
 <xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
   <xsl:template match="mutation">
     <h3>Planted faults <xsl:apply-templates select="@verdict"/></h3>

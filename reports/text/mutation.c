@@ -1,4 +1,4 @@
-/* The view of the faults that were planted in an image's exits. */
+/* The view of the faults that were planted in an image's entries and exits. */
 #include "reports/text/image.h"
 
 /* The distinct values of a key among a mutant's effects: those that the profile explains, or the others. */

@@ -93,10 +93,10 @@ typedef struct {
 /* Effects of a mutant that no obligation speaks of. */
 typedef struct {
     heading head;
-    word_list entries, instructions;
+    word_list entries, instructions, calls;
     const formula *msr, *last_msr, *cr3_bits, *memory, *bytes;
-    choice indexed, stack, tlb, traps, loops;
-    size_t registers; /* field_set */
+    choice way_in, indexed, stack, tlb, traps, loops, gs_base;
+    size_t registers, slots; /* field_set */
 } outside_rule;
 
 typedef struct {

@@ -1,0 +1,10 @@
+/* The effects that no obligation speaks of in any kernel, and which therefore need no section. */
+#pragma once
+
+#include "check/mutate/effect.h"
+
+enum { OUTSIDE_BUILT_IN_COUNT = 10 };
+extern const heading OUTSIDE_BUILT_IN[OUTSIDE_BUILT_IN_COUNT];
+
+/* The class that covers the effect wherever it can occur, or NULL. */
+const heading *outside_built_in(segment *seg, const effect *found);

@@ -1,0 +1,80 @@
+#include "check/mutate/twin.h"
+
+#include "check/mutate/coupling.h"
+#include "check/mutate/effect_handover.h"
+#include "check/mutate/effect_search.h"
+#include "check/mutate/way_in.h"
+#include "check/proof/run.h"
+
+typedef struct {
+    advisor advice;
+    frame_layout mutants; /* a segment has room only for the original's */
+} twin_planner;
+
+static call_plan plan_apart(void *context, segment *seg, state *now, const call_site *call)
+{
+    twin_planner *own = context;
+    const frame_layout originals = seg->layout;
+    const bool is_mutant = now->side == SIDE_MUTANT && !now->frame_base;
+    if (is_mutant)
+        seg->layout.known = false;
+    call_plan plan;
+    const bool adopted = way_in_plan_call(own->advice, seg, now, call, &plan);
+    if (is_mutant && adopted)
+        own->mutants = seg->layout;
+    if (is_mutant)
+        seg->layout = originals;
+    return plan;
+}
+
+static call_plan plan_to_rejoin(void *context, segment *seg, state *now, const call_site *call)
+{
+    static const handover FIRST_CALL = {.is_first = true};
+    const bool had_frame = now->frame_base;
+    const call_plan plan = plan_apart(context, seg, now, call);
+    if (had_frame || !now->frame_base || now->side == SIDE_BOTH)
+        return plan;
+    segment_note(seg, now, NOTE_HANDOVER, NULL)->detail = &FIRST_CALL;
+    if (now->side == SIDE_MUTANT)
+        path_end(&seg->explored, now, NULL, END_AT_HANDLER, NULL);
+    seg->explored.side = now->side = SIDE_BOTH;
+    return plan;
+}
+
+twin_run twin_to_handler(const check_target *target, check_worker *worker, const entry_point *entry,
+                         advisor advice)
+{
+    twin_planner own = {.advice = advice};
+    twin_run run = {.seg = segment_run(target, worker, entry, SEGMENT_TO_HANDLER,
+                                       (advisor){.plan_call = plan_apart, .context = &own})};
+    if (run.seg->error)
+        return run;
+    coupling_assume(run.seg);
+    effect_handover_compare(&run.effects, run.seg, &own.mutants);
+    effect_search(&run.effects, run.seg);
+    return run;
+}
+
+/* What the sides did before they were joined again has been compared at the handler. */
+static void drop_way_in(segment *seg)
+{
+    g_autofree term *ahead = way_in_conditions(seg);
+    SEGMENT_EACH(each, seg) {
+        term before = ahead[each - seg->explored.log.at];
+        if (before && each->side != SIDE_BOTH)
+            each->path = term_and(each->path, term_not(before));
+    }
+}
+
+twin_run twin_to_exits(const check_target *target, check_worker *worker, const entry_point *entry,
+                       advisor advice)
+{
+    twin_planner own = {.advice = advice};
+    twin_run run = {.seg = segment_run(target, worker, entry, SEGMENT_ANY_FRAME,
+                                       (advisor){.plan_call = plan_to_rejoin, .context = &own})};
+    if (run.seg->error)
+        return run;
+    drop_way_in(run.seg);
+    effect_search(&run.effects, run.seg);
+    return run;
+}
