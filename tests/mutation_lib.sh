@@ -1,6 +1,10 @@
 # Reads the result of check --mutate. Source it after tests/lib.sh.
 # shellcheck shell=bash
 
+# Where the kernel is linked low, a stack pointer that is cut to 32 bits is still the kernel's.
+# shellcheck disable=SC2034  # for the tests
+LOW=-Wl,-Ttext-segment=0x400000
+
 # mutant INSTRUCTION [CHANGE]: prints the XPath of such mutants; by default, of those that remove it.
 mutant() {
   echo "//mutant[starts-with(@instruction, '$1')][starts-with(@change, '${2:-removed}')]"

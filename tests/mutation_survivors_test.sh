@@ -7,7 +7,7 @@
 
 # leaving EXPECTED ASSEMBLY PROFILE_LINE...: mutates a kernel that runs this before it leaves by IRETQ.
 leaving() {
-  variant "$1" --mutate GUARD= AFTER_GUARD="$2" LEAVE='SWAP; iretq' SLOW= "${@:3}"
+  variant "$1" "$LOW" --mutate GUARD= AFTER_GUARD="$2" LEAVE='SWAP; iretq' SLOW= "${@:3}"
   [[ $1 == error ]] || expect_counts_agree
 }
 
@@ -48,10 +48,10 @@ expect_xpath "$(mutant 'or $0x18' 'or $0x10')[@result='harmless']/effect[@name='
 expect_xpath "$(mutant 'or $0x18' 'or $0x8')[@result='unexplained']/effect[@name='cr3']"
 
 # No obligation speaks of what a clobbered register holds, if it is no secret.
-variant proved --mutate AFTER_RESTORE='xor %r10d, %r10d' '[entry entry]' 'clobbers = r10'
+variant proved "$LOW" --mutate AFTER_RESTORE='xor %r10d, %r10d' '[entry entry]' 'clobbers = r10'
 expect_xpath "$(mutant xor)[@result='harmless']/effect[@name='r10'][@outside='clobbers']"
 # Nor of a system call's result.
-RESULT=(--mutate BEFORE_GUARD='mov RIP(%rsp), %rcx; movq $0, RAX(%rsp)' GUARD= LEAVE='SWAP; iretq' SLOW=
+RESULT=("$LOW" --mutate BEFORE_GUARD='mov RIP(%rsp), %rcx; movq $0, RAX(%rsp)' GUARD= LEAVE='SWAP; iretq' SLOW=
   '[outside result]' 'reason = why' 'memory = frame + 112' 'registers = rax')
 variant unknown "${RESULT[@]}" 'entries = another'
 expect_xpath "$(mutant movq)[@result='unexplained']/effect[@name='rax']"

@@ -7,7 +7,7 @@
 
 expect_caught() { expect_xpath "$(mutant "$2" "${3:-}")[@result='caught'][@as='refuted'][@by='$1']"; }
 
-variant proved --mutate --html="$WORK/page.html" --junit="$WORK/junit.xml"
+variant proved "$LOW" --mutate --html="$WORK/page.html" --junit="$WORK/junit.xml"
 expect_counts_agree
 expect_xpath '//mutation[@verdict="proved"][@tried >= 100][@harmless > 0][@unexplained = 0]'
 expect_output 'mutants +[0-9]+ of [0-9]+ refuted; [0-9]+ unknown, [0-9]+ harmless, 0 unexplained'
@@ -29,9 +29,10 @@ expect_xpath "$(mutant jne jmp)[@as='unknown'][contains(@by, 'no entry reaches')
 # R11 already holds what the guard compared it with, but only on the way to SYSRET.
 expect_xpath "$(mutant 'pop %r11' 'pop %r10')[starts-with(@location, 'fast')][@result='harmless'][not(effect)]"
 expect_xpath "$(mutant 'pop %r11' 'pop %r10')[starts-with(@location, 'slow')][@result='caught']"
-# Nothing before the exit decision is touched.
-expect_no_xpath '//mutant[starts-with(@location, "entry")]'
-expect_xpath '//mutant[1][@location="guard"]'
+# Nothing between the handler and the exit decision is touched.
+expect_no_xpath "$(mutant cli)"
+expect_xpath '//mutant[1][@location="guard"][@part="exit"]'
+expect_no_xpath '//mutant[starts-with(@location, "entry")][@part != "entry"]'
 
 cp "$REPORT" "$WORK/first.xml"
 run_xml 0 check "$KERNEL" --mutate --jobs 1
@@ -39,9 +40,9 @@ cmp "$REPORT" "$WORK/first.xml" || fail "the report depends on the threads"
 expect_same_when_planted "$KERNEL" '//mutant[@result="harmless" or position() mod 3 = 0]'
 
 # With no branch, all that follows the result is tried. A decision in a callee is followed there.
-variant proved --mutate GUARD= LEAVE='SWAP; iretq' SLOW= CALL='sti; call *handler(%rip)' BEFORE_GUARD=cli
+variant proved "$LOW" --mutate GUARD= LEAVE='SWAP; iretq' SLOW= CALL='sti; call *handler(%rip)' BEFORE_GUARD=cli
 expect_caught no-irq-window cli
-variant proved --mutate GUARD='call decide; test %al, %al; jz slow' \
+variant proved "$LOW" --mutate GUARD='call decide; test %al, %al; jz slow' \
   ELSEWHERE='decide: xor %eax, %eax; mov 8+RIP(%rsp), %rcx; cmp %rcx, 8+RCX(%rsp); jne 1f; shr $47, %rcx; jnz 1f;
     mov 8+RFLAGS(%rsp), %r11; cmp %r11, 8+R11(%rsp); jne 1f; test $0x10100, %r11; jnz 1f;
     cmpq $USER_CS, 8+CS(%rsp); jne 1f; cmpq $USER_SS, 8+SS(%rsp); sete %al; 1: ret'

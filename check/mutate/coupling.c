@@ -1,85 +1,63 @@
 #include "check/mutate/coupling.h"
 
-static bool are_counterparts(const event *a, const event *b)
+typedef struct {
+    const instruction *decoded;
+    side by;
+    term before[CPU_COUNT], after[CPU_COUNT];
+} reading;
+
+struct coupling {
+    segment *seg;
+    LIST(reading) readings;
+};
+
+coupling *coupling_new(segment *seg)
 {
-    return b->side == SIDE_MUTANT && a->kind == b->kind && !b->in_loop && b->at->decoded &&
-           instruction_equal(a->at->decoded, b->at->decoded);
+    coupling *answers = ARENA_NEW(seg->pool, coupling, 1);
+    answers->seg = seg;
+    return answers;
 }
 
-/* The step before this one, if it did no more than put a constant into the register; or NULL. */
-static const instruction *constant_source(const segment *seg, const event *freed, field which)
+/* Three MSRs are modelled, and the sides may differ in them. */
+static bool has_same_inputs(const reading *earlier, const term *before)
 {
-    for (const event *each = freed; each-- > seg->explored.log.at;) {
-        if (each->kind != EVENT_STEP || each->side != freed->side || each->at == freed->at)
-            continue;
-        const instruction *decoded = each->at->decoded;
-        const bool sets_it = decoded->decoded.mnemonic == ZYDIS_MNEMONIC_MOV &&
-                             decoded->operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE &&
-                             decoded->operands[0].size >= 32 &&
-                             instruction_writes(decoded) == FIELD_BIT(which);
-        return sets_it && each->path == freed->path ? decoded : NULL;
-    }
-    return NULL;
+    static const cpu_register BASES[] = {CPU_FS_BASE, CPU_GS_BASE, CPU_OTHER_GS_BASE};
+    bool is_same = true;
+    for (field each = 0; each < FIELD_RIP; each++)
+        is_same &=
+            !(instruction_reads(earlier->decoded) & FIELD_BIT(each)) || earlier->before[each] == before[each];
+    for (size_t i = 0; i < G_N_ELEMENTS(BASES); i++)
+        is_same &= earlier->before[BASES[i]] == before[BASES[i]];
+    return is_same;
 }
 
-/* A snapshot is taken after the step, so it lacks an input that the step has overwritten. */
-static term same_input(const segment *seg, const event *a, const event *b, field which)
+static void repeat(const reading *earlier, state *now)
 {
-    if (!(instruction_writes(a->at->decoded) & FIELD_BIT(which)))
-        return term_equal(a->snapshot->word[which], b->snapshot->word[which]);
-    const instruction *first = constant_source(seg, a, which), *second = constant_source(seg, b, which);
-    return segment_truth(seg, first && second && instruction_equal(first, second));
-}
-
-static void couple_results(segment *seg, const event *a, const event *b)
-{
-    const ZydisMnemonic name = a->at->decoded->decoded.mnemonic;
-    if (name != ZYDIS_MNEMONIC_LSL && name != ZYDIS_MNEMONIC_RDMSR && name != ZYDIS_MNEMONIC_RDPID)
-        return;
-    term alike = term_and(a->path, b->path), same = segment_truth(seg, true);
     for (field each = 0; each < FIELD_RIP; each++) {
-        if (instruction_reads(a->at->decoded) & FIELD_BIT(each))
-            alike = term_and(alike, same_input(seg, a, b, each));
-        if (instruction_writes(a->at->decoded) & FIELD_BIT(each))
-            same = term_and(same, term_equal(a->snapshot->word[each], b->snapshot->word[each]));
+        if (instruction_writes(earlier->decoded) & FIELD_BIT(each))
+            now->word[each] = earlier->after[each];
     }
-    /* The GS bases are modelled, and may differ. */
-    alike = term_and(alike, term_equal(a->snapshot->word[CPU_GS_BASE], b->snapshot->word[CPU_GS_BASE]));
-    alike = term_and(
-        alike, term_equal(a->snapshot->word[CPU_OTHER_GS_BASE], b->snapshot->word[CPU_OTHER_GS_BASE]));
-    alike = term_and(alike, term_equal(a->snapshot->word[CPU_FS_BASE], b->snapshot->word[CPU_FS_BASE]));
-    segment_assume(seg, term_implies(alike, same));
+    if (earlier->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_LSL)
+        now->word[CPU_ZF] = earlier->after[CPU_ZF];
 }
 
-static bool is_unwritten(const segment *seg, const event *load)
+void coupling_step(coupling *answers, state *now, const term *before)
 {
-    term value = load->value[1];
-    if (value->op != OP_VARIABLE || !(g_str_equal(value->name, "memory") || g_str_equal(value->name, "table")))
-        return false;
-    for (const event *each = seg->explored.log.at; each < load; each++) {
-        if (each->kind == EVENT_STORE && each->value[1] == value)
-            return false;
-    }
-    return true;
-}
-
-static void couple_loads(segment *seg, const event *a, const event *b)
-{
-    if (a->value[1] == b->value[1] || !is_unwritten(seg, a) || !is_unwritten(seg, b))
+    const instruction *decoded = answers->seg->explored.at->decoded;
+    const ZydisMnemonic name = decoded->decoded.mnemonic;
+    if (now->side == SIDE_BOTH ||
+        (name != ZYDIS_MNEMONIC_LSL && name != ZYDIS_MNEMONIC_RDMSR && name != ZYDIS_MNEMONIC_RDPID))
         return;
-    term alike = term_and(term_and(a->path, b->path), term_equal(a->value[0], b->value[0]));
-    segment_assume(seg, term_implies(alike, term_equal(a->value[1], b->value[1])));
-}
-
-void coupling_assume(segment *seg)
-{
-    SEGMENT_EACH(a, seg) {
-        if (a->side != SIDE_ORIGINAL || a->in_loop || (a->kind != EVENT_FREED && a->kind != EVENT_LOAD) ||
-            !a->at->decoded)
-            continue;
-        SEGMENT_EACH(b, seg) {
-            if (are_counterparts(a, b))
-                (a->kind == EVENT_LOAD ? couple_loads : couple_results)(seg, a, b);
+    EACH(earlier, answers->readings) {
+        if (earlier->by != now->side && instruction_equal(earlier->decoded, decoded) &&
+            has_same_inputs(earlier, before)) {
+            repeat(earlier, now);
+            return;
         }
+    }
+    reading *added = list_add(answers->seg->pool, &answers->readings, {decoded, .by = now->side});
+    for (unsigned i = 0; i < CPU_COUNT; i++) {
+        added->before[i] = before[i];
+        added->after[i] = now->word[i];
     }
 }

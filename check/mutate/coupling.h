@@ -3,6 +3,10 @@
 
 #include "check/segment/segment.h"
 
-/* Adds to the facts that an instruction which both sides run on the same inputs gets the same answer from a
- * descriptor, an MSR or memory that neither has written. */
-void coupling_assume(segment *seg);
+/* What the CPU has answered so far, in one segment. */
+typedef struct coupling coupling;
+
+/* The segment owns it. */
+coupling *coupling_new(segment *seg);
+/* After a step: if the other side has read the same descriptor or MSR here, gives this side that answer. */
+void coupling_step(coupling *answers, state *now, const term *before);

@@ -5,7 +5,7 @@
 
 /* Those that instructions compute, and those that entry-state wants clear on any machine. */
 #define ARITHMETIC_FLAGS UINT64_C(0x8d5)
-#define FORBIDDEN_FLAGS  (FLAG_MASK(FLAG_DF) | FLAG_MASK(FLAG_TF) | FLAG_MASK(FLAG_NT))
+#define FORBIDDEN_FLAGS (FLAG_MASK(FLAG_DF) | FLAG_MASK(FLAG_TF) | FLAG_MASK(FLAG_NT))
 
 typedef enum {
     EFFECT_REGISTER,    /* `number` is the field */
@@ -23,14 +23,16 @@ typedef enum {
     EFFECT_HANDLER_REGISTER, /* `number` is the field */
     EFFECT_HANDLER_FLAG,     /* `number` is the flag's mask */
     EFFECT_HANDLER_STACK,    /* `value` is the mutant's RSP */
-    EFFECT_HANDLER_GS,       /* `value` is the mutant's base */
+    EFFECT_HANDLER_GS,       /* `value` is the mutant's base, or an address from it */
     EFFECT_SLOT,        /* `number` is the frame's field, or FIELD_COUNT; `value` has the bits that differ */
-    EFFECT_DEAD_STACK,  /* as EFFECT_STACK, below the handler's RSP */
+    EFFECT_UNSAVED,     /* a system call no longer saves a caller-saved register */
+    EFFECT_DEAD_STACK,  /* as EFFECT_STACK, of a word that is no longer in use */
     EFFECT_SCRATCH,     /* as EFFECT_MEMORY, of a word that the entry reads back */
     EFFECT_DISPATCH,    /* which handler is called, if any */
     EFFECT_CALL,        /* of a summarised callee, before the handler; `name` is its symbol */
     EFFECT_SPECULATION, /* how many fences or branches run */
     EFFECT_EXCLUDED,    /* one side alone has left out a state, by a premise */
+    EFFECT_DEAD_FLAGS,  /* the arithmetic ones, which mean nothing at a call and are often undefined */
     EFFECT_GHOST,       /* in what the obligations keep track of; the machine does not show it */
 } effect_kind;
 

@@ -37,7 +37,9 @@ static void compare_flags(const meeting *met)
                   {"system flags", ~(ARITHMETIC_FLAGS | FLAG_MASK(FLAG_IF) | FORBIDDEN_FLAGS)}};
     term a = step_rflags(met->original->word), b = step_rflags(met->mutant->word);
     for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
-        add(met, (effect){EFFECT_HANDLER_FLAG, groups[i].name, .number = groups[i].mask},
+        add(met,
+            (effect){groups[i].mask == ARITHMETIC_FLAGS ? EFFECT_DEAD_FLAGS : EFFECT_HANDLER_FLAG,
+                     groups[i].name, .number = groups[i].mask},
             effect_differ(term_with(OP_AND, a, groups[i].mask), term_with(OP_AND, b, groups[i].mask)));
 }
 
@@ -82,6 +84,11 @@ static void compare_frames(const meeting *met, const frame_layout *mutants)
         const field which = layout_field_at(layout, offset);
         if (which < FIELD_COUNT && mutants->saved & FIELD_BIT(which))
             compare_slot(met, which, offset, mutants->offset[which]);
+        else if (which < FIELD_COUNT && mutants->unsaved & FIELD_BIT(which))
+            add(met,
+                (effect){EFFECT_UNSAVED,
+                         .name = arena_printf(met->seg->pool, "whether %s is saved", field_name(which))},
+                always);
         else if (is_alike)
             compare_slot(met, which, offset, offset);
     }
@@ -90,9 +97,21 @@ static void compare_frames(const meeting *met, const frame_layout *mutants)
 static bool is_same_call(const event *a, const event *b)
 {
     const handover *first = a->detail, *second = b->detail;
-    return first->handler == second->handler &&
-           (a->at->address != b->at->address || !a->at->decoded ||
-            instruction_equal(a->at->decoded, b->at->decoded));
+    return first->handler == second->handler && (a->at->address != b->at->address || !a->at->decoded ||
+                                                 instruction_equal(a->at->decoded, b->at->decoded));
+}
+
+/* The premise that rules out an event next to SWAPGS is applied where paths have merged, and here fewer do.
+ * If both sides are proved, it is all that can have kept the user's base from their handlers. */
+static void leave_out_excluded(meeting *met)
+{
+    segment *seg = met->seg;
+    if (!seg->entry->from_kernel || !seg->swaps_gs)
+        return;
+    term a = segment_is(met->original->word[CPU_GS_BASE], seg->user_gs),
+         b = segment_is(met->mutant->word[CPU_GS_BASE], seg->user_gs);
+    add(met, (effect){EFFECT_EXCLUDED, .name = "an event that is assumed away"}, effect_differ(a, b));
+    met->both = term_and(met->both, term_not(term_or(a, b)));
 }
 
 /* When the sides call one handler. */
@@ -105,8 +124,12 @@ static term compare_calls(effect_list *effects, segment *seg, const frame_layout
         SEGMENT_EACH(b, seg) {
             if (b->side != SIDE_MUTANT || !way_in_ends(b) || term_is_false(term_and(a->path, b->path)))
                 continue;
-            const meeting met = {effects, seg, a->snapshot, b->snapshot, term_and(a->path, b->path)};
-            add(&met, (effect){EFFECT_DISPATCH, .name = "the handler"}, segment_truth(seg, !is_same_call(a, b)));
+            meeting met = {effects, seg, a->snapshot, b->snapshot, term_and(a->path, b->path)};
+            if (!is_same_call(a, b)) {
+                effect_add(seg, effects, (effect){EFFECT_DISPATCH, "the handler", met.both, NULL, 0});
+                continue;
+            }
+            leave_out_excluded(&met);
             compare_cpu(&met);
             compare_frames(&met, mutants);
             any = term_or(any, met.both);
@@ -119,9 +142,9 @@ static term compare_calls(effect_list *effects, segment *seg, const frame_layout
 static void add_unseen_by_handler(effect_list *effects, segment *seg)
 {
     SEGMENT_EACH(each, seg) {
-        if (each->side != SIDE_BOTH && (event_is_note(each, NOTE_HAZARD) || event_is_note(each, NOTE_WAIVED) ||
-                                        event_ends(each, END_EXIT) ||
-                                        (event_is_note(each, NOTE_HANDOVER) && !way_in_ends(each))))
+        if (each->side != SIDE_BOTH &&
+            (event_is_note(each, NOTE_HAZARD) || event_is_note(each, NOTE_WAIVED) ||
+             event_ends(each, END_EXIT) || (event_is_note(each, NOTE_HANDOVER) && !way_in_ends(each))))
             effect_add(seg, effects, (effect){EFFECT_GHOST, "ghost", each->path, NULL, 0});
     }
 }

@@ -10,14 +10,16 @@ static void compare_arrivals(effect_list *effects, segment *seg, const exit_stat
 {
     const outcome a = return_pair_exit_outcome(&seg->cpu, &original->leaving),
                   b = return_pair_exit_outcome(&seg->cpu, &mutant->leaving);
-    term fault = term_or(effect_differ(a.faults, b.faults),
-                         term_or(effect_differ(a.vector, b.vector), effect_differ(a.error_code, b.error_code)));
+    term fault =
+        term_or(effect_differ(a.faults, b.faults),
+                term_or(effect_differ(a.vector, b.vector), effect_differ(a.error_code, b.error_code)));
     effect_add(seg, effects, (effect){EFFECT_OTHER, "fault", term_and(both, fault), NULL, 0});
     for (field each = 0; each < FIELD_COUNT; each++) {
         term changed = effect_differ(a.state.word[each], b.state.word[each]);
         if (each == FIELD_RSP) /* 32-bit code cannot rely on the upper half */
-            changed = term_and(changed, term_or(a.long_mode, effect_differ(term_resize(a.state.word[each], 32),
-                                                                    term_resize(b.state.word[each], 32))));
+            changed =
+                term_and(changed, term_or(a.long_mode, effect_differ(term_resize(a.state.word[each], 32),
+                                                                     term_resize(b.state.word[each], 32))));
         effect_add(seg, effects,
                    (effect){EFFECT_REGISTER, field_name(each), term_and(both, changed), NULL, each});
     }

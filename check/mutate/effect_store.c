@@ -59,11 +59,17 @@ static bool is_in_handlers_frame(const segment *seg, const event *store)
     return false;
 }
 
-static bool is_below_every_handler(segment *seg, place at)
+/* Below the handler's RSP, or a return address on a stack that has been left. */
+static bool is_dead(segment *seg, const event *store)
 {
+    const place at = place_of(seg->space, store->value[0]);
     SEGMENT_EACH(each, seg) {
-        if (each->side != SIDE_BOTH && way_in_ends(each) &&
-            !lies_below(at, place_of(seg->space, each->snapshot->word[FIELD_RSP]), LARGEST_FRAME))
+        if (each->side == SIDE_BOTH || !way_in_ends(each))
+            continue;
+        const place pointer = place_of(seg->space, each->snapshot->word[FIELD_RSP]);
+        const bool is_left =
+            store->at->decoded->flow == FLOW_CALL && !regions_related(at.where, pointer.where);
+        if (!is_left && !lies_below(at, pointer, LARGEST_FRAME))
             return false;
     }
     return true;
@@ -84,7 +90,10 @@ static effect_kind kind_on_way_in(segment *seg, const event *store)
     const place at = place_of(seg->space, store->value[0]);
     const place top = {seg->initial->stacks[0].pointer.where, seg->initial->stacks[0].top};
     if (is_on_stack(seg, store) || lies_below(at, top, LARGEST_FRAME))
-        return is_below_every_handler(seg, at) ? EFFECT_DEAD_STACK : EFFECT_STACK;
+        return is_dead(seg, store) ? EFFECT_DEAD_STACK : EFFECT_STACK;
+    if (store->at->decoded->decoded.attributes & ZYDIS_ATTRIB_HAS_SEGMENT_GS && seg->swaps_gs &&
+        !list_has(at.where->roots, seg->kernel_gs))
+        return EFFECT_HANDLER_GS;
     return is_read_back(seg, store) ? EFFECT_SCRATCH : EFFECT_MEMORY;
 }
 
@@ -97,6 +106,8 @@ void effect_store_add(effect_list *effects, segment *seg, const event *store, te
                              : is_on_stack(seg, store) ? EFFECT_STACK
                                                        : EFFECT_MEMORY;
     term address = store->value[0];
-    const char *name = kind == EFFECT_STACK || kind == EFFECT_DEAD_STACK ? "stack" : memory_name(seg, address);
+    const char *name = kind == EFFECT_STACK || kind == EFFECT_DEAD_STACK ? "stack"
+                       : kind == EFFECT_HANDLER_GS ? "memory by a base that was looked up"
+                                                   : memory_name(seg, address);
     effect_add(seg, effects, (effect){kind, name, when, address, store->value[1]->width / 8});
 }

@@ -2,8 +2,10 @@
 
 #include "check/explain/place.h"
 #include "check/infer/refine.h"
+#include "check/mutate/early_catch.h"
 #include "check/mutate/outside.h"
 #include "check/mutate/twin.h"
+#include "check/proof/discharge.h"
 
 /* One mutant, on its way through the entries. */
 typedef struct {
@@ -13,6 +15,11 @@ typedef struct {
     check_worker *alone, *beside; /* the second runs it beside the original */
     GHashTable *reached;          /* the addresses of exits */
 } attempt;
+
+static bool is_on_way_in(const attempt *now, const baseline *original)
+{
+    return g_hash_table_contains(original->way_in, GSIZE_TO_POINTER(now->change->original.address));
+}
 
 static void record_catch(node *element, verdict now, const char *by)
 {
@@ -56,7 +63,8 @@ static bool is_recorded(const node *element, const char *name, const heading *ex
 /* What the solver cannot rule out is taken to differ. */
 static void record_effect(mutant_result *met, segment *seg, const effect *found)
 {
-    if (found->kind == EFFECT_GHOST || is_recorded(met->element, found->name, NULL))
+    if (found->kind == EFFECT_GHOST || found->kind == EFFECT_DEAD_FLAGS ||
+        is_recorded(met->element, found->name, NULL))
         return;
     const heading *excuse = outside_covering(seg, found);
     if (is_recorded(met->element, found->name, excuse) ||
@@ -87,8 +95,8 @@ static bool is_inert(const baseline *original, const effect *found)
     switch (found->kind) {
     case EFFECT_HANDLER_REGISTER:
         return original->spare & FIELD_BIT(found->number);
-    case EFFECT_HANDLER_FLAG:
-        return original->spare && found->number == ARITHMETIC_FLAGS;
+    case EFFECT_DEAD_FLAGS:
+        return original->spare;
     case EFFECT_MSR:
     case EFFECT_TLB:
     case EFFECT_INSTRUCTION:
@@ -123,11 +131,21 @@ static bool loses_exit(baseline_list originals, GHashTable *reached)
     return g_hash_table_size(reached) > count;
 }
 
+/* In a large image, refining the proof of a handler that is passed a wild pointer takes minutes. */
+static entry_result *check_again(const attempt *now, const baseline *original)
+{
+    const entry_point *entry = original->result->entry;
+    return now->target->is_large && is_on_way_in(now, original)
+               ? entry_prove(now->target, now->alone, entry, original->advice)
+               : refine_entry(now->target, now->alone, entry);
+}
+
 /* Checks the entry whole, and gives false if it is no longer proved. */
-static bool survives(const attempt *now, const entry_point *entry, bool compares_exits)
+static bool survives(const attempt *now, const baseline *original, bool compares_exits)
 {
     mutant_result *met = now->met;
-    g_autoptr(entry_result) result = refine_entry(now->target, now->alone, entry);
+    const entry_point *entry = original->result->entry;
+    g_autoptr(entry_result) result = check_again(now, original);
     met->error = g_steal_pointer(&result->error);
     if (met->error)
         return false;
@@ -150,12 +168,13 @@ static bool survives(const attempt *now, const entry_point *entry, bool compares
 static bool survives_way_in(const attempt *now, const baseline *original)
 {
     const entry_point *entry = original->result->entry;
-    const bool runs_later = g_hash_table_contains(original->later, GSIZE_TO_POINTER(now->change->original.address));
+    const bool runs_later =
+        g_hash_table_contains(original->later, GSIZE_TO_POINTER(now->change->original.address));
     const twin_run run = twin_to_handler(now->target, now->beside, entry, original->advice);
     const bool inherits = !runs_later && inherits_proof(original, run);
     if (inherits)
         add_exits(now->reached, original->result);
-    const bool is_alive = inherits || survives(now, entry, runs_later);
+    const bool is_alive = inherits || survives(now, original, runs_later);
     if (is_alive)
         record_effects(now->met, run);
     segment_free(run.seg);
@@ -165,24 +184,58 @@ static bool survives_way_in(const attempt *now, const baseline *original)
 static bool survives_entry(const attempt *now, const baseline *original)
 {
     const void *address = GSIZE_TO_POINTER(now->change->original.address);
-    if (g_hash_table_contains(original->way_in, address))
+    if (is_on_way_in(now, original))
         return survives_way_in(now, original);
     if (baseline_can_tell(original) && g_hash_table_contains(original->result->explored, address))
-        return survives(now, original->result->entry, true);
+        return survives(now, original, true);
     add_exits(now->reached, original->result);
     return true;
 }
 
-void mutant_result_decide(mutant_result *met, const check_target *target, baseline_list originals,
-                          const alteration *change)
+/* Most faults on the way in show at once, in the first entry that runs them from either mode. */
+static bool is_caught_early(const attempt *now, baseline_list originals)
 {
-    g_autoptr(check_worker) alone = worker_new(target);
-    g_autoptr(check_worker) beside = worker_new(target);
+    bool is_tried[2] = {false, false};
+    EACH(original, originals) {
+        const entry_point *entry = original->result->entry;
+        if (is_tried[entry->from_kernel] || !is_on_way_in(now, original))
+            continue;
+        is_tried[entry->from_kernel] = true;
+        const obligation broken = early_catch(now->target, now->alone, entry, original->advice);
+        if (broken != OBLIGATION_COUNT) {
+            record_catch(now->met->element, VERDICT_REFUTED, obligation_id(broken));
+            node_set(now->met->element, "entry", entry->name);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void copy_pair(void *key, void *value, void *table)
+{
+    g_hash_table_insert(table, key, value);
+}
+
+/* Which functions return is read from the image, not from the altered code, and costs more than a run. */
+static check_worker *worker_for(const check_target *target, const check_worker *prover,
+                                const alteration *change, bool beside)
+{
+    check_worker *worker = worker_new(target);
+    g_hash_table_foreach(prover->returning, copy_pair, worker->returning);
+    code_alter(worker->text, change, beside);
+    return worker;
+}
+
+void mutant_result_decide(mutant_result *met, const check_target *target, baseline_list originals,
+                          const check_worker *prover, const alteration *change)
+{
+    g_autoptr(check_worker) alone = worker_for(target, prover, change, false);
+    g_autoptr(check_worker) beside = worker_for(target, prover, change, true);
     g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
     const attempt now = {met, target, change, alone, beside, reached};
-    code_alter(alone->text, change, false);
-    code_alter(beside->text, change, true);
     node_set(met->element, "result", "harmless");
+    if (is_caught_early(&now, originals))
+        return;
     EACH(original, originals) {
         if (!survives_entry(&now, original))
             return;

@@ -11,6 +11,7 @@ typedef struct {
     GError *error;
 } mutant_result;
 
-/* `originals` holds each of the target's entries. Mutants may be tried in parallel. */
+/* `originals` holds each of the target's entries, and `prover` is the worker that proved them. Mutants may be
+ * tried in parallel. */
 void mutant_result_decide(mutant_result *met, const check_target *target, baseline_list originals,
-                          const alteration *change);
+                          const check_worker *prover, const alteration *change);

@@ -15,6 +15,7 @@ static const char *const PART_NAMES[] = {"exit", "entry", "kernel-return"};
 
 typedef struct {
     const check_target *target;
+    check_worker *prover;
     baseline_list originals;
     instruction_list scope[PART_COUNT];
     unsigned instructions;
@@ -37,11 +38,11 @@ static void add_scope(arena *pool, campaign *all, const baseline *original, GHas
 
 static void check_originals(arena *pool, campaign *all, bool from_kernel, GHashTable *of_user)
 {
-    g_autoptr(check_worker) worker = worker_new(all->target);
     EACH(entry, all->target->entries) {
         if (entry->from_kernel != from_kernel)
             continue;
-        const baseline *original = list_add(pool, &all->originals, baseline_of(pool, all->target, worker, entry));
+        const baseline *original =
+            list_add(pool, &all->originals, baseline_of(pool, all->target, all->prover, entry));
         if (baseline_can_tell(original))
             add_scope(pool, all, original, of_user);
         SEGMENT_EACH(each, original->result->any_frame) {
@@ -81,7 +82,7 @@ static void try_mutant(void *job, void *context)
     const check_options options = check_options_from_now(all->target->options);
     check_target timed = *all->target;
     timed.options = &options;
-    mutant_result_decide(met, &timed, all->originals, &all->mutants.at[index]);
+    mutant_result_decide(met, &timed, all->originals, all->prover, &all->mutants.at[index]);
 }
 
 static node *add_mutant(node *mutation, const check_target *target, const alteration *change)
@@ -162,7 +163,8 @@ bool mutation_run(const check_target *target, node *report, GError **error)
     options.solving.answers = answers;
     check_target cached = *target;
     cached.options = &options;
-    campaign all = {.target = &cached};
+    g_autoptr(check_worker) prover = worker_new(&cached);
+    campaign all = {.target = &cached, .prover = prover};
     list_mutants(pool, &all);
     node *mutation = node_add(report, "mutation");
     try_all(&all, mutation, pool);

@@ -55,7 +55,8 @@ bool mutation_scope_has(const instruction_list *scope, const instruction *decode
 }
 
 /* Unless no state takes the step and meets the condition. */
-static void add_step(arena *pool, instruction_list *scope, const segment *seg, const event *step, term condition)
+static void add_step(arena *pool, instruction_list *scope, const segment *seg, const event *step,
+                     term condition)
 {
     if (!mutation_scope_has(scope, step->at->decoded) &&
         segment_decide(seg, term_and(step->path, condition)) != ANSWER_UNSATISFIABLE)

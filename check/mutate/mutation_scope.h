@@ -12,4 +12,5 @@ void mutation_scope_add_exits(arena *pool, instruction_list *scope, const segmen
 /* From the entry to the call of its first handler. */
 void mutation_scope_add_way_in(arena *pool, instruction_list *scope, const segment *seg);
 /* From the last call to a return to kernel mode, but for the addresses in `shared`. */
-void mutation_scope_add_way_back(arena *pool, instruction_list *scope, const segment *seg, GHashTable *shared);
+void mutation_scope_add_way_back(arena *pool, instruction_list *scope, const segment *seg,
+                                 GHashTable *shared);

@@ -11,7 +11,8 @@ static term value_of(segment *seg, const outside_rule *stated, const formula *gi
         return NULL;
     state *now = state_copy(seg->space, seg->initial);
     SEGMENT_EACH(each, seg) {
-        if ((event_ends(each, END_EXIT) || (seg->mode == SEGMENT_TO_HANDLER && way_in_ends(each))) && each->side == SIDE_ORIGINAL)
+        if ((event_ends(each, END_EXIT) || (seg->mode == SEGMENT_TO_HANDLER && way_in_ends(each))) &&
+            each->side == SIDE_ORIGINAL)
             now->frame_base = each->snapshot->frame_base;
     }
     return formula_value(seg, &stated->head, given, now, NULL);
@@ -39,13 +40,15 @@ static bool covers_msr(segment *seg, const outside_rule *stated, const effect *f
 {
     term first = value_of(seg, stated, stated->msr), index = term_resize(found->value, 64);
     term last = stated->last_msr ? value_of(seg, stated, stated->last_msr) : first;
-    return first && last && effect_excludes(seg, found, term_or(term_below(index, first), term_below(last, index)));
+    return first && last &&
+           effect_excludes(seg, found, term_or(term_below(index, first), term_below(last, index)));
 }
 
 static bool covers_cr3(segment *seg, const outside_rule *stated, const effect *found)
 {
     term bits = value_of(seg, stated, stated->cr3_bits);
-    return bits && effect_excludes(seg, found, term_not(term_equal(term_binary(OP_OR, found->value, bits), bits)));
+    return bits &&
+           effect_excludes(seg, found, term_not(term_equal(term_binary(OP_OR, found->value, bits), bits)));
 }
 
 static bool covers(segment *seg, const outside_rule *stated, const effect *found)
@@ -67,18 +70,25 @@ static bool covers(segment *seg, const outside_rule *stated, const effect *found
         return stated->loops == CHOICE_YES;
     case EFFECT_CALL:
         return profile_matches(stated->calls, found->name);
-    case EFFECT_SLOT:
-        return found->number < FIELD_COUNT && stated->slots & FIELD_BIT(found->number);
     case EFFECT_HANDLER_GS:
         return stated->gs_base == CHOICE_YES && !effect_is_truncated(seg, found->value);
     case EFFECT_STACK:
-        return (stated->stack == CHOICE_YES && seg->mode != SEGMENT_TO_HANDLER) || covers_memory(seg, stated, found);
+        return (stated->stack == CHOICE_YES && seg->mode != SEGMENT_TO_HANDLER) ||
+               covers_memory(seg, stated, found);
     case EFFECT_SCRATCH:
     case EFFECT_MEMORY:
         return covers_memory(seg, stated, found);
     default:
         return false;
     }
+}
+
+static bool covers_event(segment *seg, const outside_rule *stated, const effect *found)
+{
+    term holds = stated->events && seg->mode == SEGMENT_TO_HANDLER
+                     ? formula_holds(seg, &stated->head, stated->events, NULL, &seg->user)
+                     : NULL;
+    return holds && effect_excludes(seg, found, term_not(holds));
 }
 
 static bool applies(const segment *seg, const outside_rule *stated)
@@ -93,5 +103,10 @@ const heading *outside_covering(segment *seg, const effect *found)
         if (applies(seg, stated) && covers(seg, stated, found))
             return &stated->head;
     }
-    return outside_built_in(seg, found);
+    const heading *class = outside_built_in(seg, found);
+    EACH(stated, seg->target->rules->outsides) {
+        if (!class && applies(seg, stated) && covers_event(seg, stated, found))
+            return &stated->head;
+    }
+    return class;
 }

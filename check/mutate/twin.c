@@ -4,16 +4,36 @@
 #include "check/mutate/effect_handover.h"
 #include "check/mutate/effect_search.h"
 #include "check/mutate/way_in.h"
+#include "check/proof/monitor.h"
 #include "check/proof/run.h"
 
 typedef struct {
     advisor advice;
     frame_layout mutants; /* a segment has room only for the original's */
+    coupling *answers;
 } twin_planner;
+
+static void step_coupled(void *context, state *now, const term *before)
+{
+    segment *seg = context;
+    const twin_planner *own = seg->advice.context;
+    coupling_step(own->answers, now, before);
+    monitor_of(seg).stepped(seg, now, before);
+}
+
+/* An advisor first sees a segment at its first call, so what is read before that stays free on each side. */
+static void begin_coupling(twin_planner *own, segment *seg)
+{
+    if (seg->explored.monitor.stepped == step_coupled)
+        return;
+    own->answers = coupling_new(seg);
+    seg->explored.monitor.stepped = step_coupled;
+}
 
 static call_plan plan_apart(void *context, segment *seg, state *now, const call_site *call)
 {
     twin_planner *own = context;
+    begin_coupling(own, seg);
     const frame_layout originals = seg->layout;
     const bool is_mutant = now->side == SIDE_MUTANT && !now->frame_base;
     if (is_mutant)
@@ -49,7 +69,6 @@ twin_run twin_to_handler(const check_target *target, check_worker *worker, const
                                        (advisor){.plan_call = plan_apart, .context = &own})};
     if (run.seg->error)
         return run;
-    coupling_assume(run.seg);
     effect_handover_compare(&run.effects, run.seg, &own.mutants);
     effect_search(&run.effects, run.seg);
     return run;

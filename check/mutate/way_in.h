@@ -3,7 +3,8 @@
 
 #include "check/segment/segment.h"
 
-/* True of the call that ends it: the one that is given the frame, or one that needs none and never returns. */
+/* True of the call that ends it: the one that is given the frame, or one that needs none and never returns.
+ */
 bool way_in_ends(const event *each);
 /* For each event of the log, when such a call follows it on its side; NULL if never. The caller frees it. */
 term *way_in_conditions(const segment *seg);

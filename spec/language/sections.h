@@ -94,9 +94,9 @@ typedef struct {
 typedef struct {
     heading head;
     word_list entries, instructions, calls;
-    const formula *msr, *last_msr, *cr3_bits, *memory, *bytes;
+    const formula *msr, *last_msr, *cr3_bits, *memory, *bytes, *events;
     choice way_in, indexed, stack, tlb, traps, loops, gs_base;
-    size_t registers, slots; /* field_set */
+    size_t registers; /* field_set */
 } outside_rule;
 
 typedef struct {

@@ -195,7 +195,8 @@ reason = These handlers of early boot are replaced before user mode exists, or s
 exits = exc_handler
 reason = This handler of kexec's trampoline runs between two kernels, when user mode is gone.
 
-# What the exits do that no obligation speaks of. Only --mutate reads these, to explain the faults that it cannot catch.
+# What entries and exits do that no obligation speaks of. Only --mutate reads these, to explain the faults that it
+# cannot catch.
 
 [outside speculation]
 msr = 0x48
@@ -251,3 +252,29 @@ reason = Every SYSRETL of these entries is excused these registers. That only th
 entries = ignore_sysret entry_SYSCALL32_ignore
 registers = rax
 reason = No obligation says which error the stub returns.
+
+[outside call-depth]
+way-in = yes
+memory = gs + __x86_call_depth else gs + pcpu_hot + 16
+indexed = yes
+when = has.call_depth_return_thunk
+reason = This count of calls only decides when a return refills the return predictor.
+
+[outside unisolated-cr3]
+way-in = yes
+cr3-bits = PTI ? 0 : 0x1800
+reason = Without isolation no address space has a user's half, so these bits are clear already and clearing them changes
+    nothing. entry-state speaks of CR3 only where isolation is on.
+
+[outside cpu-number]
+entries = asm_exc_nmi* asm_exc_debug asm_exc_machine_check asm_exc_double_fault asm_exc_vmm_communication
+gs-base = yes
+reason = With FSGSBASE, paranoid_entry looks the base up by the CPU's number. The model has one CPU, and entry-state takes
+    any base that comes from the kernel's memory for that CPU's. A wrong number or table is a real fault that is not seen.
+
+[outside safe-ret-repair]
+events = rip - srso_safe_ret <= 5 || rip - srso_alias_safe_ret <= 5
+when = has.handle_interrupted_saferet
+optional = yes
+reason = [saves interrupted-safe-ret] gives up RIP and RSP for these events, so nothing checks the code that completes
+    the return for them. A fault in it is real, and is not seen.
