@@ -19,7 +19,7 @@ explained() {
 entering proved 'xor %ebx, %ebx; xor %rbp, %rbp; lfence; call helper' ELSEWHERE='helper: cld; ret' \
   '[call helper]' 'prologue = yes'
 expect_xpath "$(mutant swapgs)[@part='entry'][@as='refuted'][@by='entry-state']"
-expect_xpath "$(mutant 'push %r12' 'push %r13')[@part='entry'][@as='refuted'][@by='entry-frame']"
+expect_xpath "$(mutant 'push $0x33' 'push $0x32')[@part='entry'][@as='refuted'][@by='entry-frame']"
 expect_xpath "$(mutant 'xor %rbp' 'xor %ebp')[@result='harmless'][not(effect)]"
 # FMASK has cleared DF, and the prologue is entered.
 expect_xpath "$(mutant cld)[@location='helper'][@result='harmless'][not(effect)]"
@@ -49,8 +49,8 @@ expect_xpath "$(mutant wrmsr)[@result='unexplained']/effect[@name='msr 0x48']"
 
 # Code that runs on the way in and on the way out is compared at both ends.
 entering unknown 'call count' AFTER_GUARD='call count' ELSEWHERE='count: incq variable(%rip); ret' \
-  '[call count]' 'enter = yes' "${COUNTED[@]}" 'way-in = yes'
-expect_xpath "$(mutant incq)[effect[@outside='counted']][effect[not(@outside)][@name='memory at variable']]"
+  '[call count]' 'prologue = yes' "${COUNTED[@]}" 'way-in = yes'
+expect_xpath "$(mutant incq)[@part='entry']/effect[not(@outside)][@name='memory at variable']"
 expect_no_xpath "$(mutant incq)/effect[@name='a summarised call']"
 
 # A section can give up whole events.
