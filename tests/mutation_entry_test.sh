@@ -43,6 +43,8 @@ expect_xpath "$(mutant incq)[@part='entry'][@result='unexplained']/effect[@name=
 entering unknown 'incq variable(%rip)' AFTER_GUARD='decq variable(%rip)' "${COUNTED[@]}" 'way-in = yes'
 explained counted 'memory at variable' incq
 expect_xpath "$(mutant decq)[@part='exit'][@result='unexplained']"
+entering proved 'incq variable(%rip)' '[outside any]' 'stores = yes' 'reason = why'
+explained any 'memory at variable' incq
 WRITE_MSR='mov $0x48, %ecx; mov $1, %eax; xor %edx, %edx; wrmsr'
 entering unknown "$WRITE_MSR"
 expect_xpath "$(mutant wrmsr)[@result='unexplained']/effect[@name='msr 0x48']"

@@ -97,6 +97,24 @@ static effect_kind kind_on_way_in(segment *seg, const event *store)
     return is_read_back(seg, store) ? EFFECT_SCRATCH : EFFECT_MEMORY;
 }
 
+/* Where the GS base is a choice, folding moves a per-CPU variable's offset into the choice. The instruction
+ * still has it. */
+static term address_of(segment *seg, const event *store)
+{
+    const instruction *decoded = store->at->decoded;
+    const ZydisDecodedOperand *to = &decoded->operands[0];
+    const place at = place_of(seg->space, store->value[0]);
+    ZyanU64 offset;
+    if (at.offset || at.where->base == seg->kernel_gs || to->type != ZYDIS_OPERAND_TYPE_MEMORY ||
+        to->mem.segment != ZYDIS_REGISTER_GS ||
+        ZYAN_FAILED(ZydisCalcAbsoluteAddress(&decoded->decoded, to, decoded->address, &offset)))
+        return store->value[0];
+    term index = term_resize(segment_variable(seg, 16, "index", TAINT_KERNEL), 64);
+    return list_has(at.where->roots, seg->kernel_gs) && term_is_false(at.where->user_controlled)
+               ? term_with(OP_ADD, term_binary(OP_ADD, seg->kernel_gs, index), offset)
+               : store->value[0];
+}
+
 void effect_store_add(effect_list *effects, segment *seg, const event *store, term when)
 {
     const bool is_way_in = seg->mode == SEGMENT_TO_HANDLER;
@@ -105,7 +123,7 @@ void effect_store_add(effect_list *effects, segment *seg, const event *store, te
     const effect_kind kind = is_way_in                 ? kind_on_way_in(seg, store)
                              : is_on_stack(seg, store) ? EFFECT_STACK
                                                        : EFFECT_MEMORY;
-    term address = store->value[0];
+    term address = address_of(seg, store);
     const char *name = kind == EFFECT_STACK || kind == EFFECT_DEAD_STACK ? "stack"
                        : kind == EFFECT_HANDLER_GS ? "memory by a base that was looked up"
                                                    : memory_name(seg, address);

@@ -77,7 +77,8 @@ static bool covers(segment *seg, const outside_rule *stated, const effect *found
                covers_memory(seg, stated, found);
     case EFFECT_SCRATCH:
     case EFFECT_MEMORY:
-        return covers_memory(seg, stated, found);
+        return (stated->stores == CHOICE_YES && seg->mode == SEGMENT_TO_HANDLER) ||
+               covers_memory(seg, stated, found);
     default:
         return false;
     }

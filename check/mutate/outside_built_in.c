@@ -49,7 +49,7 @@ const heading OUTSIDE_BUILT_IN[] = {
               "The code tests for an event inside entry or exit code, which the assumptions rule out."),
     [KERNEL_REGISTERS] =
         CLASS("kernel-registers", "Of a return to kernel mode, entry-state asks only for the GS base and "
-                                  "CR3. That the general registers come back is not checked."),
+                                  "CR3. That the general registers and SS come back is not checked."),
 };
 
 /* The bits of a slot that the way in keeps. This is stated apart from entry-frame, to show if that asks for
@@ -98,7 +98,7 @@ static bool spares_kept_bits(segment *seg, const effect *found)
 static effect_class class_of_register(const segment *seg, field which)
 {
     if (seg->entry->from_kernel)
-        return which < FIELD_RIP && which != FIELD_RSP ? KERNEL_REGISTERS : NONE;
+        return (which < FIELD_RIP && which != FIELD_RSP) || which == FIELD_SS ? KERNEL_REGISTERS : NONE;
     const size_t unowed = seg->entry->rule.clobbers | seg->entry->rule.undefined | seg->layout.unsaved;
     return unowed & FIELD_BIT(which) ? CLOBBERS : NONE;
 }

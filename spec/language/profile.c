@@ -65,7 +65,8 @@ static const char *outside_lack(const outside_rule *stated)
         return "needs the msr at which the range begins";
     const bool names_effect = stated->registers || stated->msr || stated->cr3_bits || stated->memory ||
                               stated->instructions || stated->stack || stated->tlb || stated->traps ||
-                              stated->loops || stated->calls || stated->gs_base || stated->events;
+                              stated->loops || stated->calls || stated->gs_base || stated->events ||
+                              stated->stores;
     return names_effect ? NULL : "names no effect";
 }
 

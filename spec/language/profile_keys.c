@@ -145,6 +145,7 @@ static const profile_key OUTSIDE_KEYS[] = {
     KEY(outside_rule, "calls", KEY_WORDS, calls),
     KEY(outside_rule, "events", KEY_FORMULA, events),
     CHOICE(outside_rule, "way-in", way_in, YES_NO),
+    CHOICE(outside_rule, "stores", stores, YES_NO),
     CHOICE(outside_rule, "gs-base", gs_base, YES_NO),
     CHOICE(outside_rule, "indexed", indexed, YES_NO),
     CHOICE(outside_rule, "stack", stack, YES_NO),

@@ -95,7 +95,7 @@ typedef struct {
     heading head;
     word_list entries, instructions, calls;
     const formula *msr, *last_msr, *cr3_bits, *memory, *bytes, *events;
-    choice way_in, indexed, stack, tlb, traps, loops, gs_base;
+    choice way_in, indexed, stack, tlb, traps, loops, gs_base, stores;
     size_t registers; /* field_set */
 } outside_rule;
 

@@ -234,7 +234,8 @@ reason = Without PCIDs the CPU ignores this bit of CR3.
 
 [outside scratch-stack]
 stack = yes
-reason = Nothing reads what an exit has pushed once it is over. Whether that stack is mapped is not modelled.
+reason = Nothing reads what an exit has pushed once it is over. Whether that stack is mapped is not modelled. Only a
+    later NMI reads the word that marks one as running, and nested NMIs are assumed away.
 
 [outside espfix]
 memory = *(gs + espfix_waddr)
@@ -278,3 +279,9 @@ when = has.handle_interrupted_saferet
 optional = yes
 reason = [saves interrupted-safe-ret] gives up RIP and RSP for these events, so nothing checks the code that completes
     the return for them. A fault in it is real, and is not seen.
+
+[outside vc-stack-search]
+entries = asm_exc_vmm_communication
+stores = yes
+reason = From kernel mode, C code chooses the stack for #VC and passes pointers to its locals. A store by a wrong pointer
+    is a real fault, which `regions` takes to miss the frame, and which is not seen.

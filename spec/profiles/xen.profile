@@ -162,12 +162,39 @@ reason = This handler is replaced before any guest exists.
 exits = cpu_init vmx_vmexit_handler machine_kexec __start_xen
 reason = enable_nmis() is inlined in these. It pushes Xen's own CS and returns to the next instruction.
 
-# What the exits do that no obligation speaks of. Only --mutate reads these.
+# What entries and exits do that no obligation speaks of. Only --mutate reads these.
 
 [outside verw]
 instructions = verw
 reason = Xen chooses VERW for each guest at run time. This profile has no `verw`, so buffers-cleared is not checked.
 
 [outside shadow-stack]
-instructions = clrssbsy
+instructions = clrssbsy setssbsy incsspd
 reason = Shadow stacks are not modelled.
+
+[outside speculation]
+way-in = yes
+msr = 0x48
+last-msr = 0x49
+calls = clear_bhb_tsx
+reason = SPEC_CTRL, PRED_CMD and the aborted transaction only steer speculation.
+
+[outside low-msrs]
+way-in = yes
+msr = 0
+last-msr = 0x173
+reason = No MSR below SYSENTER_CS takes part in entering the kernel or in leaving it.
+
+[outside xpti]
+way-in = yes
+cr3-bits = ~0
+tlb = yes
+reason = Xen isolates each guest's page tables or not at run time. This profile has no `isolation`, so entry-state says
+    nothing of CR3 at a handler. A fault in that switch is real, and is not seen.
+
+[outside cpu-info]
+way-in = yes
+memory = guest_frame + 200
+bytes = 0x108 - 200
+reason = These fields of cpu_info, after the frame, record the state of the mitigations and of that switch. No obligation
+    reads them, and what an entry from Xen finds there is assumed.
