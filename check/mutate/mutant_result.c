@@ -164,13 +164,28 @@ static bool survives(const attempt *now, const baseline *original, bool compares
     return !met->error;
 }
 
+/* Callees are read with the fault in them. One that no longer returns is not entered, so the sides never
+ * part. Any other comparison that ends before the mutant shows nothing. */
+static void doubt_reach(twin_run *run, uint64_t address)
+{
+    effect found = {EFFECT_OTHER, "code that was not compared", .when = segment_truth(run->seg, true)};
+    SEGMENT_EACH(each, run->seg) {
+        if (each->kind == EVENT_STEP && each->at->address == address)
+            return;
+        if (event_ends(each, END_NO_RETURN))
+            found = (effect){EFFECT_DISPATCH, "the handler", .when = each->path};
+    }
+    effect_add(run->seg, &run->effects, found);
+}
+
 /* The short run comes first, since it may spare the long one. */
 static bool survives_way_in(const attempt *now, const baseline *original)
 {
     const entry_point *entry = original->result->entry;
     const bool runs_later =
         g_hash_table_contains(original->later, GSIZE_TO_POINTER(now->change->original.address));
-    const twin_run run = twin_to_handler(now->target, now->beside, entry, original->advice);
+    twin_run run = twin_to_handler(now->target, now->beside, entry, original->advice);
+    doubt_reach(&run, now->change->original.address);
     const bool inherits = !runs_later && inherits_proof(original, run);
     if (inherits)
         add_exits(now->reached, original->result);

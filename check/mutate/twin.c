@@ -30,6 +30,28 @@ static void begin_coupling(twin_planner *own, segment *seg)
     seg->explored.monitor.stepped = step_coupled;
 }
 
+static vertex *copy_of(segment *seg, const vertex *at)
+{
+    vertex *copy = ARENA_NEW(seg->pool, vertex, 1);
+    *copy = *(at->parts ? at->successors[0] : at);
+    return copy;
+}
+
+/* A plan may depend on the instructions that follow the call, and cannot see past the place where the sides
+ * part. This is the call with the original's straight line of code after it. */
+static const vertex *as_original(segment *seg, const vertex *call)
+{
+    vertex *first = copy_of(seg, call);
+    for (vertex *at = first;
+         at->decoded && at->successor_count == 1 && (at == first || at->decoded->flow == FLOW_NEXT);
+         at = at->successors[0]) {
+        vertex *next = copy_of(seg, at->successors[0]);
+        at->successors = ARENA_NEW(seg->pool, vertex *, 1);
+        at->successors[0] = next;
+    }
+    return first;
+}
+
 static call_plan plan_apart(void *context, segment *seg, state *now, const call_site *call)
 {
     twin_planner *own = context;
@@ -39,7 +61,10 @@ static call_plan plan_apart(void *context, segment *seg, state *now, const call_
     if (is_mutant)
         seg->layout.known = false;
     call_plan plan;
+    const vertex *at = seg->explored.at;
+    seg->explored.at = now->frame_base ? at : as_original(seg, at);
     const bool adopted = way_in_plan_call(own->advice, seg, now, call, &plan);
+    seg->explored.at = at;
     if (is_mutant && adopted)
         own->mutants = seg->layout;
     if (is_mutant)
