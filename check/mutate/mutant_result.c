@@ -164,18 +164,16 @@ static bool survives(const attempt *now, const baseline *original, bool compares
     return !met->error;
 }
 
-/* Callees are read with the fault in them. One that no longer returns is not entered, so the sides never
- * part. Any other comparison that ends before the mutant shows nothing. */
+/* Callees are read with the fault in them, so the one that holds it may now be summarised. A comparison that
+ * never comes to the mutant shows nothing. */
 static void doubt_reach(twin_run *run, uint64_t address)
 {
-    effect found = {EFFECT_OTHER, "code that was not compared", .when = segment_truth(run->seg, true)};
     SEGMENT_EACH(each, run->seg) {
         if (each->kind == EVENT_STEP && each->at->address == address)
             return;
-        if (event_ends(each, END_NO_RETURN))
-            found = (effect){EFFECT_DISPATCH, "the handler", .when = each->path};
     }
-    effect_add(run->seg, &run->effects, found);
+    effect_add(run->seg, &run->effects,
+               (effect){EFFECT_OTHER, "code that was not compared", segment_truth(run->seg, true), NULL, 0});
 }
 
 /* The short run comes first, since it may spare the long one. */
