@@ -70,3 +70,8 @@ variant entry-frame "${marked[@]}"
 run_xml 1 check "$KERNEL" --profile <(printf '%s\n' "${marked[@]:1}" '[saves marks]' 'r9 = 0' 'reason = It is a mark.')
 expect_verdict entry-frame proved
 expect_xpath "//saves[@id='marks'][@reason='It is a mark.']"
+
+# A C function that ends the machine is a handler, and a callee that cuts RSP short cannot be summarised.
+long='fatal: .rept 16; incq variable(%rip); .endr; 1: hlt; jmp 1b'
+gates entry-state 'gate 8, stop' "stop: swap_if_user 8; call fatal; $long"
+variant unknown AFTER_GUARD='call cut' ELSEWHERE='cut: incq variable(%rip); .rept 80; nop; .endr; lea (%rsp), %esp; ret'

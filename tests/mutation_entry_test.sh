@@ -36,18 +36,18 @@ expect_same_when_planted "$KERNEL" '//mutant[@part="entry"]' --profile "$PROFILE
 entering proved 'mov $1, %ebx' AFTER_GUARD='test %ebx, %ebx; jnz 1f; swapgs; 1:'
 expect_xpath "$(mutant 'mov $0x1,%ebx' 'mov $0x0')[@part='entry'][@as='refuted'][@by='user-gs']"
 
-# Any other store, and any MSR, needs a section; one for the way in excuses no exit.
+# A section names a store more closely than the class does; one for the way in excuses no exit.
 COUNTED=('[outside counted]' 'memory = variable' 'reason = why')
-entering unknown 'incq variable(%rip)'
-expect_xpath "$(mutant incq)[@part='entry'][@result='unexplained']/effect[@name='memory at variable'][not(@outside)]"
+entering proved 'incq variable(%rip)'
+explained side-effects 'memory at variable' incq
 entering unknown 'incq variable(%rip)' AFTER_GUARD='decq variable(%rip)' "${COUNTED[@]}" 'way-in = yes'
 explained counted 'memory at variable' incq
 expect_xpath "$(mutant decq)[@part='exit'][@result='unexplained']"
 entering proved 'incq variable(%rip)' '[outside any]' 'stores = yes' 'reason = why'
 explained any 'memory at variable' incq
 WRITE_MSR='mov $0x48, %ecx; mov $1, %eax; xor %edx, %edx; wrmsr'
-entering unknown "$WRITE_MSR"
-expect_xpath "$(mutant wrmsr)[@result='unexplained']/effect[@name='msr 0x48']"
+entering proved "$WRITE_MSR"
+explained side-effects 'msr 0x48' wrmsr
 
 # Code that runs on the way in and on the way out is compared at both ends.
 entering unknown 'call count' AFTER_GUARD='call count' ELSEWHERE='count: incq variable(%rip); ret' \
@@ -56,11 +56,11 @@ expect_xpath "$(mutant incq)[@part='entry']/effect[not(@outside)][@name='memory 
 expect_no_xpath "$(mutant incq)/effect[@name='a summarised call']"
 
 # A section can give up whole events.
-entering unknown 'cmp $5, %r12; jne 1f; incq variable(%rip); 1:' '[outside rare]' 'events = r12 == 5' 'reason = why'
+entering proved 'cmp $5, %r12; jne 1f; incq variable(%rip); 1:' '[outside rare]' 'events = r12 == 5' 'reason = why'
 explained rare 'memory at variable' incq
-expect_xpath "$(mutant jne)[@result='unexplained']"
+explained side-effects 'memory at variable' jne
 
 # In the upper half, a stack pointer that is cut to 32 bits is a fault, and no class excuses it.
 build_kernel "$KERNEL" tests/kernels/parts.S
-"$EXITPROOF" check "$KERNEL" --mutate --xml "$REPORT" >"$OUT" || (($? == 3))
-expect_xpath "$(mutant 'mov %gs:0x8,%rsp' 'mov %gs:0x8,%esp')[@result != 'harmless']"
+run_xml 0 check "$KERNEL" --mutate
+expect_xpath "$(mutant 'mov %gs:0x8,%rsp' 'mov %gs:0x8,%esp')[@as='refuted'][@by='entry-state']"

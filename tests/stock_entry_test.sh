@@ -56,3 +56,12 @@ seek error_entry 'testb \$0x3' je
 remove
 expect_entry_refuted asm_exc_divide_error entry-state "kernel's GS base"
 expect_xpath "$FOUND/counterexample[@from='kernel']"
+
+# The user's RSP would become CR3.
+seek entry_SYSCALL_64 'mov %cr3,%rsp'
+remove
+expect_entry_refuted entry_SYSCALL_64 entry-state "not the kernel's"
+
+seek entry_SYSCALL_64 'mov %gs:.*,%rsp'
+put 'mov %gs:0, %esp'
+expect_entry_refuted entry_SYSCALL_64 entry-state 'stack that the user chooses'

@@ -7,7 +7,13 @@
 #include "check/segment/frame_layout.h"
 #include "smt/term/rewrite.h"
 
-enum { REFINEMENT_LIMIT = 12, SEARCH_BUDGET = 20000, INTERRUPT_STEPS = 5000, LATE_HELPER_SIZE = 200 };
+enum {
+    REFINEMENT_LIMIT = 12,
+    SEARCH_BUDGET = 20000,
+    INTERRUPT_STEPS = 5000,
+    LATE_HELPER_SIZE = 200,
+    HALT_SIZE = 12
+};
 
 typedef struct {
     refinement *entered;
@@ -203,7 +209,8 @@ static void enter_entry_code(search *work)
         const census *seen = callee_census(work->seg, call->handler);
         const bool is_given_frame = at->snapshot->frame_base && layout_argument(work->seg, at->snapshot);
         if (seen->complete && seen->size <= LATE_HELPER_SIZE &&
-            (!call->is_first || !call->returns || (!is_given_frame && is_followed_by_call(work->seg, at))))
+            (!call->is_first || (!call->returns && seen->size <= HALT_SIZE) ||
+             (!is_given_frame && is_followed_by_call(work->seg, at))))
             enter(work, call->handler, ENTER_AS_ENTRY_CODE);
     }
 }

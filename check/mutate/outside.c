@@ -101,13 +101,8 @@ static bool applies(const segment *seg, const outside_rule *stated)
 const heading *outside_covering(segment *seg, const effect *found)
 {
     EACH(stated, seg->target->rules->outsides) {
-        if (applies(seg, stated) && covers(seg, stated, found))
+        if (applies(seg, stated) && (covers(seg, stated, found) || covers_event(seg, stated, found)))
             return &stated->head;
     }
-    const heading *class = outside_built_in(seg, found);
-    EACH(stated, seg->target->rules->outsides) {
-        if (!class && applies(seg, stated) && covers_event(seg, stated, found))
-            return &stated->head;
-    }
-    return class;
+    return outside_built_in(seg, found);
 }

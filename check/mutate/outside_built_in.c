@@ -14,6 +14,7 @@ typedef enum {
     BARRIERS,
     EXCLUDED_EVENTS,
     KERNEL_REGISTERS,
+    SIDE_EFFECTS,
     NONE,
 } effect_class;
 
@@ -50,6 +51,8 @@ const heading OUTSIDE_BUILT_IN[] = {
     [KERNEL_REGISTERS] =
         CLASS("kernel-registers", "Of a return to kernel mode, entry-state asks only for the GS base and "
                                   "CR3. That the general registers and SS come back is not checked."),
+    [SIDE_EFFECTS] = CLASS("side-effects", "Of the way in, the obligations speak of the handler's state and "
+                                           "frame, and not of other memory, of MSRs or of the TLB."),
 };
 
 /* The bits of a slot that the way in keeps. This is stated apart from entry-frame, to show if that asks for
@@ -122,6 +125,11 @@ static effect_class class_of(segment *seg, const effect *found)
     case EFFECT_DEAD_STACK:
     case EFFECT_SCRATCH:
         return seg->mode == SEGMENT_TO_HANDLER ? ENTRY_STACK : NONE;
+    case EFFECT_MEMORY:
+    case EFFECT_MSR:
+    case EFFECT_TLB:
+    case EFFECT_INSTRUCTION:
+        return seg->mode == SEGMENT_TO_HANDLER ? SIDE_EFFECTS : NONE;
     case EFFECT_UNSAVED:
         return UNSAVED_REGISTERS;
     case EFFECT_DISPATCH:

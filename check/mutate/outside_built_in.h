@@ -3,7 +3,7 @@
 
 #include "check/mutate/effect.h"
 
-enum { OUTSIDE_BUILT_IN_COUNT = 11 };
+enum { OUTSIDE_BUILT_IN_COUNT = 12 };
 extern const heading OUTSIDE_BUILT_IN[OUTSIDE_BUILT_IN_COUNT];
 
 /* The class that covers the effect wherever it can occur, or NULL. */

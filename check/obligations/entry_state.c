@@ -15,12 +15,50 @@ static term is_no_address(segment *seg, term base)
     return segment_truth(seg, term_is_constant(base) && !taint_of(seg->space->sources, base));
 }
 
+/* A kernel in the upper half has no stack and no per-CPU area in the lower, which is the user's. */
+static term is_in_lower_half(segment *seg, term pointer)
+{
+    const place at = place_of(seg->space, pointer);
+    term base = term_is_constant(pointer) ? pointer : at.where->base;
+    if (base->op == OP_AND && !(base->zeros >> 63) && term_is_constant(base->operand[1])) /* aligned */
+        return is_in_lower_half(seg, base->operand[0]);
+    if (base->op == OP_ITE)
+        return term_ite(base->operand[0], is_in_lower_half(seg, base->operand[1]),
+                        is_in_lower_half(seg, base->operand[2]));
+    return segment_truth(seg, seg->entry->address >> 63 && base->zeros >> 63 && !at.where->in_image);
+}
+
 static term lacks_gs(segment *seg, const state *now)
 {
     term base = now->word[CPU_GS_BASE];
     term foreign =
         term_or(taint_when(seg->space->sources, base, segment_users_taints(seg)), is_no_address(seg, base));
-    return term_and(segment_truth(seg, seg->swaps_gs), foreign);
+    return term_and(segment_truth(seg, seg->swaps_gs), term_or(foreign, is_in_lower_half(seg, base)));
+}
+
+/* The conditions that choose among values do not count. */
+static bool is_made_from(term value, term source, GHashTable *seen)
+{
+    bool is_made = value == source;
+    for (unsigned i = value->op == OP_ITE; i < 3 && value->operand[i] && !is_made; i++)
+        is_made = g_hash_table_add(seen, (void *)value->operand[i]) &&
+                  is_made_from(value->operand[i], source, seen);
+    return is_made;
+}
+
+/* Tables that the entry works out from the user's must be the ones that `user-cr3` pairs with those. */
+static term is_miscomputed(segment *seg, state *now)
+{
+    term loaded = now->word[CPU_CR3], found = seg->initial->word[CPU_CR3];
+    term chosen = taint_when(seg->space->sources, loaded, TAINT_USER);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    if (term_is_false(seg->isolated) || !is_made_from(loaded, term_only_variable(found), seen))
+        return chosen;
+    state *beside = state_copy(seg->space, now);
+    beside->word[GHOST_KERNEL_CR3] = loaded;
+    beside->word[CPU_CR3] = found;
+    term is_pair = formula_holds(seg, NULL, seg->target->rules->machine.user_cr3, beside, NULL);
+    return is_pair ? term_or(chosen, term_not(is_pair)) : chosen;
 }
 
 static term lacks_cr3(segment *seg, state *now)
@@ -77,9 +115,15 @@ static void at_handover(const violation_search *search)
     violation_add(search, lacks_cr3(seg, now),
                   "isolation is on, and the callee runs on the user's page tables",
                   "Load the kernel's CR3 before the first call.");
-    violation_add(search, segment_from_user(seg, now->word[FIELD_RSP]),
-                  "the callee runs on a stack that the user chooses",
-                  "Load RSP from the kernel's own memory before the first call.");
+    if (!seg->entry->from_kernel && ((const handover *)search->at->detail)->is_first)
+        violation_add(search, term_and(seg->isolated, is_miscomputed(seg, now)),
+                      "isolation is on, and the callee runs on page tables that are not the kernel's",
+                      "Derive the kernel's CR3 from the one that the entry finds, and from nothing else.");
+    violation_add(
+        search,
+        term_or(segment_from_user(seg, now->word[FIELD_RSP]), is_in_lower_half(seg, now->word[FIELD_RSP])),
+        "the callee runs on a stack that the user chooses",
+        "Load RSP from the kernel's own memory before the first call.");
     find_live_flags(search, now);
 }
 
@@ -87,16 +131,6 @@ static term is_changed(const violation_search *search, cpu_register which)
 {
     term left = search->at->snapshot->word[which], found = search->seg->initial->word[which];
     return term_not(term_or(segment_is(left, found), term_equal(left, found)));
-}
-
-/* The conditions that choose among values do not count. */
-static bool is_made_from(term value, term source, GHashTable *seen)
-{
-    bool is_made = value == source;
-    for (unsigned i = value->op == OP_ITE; i < 3 && value->operand[i] && !is_made; i++)
-        is_made = g_hash_table_add(seen, (void *)value->operand[i]) &&
-                  is_made_from(value->operand[i], source, seen);
-    return is_made;
 }
 
 /* Tables that the entry took from the kernel's memory for its handler are those that kernel code runs on. */

@@ -3,6 +3,7 @@
 #include "exec/abstract/fixpoint.h"
 #include "exec/abstract/jump_table.h"
 #include "exec/abstract/no_return.h"
+#include "smt/term/rewrite.h"
 
 enum { DEPTH_LIMIT = 100, WRAPPER_SIZE = 48 };
 
@@ -140,7 +141,9 @@ static void leave(analysis *work, term target, bool by_return)
         const bool is_misplaced = height->value == 8 ? by_return && back
                                                      : work->flow.run.has_stashed_return ||
                                                            (by_return && (int64_t)height->value > 8);
-        work->flow.run.effects.is_unbalanced |= term_is_constant(height) && (goes_back || is_misplaced);
+        work->flow.run.effects.is_unbalanced |= term_is_constant(height)
+                                                    ? goes_back || is_misplaced
+                                                    : by_return && term_only_variable(*rsp) == start;
         work->flow.run.effects.moves_gs |=
             work->flow.run.now->cpu[CPU_GS_BASE] != work->flow.run.domain.entry[CPU_GS_BASE];
         effects_join(&work->flow.run.effects, &CALLEE_UNREAD);
