@@ -40,28 +40,52 @@ static bool mirrors(const alias *other, term base)
     return base == other->mirror;
 }
 
-static void gather_roots(address_space *space, term value, GHashTable *seen, term_list *roots)
+/* True the first time in this walk. A loop over linked structures has thousands of roots, too many to search.
+ */
+static bool visit(address_space *space, term value)
+{
+    while (space->visited.count <= value->id)
+        list_add(space->pool, &space->visited, 0);
+    const bool is_new = space->visited.at[value->id] != space->walks;
+    space->visited.at[value->id] = space->walks;
+    return is_new;
+}
+
+static void add_root(address_space *space, term root, term_list *roots)
+{
+    if (visit(space, root))
+        list_add(space->pool, roots, root);
+}
+
+static void gather_roots(address_space *space, term value, term_list *roots)
 {
     if (term_is_constant(value)) {
         if (taint_of(space->sources, value))
-            list_include(space->pool, roots, term_constant(space->store, 64, 0));
+            add_root(space, term_constant(space->store, 64, 0), roots);
     } else if (value->op == OP_VARIABLE) {
         const term_list *inherited = g_hash_table_lookup(space->roots, value);
         for (unsigned i = 0; inherited && i < inherited->count; i++)
-            list_include(space->pool, roots, inherited->at[i]);
+            add_root(space, inherited->at[i], roots);
         if (!inherited && value->width == 64)
-            list_include(space->pool, roots, value);
-    } else if (g_hash_table_add(seen, (void *)value)) {
+            add_root(space, value, roots);
+    } else if (visit(space, value)) {
         for (unsigned i = value->op == OP_ITE; i < 3 && value->operand[i]; i++)
-            gather_roots(space, value->operand[i], seen, roots);
+            gather_roots(space, value->operand[i], roots);
     }
+}
+
+static void add_roots(address_space *space, term value, term_list *roots)
+{
+    space->walks++;
+    EACH(known, *roots)
+        visit(space, *known);
+    gather_roots(space, value, roots);
 }
 
 term_list space_roots(address_space *space, term value)
 {
     term_list roots = {0};
-    g_autoptr(GHashTable) seen = value->operand[0] ? g_hash_table_new(NULL, NULL) : NULL;
-    gather_roots(space, value, seen, &roots);
+    add_roots(space, value, &roots);
     return roots;
 }
 
@@ -73,8 +97,7 @@ void space_inherit(address_space *space, term variable, term value)
         list_add(space->pool, roots, variable);
         g_hash_table_insert(space->roots, (void *)variable, roots);
     }
-    g_autoptr(GHashTable) seen = value->operand[0] ? g_hash_table_new(NULL, NULL) : NULL;
-    gather_roots(space, value, seen, roots);
+    add_roots(space, value, roots);
 }
 
 static bool any_is_users(term_list roots)

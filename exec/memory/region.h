@@ -67,6 +67,8 @@ typedef struct {
     GHashTable *tables;    /* for a variable that was loaded from a constant table: its address */
     GHashTable *contents;  /* for an epoch and an address: the variable for that word */
     uint64_t epochs;
+    uint64_t walks;         /* how many searches for roots there have been */
+    LIST(uint64_t) visited; /* by a term's id: the last of them that met it */
     LIST(home) homes;
     LIST(renaming) renamings; /* in order */
     LIST(alias) aliases;
