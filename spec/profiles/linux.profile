@@ -13,7 +13,7 @@ shared-cr3 = cr3 == kernel_cr3
 verw = CLEAR_CPU_BUF
 smap = SMAP
 fsgsbase = FSGSBASE
-work-flags = *(gs + current)
+work-flags = *(percpu + current)
 # The bits that the image's own work loop acts on are added to these.
 work-mask = VERSION < 613 ? 0x2300e | lazy : VERSION < 618 ? 0x2301e : 0x337
 
@@ -39,6 +39,8 @@ IBPB_EXIT_TO_USER = 21 * 32 + 14
 CLEAR_CPU_BUF = VERSION < 602 ? 11 * 32 + 18 : 3 * 32 + 18
 
 [define]
+# Without SMP, per-CPU variables are ordinary ones.
+percpu = has.native_smp_prepare_cpus ? gs : 0
 current = pcpu_hot else current_task
 # Before 6.13 only the real-time patches have lazy rescheduling.
 lazy = !has.resched_curr_lazy ? 0 : VERSION < 606 ? 0x80000 : 0x10
@@ -145,7 +147,7 @@ interrupts = off
 reason = The exit work ends with interrupts off, which the kernel asserts under lockdep.
 
 [stable current-task]
-address = gs + current
+address = percpu + current
 reason = A task finds itself there, on whichever CPU it runs.
 
 [assume fred-feature]
@@ -161,8 +163,8 @@ reason = SYSRETL is taken only when RIP is the landing pad in the vDSO, which a 
 # The known exceptions
 
 [alias espfix]
-mirror = *(gs + espfix_stack)
-original = *(gs + espfix_waddr)
+mirror = *(percpu + espfix_stack)
+original = *(percpu + espfix_waddr)
 free-bits = 0xffff0000
 optional = yes
 reason = For a stack segment in the LDT, the five words are written through one mapping of a per-CPU page and popped
@@ -233,7 +235,7 @@ reason = buffers-cleared demands VERW wherever the kernel asks for it. One more 
 
 [outside tlb]
 tlb = yes
-memory = gs + cpu_tlbstate
+memory = percpu + cpu_tlbstate
 bytes = 32
 indexed = yes
 optional = yes
@@ -250,7 +252,7 @@ reason = Nothing reads what an exit has pushed once it is over. Whether that sta
     later NMI reads the word that marks one as running, and nested NMIs are assumed away.
 
 [outside espfix]
-memory = *(gs + espfix_waddr)
+memory = *(percpu + espfix_waddr)
 bytes = 48
 optional = yes
 reason = This copy of the IRET frame hides RSP's upper half from a 16-bit stack, which is assumed not to be in use.
@@ -268,7 +270,7 @@ reason = No obligation says which error the stub returns.
 
 [outside call-depth]
 way-in = yes
-memory = gs + __x86_call_depth else gs + pcpu_hot + 16
+memory = percpu + __x86_call_depth else percpu + pcpu_hot + 16
 indexed = yes
 when = has.call_depth_return_thunk
 reason = This count of calls only decides when a return refills the return predictor.
