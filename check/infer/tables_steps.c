@@ -43,10 +43,25 @@ static address_list callers_of(const script *all, uint64_t function)
     return operand_scan(all->data->pool, kernel, image_section_at(kernel, function), (extent){function, 1});
 }
 
+/* A kernel that runs on no hypervisor keeps the function that installs their gates, and never calls it. */
+static bool is_unused(const script *all, uint64_t function)
+{
+    size_t count;
+    const image_section *sections = image_sections(all->data->kernel, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (sections[i].executable &&
+            operand_scan(all->data->pool, all->data->kernel, &sections[i], (extent){function, 1}).count)
+            return false;
+    }
+    return true;
+}
+
 /* No later step overwrites these gates, and a machine that does without them has what those steps give. */
 static void run_each_call(script *all, boot_state *state, uint64_t function)
 {
     const address_list calls = callers_of(all, function);
+    if (!calls.count && is_unused(all, function))
+        g_hash_table_add(all->options.skipped, GSIZE_TO_POINTER(function));
     EACH(call, calls) {
         all->options.last = *call;
         boot_state *after = run_step(all, boot_state_copy(state), code_block_start(all->data->kernel, *call));
