@@ -141,6 +141,7 @@ static const proof PROOFS[] = {
                       {"irqentry_exit_to_user_mode_prepare", {"interrupts_off", "no_work", "no_rseq"}},
                       {"exit_to_user_mode_loop", {"interrupts_off", "no_work", "no_rseq"}},
                       {"__exit_to_user_mode_loop", {"interrupts_off", "no_work", "fresh"}},
+                      {"rseq_exit_to_user_mode_restart", {"no_work", "no_rseq"}},
                       {"hrtimer_rearm_deferred_user_irq", {"no_work", "fresh"}}},
         .when = {"exit_to_user_mode_loop", "\\brseq_exit_to_user_mode_restart\\b"},
         .constants = "work_mask_rseq.h",

@@ -8,7 +8,8 @@ ORIGINAL=$(linux_tree "$version" $SUITE)
 configs=$(debian_package "linux-config-$version" $SUITE)/usr/src/linux-config-$version
 CONFIG=$WORK/config
 xz -dc "$configs/config.amd64_none_amd64.xz" >"$CONFIG"
-WORKERS=({syscall,irqentry}_exit_to_user_mode_prepare {,__}exit_to_user_mode_loop hrtimer_rearm_deferred_user_irq)
+WORKERS=({syscall,irqentry}_exit_to_user_mode_prepare {,__}exit_to_user_mode_loop
+  rseq_exit_to_user_mode_restart hrtimer_rearm_deferred_user_irq)
 
 run_xml 0 hooks --linux "$ORIGINAL" --config "$CONFIG"
 expect_proved do_syscall_64 do_fast_syscall_32 set_flags {,ia32_}restore_sigcontext "${WORKERS[@]}"
@@ -29,7 +30,7 @@ edit_more include/linux/irq-entry-common.h 's/_TIF_NEED_RESCHED_LAZY \|//'
 edit_more "$LOOP" 's/(return ti_work;\s*)ti_work = read_thread_flags\(\);/\1/'
 edit_more arch/x86/entry/syscall_32.c 's/nr < IA32_NR_syscalls/nr <= IA32_NR_syscalls/'
 run_xml 3 hooks --linux "$COPY" --config "$CONFIG"
-expect_unproved exit_to_user_mode_loop 'no rseq work'
+expect_unproved rseq_exit_to_user_mode_restart 'no rseq work'
 expect_unproved exit_to_user_mode_loop 'read after the last chance'
 expect_unproved hrtimer_rearm_deferred_user_irq 'skips the loop only if'
 expect_unproved __exit_to_user_mode_loop 'no work flag set'

@@ -45,6 +45,18 @@ void clear_thread_flag(int flag);
 */
 bool hrtimer_rearm_deferred_user_irq(unsigned long *tif_work, const unsigned long tif_mask);
 
+/*@ requires \valid(regs);
+    requires off: "rseq's fast path runs with interrupts off": !exitproof_interrupts_on;
+    requires fresh: "rseq's fast path is given the current work flags": ti_work == exitproof_work;
+    requires last: "rseq's fast path comes after the other work": (exitproof_work & exitproof_work_mask) == 0;
+    assigns *regs, exitproof_task, exitproof_work;
+    ensures no_work: "unless it asks for another round, it sets no work flag":
+        !\result ==> (exitproof_work & exitproof_work_mask) == 0;
+    ensures no_rseq: "unless it asks for another round, no rseq work is pending":
+        !\result ==> (exitproof_work & exitproof_rseq_mask) == 0;
+*/
+bool rseq_exit_to_user_mode_restart(struct pt_regs *regs, unsigned long ti_work);
+
 #define EXITPROOF_FINISHES_RSEQ \
     ensures no_rseq: "it returns with no rseq work pending": (exitproof_work & exitproof_rseq_mask) == 0;
 
