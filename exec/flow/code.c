@@ -177,6 +177,18 @@ static void recognise_thunk(const builder *build, vertex *at)
                         is_speculation_trap(build, instruction_end(at->decoded), target);
 }
 
+/* It follows a PUSH of its own end. The executor sees whether control does go on there. */
+static bool may_return_to_self(const builder *build, const instruction *decoded)
+{
+    enum { PUSH_SIZE = 5 };
+    instruction push;
+    return decoded->flow == FLOW_EXIT && decoded->exit == EXIT_IRETQ &&
+           decode_at(build, decoded->address - PUSH_SIZE, &push) &&
+           push.decoded.mnemonic == ZYDIS_MNEMONIC_PUSH &&
+           push.operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE &&
+           push.operands[0].imm.value.u == instruction_end(decoded);
+}
+
 static void link_instruction(builder *build, vertex *at)
 {
     const instruction *decoded = at->decoded;
@@ -193,6 +205,7 @@ static void link_instruction(builder *build, vertex *at)
         return;
     }
     if (decoded->flow == FLOW_NEXT || decoded->flow == FLOW_BRANCH || decoded->flow == FLOW_CALL ||
+        may_return_to_self(build, decoded) ||
         (decoded->flow == FLOW_TRAP && patch_trap_resumes(build->text->kernel, at->address)))
         at->successors[at->successor_count++] = vertex_at(build, at, instruction_end(decoded));
     if (decoded->is_direct && decoded->flow != FLOW_CALL)

@@ -3,6 +3,7 @@
 #include "exec/memory/memory.h"
 #include "exec/memory/normalise.h"
 #include "exec/symbolic/disguise.h"
+#include "exec/symbolic/self_return.h"
 
 #include <string.h>
 
@@ -149,6 +150,8 @@ step_result advance(executor *run, state *now)
     if (path_is_over(now))
         return (step_result){0};
     executor_log(run, EVENT_STEP, now->path);
+    if (onward == FLOW_EXIT && self_return_run(run, now))
+        return (step_result){.modelled = true};
     if (onward == FLOW_EXIT)
         path_end(run, now, NULL, END_EXIT, NULL);
     else if (onward != FLOW_TRAP)
