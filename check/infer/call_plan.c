@@ -2,6 +2,7 @@
 
 #include "check/infer/census.h"
 #include "check/infer/frame_inference.h"
+#include "check/infer/irq_helper.h"
 #include "check/proof/callee.h"
 #include "check/segment/formula.h"
 #include "check/segment/frame_layout.h"
@@ -172,6 +173,13 @@ static bool is_late(const segment *seg, const state *now, refinement *entered)
     return !is_in_body || now->word[GHOST_UNSEEN_WORK]->ones != UINT64_MAX || asks_for(entered, 0, &reason);
 }
 
+static bool masks_for_exit_work(const segment *seg, const call_site *call)
+{
+    const entered_call *calls = seg->explored.calls;
+    return calls && !seg->entry->from_kernel && list_has(seg->target->exit_work, calls->target) &&
+           irq_helper_is(seg->worker->text, call->target, ZYDIS_MNEMONIC_CLI);
+}
+
 static term paths_to_enter(segment *seg, const state *now, const call_site *call, bool is_entry_code,
                            unsigned reason)
 {
@@ -183,7 +191,8 @@ static term paths_to_enter(segment *seg, const state *now, const call_site *call
                                        : list_has(seg->target->exit_work, call->target)) &&
         !is_running(seg, call->target);
     if (!asked || (is_entry_code && !term_is_false(asked)))
-        return segment_truth(seg, is_entry_code || is_exit_work || is_needed(seg, now, called, call, reason));
+        return segment_truth(seg, is_entry_code || is_exit_work || masks_for_exit_work(seg, call) ||
+                                      is_needed(seg, now, called, call, reason));
     /* From the kernel, only what is entered on every machine matters: the rest is exit work. */
     return !seg->entry->from_kernel || term_is_constant(asked) ? asked : segment_truth(seg, false);
 }
@@ -200,6 +209,7 @@ static call_plan plan_call(void *context, segment *seg, state *now, const call_s
                                 (!seen->complete || !seg->summaries.count) && called->effects.stores &&
                                 !called->effects.exits;
     call_plan plan = {.entered = segment_truth(seg, false), .is_late = is_late(seg, now, context)};
+    plan.is_hopeful = context && g_hash_table_contains(context, REFINED_HOPEFUL);
     plan.edits_frame = reason == ENTER_FOR_EFFECTS || may_raise_work(seg, now, called) ||
                        (!reason && may_be_handler && callee_defies_summary(seg, now, called));
     if (callee_fixed_target(seg, call))

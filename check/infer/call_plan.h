@@ -8,6 +8,8 @@
  * do to IF or the registers. One of the second kind may edit the frame as its summary might.
  * The key 0 asks that every call with interrupts off be read for whether it leaves them so. */
 typedef GHashTable refinement;
+/* A key that is no address: late callees whose contracts are in doubt are not to cause a refutation. */
+#define REFINED_HOPEFUL GSIZE_TO_POINTER(1)
 enum { ENTER_FOR_DECISION = 1, ENTER_FOR_EFFECTS, ENTER_AS_ENTRY_CODE };
 
 /* Empty for an indirect callee, and where the profile names the callees to enter. */

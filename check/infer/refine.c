@@ -246,6 +246,21 @@ static bool refine(refinement *entered, const entry_result *result)
     return work.added;
 }
 
+/* A refutation that a callee's doubtful contract may have caused must stand without that callee's help. */
+static entry_result *without_doubts(const check_target *target, check_worker *worker, entry_result *result,
+                                    refinement *entered)
+{
+    if (result->error || !result->any_frame->has_doubtful_callee ||
+        !is_refuted(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_PENDING_WORK))
+        return result;
+    g_hash_table_insert(entered, REFINED_HOPEFUL, GUINT_TO_POINTER(true));
+    entry_result *hopeful = entry_prove(target, worker, result->entry, call_planner(entered));
+    hopeful->exploring += result->exploring;
+    hopeful->deciding += result->deciding;
+    entry_result_free(result);
+    return hopeful;
+}
+
 entry_result *refine_entry(const check_target *target, check_worker *worker, const entry_point *entry)
 {
     g_autoptr(GHashTable) entered = g_hash_table_new(NULL, NULL);
@@ -263,6 +278,7 @@ entry_result *refine_entry(const check_target *target, check_worker *worker, con
         if (is_worse)
             break;
     }
+    result = without_doubts(target, worker, result, entered);
     arena_adopt(result->pool, g_steal_pointer(&entered), (GDestroyNotify)g_hash_table_unref);
     return result;
 }

@@ -1,5 +1,6 @@
 #include "check/infer/work_loop.h"
 
+#include "check/infer/irq_helper.h"
 #include "check/obligations/no_pending_work.h"
 #include "check/proof/run.h"
 #include "exec/abstract/no_return.h"
@@ -36,7 +37,8 @@ static bool holds_loop(search *work, const cfg *graph, uint64_t address)
         return false;
     const entry_point entry = {
         .name = "work loop", .address = address, .rule.via = VIA_RESUME, .from_kernel = true};
-    g_autoptr(segment) seg = segment_run(work->target, work->worker, &entry, SEGMENT_PROBE, (advisor){0});
+    g_autoptr(segment) seg =
+        segment_run(work->target, work->worker, &entry, SEGMENT_PROBE, irq_helper_planner());
     const uint64_t bits = seg->error ? 0 : work_bits_acted_on(seg);
     work->target->work_bits |= bits;
     return bits;

@@ -132,6 +132,9 @@ void callee_summarise(void *context, state *now, const call_site *call)
     const contract given = contract_at(seg, now, called, address);
     if (seg->mode != SEGMENT_PROBE && callee_defies_summary(seg, now, called))
         path_end(&seg->explored, now, NULL, END_INCOMPLETE, callee_defies_summary(seg, now, called));
+    if (given.doubt &&
+        !path_is_over(now)) /* The copy leaves the entry unfinished, and the path may yet refute. */
+        path_end(&seg->explored, state_copy(seg->space, now), NULL, END_INCOMPLETE, given.doubt);
     if (called->rule.returns == CHOICE_NO || !given.effects.returns)
         path_end(&seg->explored, now, NULL, END_NO_RETURN, NULL);
     if (called->rule.edits_frame == EDITS_ALWAYS && seg->mode == SEGMENT_UNTOUCHED && !path_is_over(now)) {

@@ -48,10 +48,24 @@ static void assume_stays_off(segment *seg, const call_rule *stays_off, address_l
     effects->stores = false;
 }
 
+/* The interpreter takes most branches both ways, so far down a tree of calls an STI says little. */
+static const char *doubt_of(const segment *seg, const callee *called, const interrupts_contract *read)
+{
+    enum { PLAIN_DEPTH = 3 };
+    if (!read->is_read)
+        return arena_printf(seg->pool, "%s must leave interrupts off, and it calls too much code to read",
+                            called->name);
+    if (read->depth <= PLAIN_DEPTH)
+        return NULL;
+    return arena_printf(
+        seg->pool, "%s must leave interrupts off, and whether it can get to %s, %u calls down, is not known",
+        called->name, target_locate(seg->target, seg->pool, read->enables_at), read->depth - 1);
+}
+
 contract contract_at(segment *seg, const state *now, const callee *called, uint64_t address)
 {
     const bool is_late = seg->plan.is_late && state_interrupts_off(now);
-    contract found = {address ? called->effects : CALLEE_UNREAD, called->rule};
+    contract found = {address ? called->effects : CALLEE_UNREAD, called->rule, NULL};
     const interrupts_contract *read = is_late && address && found.effects.enables_interrupts
                                           ? interrupts_contract_of(seg->target->contracts, address)
                                           : NULL;
@@ -61,7 +75,7 @@ contract contract_at(segment *seg, const state *now, const callee *called, uint6
         keep_interrupts(&found.effects);
     if (read && read->enables_at && now->word[GHOST_UNSEEN_WORK]->ones != UINT64_MAX)
         list_add(seg->pool, &seg->enablers, {address, read->enables_at});
-    if (read && read->by_itself && found.claimed.interrupts == INTERRUPTS_UNCHANGED)
+    if (read && read->depth == 1 && found.claimed.interrupts == INTERRUPTS_UNCHANGED)
         found.claimed.interrupts = 0;
     EACH(each, called->claims)
         list_include(seg->pool, is_proved(seg, *each, &found.effects) ? &seg->claims : &seg->premises,
@@ -74,6 +88,12 @@ contract contract_at(segment *seg, const state *now, const callee *called, uint6
         assume_stays_off(seg, stays_off, (address_list){&site, 1, 1}, &found.effects);
     else if (stays_off && may_hold && (found.effects.enables_interrupts || found.effects.stores))
         assume_stays_off(seg, stays_off, read ? read->unread : (address_list){0}, &found.effects);
+    else if (stays_off && read && !found.claimed.interrupts)
+        found.doubt = doubt_of(seg, called, read);
+    seg->has_doubtful_callee |= found.doubt != NULL;
+    found.doubt = seg->plan.is_hopeful ? found.doubt : NULL;
+    if (found.doubt)
+        assume_stays_off(seg, stays_off, (address_list){0}, &found.effects);
     if (found.claimed.interrupts == INTERRUPTS_UNCHANGED)
         keep_interrupts(&found.effects);
     return found;

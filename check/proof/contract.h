@@ -7,6 +7,7 @@
 typedef struct {
     callee_effects effects;
     call_rule claimed;
+    const char *doubt; /* if set, why the effects are only hoped for; then they prove nothing */
 } contract;
 
 /* Notes each claim that it rests on, as proved or as a premise. `address` is 0 for an indirect call. */

@@ -89,7 +89,8 @@ typedef struct {
     bool is_entry_code; /* where it is entered it is no handler, and the entry's obligations wait for the next
                            call */
     bool edits_frame;   /* it may rewrite the frame although it is entered */
-    bool is_late; /* the exit needs it to leave interrupts off, which is worth reading all that it calls */
+    bool is_late;    /* the exit needs it to leave interrupts off, which is worth reading all that it calls */
+    bool is_hopeful; /* if that stays in doubt, the result is to be unknown and not refuted */
     const char *refusal; /* if set, why the path cannot go on */
 } call_plan;
 
@@ -130,7 +131,9 @@ struct segment {
     frame_layout layout;
     int64_t result_slot; /* 1 + the offset of the slot that the exits load RAX from, if that was inferred */
     bool swaps_gs;
-    bool met_editor; /* a path of an untouched segment came to a callee that edits the frame */
+    bool has_doubtful_callee; /* a late one, which was neither seen to leave interrupts off nor to enable them
+                               */
+    bool met_editor;          /* a path of an untouched segment came to a callee that edits the frame */
 
     LIST(exit_paths) exits;
     exit_paths at_cut;          /* only the events of its states, and `taken` */

@@ -150,12 +150,14 @@ static void fork_site(analysis *work, const vertex *at)
     }
 }
 
+/* A kernel that traces interrupts calls its tracer first. */
 static bool comes_to_sti(const analysis *work, const vertex *at)
 {
     for (unsigned steps = 0; steps < RESTORE_SIZE && at->successor_count; steps++) {
-        if (at->decoded &&
-            (at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_STI || at->decoded->flow != FLOW_NEXT))
-            return at->decoded->flow == FLOW_NEXT;
+        if (at->decoded && at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_STI)
+            return true;
+        if (at->decoded && at->decoded->flow != FLOW_NEXT && at->decoded->flow != FLOW_CALL)
+            return false;
         at = at->decoded ? at->successors[0] : first_variant(work->asked, at);
     }
     return false;
@@ -229,7 +231,7 @@ static void transfer(analysis *work, const vertex *at)
         go_on(work, at, &result);
     } else if (!run->now->cpu[CPU_IF]->zeros) {
         work->asked->contract->enables_at = at->address;
-        work->asked->contract->by_itself = work->asked->depth == 1;
+        work->asked->contract->depth = work->asked->depth;
     } else if (is_opaque(at, &result)) {
         abstract_havoc(run, leave_unread(work, at).written);
         note_return(work);

@@ -10,7 +10,7 @@
 typedef struct {
     bool is_read;        /* false if there was too much code, and then the rest means nothing */
     uint64_t enables_at; /* an instruction that may enable them; or 0 */
-    bool by_itself;      /* that is in the function's own code */
+    unsigned depth;      /* of that: 1 in the function's own code, 2 in a callee's, and so on */
     /* The contract holds only if these keep it too: indirect calls and jumps, and deep in its callees the
      * tests of saved flags whose origin is lost. */
     address_list unread;
