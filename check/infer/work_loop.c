@@ -1,17 +1,20 @@
 #include "check/infer/work_loop.h"
 
+#include "check/infer/call_plan.h"
 #include "check/obligations/no_pending_work.h"
 #include "check/proof/run.h"
+#include "check/proof/work_contract.h"
 #include "exec/abstract/no_return.h"
 
 /* The exit work comes last. Each level of calls, and each call that comes after it, uses up one of these. */
 enum { REACH = 5 };
-enum { EPILOGUE_SIZE = 12 };
+enum { EPILOGUE_SIZE = 12, LARGE_LOOP = 200 };
 
 typedef struct {
     check_target *target;
     check_worker *worker;
     address_list holders;
+    address_list large;   /* those with a loop of their own that is too large to run for every entry */
     GHashTable *searched; /* for each function, 1 + the reach with which nothing was found in it */
     GHashTable *probed;
 } search;
@@ -30,15 +33,28 @@ static bool has_loop_with_sti(const cfg *graph)
     return false;
 }
 
+static unsigned largest_loop(const cfg *graph)
+{
+    unsigned size = 0;
+    for (unsigned i = 0; i < graph->count; i++)
+        size = MAX(size, graph->order[i]->loop_end ? graph->order[i]->loop_end - i : 0);
+    return size;
+}
+
 static bool holds_loop(search *work, const cfg *graph, uint64_t address)
 {
     if (!has_loop_with_sti(graph) || !g_hash_table_add(work->probed, GSIZE_TO_POINTER(address)))
         return false;
-    const entry_point entry = {
-        .name = "work loop", .address = address, .rule.via = VIA_RESUME, .from_kernel = true};
+    const entry_point entry = {.name = "work loop",
+                               .address = address,
+                               .rule.via = VIA_RESUME,
+                               .from_kernel = true,
+                               .is_coarse = true};
     g_autoptr(segment) seg = segment_run(work->target, work->worker, &entry, SEGMENT_PROBE, (advisor){0});
     const uint64_t bits = seg->error ? 0 : work_bits_acted_on(seg);
     work->target->work_bits |= bits;
+    if (bits && largest_loop(graph) > LARGE_LOOP)
+        list_add(work->target->pool, &work->large, address);
     return bits;
 }
 
@@ -152,11 +168,29 @@ static void find_skippers(search *work, uint64_t holder)
     }
 }
 
+static void add_contract(check_target *target, check_worker *worker, uint64_t function)
+{
+    const work_contract *best = work_contract_prove(target, worker, function, false, call_planner(NULL));
+    const work_contract *other = best && target->work_bits & ~best->sees
+                                     ? work_contract_prove(target, worker, function, true, call_planner(NULL))
+                                     : NULL;
+    best = other && other->sees & ~best->sees ? other : best;
+    if (!best)
+        return;
+    list_add(target->pool, &target->work_contracts, best);
+    list_add(
+        target->pool, &target->inferred,
+        {"contract",
+         arena_printf(target->pool, "%s returns with interrupts %s and the work flags 0x%" PRIx64 " clear%s",
+                      best->start.name, best->leaves_interrupts_off ? "off" : "perhaps on", best->sees,
+                      best->start.is_given_work ? ", if it is given them" : "")});
+}
+
 void work_loops_find(check_target *target, check_worker *worker)
 {
     g_autoptr(GHashTable) searched = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) probed = g_hash_table_new(NULL, NULL);
-    search work = {target, worker, {0}, searched, probed};
+    search work = {target, worker, .searched = searched, .probed = probed};
     /* A function that was out of reach at first may call one that has been found since. */
     for (unsigned known = G_MAXUINT; target->rules->machine.work_flags && known != work.holders.count;) {
         known = work.holders.count;
@@ -170,6 +204,10 @@ void work_loops_find(check_target *target, check_worker *worker)
     }
     EACH(holder, target->exit_work)
         find_skippers(&work, *holder);
+    EACH(function, work.large) {
+        if (list_has(target->exit_work, *function))
+            add_contract(target, worker, *function);
+    }
     if (work.target->work_bits)
         list_add(target->pool, &target->inferred,
                  {"work-bits", arena_printf(target->pool, "0x%" PRIx64 ", which the work loop acts on",

@@ -3,6 +3,7 @@
 #include "check/obligations/violation.h"
 #include "check/proof/contract.h"
 #include "check/proof/summary.h"
+#include "check/proof/work_summary.h"
 #include "check/segment/frame_layout.h"
 
 bool callee_may_edit_frame(const segment *seg)
@@ -39,25 +40,30 @@ static term callees_left_off(term enabled)
     return term_like(enabled, enabled->ones);
 }
 
-static void prepare_to_enter(segment *seg, state *now, const callee *called)
+static void apply_claims_before(segment *seg, state *now, const callee *called)
 {
     const bool is_exit_work = list_has(seg->target->exit_work, called->address);
     const call_rule *found_off =
         is_exit_work && seg->explored.calls && !entry_is_call(seg->entry)
             ? contract_claim_of_kind(seg->target->rules, "exit-work", INTERRUPTS_OFF_BEFORE)
             : NULL;
-    list_include(seg->pool, &seg->entered, called->address);
-    if (!seg->plan.is_entry_code)
-        list_include(seg->pool, &seg->handlers, called->address);
-    if (seg->plan.edits_frame)
-        list_include(seg->pool, &seg->editors, called->address);
     EACH(each, called->claims)
         segment_rely_on(seg, &(*each)->head);
     if (found_off && !state_interrupts_off(now))
         segment_rely_on(seg, &found_off->head);
     if (found_off || called->rule.interrupts == INTERRUPTS_OFF_BEFORE)
         now->word[CPU_IF] = callees_left_off(now->word[CPU_IF]);
-    if ((called->rule.edits_frame == EDITS_BEFORE || seg->plan.edits_frame || is_exit_work) &&
+}
+
+static void prepare_to_enter(segment *seg, state *now, const callee *called)
+{
+    list_include(seg->pool, &seg->entered, called->address);
+    if (!seg->plan.is_entry_code)
+        list_include(seg->pool, &seg->handlers, called->address);
+    if (seg->plan.edits_frame)
+        list_include(seg->pool, &seg->editors, called->address);
+    if ((called->rule.edits_frame == EDITS_BEFORE || seg->plan.edits_frame ||
+         list_has(seg->target->exit_work, called->address)) &&
         !term_is_false(term_and(seg->plan.entered, now->path)))
         callee_havoc_frame(seg, now);
 }
@@ -107,6 +113,11 @@ term callee_enters(void *context, state *now, const call_site *call)
     if (seg->plan.refusal || !callee_fixed_target(seg, call))
         seg->plan.entered = segment_truth(seg, false);
     const callee *called = callee_at(seg, call->target);
+    if (!term_is_false(seg->plan.entered))
+        apply_claims_before(seg, now, called);
+    seg->work_contract = term_is_true(seg->plan.entered) ? work_contract_at(seg, now, call->target) : NULL;
+    if (seg->work_contract)
+        seg->plan.entered = segment_truth(seg, false);
     if (!is_inside && seg->mode != SEGMENT_PROBE && called->rule.prologue != CHOICE_YES)
         hand_over(seg, now, call, called, now->frame_base && !had_frame);
     if (seg->plan.refusal)
@@ -125,10 +136,16 @@ term callee_enters(void *context, state *now, const call_site *call)
 void callee_summarise(void *context, state *now, const call_site *call)
 {
     segment *seg = context;
-    const callee *called = seg->plan.is_late ? callee_read(seg, call->target) : callee_at(seg, call->target);
+    const callee *called = seg->plan.is_late && !seg->work_contract ? callee_read(seg, call->target)
+                                                                    : callee_at(seg, call->target);
     const uint64_t address = callee_fixed_target(seg, call);
     list_add(seg->pool, &seg->summaries,
              {seg->explored.at->address, call->target, state_copy(seg->space, now), {0}});
+    if (seg->work_contract) {
+        work_contract_apply(seg, now, seg->work_contract);
+        note_summary(seg, now, called);
+        return;
+    }
     const contract given = contract_at(seg, now, called, address);
     if (seg->mode != SEGMENT_PROBE && callee_defies_summary(seg, now, called))
         path_end(&seg->explored, now, NULL, END_INCOMPLETE, callee_defies_summary(seg, now, called));

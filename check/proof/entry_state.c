@@ -70,10 +70,11 @@ static void resume(segment *seg, state *now)
         now->word[CPU_GS_BASE] = seg->kernel_gs;
         now->word[CPU_OTHER_GS_BASE] = seg->user_gs;
     }
-    const uint64_t clear =
-        FLAG_MASK(FLAG_TF) | FLAG_MASK(FLAG_NT) | FLAG_MASK(FLAG_DF) |
-        (seg->entry->cut_layout || (seg->mode == SEGMENT_PROBE && *seg->entry->name) ? FLAG_MASK(FLAG_IF)
-                                                                                     : 0);
+    const uint64_t clear = FLAG_MASK(FLAG_TF) | FLAG_MASK(FLAG_NT) | FLAG_MASK(FLAG_DF) |
+                           (seg->entry->cut_layout || seg->entry->is_function ||
+                                    (seg->mode == SEGMENT_PROBE && *seg->entry->name)
+                                ? FLAG_MASK(FLAG_IF)
+                                : 0);
     step_set_rflags(now->word,
                     flags_among(segment_variable(seg, 64, "flags", TAINT_KERNEL), RUNNING_FLAGS & ~clear));
 }
@@ -191,7 +192,8 @@ static void declare_memory(segment *seg, state *now)
         seg->work_flags = formula_value(seg, &FORMULA_MAY_WAIT, rules->machine.work_flags, now, NULL);
     term mask =
         rules->machine.work_mask ? formula_value(seg, NULL, rules->machine.work_mask, NULL, NULL) : NULL;
-    seg->work_mask = mask ? ~mask->zeros | seg->target->work_bits : UINT64_MAX;
+    seg->stated_work = mask ? ~mask->zeros : UINT64_MAX;
+    seg->work_mask = seg->stated_work | seg->target->work_bits;
 }
 
 /* With isolation on, user code ran on the user's page tables, and kernel code did not. */
@@ -212,6 +214,17 @@ static void assume_user_cr3(segment *seg, state *now)
     term on_users = formula_holds(seg, &FORMULA_MAY_WAIT, stated->user_cr3, now, NULL);
     if (on_users)
         segment_assume(seg, term_implies(isolated, seg->entry->from_kernel ? term_not(on_users) : on_users));
+}
+
+/* The words between stand for the callers' own. */
+static void prepare_call(segment *seg, state *now)
+{
+    enum { CALLERS_BYTES = 1024 };
+    now->word[FIELD_RDI] = now->frame_base;
+    now->word[FIELD_RSP] = term_with(OP_SUB, now->word[FIELD_RSP], CALLERS_BYTES);
+    memory_follow_stack(seg->space, now, false);
+    if (seg->entry->is_given_work)
+        now->word[GHOST_UNSEEN_WORK] = now->word[FIELD_RSI];
 }
 
 static void describe_machine(segment *seg)
@@ -262,6 +275,8 @@ state *entry_state(segment *seg)
         return now;
     if (seg->entry->rule.via == VIA_RESUME)
         layout_resume(seg, now);
+    if (seg->entry->is_function && now->frame_base)
+        prepare_call(seg, now);
 
     formula_assume(seg, now->path, &seg->user);
     return now;

@@ -1,5 +1,7 @@
 #include "check/proof/ledger.h"
 
+#include "check/proof/work_summary.h"
+
 static verdict worst_of(arrival_list arrivals)
 {
     verdict worst = VERDICT_PROVED;
@@ -137,15 +139,15 @@ static void enter_side_entry(ledger *whole, const side_entry *joining)
     }
 }
 
-static void enter_footprints(ledger *whole)
+static void enter_footprints(ledger *whole, entry_result_list results)
 {
     arena *pool = whole->target->pool;
     word_set trusted = {0}, spoilt = {0};
-    EACH(result, whole->entries) {
+    EACH(result, results) {
         EACH(word, (*result)->words.trusted)
             list_add(pool, &trusted, *word);
     }
-    EACH(result, whole->entries) {
+    EACH(result, results) {
         EACH(word, (*result)->words.spoilt) {
             const named_word *use = word_set_find(trusted, word);
             if (use && !word_set_find(spoilt, word)) {
@@ -170,10 +172,15 @@ const ledger *ledger_of(const check_target *target, check_worker *worker, site_l
     exploration explored = {.addresses = arena_table(target->pool, NULL, NULL)};
     EACH(head, target->waived)
         list_add(target->pool, &whole->premises, *head);
+    entry_result_list results = {0};
     EACH(result, entries)
+        list_add(target->pool, &results, *result);
+    EACH(each, target->work_contracts)
+        list_add(target->pool, &results, (entry_result *)(*each)->proof);
+    EACH(result, results)
         enter_result(whole, *result, &explored);
     enter_sites(whole, worker, &explored.epilogues);
-    enter_footprints(whole);
+    enter_footprints(whole, results);
     whole->side_entries = side_entries_find(target, worker->text, &explored);
     EACH(joining, whole->side_entries)
         enter_side_entry(whole, joining);

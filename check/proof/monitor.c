@@ -1,5 +1,6 @@
 #include "check/proof/monitor.h"
 
+#include "check/obligations/no_pending_work.h"
 #include "check/obligations/violation.h"
 #include "check/proof/call.h"
 #include "check/proof/cut_assertion.h"
@@ -43,6 +44,8 @@ static void arrive(void *context, state *now)
 
     if (seg->advice.cut && seg->advice.cut->start.address == seg->explored.at->address)
         stop_at_cut(seg, now, seg->advice.cut);
+    if (seg->entry->is_coarse && seg->explored.at->loop_end)
+        term_begin_layer(seg->store);
     if (mark && !path_is_over(now))
         pass_label(seg, now, mark);
     if (seg->error)
@@ -125,7 +128,22 @@ static term switch_value(void *context, const patch_switch *selector)
     return segment_switch(context, selector, true);
 }
 
+/* A run that is only about the work flags goes both ways at any other test. That keeps its conditions small.
+ */
+static term decide_coarsely(void *context, term taken)
+{
+    segment *seg = context;
+    return work_is_tested_by(seg, taken) ? taken : term_local_truth(seg->store, "either", TAINT_KERNEL);
+}
+
 monitor monitor_of(segment *seg)
 {
-    return (monitor){switch_value, arrive, access_memory, callee_enters, callee_summarise, stepped, seg};
+    return (monitor){switch_value,
+                     arrive,
+                     access_memory,
+                     callee_enters,
+                     callee_summarise,
+                     stepped,
+                     seg->entry->is_coarse ? decide_coarsely : NULL,
+                     seg};
 }

@@ -21,7 +21,7 @@ static void execute_unwaived(segment *seg)
         const patch_switch selector = {.is_feature = true, .number = seg->target->absent.at[i]};
         path_end(&seg->explored, now, segment_switch(seg, &selector, false), END_WAIVED, NULL);
     }
-    execute(&seg->explored, now, seg->entry->address);
+    (seg->entry->is_function ? execute_call : execute)(&seg->explored, now, seg->entry->address);
 }
 
 static segment *run_once(const check_target *target, check_worker *worker, const entry_point *entry,

@@ -62,9 +62,9 @@ term segment_switch(segment *seg, const patch_switch *selector, bool in_code)
         }
     }
     const char *name = switch_name(seg->target, seg->pool, selector);
-    return list_add(seg->pool, &seg->features,
-                    {*selector, segment_variable(seg, 0, name, TAINT_MACHINE), name, in_code})
-        ->value;
+    term value = selector->is_feature ? segment_variable(seg, 0, name, TAINT_MACHINE)
+                                      : term_local_truth(seg->store, name, TAINT_MACHINE);
+    return list_add(seg->pool, &seg->features, {*selector, value, name, in_code})->value;
 }
 
 frame segment_reference(const state *now)

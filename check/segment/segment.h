@@ -105,9 +105,10 @@ struct segment {
     check_worker *worker;
     const entry_point *entry;
     segment_mode mode;
-    advisor advice; /* without one, every call is summarised */
-    call_plan plan; /* for the current call */
-    GError *error;  /* a fault in the profile; the rest then means nothing */
+    advisor advice;                            /* without one, every call is summarised */
+    call_plan plan;                            /* for the current call */
+    const struct work_contract *work_contract; /* that stands in for the current callee; or NULL */
+    GError *error;                             /* a fault in the profile; the rest then means nothing */
 
     arena *pool;
     term_store *store;
@@ -125,8 +126,8 @@ struct segment {
                       user's alone */
     term pcids;    /* one bit: CR4.PCIDE */
     term work_flags;
-    uint64_t work_mask;
-    term_list work_words; /* the variables that were loaded from there with interrupts off */
+    uint64_t work_mask, stated_work; /* all the work flags, and those that the profile names */
+    term_list work_words;            /* the variables that were loaded from there with interrupts off */
     frame_layout layout;
     int64_t result_slot; /* 1 + the offset of the slot that the exits load RAX from, if that was inferred */
     bool swaps_gs;

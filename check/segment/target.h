@@ -48,7 +48,10 @@ typedef struct {
     const stub_family *family;  /* or NULL */
     LIST(shared_frame) shared;
     bool from_kernel;
-    bool is_confined; /* a profile says that its gate is never taken from the other mode */
+    bool is_given_work; /* a function whose RSI has every work flag that may be set */
+    bool is_coarse;     /* only its tests of the work flags are followed exactly, so it can refute nothing */
+    bool is_function;   /* it is no way in, but a function that is called with the frame, for its contract */
+    bool is_confined;   /* a profile says that its gate is never taken from the other mode */
     const struct frame_layout *cut_layout; /* if set, it is no way in, but a cut point with this frame */
 } entry_point;
 typedef LIST(entry_point) entry_list;
@@ -82,6 +85,8 @@ typedef struct {
     address_list exit_work;
     address_list work_calls; /* the calls in those functions that lead to the loop, or decide to skip it */
     uint64_t work_bits;
+    LIST(const struct work_contract *)
+    work_contracts; /* of those that are too large to enter from every entry */
     switch_list verw_switches, smap_switches;
     GHashTable *entry_code;   /* the symbols that hold the entries' own code */
     address_list entry_calls; /* what that code calls directly */

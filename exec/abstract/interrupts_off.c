@@ -203,7 +203,7 @@ static void go_on(analysis *work, const vertex *at, const step_result *result)
         *rsp = term_with(OP_ADD, *rsp, 8);
         if (!run_callee(work, at, result->target))
             return;
-        if (is_call_over_trap(at))
+        if (is_call_over_trap(work->asked->known->kernel, at))
             note_return(work);
     }
     for (unsigned i = 0; i < at->successor_count; i++) {

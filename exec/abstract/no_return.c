@@ -1,6 +1,7 @@
 #include "exec/abstract/no_return.h"
 
 enum { MAY_RETURN = 1, NEVER_RETURNS, BEING_READ };
+enum { THUNK_SIZE = 6 };
 
 /* A compiler puts nothing after a call only if it does not return. Any other call is taken to, unasked. */
 static bool ends_function(const image *kernel, const vertex *call)
@@ -11,11 +12,30 @@ static bool ends_function(const image *kernel, const vertex *call)
     return image_symbol_before(kernel, at->address) != image_symbol_before(kernel, call->address);
 }
 
-bool is_call_over_trap(const vertex *at)
+static bool is_before_trap(const vertex *call)
 {
-    const vertex *next =
-        at->decoded && at->decoded->flow == FLOW_CALL && !at->is_local_call ? at->successors[0] : NULL;
-    return next && next->decoded && next->decoded->flow == FLOW_TRAP && !next->successor_count;
+    const vertex *next = call->successors[0];
+    return next->decoded && next->decoded->flow == FLOW_TRAP && !next->successor_count;
+}
+
+/* A few instructions and a way out. Anything longer is a function, and follows the ABI. */
+static bool is_thunk(const image *kernel, uint64_t address)
+{
+    instruction each = {.flow = FLOW_NEXT};
+    for (unsigned steps = 0; steps < THUNK_SIZE && each.flow == FLOW_NEXT;
+         steps++, address = instruction_end(&each)) {
+        size_t available = 0;
+        const uint8_t *bytes = image_bytes(kernel, address, &available);
+        if (!bytes || !instruction_decode(&each, bytes, available, address))
+            return true;
+    }
+    return each.flow == FLOW_RETURN || each.flow == FLOW_JUMP;
+}
+
+bool is_call_over_trap(const image *kernel, const vertex *at)
+{
+    return at->decoded && at->decoded->flow == FLOW_CALL && !at->is_local_call && is_before_trap(at) &&
+           (!at->decoded->is_direct || is_thunk(kernel, at->decoded->target));
 }
 
 static bool stops_in_callee(const image *kernel, const vertex *at, GHashTable *known)
@@ -23,16 +43,16 @@ static bool stops_in_callee(const image *kernel, const vertex *at, GHashTable *k
     if (at->is_tail_call)
         return never_returns(kernel, at->address, known);
     return at->decoded && at->decoded->flow == FLOW_CALL && at->decoded->is_direct && !at->is_local_call &&
-           !(at->site && at->site->retargeted) && (ends_function(kernel, at) || is_call_over_trap(at)) &&
+           !(at->site && at->site->retargeted) && (ends_function(kernel, at) || is_before_trap(at)) &&
            never_returns(kernel, at->decoded->target, known);
 }
 
-static bool may_leave(const vertex *at)
+static bool may_leave(const image *kernel, const vertex *at)
 {
     if (at->decoded && at->decoded->flow == FLOW_JUMP &&
         (!at->decoded->is_direct || (at->site && at->site->retargeted)))
         return true;
-    return is_call_over_trap(at) ||
+    return is_call_over_trap(kernel, at) ||
            (!at->successor_count && !(at->decoded && at->decoded->flow == FLOW_TRAP));
 }
 
@@ -43,7 +63,7 @@ const bool *returning_vertices(arena *pool, const image *kernel, const cfg *grap
         grew = false;
         for (unsigned i = graph->count; i-- > 0;) {
             const vertex *at = graph->order[i];
-            bool goes_on = may_leave(at);
+            bool goes_on = may_leave(kernel, at);
             for (unsigned j = 0; j < at->successor_count; j++)
                 goes_on = goes_on || returns[at->successors[j]->position];
             if (!returns[i] && goes_on && !stops_in_callee(kernel, at, known))

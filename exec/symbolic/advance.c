@@ -67,6 +67,7 @@ static void log_outcome(executor *run, unsigned index, const term *before, const
     event *logged = &run->log.at[index];
     if (run->at->decoded->flow == FLOW_BRANCH) {
         logged->value[0] = result->taken;
+        logged->value[1] = now->word[CPU_IF];
     } else if (before[CPU_ZF] != now->word[CPU_ZF] || before[CPU_CF] != now->word[CPU_CF]) {
         logged->value[0] = now->word[CPU_ZF];
         logged->value[1] = now->word[CPU_CF];

@@ -10,7 +10,7 @@
 #include "smt/solver/solver.h"
 
 typedef enum {
-    EVENT_STEP,    /* a branch: value[0] is whether it is taken. Otherwise ZF and CF, if it changed them */
+    EVENT_STEP,    /* a branch: whether it is taken, and IF. Otherwise ZF and CF, if it changed them */
     EVENT_LOAD,    /* the address and the value */
     EVENT_STORE,   /* likewise */
     EVENT_MSR,     /* a write: the index and the value */
@@ -70,6 +70,9 @@ typedef struct {
     void (*summarise)(void *context, state *now, const call_site *call);
     /* After each instruction; `before` holds the CPU's registers as they were. */
     void (*stepped)(void *context, state *now, const term *before);
+    /* May be NULL. Gives the condition of a branch, or a new variable if both ways are to be open. A run that
+     * has it is coarse, and widens its loops at once. */
+    term (*decide)(void *context, term taken);
     void *context;
 } monitor;
 

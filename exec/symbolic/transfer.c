@@ -187,8 +187,12 @@ static void run_instruction(worklist *pass, const vertex *at, state *now)
     if (path_is_over(now))
         return;
     if (at->decoded->flow == FLOW_BRANCH) {
-        branch(pass, at->successors[0], now, term_not(result.taken));
-        branch(pass, at->successors[1], now, result.taken);
+        const monitor *watching = &pass->run->monitor;
+        term taken = watching->decide && !term_is_constant(result.taken)
+                         ? watching->decide(watching->context, result.taken)
+                         : result.taken;
+        branch(pass, at->successors[0], now, term_not(taken));
+        branch(pass, at->successors[1], now, taken);
     } else if (at->decoded->flow == FLOW_CALL && !at->is_local_call) {
         call_and_go_on(pass, at, now, result.target);
     } else if (at->decoded->flow == FLOW_RETURN) {
@@ -220,4 +224,16 @@ void execute(executor *run, state *initial, uint64_t start)
     outgoing_list returned = {0};
     follow(run, (outgoing_state){initial, start}, &returned);
     g_assert(!returned.count && !run->calls);
+}
+
+void execute_call(executor *run, state *initial, uint64_t function)
+{
+    outgoing_list returned = {0};
+    term back = term_like(initial->word[FIELD_RSP], function - 1); /* no call inside it returns there */
+    move_stack(run, initial, -8);
+    memory_store(run->space, initial, initial->word[FIELD_RSP], back);
+    call(run, initial, &(call_site){function, false}, &returned);
+    EACH(each, returned)
+        path_end(run, each->now, NULL, each->address == back->value ? END_AT_CUT : END_INCOMPLETE,
+                 "this returns elsewhere");
 }

@@ -147,6 +147,29 @@ static bool counts(const worklist *pass, const vertex *head, unsigned first_even
     return false;
 }
 
+static bool has_stepped(term before, term after)
+{
+    return before != after && term_is_constant(term_binary(OP_SUB, after, before));
+}
+
+/* True if a register or a word of memory has moved by a constant in the last pass. */
+static bool advances(const state *before, const state *waiting)
+{
+    bool moved = false;
+    for (const state *after = waiting; after && !moved; after = after->next) {
+        for (unsigned i = 0; i < REGISTER_COUNT; i++)
+            moved = moved || has_stepped(before->word[i], after->word[i]);
+        for (const cell *old = before->cells, *new = after->cells;
+             !moved &&old < before->cells + before->cell_count &&new < after->cells + after->cell_count;) {
+            const int order = cell_order(old, new);
+            moved = order == 0 && has_stepped(old->value, new->value);
+            old += order <= 0;
+            new += order >= 0;
+        }
+    }
+    return moved;
+}
+
 /* The first pass is exact, and so is each later one while the loop counts or no path has had a choice of
  * leaving. If both hold, as when memory is cleared, it is worth many more passes. */
 static bool is_worth_unrolling(const worklist *pass, const vertex *head, unsigned passes, bool had_choice,
@@ -158,16 +181,29 @@ static bool is_worth_unrolling(const worklist *pass, const vertex *head, unsigne
                                      counts(pass, head, first_event));
 }
 
+/* States that wait inside the loop need an exact pass: one that is rolled back would lose them. */
+static bool is_entered_at_head(const worklist *pass, const vertex *head)
+{
+    unsigned inside = head->position + 1;
+    while (inside < head->loop_end && !pass->waiting[inside])
+        inside++;
+    return inside == head->loop_end;
+}
+
 static void run_loop(worklist *pass, const vertex *head)
 {
     executor *run = pass->run;
     const unsigned first_event = run->log.count;
-    for (unsigned passes = 1;; passes++) {
+    for (unsigned passes = 1; !run->monitor.decide || !is_entered_at_head(pass, head); passes++) {
         term entering = waiting_paths(pass, head);
         const uint64_t steps = run->steps;
+        const state *before =
+            pass->waiting[head->position] ? state_copy(run->space, pass->waiting[head->position]) : NULL;
         run_body(pass, head);
         run->unrolled += passes > UNROLL_LIMIT ? run->steps - steps : 0;
-        if (!pass->waiting[head->position] ||
+        const state *again = pass->waiting[head->position];
+        if (!again ||
+            (before && passes > 1 && waiting_paths(pass, head) != entering && !advances(before, again)) ||
             !is_worth_unrolling(pass, head, passes, waiting_paths(pass, head) != entering, first_event))
             break;
     }

@@ -36,7 +36,9 @@ term term_never(term_store *store)
 
 static uint64_t rank(term atom)
 {
-    return (uint64_t)(atom->op == OP_VARIABLE) << 32 | atom->id;
+    if (atom->op == OP_VARIABLE && !atom->value)
+        return UINT64_C(1) << 63 | atom->id;
+    return (uint64_t)atom->layer << 32 | (uint32_t)~atom->id;
 }
 
 static term top_atom(term atom, term a)

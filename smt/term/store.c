@@ -23,7 +23,7 @@ struct term_store {
     size_t capacity;
     memo *memos;
     size_t memo_capacity;
-    uint32_t count;
+    uint32_t count, layer;
     term truth[2];
 };
 
@@ -65,6 +65,7 @@ static term add(term_store *store, term shape)
     struct term *added = ARENA_NEW(store->pool, struct term, 1);
     *added = *shape;
     added->id = store->count++;
+    added->layer = store->layer ? store->layer : added->id;
     for (unsigned i = 0; i < 3 && added->operand[i]; i++)
         ((struct term *)added->operand[i])->uses++;
     return added;
@@ -103,6 +104,11 @@ void term_store_free(term_store *store)
     g_free(store->table);
     g_free(store->memos);
     g_free(store);
+}
+
+void term_begin_layer(term_store *store)
+{
+    store->layer = store->count;
 }
 
 size_t term_store_size(const term_store *store)
@@ -166,6 +172,13 @@ term term_variable(term_store *store, unsigned width, const char *name, uint32_t
     term variable = add(
         store, &(struct term){.store = store, .op = OP_VARIABLE, .width = width, .name = copy, .tags = tags});
     return width ? variable : store_term(OP_DECISION, 0, variable, store->truth[1], store->truth[0], 0);
+}
+
+term term_local_truth(term_store *store, const char *name, uint32_t tags)
+{
+    term truth = term_variable(store, 0, name, tags);
+    ((struct term *)truth->operand[0])->value = true;
+    return truth;
 }
 
 term store_term(term_op op, unsigned width, term a, term b, term c, uint64_t value)

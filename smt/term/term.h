@@ -42,12 +42,13 @@ typedef enum {
 struct term {
     term_store *store;
     term operand[3];
-    uint64_t value;       /* of a constant */
+    uint64_t value;       /* of a constant; of a truth variable, whether it is local */
     uint64_t zeros, ones; /* bits known to be clear and to be set */
     const char *name;     /* of a variable; need not be unique */
     uint32_t id;          /* dense, in order of creation */
     uint32_t tags;        /* the union of the tags of its variables */
     uint32_t uses;        /* how many terms have it as an operand */
+    uint32_t layer;       /* the id of the first term in its layer */
     term_op op;
     unsigned width; /* 0 for a truth value */
 };
@@ -59,6 +60,10 @@ size_t term_store_size(const term_store *store);
 /* True once the store has outgrown its limit. The executor then stops, and the solver answers unknown. */
 bool term_store_exhausted(const term_store *store);
 
+/* Puts the atoms that are made from now on above all older ones in the decision diagrams, and among
+ * themselves in the order of their making. That suits a tangle of branches. Without it each atom is a layer
+ * of its own. */
+void term_begin_layer(term_store *store);
 /* The term's store owns the list's memory. */
 void term_list_add(term_list *list, term a);
 
@@ -88,6 +93,8 @@ bool term_is_constant(term a);
 /* A new variable each time. Width 0 gives a truth value. `name` is copied. Tags mean what the caller likes.
  */
 term term_variable(term_store *store, unsigned width, const char *name, uint32_t tags);
+/* A new truth variable that decides one branch, and is ordered among the atoms of its time. */
+term term_local_truth(term_store *store, const char *name, uint32_t tags);
 term term_binary(term_op op, term a, term b); /* OP_ADD to OP_SMULH, on equal widths */
 term term_with(term_op op, term a, uint64_t b);
 term term_complement(term a);

@@ -137,13 +137,6 @@ interrupts = off-before
 reason = The gate turns interrupts off, and a handler that turns them on turns them off again before its exit work.
     The kernel asserts this under lockdep.
 
-[call exit-work-with-rseq]
-when = VERSION >= 619
-symbols = exit_to_user_mode_loop irqentry_exit irqentry_exit_to_user_mode
-enter = no
-interrupts = off
-reason = The exit work ends with interrupts off, which the kernel asserts under lockdep.
-
 [stable current-task]
 address = gs + current
 reason = A task finds itself there, on whichever CPU it runs.
@@ -188,13 +181,6 @@ entries = asm_exc_double_fault
 obligations = equivalence single-step no-kernel-fault round-trip no-leak no-irq-window no-pending-work user-cr3
     buffers-cleared
 reason = The handler returns only to the kernel, to fake a #GP. A double fault in user mode is fatal.
-
-[waive exit-work-not-entered]
-when = VERSION >= 619
-entries = *
-obligations = no-irq-window no-pending-work
-unknown = yes
-reason = From Linux 6.19 the exit work holds rseq's fast path, which is too large to explore, so it is summarised.
 
 [waive early-boot]
 exits = vc_boot_ghcb vc_no_ghcb

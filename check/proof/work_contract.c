@@ -1,0 +1,113 @@
+#include "check/proof/work_contract.h"
+
+#include "check/obligations/no_pending_work.h"
+#include "check/proof/discharge.h"
+#include "check/segment/frame_layout.h"
+#include "exec/abstract/effects.h"
+#include "exec/memory/memory.h"
+
+typedef void violation_finder(const violation_search *search, uint64_t bits);
+
+/* Of the flags, only those are checked that begin clear. AC comes and goes, and is left to `callees`. */
+static void find_changed_machine(const violation_search *search)
+{
+    static const unsigned KEPT[] = {CPU_GS_BASE, CPU_OTHER_GS_BASE,     CPU_FS_BASE, CPU_CR3,
+                                    CPU_CS,      GHOST_KERNEL_SELECTORS};
+    const term *before = search->seg->initial->word, *after = search->at->snapshot->word;
+    term same =
+        term_is(term_with(OP_AND, step_rflags(after), step_rflags(before)->zeros & ~FLAG_MASK(FLAG_IF)), 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(KEPT); i++)
+        same = term_and(same, term_equal(before[KEPT[i]], after[KEPT[i]]));
+    for (field each = 0; each < (field)REGISTER_COUNT; each++)
+        same = CALLER_SAVED & FIELD_BIT(each) ? same : term_and(same, term_equal(before[each], after[each]));
+    violation_add(search, term_not(same), NULL, NULL);
+}
+
+/* A summary keeps the caller's stack and the stable words. */
+static void find_changed_memory(const violation_search *search)
+{
+    segment *seg = search->seg;
+    const place top = place_of(seg->space, seg->initial->word[FIELD_RSP]);
+    SEGMENT_EACH(each, seg) {
+        const place at = each->kind == EVENT_STORE ? place_of(seg->space, each->value[0]) : (place){0};
+        int64_t offset;
+        if (at.where == top.where && at.offset >= top.offset &&
+            !layout_holds(seg, seg->initial, each->value[0], &offset))
+            violation_add(&(violation_search){seg, .found = search->found}, each->path, NULL, NULL);
+    }
+    EACH(word, seg->space->stable) {
+        term before = memory_load(seg->space, state_copy(seg->space, seg->initial), place_address(*word), 8);
+        violation_add(search,
+                      term_not(term_equal(
+                          before, memory_load(seg->space, search->at->snapshot, place_address(*word), 8))),
+                      NULL, NULL);
+    }
+}
+
+static void find_excess(const violation_search *search, uint64_t bits G_GNUC_UNUSED)
+{
+    find_changed_machine(search);
+    find_changed_memory(search);
+    NO_IRQ_WINDOW.on_the_way(search);
+    USER_GS.on_the_way(search);
+    term cs = layout_word(search->seg, search->at->snapshot, search->seg->layout.offset[FIELD_CS]);
+    violation_add(search, term_not(term_is(term_resize(cs, 2), 3)), NULL, NULL);
+}
+
+static void find_interrupts_on(const violation_search *search, uint64_t bits G_GNUC_UNUSED)
+{
+    violation_add(search, term_is(search->at->snapshot->word[CPU_IF], 1), NULL, NULL);
+}
+
+static void find_work(const violation_search *search, uint64_t bits)
+{
+    violation_add(search, work_pending(search->at, bits), NULL, NULL);
+}
+
+static bool never(const entry_result *proof, violation_finder *find, uint64_t bits)
+{
+    segment *seg = proof->any_frame;
+    violation_list found = {0};
+    goal claim = {0};
+    EACH(end, seg->at_cut.states)
+        find(&(violation_search){seg, end->at, NULL, &found}, bits);
+    goal_discharge(&claim, found, proof->pool);
+    return goal_verdict(&claim) == VERDICT_PROVED && !term_store_exhausted(seg->store);
+}
+
+static uint64_t bits_seen(const entry_result *proof, uint64_t bits)
+{
+    if (never(proof, find_work, bits))
+        return bits;
+    uint64_t seen = 0;
+    for (uint64_t rest = bits; rest; rest &= rest - 1)
+        seen |= never(proof, find_work, rest & -rest) ? rest & -rest : 0;
+    return seen;
+}
+
+const work_contract *work_contract_prove(const check_target *target, check_worker *worker, uint64_t function,
+                                         bool is_given_work, advisor advice)
+{
+    work_contract *made = ARENA_NEW(target->pool, work_contract, 1);
+    made->start = (entry_point){.name = target_locate(target, target->pool, function),
+                                .address = function,
+                                .rule = {.via = VIA_RESUME, .result = CHOICE_YES},
+                                .is_function = true,
+                                .is_given_work = is_given_work,
+                                .is_coarse = true};
+    entry_result *proof = arena_adopt(target->pool, entry_prove(target, worker, &made->start, advice),
+                                      (GDestroyNotify)entry_result_free);
+    const segment *seg = proof->any_frame;
+    const bool holds = !proof->error && entry_is_finished(proof) && !proof->exits.count &&
+                       seg->at_cut.states.count && seg->layout.saved & FIELD_BIT(FIELD_CS) &&
+                       never(proof, find_excess, 0);
+    if (holds) {
+        made->proof = proof;
+        made->layout = seg->layout;
+        made->flags_clear = step_rflags(seg->initial->word)->zeros;
+        made->leaves_interrupts_off = never(proof, find_interrupts_on, 0);
+        made->sees = bits_seen(proof, seg->work_mask);
+    }
+    entry_result_drop_segments(proof);
+    return holds ? made : NULL;
+}

@@ -1,0 +1,9 @@
+/* Proving a work contract, once for all the callers of its function. */
+#pragma once
+
+#include "check/proof/work_summary.h"
+
+/* NULL if the function was not followed to its end, or does more than the contract allows. The target owns
+ * it. */
+const work_contract *work_contract_prove(const check_target *target, check_worker *worker, uint64_t function,
+                                         bool is_given_work, advisor advice);

@@ -1,0 +1,20 @@
+/* The contract of a function that does the exit work, as its callers use it.
+ *
+ * It requires the frame in RDI, the kernel's GS base, CR3 and stack, and interrupts off. It ensures all of
+ * that again but for the frame's contents and IF, and that some work flags were found clear. */
+#pragma once
+
+#include "check/proof/entry.h"
+
+typedef struct work_contract {
+    entry_point start;
+    const entry_result *proof;
+    frame_layout layout;
+    uint64_t flags_clear; /* the bits of RFLAGS that the proof began without */
+    bool leaves_interrupts_off;
+    uint64_t sees; /* these work flags are clear at its return, unless it was to be given one and was not */
+} work_contract;
+
+/* The function's contract, if it has one and the state meets what that requires; or NULL. */
+const work_contract *work_contract_at(segment *seg, const state *now, uint64_t function);
+void work_contract_apply(segment *seg, state *now, const work_contract *given);
