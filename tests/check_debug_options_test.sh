@@ -25,11 +25,11 @@ expect_output 'late must leave interrupts off, and whether it can get to three\+
 variant no-irq-window BEFORE_GUARD='call late' AFTER_GUARD=sti "${stay_off[@]}" \
   ELSEWHERE="late: .rept 300; incq variable(%rip); .endr; call one; ret; $deep"
 
-# The work loop is found, and its bit 4 with it, though its CLI is in a helper that calls a tracer.
+# The work loop is found, and its bit 4 with it, though its CLI and STI are in helpers that call a tracer.
 variant no-pending-work '[machine]' 'work-flags = variable' 'work-mask = 1' "${stay_off[@]}" \
   CALL='mov %rsp, %rdi; sti; call *handler(%rip)' BEFORE_GUARD='call work' ELSEWHERE='mask: cli; call *handler(%rip); ret;
-  work: sti; 1: call mask; mov variable(%rip), %ebx; test $1, %ebx; jz 3f;
-  sti; test $4, %ebx; jz 1b; call *handler(%rip); jmp 1b; 3: ret'
+  unmask: call *handler(%rip); sti; ret; work: sti; 1: call mask; mov variable(%rip), %ebx; test $1, %ebx; jz 3f;
+  call unmask; test $4, %ebx; jz 1b; call *handler(%rip); jmp 1b; 3: ret'
 expect_output 'work-bits: 0x5,'
 
 # DEBUG_ENTRY unblocks NMIs by an IRETQ to the next instruction. What follows is examined.

@@ -173,11 +173,12 @@ static bool is_late(const segment *seg, const state *now, refinement *entered)
     return !is_in_body || now->word[GHOST_UNSEEN_WORK]->ones != UINT64_MAX || asks_for(entered, 0, &reason);
 }
 
-static bool masks_for_exit_work(const segment *seg, const call_site *call)
+static bool is_exit_works_helper(const segment *seg, const call_site *call)
 {
     const entered_call *calls = seg->explored.calls;
     return calls && !seg->entry->from_kernel && list_has(seg->target->exit_work, calls->target) &&
-           irq_helper_is(seg->worker->text, call->target, ZYDIS_MNEMONIC_CLI);
+           (irq_helper_is(seg->worker->text, call->target, ZYDIS_MNEMONIC_CLI) ||
+            irq_helper_is(seg->worker->text, call->target, ZYDIS_MNEMONIC_STI));
 }
 
 static term paths_to_enter(segment *seg, const state *now, const call_site *call, bool is_entry_code,
@@ -191,7 +192,7 @@ static term paths_to_enter(segment *seg, const state *now, const call_site *call
                                        : list_has(seg->target->exit_work, call->target)) &&
         !is_running(seg, call->target);
     if (!asked || (is_entry_code && !term_is_false(asked)))
-        return segment_truth(seg, is_entry_code || is_exit_work || masks_for_exit_work(seg, call) ||
+        return segment_truth(seg, is_entry_code || is_exit_work || is_exit_works_helper(seg, call) ||
                                       is_needed(seg, now, called, call, reason));
     /* From the kernel, only what is entered on every machine matters: the rest is exit work. */
     return !seg->entry->from_kernel || term_is_constant(asked) ? asked : segment_truth(seg, false);

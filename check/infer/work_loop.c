@@ -22,13 +22,28 @@ typedef struct {
 
 static bool leads_to_loop(search *work, uint64_t address, unsigned reach);
 
-static bool has_loop_with_sti(const cfg *graph)
+static uint64_t callee_of(const vertex *at)
+{
+    if (at->is_tail_call)
+        return at->address;
+    const bool is_call =
+        at->decoded && at->decoded->flow == FLOW_CALL && at->decoded->is_direct && !at->is_local_call;
+    return is_call && !(at->site && at->site->retargeted) ? at->decoded->target : 0;
+}
+
+static bool enables_interrupts(code *text, const vertex *at)
+{
+    return (at->decoded && at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_STI) ||
+           irq_helper_is(text, callee_of(at), ZYDIS_MNEMONIC_STI);
+}
+
+static bool has_loop_with_sti(code *text, const cfg *graph)
 {
     unsigned loop_end = 0;
     for (unsigned i = 0; i < graph->count; i++) {
         const vertex *at = graph->order[i];
         loop_end = MAX(loop_end, at->loop_end);
-        if (i < loop_end && at->decoded && at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_STI)
+        if (i < loop_end && enables_interrupts(text, at))
             return true;
     }
     return false;
@@ -44,7 +59,8 @@ static unsigned largest_loop(const cfg *graph)
 
 static bool holds_loop(search *work, const cfg *graph, uint64_t address)
 {
-    if (!has_loop_with_sti(graph) || !g_hash_table_add(work->probed, GSIZE_TO_POINTER(address)))
+    if (!has_loop_with_sti(work->worker->text, graph) ||
+        !g_hash_table_add(work->probed, GSIZE_TO_POINTER(address)))
         return false;
     const entry_point entry = {.name = "work loop",
                                .address = address,
@@ -58,15 +74,6 @@ static bool holds_loop(search *work, const cfg *graph, uint64_t address)
     if (bits && largest_loop(graph) > LARGE_LOOP)
         list_add(work->target->pool, &work->large, address);
     return bits;
-}
-
-static uint64_t callee_of(const vertex *at)
-{
-    if (at->is_tail_call)
-        return at->address;
-    const bool is_call =
-        at->decoded && at->decoded->flow == FLOW_CALL && at->decoded->is_direct && !at->is_local_call;
-    return is_call && !(at->site && at->site->retargeted) ? at->decoded->target : 0;
 }
 
 /* The vertices that can run. After a call that does not return, a graph goes on into the next function. */

@@ -83,12 +83,13 @@ contract contract_at(segment *seg, const state *now, const callee *called, uint6
 
     const call_rule *stays_off =
         is_late ? contract_claim_of_kind(seg->target->rules, "indirect", INTERRUPTS_STAY_OFF) : NULL;
+    const bool is_handler = !seg->explored.calls && seg->summaries.count == 1;
     uint64_t site = seg->explored.at->address;
     if (stays_off && !address && seg->explored.calls)
         assume_stays_off(seg, stays_off, (address_list){&site, 1, 1}, &found.effects);
     else if (stays_off && may_hold && (found.effects.enables_interrupts || found.effects.stores))
         assume_stays_off(seg, stays_off, read ? read->unread : (address_list){0}, &found.effects);
-    else if (stays_off && read && !found.claimed.interrupts)
+    else if (stays_off && read && !found.claimed.interrupts && !is_handler)
         found.doubt = doubt_of(seg, called, read);
     seg->has_doubtful_callee |= found.doubt != NULL;
     found.doubt = seg->plan.is_hopeful ? found.doubt : NULL;
