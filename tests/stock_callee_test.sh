@@ -36,7 +36,13 @@ plant "$WORK/planted"
 run_xml 1 check "$WORK/planted" --entry entry_SYSCALL_64 --profile "$WORK/narrow.profile"
 expect_verdict no-pending-work refuted
 
-# So is the VERW of a feature that the profile does not know.
+# Where no work loop is found, the handlers' summaries refute nothing.
+printf '[machine]\nwork-flags = *(gs + current) + 0x7000\n' >"$WORK/elsewhere.profile"
+run_xml 3 check "$STOCK" --profile "$WORK/elsewhere.profile"
+expect_output 'no loop on the work flags was found'
+expect_no_output 'time limit'
+
+# The VERW of a feature that the profile does not know is demanded too.
 printf '[machine]\nverw = PTI && !PTI || PCID && CLEAR_CPU_BUF\n' >"$WORK/verw.profile"
 seek_replacement entry_SYSRETQ_unsafe_stack verw
 remove

@@ -155,6 +155,11 @@ static bool is_needed(const segment *seg, const state *now, const callee *called
            (is_blamed && may_repeat) || is_machine_helper(seg, seen);
 }
 
+static bool has_key(refinement *entered, const void *key)
+{
+    return entered && g_hash_table_contains(entered, key);
+}
+
 static bool asks_for(refinement *entered, uint64_t address, unsigned *reason)
 {
     *reason = entered ? GPOINTER_TO_UINT(g_hash_table_lookup(entered, GSIZE_TO_POINTER(address))) : 0;
@@ -210,7 +215,7 @@ static call_plan plan_call(void *context, segment *seg, state *now, const call_s
                                 (!seen->complete || !seg->summaries.count) && called->effects.stores &&
                                 !called->effects.exits;
     call_plan plan = {.entered = segment_truth(seg, false), .is_late = is_late(seg, now, context)};
-    plan.is_hopeful = context && g_hash_table_contains(context, REFINED_HOPEFUL);
+    plan.is_hopeful = has_key(context, REFINED_HOPEFUL);
     plan.edits_frame = reason == ENTER_FOR_EFFECTS || may_raise_work(seg, now, called) ||
                        (!reason && may_be_handler && callee_defies_summary(seg, now, called));
     if (callee_fixed_target(seg, call))
@@ -221,6 +226,11 @@ static call_plan plan_call(void *context, segment *seg, state *now, const call_s
     plan.is_entry_code = builds_frame || (is_helper && term_is_true(plan.entered) && !plan.edits_frame);
     if (!plan.is_entry_code && has_frame_to_find(seg, now))
         plan.refusal = find_frame(seg, now, called);
+    if (has_key(context, REFINED_BLIND) && !plan.refusal && !seg->explored.calls && !seen->complete &&
+        !term_is_true(plan.entered))
+        plan.refusal =
+            "no loop on the work flags was found, so this handler is not followed to its last CLI; check "
+            "`work-flags`, or name the way to the loop with `enter = yes` under [call NAME]";
     return plan;
 }
 

@@ -10,6 +10,8 @@
 typedef GHashTable refinement;
 /* A key that is no address: late callees whose contracts are in doubt are not to cause a refutation. */
 #define REFINED_HOPEFUL GSIZE_TO_POINTER(1)
+/* Another: the exit work was not found, so a handler's summary would refute any kernel. */
+#define REFINED_BLIND GSIZE_TO_POINTER(2)
 enum { ENTER_FOR_DECISION = 1, ENTER_FOR_EFFECTS, ENTER_AS_ENTRY_CODE };
 
 /* Empty for an indirect callee, and where the profile names the callees to enter. */

@@ -246,19 +246,37 @@ static bool refine(refinement *entered, const entry_result *result)
     return work.added;
 }
 
-/* A refutation that a callee's doubtful contract may have caused must stand without that callee's help. */
+/* True if the last CLI and the test for work may both lie in code that was summarised. */
+static bool misses_exit_work(const entry_result *result)
+{
+    const segment *seg = result->any_frame;
+    if (!seg->target->is_large || !seg->work_flags || seg->target->work_bits ||
+        !is_refuted(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_IRQ_WINDOW))
+        return false;
+    const place flags = place_of(seg->space, seg->work_flags);
+    SEGMENT_EACH(each, seg) {
+        if (each->kind == EVENT_LOAD && places_apart_by(place_of(seg->space, each->value[0]), flags, 0, 7))
+            return false;
+    }
+    return true;
+}
+
+/* A refutation that may come only from what is not known of a callee must stand without that callee's help.
+ */
 static entry_result *without_doubts(const check_target *target, check_worker *worker, entry_result *result,
                                     refinement *entered)
 {
-    if (result->error || !result->any_frame->has_doubtful_callee ||
-        !is_refuted(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_PENDING_WORK))
+    if (result->error || !is_refuted(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_PENDING_WORK))
         return result;
-    g_hash_table_insert(entered, REFINED_HOPEFUL, GUINT_TO_POINTER(true));
-    entry_result *hopeful = entry_prove(target, worker, result->entry, call_planner(entered));
-    hopeful->exploring += result->exploring;
-    hopeful->deciding += result->deciding;
+    const bool is_blind = misses_exit_work(result);
+    if (!is_blind && !result->any_frame->has_doubtful_callee)
+        return result;
+    g_hash_table_insert(entered, is_blind ? REFINED_BLIND : REFINED_HOPEFUL, GUINT_TO_POINTER(true));
+    entry_result *again = entry_prove(target, worker, result->entry, call_planner(entered));
+    again->exploring += result->exploring;
+    again->deciding += result->deciding;
     entry_result_free(result);
-    return hopeful;
+    return again;
 }
 
 entry_result *refine_entry(const check_target *target, check_worker *worker, const entry_point *entry)
