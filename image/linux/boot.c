@@ -15,6 +15,8 @@ static const image_boot_step STEPS[] = {
 const image_boot LINUX_BOOT = {
     .steps = STEPS,
     .settings = (const char *const[]){"__ia32_enabled", NULL},
-    .bystanders = (const char *const[]){"cea_set_pte", "set_memory_ro", "__ubsan_handle_*", "__asan_*",
-                                        "__sanitizer_cov_*", "_printk", "printk", NULL},
+    /* Of the sanitizers, only the checks: __asan_memcpy may write a gate. */
+    .bystanders = (const char *const[]){"cea_set_pte", "set_memory_ro", "__ubsan_handle_*", "__asan_report_*",
+                                        "__asan_load*", "__asan_store*", "__kasan_check_*",
+                                        "kasan_check_range", "__sanitizer_cov_*", "_printk", "printk", NULL},
 };
