@@ -155,13 +155,13 @@ static void add_claim(node *report, const ledger *whole, const call_rule *stated
                   arena_printf(
                       target->pool,
                       "a callee that runs with interrupts off after the test for work raises none, and these "
-                      "indirect calls and restores of saved flags in such callees leave interrupts off: %s",
+                      "calls and restores of saved flags in such callees leave interrupts off: %s",
                       whole->unread.count ? places(target, whole->unread) : "none"));
     else if (is_assumed &&
              stated == contract_claim_of_kind(target->rules, "exit-work", INTERRUPTS_OFF_BEFORE))
         spell_out(add_section(report, target, head), "interrupts and exceptions from user mode",
                   "the summarised callees of an interrupt's handler have left interrupts off when it "
-                  "calls its exit work");
+                  "begins its exit work");
     else
         add_premise(report, whole, head);
 }

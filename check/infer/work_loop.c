@@ -120,7 +120,8 @@ static bool leads_to_loop(search *work, uint64_t address, unsigned reach)
     return leads;
 }
 
-/* Of the calls that lead to a loop, only the last on each path is the exit work. */
+/* Of the calls that lead to a loop, one is the exit work if it can be followed by a return, and by no other.
+ */
 static void find_last_calls(search *work, uint64_t holder)
 {
     check_target *target = work->target;
@@ -128,18 +129,20 @@ static void find_last_calls(search *work, uint64_t holder)
         return;
     list_add(target->pool, &target->exit_work, holder);
     const cfg *graph = code_cfg(work->worker->text, holder, true);
-    g_autofree bool *is_last = g_new0(bool, graph->count);
+    g_autofree bool *returns = g_new0(bool, graph->count), *is_followed = g_new0(bool, graph->count);
     g_autofree bool *is_live = live_vertices(work, graph);
     for (unsigned i = graph->count; i-- > 0;) {
         const vertex *at = graph->order[i];
-        is_last[i] = at->is_tail_call || (at->decoded && at->decoded->flow == FLOW_RETURN);
-        for (unsigned j = 0; j < at->successor_count; j++)
-            is_last[i] |= is_last[at->successors[j]->position];
-        is_last[i] = is_last[i] && is_live[i];
-        if (is_last[i] && list_has(work->holders, callee_of(at))) {
+        returns[i] = at->is_tail_call || (at->decoded && at->decoded->flow == FLOW_RETURN);
+        for (unsigned j = 0; j < at->successor_count; j++) {
+            returns[i] |= returns[at->successors[j]->position];
+            is_followed[i] |= is_followed[at->successors[j]->position];
+        }
+        returns[i] = returns[i] && is_live[i];
+        if (returns[i] && !is_followed[i] && list_has(work->holders, callee_of(at))) {
             list_include(target->pool, &target->work_calls, at->address);
             find_last_calls(work, callee_of(at));
-            is_last[i] = false;
+            is_followed[i] = true;
         }
     }
 }

@@ -40,19 +40,43 @@ static term callees_left_off(term enabled)
     return term_like(enabled, enabled->ones);
 }
 
+static void begin_exit_work(segment *seg, state *now)
+{
+    const call_rule *found_off =
+        contract_claim_of_kind(seg->target->rules, "exit-work", INTERRUPTS_OFF_BEFORE);
+    if (!found_off || entry_is_call(seg->entry) || state_interrupts_off(now))
+        return;
+    segment_rely_on(seg, &found_off->head);
+    now->word[CPU_IF] = callees_left_off(now->word[CPU_IF]);
+}
+
 static void apply_claims_before(segment *seg, state *now, const callee *called)
 {
-    const bool is_exit_work = list_has(seg->target->exit_work, called->address);
-    const call_rule *found_off =
-        is_exit_work && seg->explored.calls && !entry_is_call(seg->entry)
-            ? contract_claim_of_kind(seg->target->rules, "exit-work", INTERRUPTS_OFF_BEFORE)
-            : NULL;
     EACH(each, called->claims)
         segment_rely_on(seg, &(*each)->head);
-    if (found_off && !state_interrupts_off(now))
-        segment_rely_on(seg, &found_off->head);
-    if (found_off || called->rule.interrupts == INTERRUPTS_OFF_BEFORE)
+    if (seg->explored.calls && list_has(seg->target->exit_work, called->address))
+        begin_exit_work(seg, now);
+    if (called->rule.interrupts == INTERRUPTS_OFF_BEFORE)
         now->word[CPU_IF] = callees_left_off(now->word[CPU_IF]);
+}
+
+static bool is_in_loop(const cfg *graph, const vertex *at)
+{
+    unsigned head = 0;
+    while (head <= at->position && head < graph->count && graph->order[head]->loop_end <= at->position)
+        head++;
+    return head <= at->position;
+}
+
+void callee_watch_load(segment *seg, state *now, term address)
+{
+    const entered_call *running = seg->explored.calls, *first = running;
+    while (first && first->caller)
+        first = first->caller;
+    const bool is_handler = running && running->entry_rsp == first->entry_rsp; /* or what that jumps to */
+    if (address == seg->work_flags && is_handler && list_has(seg->target->exit_work, running->target) &&
+        !is_in_loop(code_cfg(seg->worker->text, running->target, true), seg->explored.at))
+        begin_exit_work(seg, now);
 }
 
 static void prepare_to_enter(segment *seg, state *now, const callee *called)

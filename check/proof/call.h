@@ -11,3 +11,6 @@ void callee_summarise(void *context, state *now, const call_site *call);
 void callee_havoc_frame(segment *seg, state *now);
 /* True while a callee runs whose stores into the frame are meant. */
 bool callee_may_edit_frame(const segment *seg);
+/* Exit work that was inlined into an interrupt's handler begins where that reads the work flags, outside its
+ * loop. */
+void callee_watch_load(segment *seg, state *now, term address);

@@ -96,6 +96,8 @@ static void access_memory(void *context, state *now, const event *access, bool b
 {
     segment *seg = context;
     int64_t offset;
+    if (access->kind == EVENT_LOAD)
+        callee_watch_load(seg, now, access->value[0]);
     obligations_step(seg, now, (transition){AT_ACCESS, .access = access, .by_gs = by_gs});
     if (access->kind == EVENT_STORE)
         premises_watch_store(seg, now, access);

@@ -5,10 +5,11 @@
 
 static bool has_machine(segment *seg, const state *now, const work_contract *given)
 {
-    return !(given->flags_clear & ~step_rflags(now->word)->zeros) &&
-           now->word[CPU_GS_BASE] == seg->kernel_gs && now->word[CPU_OTHER_GS_BASE] == seg->user_gs &&
+    term has_flags = term_not(term_is(term_with(OP_AND, step_rflags(now->word), given->flags_clear), 0));
+    term is_unfit = term_or(has_flags, segment_from_user(seg, now->word[FIELD_RSP]));
+    return now->word[CPU_GS_BASE] == seg->kernel_gs && now->word[CPU_OTHER_GS_BASE] == seg->user_gs &&
            now->word[CPU_CR3] == now->word[GHOST_KERNEL_CR3] &&
-           term_is_false(segment_from_user(seg, now->word[FIELD_RSP]));
+           segment_decide(seg, term_and(now->path, is_unfit)) == ANSWER_UNSATISFIABLE;
 }
 
 const work_contract *work_contract_at(segment *seg, const state *now, uint64_t function)

@@ -56,6 +56,20 @@ static bool read_absent_features(check_target *target, const waiver *stated, GEr
     return true;
 }
 
+static address_list vouched_callees(const check_target *target)
+{
+    address_list found = {0};
+    EACH(stated, target->rules->calls) {
+        for (word_list pattern = stated->symbols; stated->interrupts == INTERRUPTS_STAY_OFF && *pattern;
+             pattern++) {
+            const symbol_list symbols = target_symbols(target, *pattern);
+            EACH(symbol, symbols)
+                list_add(target->pool, &found, (*symbol)->address);
+        }
+    }
+    return found;
+}
+
 check_target *target_new(arena *pool, const image *kernel, const check_options *options, GError **error)
 {
     profile *rules = profile_load(pool, image_family(kernel), options->profile_path, error);
@@ -95,7 +109,7 @@ check_target *target_new(arena *pool, const image *kernel, const check_options *
         if (!read_absent_features(target, stated, error))
             return NULL;
     }
-    target->contracts = contract_cache_new(pool, kernel, target->absent);
+    target->contracts = contract_cache_new(pool, kernel, target->absent, vouched_callees(target));
     return target;
 }
 

@@ -12,7 +12,7 @@ struct contract_cache {
     GMutex lock;
     arena *pool;
     const image *kernel;
-    address_list absent;
+    address_list absent, vouched;
     GHashTable *contracts, *returning;
     GHashTable *readings; /* those of the contracts that hold */
 };
@@ -103,7 +103,8 @@ static bool run_callee(analysis *work, const vertex *at, term target)
         term given = run->now->cpu[ARGUMENTS[i]];
         clear |= given->zeros & FLAG_MASK(FLAG_IF) && !term_is_constant(given) ? FIELD_BIT(ARGUMENTS[i]) : 0;
     }
-    const bool is_fixed = term_is_constant(target) && !(at->site && at->site->retargeted);
+    const bool is_fixed = term_is_constant(target) && !(at->site && at->site->retargeted) &&
+                          !list_has(work->asked->known->vouched, target->value);
     const reading *read = is_fixed ? analyse(work->asked, target->value, clear) : NULL;
     const behaviour called = read ? read->found : leave_unread(work, at);
     if (read)
@@ -296,13 +297,15 @@ static void gather_unread(contract_cache *known, const reading *read, GHashTable
         gather_unread(known, *callee, seen, unread);
 }
 
-contract_cache *contract_cache_new(arena *pool, const image *kernel, address_list absent)
+contract_cache *contract_cache_new(arena *pool, const image *kernel, address_list absent,
+                                   address_list vouched)
 {
     contract_cache *known = ARENA_NEW(pool, contract_cache, 1);
     arena *own = arena_adopt(pool, arena_new(), (GDestroyNotify)arena_free);
     *known = (contract_cache){.pool = own,
                               kernel,
                               absent,
+                              vouched,
                               arena_table(own, NULL, NULL),
                               arena_table(own, NULL, NULL),
                               arena_table(own, hash_reading, same_reading)};

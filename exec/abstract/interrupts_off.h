@@ -16,7 +16,9 @@ typedef struct {
     address_list unread;
 } interrupts_contract;
 
-/* The contracts of one image, on the machines that lack these features. Threads may share it. */
+/* The contracts of one image, on the machines that lack these features. Calls of the `vouched` functions are
+ * left unread. Threads may share it. */
 typedef struct contract_cache contract_cache;
-contract_cache *contract_cache_new(arena *pool, const image *kernel, address_list absent);
+contract_cache *contract_cache_new(arena *pool, const image *kernel, address_list absent,
+                                   address_list vouched);
 const interrupts_contract *interrupts_contract_of(contract_cache *known, uint64_t start);

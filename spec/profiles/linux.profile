@@ -126,10 +126,11 @@ reason = An event that interrupts the safe return of the SRSO mitigation complet
 # Calls
 
 [call indirect-calls]
-symbols = indirect
+symbols = indirect bust_spinlocks
 interrupts = stay-off
 reason = The exit work calls notifiers, tracepoints, clocks and the scheduler with interrupts off, and an NMI's
     handlers always run so. None of them may enable interrupts, and none raises work after its last test.
+    bust_spinlocks can reach code that sleeps, but runs only for an oops or a panic.
 
 [call handlers-end-with-interrupts-off]
 symbols = exit-work
