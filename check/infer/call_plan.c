@@ -133,6 +133,17 @@ static bool is_running(const segment *seg, uint64_t address)
     return each;
 }
 
+/* A stub in assembly, which has no stack of its own, keeps its arguments across a mitigation and all that it
+ * calls. */
+static bool is_mitigation_in_stub(const segment *seg, const state *now, uint64_t target)
+{
+    const entered_call *stub = seg->explored.calls, *inner = NULL;
+    for (; stub && stub->caller; stub = stub->caller)
+        inner = stub;
+    term height = inner ? term_with(OP_ADD, inner->entry_rsp, 8) : now->word[FIELD_RSP];
+    return stub && height == stub->entry_rsp && is_patched_in(seg) && is_small(callee_census(seg, target));
+}
+
 static bool is_needed(const segment *seg, const state *now, const callee *called, const call_site *call,
                       bool is_blamed)
 {
@@ -142,7 +153,8 @@ static bool is_needed(const segment *seg, const state *now, const callee *called
                census_of(seg->worker, call->target, PROBE_BUDGET)->writes_msr;
     }
     const census *seen = glance(seg, call->target);
-    if (callee_defies_summary(seg, now, called) || may_raise_work(seg, now, called))
+    if (callee_defies_summary(seg, now, called) || may_raise_work(seg, now, called) ||
+        is_mitigation_in_stub(seg, now, call->target))
         return true;
     if (callee_rule_assumes(&called->rule) && !called->rule.edits_frame)
         return false;

@@ -164,10 +164,13 @@ static void find_skippers(search *work, uint64_t holder)
     for (unsigned i = 0; i < graph->count; i++) {
         const vertex *at = graph->order[i],
                      *next = at->is_tail_call || !callee_of(at) ? NULL : at->successors[0];
-        if (next && next->decoded && next->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_TEST &&
-            instruction_reads(next->decoded) == FIELD_BIT(FIELD_RAX) &&
-            returns_without_call(next, EPILOGUE_SIZE))
-            list_include(work->target->pool, &work->target->work_calls, at->address);
+        if (!next || !next->decoded || next->decoded->decoded.mnemonic != ZYDIS_MNEMONIC_TEST ||
+            instruction_reads(next->decoded) != FIELD_BIT(FIELD_RAX) ||
+            !returns_without_call(next, EPILOGUE_SIZE))
+            continue;
+        list_include(work->target->pool, &work->target->work_calls, at->address);
+        if (list_has(work->holders, callee_of(at)))
+            find_last_calls(work, callee_of(at));
     }
 }
 
@@ -205,8 +208,8 @@ void work_loops_find(check_target *target, check_worker *worker)
         if (target->is_large && list_has(work.holders, *called))
             find_last_calls(&work, *called);
     }
-    EACH(holder, target->exit_work)
-        find_skippers(&work, *holder);
+    for (unsigned i = 0; i < target->exit_work.count; i++)
+        find_skippers(&work, target->exit_work.at[i]);
     EACH(function, work.large) {
         if (list_has(target->exit_work, *function))
             add_contract(target, worker, *function);

@@ -139,7 +139,7 @@ term callee_enters(void *context, state *now, const call_site *call)
     const callee *called = callee_at(seg, call->target);
     if (!term_is_false(seg->plan.entered))
         apply_claims_before(seg, now, called);
-    seg->work_contract = term_is_true(seg->plan.entered) ? work_contract_at(seg, now, call->target) : NULL;
+    seg->work_contract = term_is_true(seg->plan.entered) ? work_contract_of(seg, call->target) : NULL;
     if (seg->work_contract)
         seg->plan.entered = segment_truth(seg, false);
     if (!is_inside && seg->mode != SEGMENT_PROBE && called->rule.prologue != CHOICE_YES)
@@ -167,7 +167,8 @@ void callee_summarise(void *context, state *now, const call_site *call)
              {seg->explored.at->address, call->target, state_copy(seg->space, now), {0}});
     if (seg->work_contract) {
         work_contract_apply(seg, now, seg->work_contract);
-        note_summary(seg, now, called);
+        if (!path_is_over(now))
+            note_summary(seg, now, called);
         return;
     }
     const contract given = contract_at(seg, now, called, address);

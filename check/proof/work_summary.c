@@ -3,33 +3,43 @@
 #include "check/proof/summary.h"
 #include "check/segment/frame_layout.h"
 
-static bool has_machine(segment *seg, const state *now, const work_contract *given)
+static bool meets(segment *seg, const state *now, const work_contract *given)
 {
-    term has_flags = term_not(term_is(term_with(OP_AND, step_rflags(now->word), given->flags_clear), 0));
+    term has_flags = term_not(
+        term_is(term_with(OP_AND, step_rflags(now->word), given->flags_clear & ~FLAG_MASK(FLAG_IF)), 0));
     term is_unfit = term_or(has_flags, segment_from_user(seg, now->word[FIELD_RSP]));
-    return now->word[CPU_GS_BASE] == seg->kernel_gs && now->word[CPU_OTHER_GS_BASE] == seg->user_gs &&
+    return now->word[FIELD_RDI] == now->frame_base && layouts_equal(&seg->layout, &given->layout) &&
+           now->word[CPU_GS_BASE] == seg->kernel_gs && now->word[CPU_OTHER_GS_BASE] == seg->user_gs &&
            now->word[CPU_CR3] == now->word[GHOST_KERNEL_CR3] &&
            segment_decide(seg, term_and(now->path, is_unfit)) == ANSWER_UNSATISFIABLE;
 }
 
-const work_contract *work_contract_at(segment *seg, const state *now, uint64_t function)
+const work_contract *work_contract_of(const segment *seg, uint64_t function)
 {
     EACH(each, seg->target->work_contracts) {
-        if ((*each)->start.address == function && !seg->entry->from_kernel &&
-            now->word[FIELD_RDI] == now->frame_base && layouts_equal(&seg->layout, &(*each)->layout) &&
-            has_machine(seg, now, *each))
+        if ((*each)->start.address == function && !seg->entry->from_kernel)
             return *each;
     }
     return NULL;
 }
 
+/* A flag that the function was not told of is as unseen after it as before. */
 void work_contract_apply(segment *seg, state *now, const work_contract *given)
 {
+    if (!meets(seg, now, given)) {
+        path_end(&seg->explored, now, NULL, END_INCOMPLETE,
+                 "the exit work is called without the frame, or without the kernel's GS base, CR3, stack or "
+                 "flags");
+        return;
+    }
+    const bool is_off =
+        state_interrupts_off(now) ||
+        segment_decide(seg, term_and(now->path, term_is(now->word[CPU_IF], 1))) == ANSWER_UNSATISFIABLE;
     term untold = given->start.is_given_work ? term_binary(OP_AND, now->word[GHOST_UNSEEN_WORK],
                                                            term_complement(now->word[FIELD_RSI]))
                                              : segment_word(seg, 0);
     callee_effects effects = CALLEE_UNREAD;
-    effects.interrupts = given->leaves_interrupts_off ? IF_OFF : IF_ANY;
+    effects.interrupts = is_off && given->leaves_interrupts_off ? IF_OFF : IF_ANY;
     summary_apply(seg, now, &(call_rule){0}, effects);
-    now->word[GHOST_UNSEEN_WORK] = term_with(OP_OR, untold, ~given->sees);
+    now->word[GHOST_UNSEEN_WORK] = term_with(OP_OR, untold, is_off ? ~given->sees : UINT64_MAX);
 }

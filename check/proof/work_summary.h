@@ -15,6 +15,8 @@ typedef struct work_contract {
     uint64_t sees; /* these work flags are clear at its return, unless it was to be given one and was not */
 } work_contract;
 
-/* The function's contract, if it has one and the state meets what that requires; or NULL. */
-const work_contract *work_contract_at(segment *seg, const state *now, uint64_t function);
+/* NULL if the function has none. */
+const work_contract *work_contract_of(const segment *seg, uint64_t function);
+/* With interrupts on, it is any callee's summary. A state that lacks more of what it requires is not
+ * followed. */
 void work_contract_apply(segment *seg, state *now, const work_contract *given);
