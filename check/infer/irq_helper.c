@@ -5,7 +5,7 @@ enum { HELPER_SIZE = 16 };
 bool irq_helper_is(code *text, uint64_t address, ZydisMnemonic name)
 {
     const image_symbol *symbol = address ? image_symbol_before(code_image(text), address) : NULL;
-    if (!symbol || symbol->size > HELPER_SIZE * ZYDIS_MAX_INSTRUCTION_LENGTH)
+    if (!symbol || symbol->size > (uint64_t)HELPER_SIZE * ZYDIS_MAX_INSTRUCTION_LENGTH)
         return false;
     const cfg *graph = code_cfg(text, address, true);
     unsigned size = 0;

@@ -62,6 +62,31 @@ static const char *doubt_of(const segment *seg, const callee *called, const inte
         called->name, target_locate(seg->target, seg->pool, read->enables_at), read->depth - 1);
 }
 
+/* The profile's claim of all late callees. `read` is NULL if the callee's effects were enough. */
+static void apply_stay_off(segment *seg, const callee *called, uint64_t address,
+                           const interrupts_contract *read, contract *found)
+{
+    const call_rule *stays_off = contract_claim_of_kind(seg->target->rules, "indirect", INTERRUPTS_STAY_OFF);
+    if (!stays_off)
+        return;
+    callee_effects *effects = &found->effects;
+    const bool may_hold = read ? read->is_read && !read->enables_at : address && !effects->enables_interrupts;
+    const bool is_handler = !seg->explored.calls && seg->summaries.count == 1;
+    uint64_t site = seg->explored.at->address;
+    const char *doubt = NULL;
+    if (!address && seg->explored.calls)
+        assume_stays_off(seg, stays_off, (address_list){&site, 1, 1}, effects);
+    else if (may_hold && (effects->enables_interrupts || effects->stores))
+        assume_stays_off(seg, stays_off, read ? read->unread : (address_list){0}, effects);
+    else if (read && !found->claimed.interrupts && !is_handler)
+        doubt = doubt_of(seg, called, read);
+    seg->has_doubtful_callee |= doubt != NULL;
+    if (doubt && seg->plan.is_hopeful) {
+        found->doubt = doubt;
+        assume_stays_off(seg, stays_off, (address_list){0}, effects);
+    }
+}
+
 contract contract_at(segment *seg, const state *now, const callee *called, uint64_t address)
 {
     const bool is_late = seg->plan.is_late && state_interrupts_off(now);
@@ -69,9 +94,7 @@ contract contract_at(segment *seg, const state *now, const callee *called, uint6
     const interrupts_contract *read = is_late && address && found.effects.enables_interrupts
                                           ? interrupts_contract_of(seg->target->contracts, address)
                                           : NULL;
-    const bool may_hold =
-        read ? read->is_read && !read->enables_at : address && !found.effects.enables_interrupts;
-    if (read && may_hold && !read->unread.count)
+    if (read && read->is_read && !read->enables_at && !read->unread.count)
         keep_interrupts(&found.effects);
     if (read && read->enables_at && now->word[GHOST_UNSEEN_WORK]->ones != UINT64_MAX)
         list_add(seg->pool, &seg->enablers, {address, read->enables_at});
@@ -81,20 +104,8 @@ contract contract_at(segment *seg, const state *now, const callee *called, uint6
         list_include(seg->pool, is_proved(seg, *each, &found.effects) ? &seg->claims : &seg->premises,
                      &(*each)->head);
 
-    const call_rule *stays_off =
-        is_late ? contract_claim_of_kind(seg->target->rules, "indirect", INTERRUPTS_STAY_OFF) : NULL;
-    const bool is_handler = !seg->explored.calls && seg->summaries.count == 1;
-    uint64_t site = seg->explored.at->address;
-    if (stays_off && !address && seg->explored.calls)
-        assume_stays_off(seg, stays_off, (address_list){&site, 1, 1}, &found.effects);
-    else if (stays_off && may_hold && (found.effects.enables_interrupts || found.effects.stores))
-        assume_stays_off(seg, stays_off, read ? read->unread : (address_list){0}, &found.effects);
-    else if (stays_off && read && !found.claimed.interrupts && !is_handler)
-        found.doubt = doubt_of(seg, called, read);
-    seg->has_doubtful_callee |= found.doubt != NULL;
-    found.doubt = seg->plan.is_hopeful ? found.doubt : NULL;
-    if (found.doubt)
-        assume_stays_off(seg, stays_off, (address_list){0}, &found.effects);
+    if (is_late)
+        apply_stay_off(seg, called, address, read, &found);
     if (found.claimed.interrupts == INTERRUPTS_UNCHANGED)
         keep_interrupts(&found.effects);
     return found;
