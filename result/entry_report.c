@@ -143,6 +143,15 @@ static void note_call(node *notes, const segment *seg, uint64_t address)
     node_set(element, "treatment", list_has(seg->entered, address) ? "entered" : "summarised");
 }
 
+static void note_enablers(node *notes, const segment *seg)
+{
+    EACH(each, seg->enablers)
+        node_set(node_add_text(notes, "inferred", "%s may enable them at %s, after the test for work",
+                               target_locate(seg->target, seg->pool, each->from),
+                               target_locate(seg->target, seg->pool, each->to)),
+                 "name", "interrupts");
+}
+
 static void take_notes(node *notes, const segment *seg)
 {
     note_frame(notes, seg);
@@ -150,11 +159,6 @@ static void take_notes(node *notes, const segment *seg)
         if (each->in_code)
             node_set(node_add(notes, "feature"), "name", each->name);
     }
-    EACH(each, seg->enablers)
-        node_set(node_add_text(notes, "inferred", "%s may enable them at %s, after the test for work",
-                               target_locate(seg->target, seg->pool, each->from),
-                               target_locate(seg->target, seg->pool, each->to)),
-                 "name", "interrupts");
     EACH(address, seg->entered)
         note_call(notes, seg, *address);
     EACH(call, seg->summaries)
@@ -182,5 +186,7 @@ const entry_report *entry_report_of(entry_result *result, bool in_full, GHashTab
         list_add(result->pool, &report->routes, route_of(result, owed, element, in_full, shown));
     report->notes = owned_node(result, "notes");
     take_notes(report->notes, result->any_frame);
+    if (entry_verdict(result) == VERDICT_REFUTED)
+        note_enablers(report->notes, result->any_frame);
     return report;
 }

@@ -55,7 +55,8 @@ static const premise OF_CODE[] = {
      "loads and stores", "Stacks, per-CPU areas, tasks and the image are allocated apart."},
     {"kernel-state",
      "each entry finds the kernel's own values in the other GS base and in the memory that it reads, such as "
-     "its stack pointer; without FSGSBASE, the user's GS base is in the lower half",
+     "its stack pointer; without FSGSBASE, the user's GS base is in the lower half; kernel code runs on the "
+     "CS of a gate or of STAR",
      "the state that each entry begins in",
      "Boot and the task switch set these up. The explored code is checked to leave them so."},
     {"fixed-code", "code and read-only data change only as the image's patch tables say",

@@ -35,8 +35,20 @@ claim proved 'call *handler(%rip); cli' 'interrupts = off'
 expect_xpath "//proved-claim[@id='late']"
 claim proved 'xor %esi, %esi' 'keeps = rdi'
 expect_xpath "//proved-claim[@id='late']"
-claim proved 'xor %esi, %esi' 'keeps = rsi'
+claim proved 'call *handler(%rip); cli' 'keeps = rsi'
 expect_xpath "//assumption[@id='late']"
+kept() { late "$1" "$2" BEFORE_GUARD='mov %rsp, %r8; call late; mov %r8, %rsp' -w '[call late]' 'keeps = r8'; }
+kept proved 'call *handler(%rip); cli'
+kept equivalence 'call *handler(%rip); cli; xor %r8d, %r8d'
+
+# A callee after the test for work that stores elsewhere, with a claim or a way to stop.
+tested() {
+  late proved "$1" BEFORE_GUARD='1: cli; testb $1, flags(%rip); jz 2f; sti; call *handler(%rip); jmp 1b; 2: call late' -w \
+    '[machine]' 'work-flags = flags' 'work-mask = 1' "${@:2}"
+}
+lock="$lock; .data; flags: .quad 0; .text"
+tested nop '[call late]' 'keeps = rdi'
+tested 'jnz 2f; sti; 3: hlt; jmp 3b; 2:'
 
 # The work mask is the profile's, and every bit that the loop acts on.
 work() {

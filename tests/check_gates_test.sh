@@ -75,3 +75,26 @@ expect_xpath "//saves[@id='marks'][@reason='It is a mark.']"
 long='fatal: .rept 16; incq variable(%rip); .endr; 1: hlt; jmp 1b'
 gates entry-state 'gate 8, stop' "stop: swap_if_user 8; call fatal; $long"
 variant unknown AFTER_GUARD='call cut' ELSEWHERE='cut: incq variable(%rip); .rept 80; nop; .endr; lea (%rsp), %esp; ret'
+
+# Kernel code runs on the selector of its gates, so a comparison with that tells the mode.
+compare='cmpw $0x10, 8(%rsp); je 1f; swapgs; 1:'
+gates proved 'gate 32, irq' "irq: $compare; serve; $compare; iretq"
+gates entry-state 'gate 32, irq' "irq: ${compare/0x10/0x8}; serve; ${compare/0x10/0x8}; iretq"
+
+# A gate that cannot lead into the kernel's code.
+gates unknown 'gate 32, irq, 0x8c' "$irq"
+expect_output 'no interrupt or trap gate'
+gates unknown 'gate 32, irq; movw $0x33, idt + 32 * 16 + 2(%rip)' "$irq"
+
+# A first callee leaves DF set for the next, unless its own callee's is undone.
+spoiler='spoil: incq variable(%rip); std; ret'
+twice() { gates "$1" 'gate 32, irq' "irq: swap_if_user; save; cld; call $2; call *handler(%rip); cli; restore; swap_if_user; iretq; $spoiler; $3"; }
+twice entry-state spoil ''
+twice proved mend 'mend: call spoil; cld; ret'
+
+# Handlers that a compiler has made save registers as they like, below the frame that they pass on.
+for compiler in gcc clang; do
+  "$compiler" -O2 -ffreestanding -nostdlib -static -fno-pie -no-pie -mno-red-zone -mgeneral-regs-only -w \
+    -o "$KERNEL" tests/kernels/interrupt_functions.c
+  expect_check proved
+done

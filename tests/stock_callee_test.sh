@@ -22,6 +22,41 @@ run_xml 0 check "$WORK/bare" --map "$WORK/renamed.map"
 expect_xpath "//call[@name='renamed_irqentry_exit_to_user_mode_'][@treatment='entered']"
 expect_xpath "//assumption[@id='indirect-calls'][contains(., 'fire_user_return_notifiers+0x')]"
 
+# branch OPCODE ADDRESS OFFSET: a call or jump there, which stands at that offset from $AT.
+branch() { echo ".byte $1; .long $(($2 - AT - $3 - 5))"; }
+
+# The test for SYSRET in a helper, which takes the place of a function that no entry needs.
+guard_in_helper() {
+  seek copy_page_regs .
+  local helper=$AT
+  put "xor %eax, %eax; mov 0x80(%rdi), %rcx; cmp %rcx, 0x58(%rdi); jne 1f; mov 0x90(%rdi), %rdx; cmp %rdx, 0x30(%rdi); jne 1f
+    cmpw \$0x33, 0x88(%rdi); jne 1f; cmpw \$0x2b, 0xa0(%rdi); jne 1f; shr \$47, %rcx; jnz 1f; test \$$1, %edx; sete %al; 1: ret" 80
+  seek do_syscall_64 'mov 0x80\(%rbx\)' sete .
+  local end=$AT
+  seek do_syscall_64 'mov 0x80\(%rbx\)'
+  put "mov %rbx, %rdi; $(branch 0xe8 "$helper" 3); $(branch 0xe9 "$end" 8)" 13
+}
+guard_in_helper 0x10100
+plant "$WORK/planted"
+run_xml 0 check "$WORK/planted"
+guard_in_helper 0x10000
+expect_refuted sysretq single-step
+
+# The exit work behind one more call.
+seek copy_page_regs .
+wrapper=$AT
+put "push %rbx; $(branch 0xe8 "$(address_of syscall_exit_to_user_mode)" 1); pop %rbx; ret" 8
+seek do_syscall_64 "call $(address_of syscall_exit_to_user_mode)"
+put "$(branch 0xe8 "$wrapper" 0)"
+plant "$WORK/planted"
+run_xml 0 check "$WORK/planted"
+
+# One fault is not buried under those that a coarser summary would add.
+seek irqentry_exit_to_user_mode 'test \$0x2300e'
+put "test \$0x23006, ${TEXT#*,}"
+expect_refuted iretq no-pending-work asm_exc_general_protection
+expect_equal "$(xpath "count(//obligation[@verdict='refuted'])")" 1
+
 # A profile of the first release, over the built-in one and in its place.
 run_xml 0 check "$STOCK" --profile tests/profiles/linux-1.profile
 expect_xpath "//assumption[@id='callees-leave-interrupts-off']"

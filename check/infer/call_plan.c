@@ -156,7 +156,10 @@ static bool is_needed(const segment *seg, const state *now, const callee *called
     if (callee_defies_summary(seg, now, called) || may_raise_work(seg, now, called) ||
         is_mitigation_in_stub(seg, now, call->target))
         return true;
-    if (callee_rule_assumes(&called->rule) && !called->rule.edits_frame)
+    const bool only_keeps =
+        !called->rule.result && !called->rule.interrupts && called->rule.returns != CHOICE_NO;
+    if (callee_rule_assumes(&called->rule) && !called->rule.edits_frame &&
+        !(is_blamed && only_keeps && seen->complete))
         return false;
     /* A recursive call is summarised, unless the summary would be wrong of it. */
     const bool may_repeat = !is_running(seg, call->target) || seen->fast_exit || seen->slow_exit;

@@ -43,6 +43,29 @@ static void claim_iret_words(const segment *seg, frame_layout *layout, stack_vie
     }
 }
 
+/* Clang aligns the stack of an interrupt handler by a first push of RAX, which it never pops. */
+static bool pads_with_rax(const segment *seg)
+{
+    const cfg *graph = code_cfg(seg->worker->text, seg->entry->address, false);
+    int pushed = 0;
+    for (unsigned i = 0; i < graph->count; i++) {
+        const instruction *each = graph->order[i]->decoded;
+        if (each && each->operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+            each->operands[0].reg.value == ZYDIS_REGISTER_RAX)
+            pushed += (each->decoded.mnemonic == ZYDIS_MNEMONIC_PUSH) -
+                      (each->decoded.mnemonic == ZYDIS_MNEMONIC_POP);
+    }
+    return pushed > 0;
+}
+
+static void claim_newest_rax(const segment *seg, frame_layout *layout, stack_view *view)
+{
+    for (unsigned i = 0; i < view->count && !(layout->saved & FIELD_BIT(FIELD_RAX)); i++) {
+        if (layout_is_users(seg, view->word[i], FIELD_RAX))
+            claim(layout, view, FIELD_RAX, i);
+    }
+}
+
 /* Of several copies the oldest is the saved one: a later copy is an argument. A result's slot is left to
  * the exits. */
 static void claim_others(const segment *seg, frame_layout *layout, stack_view *view)
@@ -72,6 +95,8 @@ static term infer_on(segment *seg, const state *now, const stack *holder, frame_
     g_autofree stack_view *view = g_new0(stack_view, 1);
     view_stack(now, holder, view);
     claim_iret_words(seg, layout, view);
+    if (!entry_is_call(seg->entry) && pads_with_rax(seg))
+        claim_newest_rax(seg, layout, view);
     claim_others(seg, layout, view);
     if (!(layout->saved & FIELD_BIT(FIELD_RIP)))
         return NULL;

@@ -149,8 +149,8 @@ static void enter_suspects(search *work)
     const bool work_unseen = is_refuted(work->result, OBLIGATION_NO_PENDING_WORK, OBLIGATION_NO_PENDING_WORK);
     EACH(call, work->seg->summaries) {
         const callee_effects *effects = &callee_at(work->seg, call->target)->effects;
-        const bool is_late =
-            call->before->word[GHOST_UNSEEN_WORK]->ones != UINT64_MAX && !effects->enables_interrupts;
+        const bool is_late = call->before->word[GHOST_UNSEEN_WORK]->ones != UINT64_MAX &&
+                             (!effects->enables_interrupts || effects->interrupts == IF_KEPT);
         if (effects->written & ~(field_set)CALLER_SAVED || writes_callers_stack(call) ||
             (work_unseen && is_late && effects->stores))
             enter(work, call->target, ENTER_FOR_EFFECTS);
@@ -246,15 +246,27 @@ static bool refine(refinement *entered, const entry_result *result)
     return work.added;
 }
 
+static bool refutes_more(const entry_result *refined, const entry_result *result)
+{
+    bool gains = false, loses = false;
+    for (obligation each = 0; each < EXIT_OBLIGATION_COUNT; each++) {
+        gains = gains || (is_refuted(refined, each, each) && !is_refuted(result, each, each));
+        loses = loses || (!is_refuted(refined, each, each) && is_refuted(result, each, each));
+    }
+    return gains && !loses && entry_verdict(result) == VERDICT_REFUTED;
+}
+
 entry_result *refine_entry(const check_target *target, check_worker *worker, const entry_point *entry)
 {
     g_autoptr(GHashTable) entered = g_hash_table_new(NULL, NULL);
     entry_result *result = entry_prove(target, worker, entry, call_planner(entered));
     for (unsigned round = 0; round < REFINEMENT_LIMIT && refine(entered, result); round++) {
         entry_result *refined = entry_prove(target, worker, entry, call_planner(entered));
-        /* A refutation of a guard that is in plain sight is worth more than "unknown" inside a handler. */
-        const bool is_worse = !entry_is_finished(refined) && entry_is_finished(result) &&
-                              sees_guard(result->any_frame) && !solver_out_of_time(worker->prover);
+        /* A refutation of a guard that is in plain sight is worth more than "unknown" inside a handler. In a
+         * large image, more code only brings more summaries to blame. */
+        const bool is_worse = (!entry_is_finished(refined) && entry_is_finished(result) &&
+                               sees_guard(result->any_frame) && !solver_out_of_time(worker->prover)) ||
+                              (target->is_large && refutes_more(refined, result));
         entry_result *kept = is_worse ? result : refined, *dropped = is_worse ? refined : result;
         kept->exploring += dropped->exploring;
         kept->deciding += dropped->deciding;

@@ -109,6 +109,7 @@ static bool settle_msrs(check_target *target, msr_write_list writes, GError **er
                       any_entry_via(target, VIA_SYSCALL32) || !target->tables.gates.count;
     EACH(write, writes)
         needs_star = needs_star || (write->index == MSR_STAR && !(STAR.used & ~write->known));
+    target->has_star = needs_star;
     return (!needs_star || settle(target, writes, &STAR, target->rules->star, &target->facts.star, error)) &&
            (!needs_fmask ||
             settle(target, writes, &FMASK, fmask ? fmask->setting : NULL, &target->fmask, error));
@@ -142,6 +143,7 @@ bool setup_complete(check_target *target, check_worker *worker, GError **error)
     target->lacks_pcids = setup_lacks_pcids(target, worker);
     if (!settle_msrs(target, writes, error) || !target_read_gdts(target, error))
         return false;
+    setup_doubt_gates(target);
     work_loops_find(target, worker);
     shared_frames_find(target, worker, call_planner(NULL));
     return true;

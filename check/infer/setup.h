@@ -20,6 +20,8 @@ msr_write_list setup_find_writes(const check_target *target, check_worker *worke
 bool setup_lacks_pcids(const check_target *target, check_worker *worker);
 /* Adds the gates of the IDT to the entries. */
 void setup_add_gates(check_target *target);
+/* Once STAR is settled: a gate that cannot lead into 64-bit code of ring 0 puts the IDT in doubt. */
+void setup_doubt_gates(check_target *target);
 bool setup_choose_entries(check_target *target, check_worker *worker, msr_write_list writes, GError **error);
 /* Settles the entries, the MSRs and the GDT. */
 bool setup_complete(check_target *target, check_worker *worker, GError **error);

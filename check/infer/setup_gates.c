@@ -2,6 +2,7 @@
 #include "check/infer/setup.h"
 
 #include "check/proof/stub_family.h"
+#include "check/segment/formula.h"
 #include "exec/flow/scan.h"
 
 /* The events that one run stands for. */
@@ -168,5 +169,34 @@ void setup_add_gates(check_target *target)
             if (modes & (from_kernel ? FROM_KERNEL : FROM_USER))
                 list_add(target->pool, &target->entries, entry);
         }
+    }
+}
+
+static bool may_be_kernel_code(const check_target *target, uint64_t selector)
+{
+    const uint64_t checked = UINT64_C(0x0060f80000000000),
+                   wanted = UINT64_C(0x0020980000000000); /* D, L, P, DPL, S, code */
+    uint64_t gdt, descriptor = wanted;
+    size_t available = 0;
+    const uint8_t *bytes = target->rules->gdt && formula_number(target, target->rules->gdt, &gdt, NULL)
+                               ? image_bytes(target->kernel, gdt + selector, &available)
+                               : NULL;
+    if (bytes && available >= sizeof descriptor)
+        memcpy(&descriptor, bytes, sizeof descriptor);
+    const uint64_t user = target->facts.star >> 48 & 0xfffc;
+    const bool is_users = target->uses_sysret && selector - user - 8 <= 8;
+    return selector && !is_users && (!descriptor || (descriptor & checked) == wanted);
+}
+
+void setup_doubt_gates(check_target *target)
+{
+    EACH(each, target->tables.gates) {
+        const bool is_sound =
+            each->through.type != GATE_INVALID && may_be_kernel_code(target, each->through.selector & 0xfffc);
+        if (!is_sound && !target->tables.doubt)
+            target->tables.doubt = arena_printf(target->pool,
+                                                "the gate of vector %u, with selector 0x%x, is no interrupt "
+                                                "or trap gate into 64-bit code of ring 0",
+                                                each->vector, each->through.selector);
     }
 }

@@ -165,7 +165,7 @@ static void check_shared(const expectation *expected, state *now, const shared_f
     segment *seg = expected->search->seg;
     term pointer = layout_argument(seg, now);
     for (field each = 0; pointer && each < FIELD_COUNT; each++) {
-        if (!(other->saved & seg->layout.saved & FIELD_BIT(each)))
+        if (!(other->saved & seg->layout.saved & FIELD_BIT(each)) || other->offset[each] < 0)
             continue;
         check_slot(expected, each, term_with(OP_ADD, pointer, (uint64_t)other->offset[each]),
                    arena_printf(seg->pool, "%s is not in the slot where %s puts it for the same handler",

@@ -118,7 +118,9 @@ static void hand_over(segment *seg, state *now, const call_site *call, const cal
         return;
     handover *made = ARENA_NEW(seg->pool, handover, 1);
     const field_set spoilt =
-        term_is_true(seg->plan.entered) ? 0 : CALLER_SAVED & ~(field_set)called->rule.keeps;
+        term_is_true(seg->plan.entered)
+            ? 0
+            : CALLER_SAVED & (called->effects.overwritten | ~(field_set)called->rule.keeps);
     logged->snapshot = state_copy(seg->space, now);
     logged->detail = made;
     *made = (handover){handler_of(seg, now, call), is_first,

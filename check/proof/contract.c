@@ -63,6 +63,7 @@ contract contract_at(segment *seg, const state *now, const callee *called, uint6
         list_add(seg->pool, &seg->enablers, {address, read->enables_at});
     if (read && read->by_itself && found.claimed.interrupts == INTERRUPTS_UNCHANGED)
         found.claimed.interrupts = 0;
+    found.claimed.keeps &= ~(size_t)found.effects.overwritten;
     EACH(each, called->claims)
         list_include(seg->pool, is_proved(seg, *each, &found.effects) ? &seg->claims : &seg->premises,
                      &(*each)->head);

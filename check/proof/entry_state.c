@@ -34,6 +34,22 @@ static gate gate_of(const entry_point *entry)
                        : (gate){.present = true, .type = GATE_INTERRUPT, .address = entry->address};
 }
 
+/* kernel-state: the kernel runs on the selector of a gate, or on STAR's. */
+static term kernel_selector(segment *seg)
+{
+    const check_target *target = seg->target;
+    address_list known = {0};
+    EACH(each, target->tables.gates)
+        list_include(seg->pool, &known, each->through.selector & 0xfffc);
+    if (target->has_star)
+        list_include(seg->pool, &known, target->facts.star >> 32 & 0xfffc);
+    term cs = segment_word(seg, known.at[0]);
+    for (unsigned i = 1; i < known.count; i++)
+        cs = term_ite(term_is(term_resize(seg->user.word[FIELD_CS], 16), known.at[i]),
+                      segment_word(seg, known.at[i]), cs);
+    return cs;
+}
+
 static void describe_caller(segment *seg)
 {
     const choice via = seg->entry->rule.via;
@@ -45,6 +61,7 @@ static void describe_caller(segment *seg)
             user[FIELD_SS] =
                 term_with(OP_AND, user[FIELD_SS], ~UINT64_C(7)); /* null, or of ring 0 and the GDT */
             user[FIELD_RSP] = segment_variable(seg, 64, "rsp", TAINT_KERNEL);
+            user[FIELD_CS] = seg->entry->gate ? kernel_selector(seg) : user[FIELD_CS];
         }
         return;
     }

@@ -25,11 +25,13 @@ static void add_sightings(check_target *target, segment *seg, entry_point *entry
     }
 }
 
+/* What lies below the pointer that a handler is given is no part of its frame. */
 static bool conflict(const shared_frame *a, const shared_frame *b)
 {
     bool differs = false;
     for (field each = 0; each < FIELD_COUNT; each++)
-        differs = differs || (a->saved & b->saved & FIELD_BIT(each) && a->offset[each] != b->offset[each]);
+        differs = differs || (a->saved & b->saved & FIELD_BIT(each) && a->offset[each] != b->offset[each] &&
+                              MAX(a->offset[each], b->offset[each]) >= 0);
     return differs && a->handler == b->handler;
 }
 

@@ -122,5 +122,9 @@ void summary_apply(segment *seg, state *now, const call_rule *stated, callee_eff
     clobber_memory(seg, now, stated, &effects);
     clobber_registers(seg, now, stated, &effects);
     now->word[CPU_IF] = interrupts_after(seg, now->word[CPU_IF], stated, effects.interrupts);
+    if (effects.flags_raised)
+        step_set_rflags(now->word, term_binary(OP_OR, step_rflags(now->word),
+                                               term_with(OP_AND, output(seg, 64, "flags", TAINT_KERNEL),
+                                                         effects.flags_raised)));
     now->word[GHOST_KERNEL_CR3] = now->word[CPU_CR3];
 }

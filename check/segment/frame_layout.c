@@ -179,8 +179,9 @@ void layout_rewrite(segment *seg, state *now)
         const field which = layout_field_at(&seg->layout, offset);
         term value =
             segment_variable(seg, 64, which < FIELD_COUNT ? field_name(which) : "frame_word", TAINT_FRAME);
-        if (which == FIELD_SS && seg->entry->from_kernel && seg->entry->rule.via == VIA_INTERRUPT)
-            value = seg->user.word[FIELD_SS];
+        if ((which == FIELD_SS || which == FIELD_CS) && seg->entry->from_kernel &&
+            seg->entry->rule.via == VIA_INTERRUPT)
+            value = seg->user.word[which];
         if (which == FIELD_CS)
             value =
                 seg->entry->from_kernel ? term_with(OP_AND, value, ~UINT64_C(3)) : term_with(OP_OR, value, 3);

@@ -71,6 +71,7 @@ typedef struct {
     machine_facts facts;
     machine_tables tables;
     uint64_t fmask;
+    bool has_star;           /* it was found or stated */
     bool swaps_gs;           /* so no entry may use the base that it arrives with */
     bool lacks_pcids;        /* it writes CR4, and never sets PCIDE */
     const char *belied;      /* if set, why the MSRs may not be as they were settled */

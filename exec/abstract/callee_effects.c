@@ -80,6 +80,11 @@ static bool run_callee(analysis *work, term target)
     follow_arguments(work, &called);
     abstract_havoc(&work->flow.run, called.written);
     cpu[FIELD_RAX] = called.written & FIELD_BIT(FIELD_RAX) ? result : cpu[FIELD_RAX];
+    if (called.flags_raised || !called.keeps_ac)
+        step_set_rflags(cpu, term_with(OP_OR,
+                                       term_with(OP_AND, step_rflags(cpu),
+                                                 called.keeps_ac ? UINT64_MAX : ~FLAG_MASK(FLAG_AC)),
+                                       called.flags_raised));
     if (called.moves_gs)
         cpu[CPU_GS_BASE] = abstract_unknown(&work->flow.run.domain, 64);
     if (called.interrupts == IF_OFF)
@@ -101,8 +106,19 @@ static void note_return(analysis *work)
                        : cpu[CPU_IF]->zeros                           ? IF_OFF
                        : cpu[CPU_IF] == work->flow.run.domain.lowered ? IF_AT_MOST
                                                                       : IF_ANY;
-    for (field each = 0; each < (field)REGISTER_COUNT; each++)
-        found.written |= each != FIELD_RSP && cpu[each] != entry[each] ? FIELD_BIT(each) : 0;
+    for (field each = 0; each < (field)REGISTER_COUNT; each++) {
+        const field_set bit = each != FIELD_RSP && cpu[each] != entry[each] ? FIELD_BIT(each) : 0;
+        uint64_t offset;
+        found.written |= bit;
+        found.overwritten |=
+            term_is_constant(cpu[each]) ||
+                    abstract_entry_register(&work->flow.run, cpu[each], &offset) < REGISTER_COUNT
+                ? bit
+                : 0;
+    }
+    term flags = step_rflags(cpu);
+    found.flags_raised = flags->ones & (FLAG_MASK(FLAG_DF) | FLAG_MASK(FLAG_AC));
+    found.keeps_ac = !(flags->zeros & FLAG_MASK(FLAG_AC));
     effects_join(&work->flow.run.effects, &found);
 }
 

@@ -4,6 +4,7 @@ const callee_effects CALLEE_UNREAD = {.returns = true,
                                       .enables_interrupts = true,
                                       .interrupts = IF_ANY,
                                       .stores = true,
+                                      .keeps_ac = true,
                                       .written = CALLER_SAVED,
                                       .result.kind = RESULT_OTHER};
 
@@ -22,6 +23,9 @@ void effects_join(callee_effects *total, const callee_effects *more)
     total->stores |= more->stores;
     total->written |= more->written;
     total->is_unbalanced |= more->is_unbalanced;
+    total->overwritten |= more->overwritten;
+    total->flags_raised |= more->flags_raised;
+    total->keeps_ac |= more->keeps_ac;
     total->moves_gs |= more->moves_gs;
     if (total->result.kind != RESULT_NONE &&
         (total->result.kind != more->result.kind || total->result.number != more->result.number))

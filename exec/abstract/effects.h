@@ -43,6 +43,9 @@ typedef struct {
     bool disturbs_machine;   /* see disturbance.h */
     bool loads_fixed_cr3;    /* from a fixed or per-CPU word, where a kernel may keep the user's */
     bool exits;              /* it has an exit instruction */
+    field_set overwritten;   /* the registers in which it returns a constant, or the value of another */
+    uint64_t flags_raised;   /* DF and AC, where it returns with them set */
+    bool keeps_ac;           /* not every return has cleared it */
     field_set flags_through; /* the registers that point to where it takes a value for POPF from */
     /* A bit for each word that it writes, from where a register points at the call. */
     uint64_t words_at[REGISTER_COUNT];
