@@ -2,13 +2,23 @@
 
 #include "check/explain/place.h"
 #include "check/infer/refine.h"
-#include "check/mutate/effect_search.h"
+#include "check/mutate/early_catch.h"
 #include "check/mutate/outside.h"
-#include "check/proof/run.h"
+#include "check/mutate/twin.h"
+#include "check/proof/discharge.h"
 
-bool mutant_result_can_tell(const entry_result *original)
+/* One mutant, on its way through the entries. */
+typedef struct {
+    mutant_result *met;
+    const check_target *target;
+    const alteration *change;
+    check_worker *alone, *beside; /* the second runs it beside the original */
+    GHashTable *reached;          /* the addresses of exits */
+} attempt;
+
+static bool is_on_way_in(const attempt *now, const baseline *original)
 {
-    return original->exits.count && entry_verdict(original) == VERDICT_PROVED;
+    return g_hash_table_contains(original->way_in, GSIZE_TO_POINTER(now->change->original.address));
 }
 
 static void record_catch(node *element, verdict now, const char *by)
@@ -24,6 +34,11 @@ static void record_catch(node *element, verdict now, const char *by)
 static char *objection(const check_target *target, const entry_result *result)
 {
     const doubt *first = result->finished.doubts.at;
+    for (obligation each = EXIT_OBLIGATION_COUNT; each < OBLIGATION_COUNT; each++) {
+        if (goal_verdict(entry_own_goal(result, each)) == VERDICT_REFUTED)
+            return g_strdup(obligation_id(each));
+        first = first ? first : entry_own_goal(result, each)->doubts.at;
+    }
     EACH(owed, result->exits) {
         first = first ? first : owed->reached.doubts.at;
         for (obligation each = 0; each < EXIT_OBLIGATION_COUNT; each++) {
@@ -48,7 +63,8 @@ static bool is_recorded(const node *element, const char *name, const heading *ex
 /* What the solver cannot rule out is taken to differ. */
 static void record_effect(mutant_result *met, segment *seg, const effect *found)
 {
-    if (is_recorded(met->element, found->name, NULL))
+    if (found->kind == EFFECT_GHOST || found->kind == EFFECT_DEAD_FLAGS ||
+        is_recorded(met->element, found->name, NULL))
         return;
     const heading *excuse = outside_covering(seg, found);
     if (is_recorded(met->element, found->name, excuse) ||
@@ -65,14 +81,40 @@ static void record_effect(mutant_result *met, segment *seg, const effect *found)
     }
 }
 
-static void compare(mutant_result *met, const segment *checked, check_worker *twins)
+static void record_effects(mutant_result *met, twin_run run)
 {
-    g_autoptr(segment) seg =
-        segment_run(checked->target, twins, checked->entry, SEGMENT_ANY_FRAME, checked->advice);
-    const effect_list effects = effects_of(seg);
-    EACH(each, effects)
-        record_effect(met, seg, each);
-    met->error = g_steal_pointer(&seg->error);
+    EACH(each, run.effects)
+        record_effect(met, run.seg, each);
+    if (!met->error)
+        met->error = g_steal_pointer(&run.seg->error);
+}
+
+/* True if the model keeps nothing of it that the rest of the original's proof rests on. */
+static bool is_inert(const baseline *original, const effect *found)
+{
+    switch (found->kind) {
+    case EFFECT_HANDLER_REGISTER:
+        return original->spare & FIELD_BIT(found->number);
+    case EFFECT_DEAD_FLAGS:
+        return original->spare;
+    case EFFECT_MSR:
+    case EFFECT_TLB:
+    case EFFECT_INSTRUCTION:
+    case EFFECT_SPECULATION:
+    case EFFECT_DEAD_STACK:
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool inherits_proof(const baseline *original, twin_run run)
+{
+    EACH(each, run.effects) {
+        if (!is_inert(original, each) && segment_decide(run.seg, each->when) != ANSWER_UNSATISFIABLE)
+            return false;
+    }
+    return !run.seg->error;
 }
 
 static void add_exits(GHashTable *reached, const entry_result *result)
@@ -81,42 +123,135 @@ static void add_exits(GHashTable *reached, const entry_result *result)
         g_hash_table_add(reached, GSIZE_TO_POINTER(owed->address));
 }
 
-static bool loses_exit(entry_result_list originals, GHashTable *reached)
+static bool loses_exit(baseline_list originals, GHashTable *reached)
 {
     const unsigned count = g_hash_table_size(reached);
-    for (unsigned i = 0; i < originals.count; i++)
-        add_exits(reached, originals.at[i]);
+    EACH(original, originals)
+        add_exits(reached, original->result);
     return g_hash_table_size(reached) > count;
 }
 
-void mutant_result_decide(mutant_result *met, const check_target *target, entry_result_list originals,
-                          const alteration *change)
+/* In a large image, refining the proof of a handler that is passed a wild pointer takes minutes. */
+static entry_result *check_again(const attempt *now, const baseline *original)
 {
-    g_autoptr(check_worker) worker = worker_new(target);
-    g_autoptr(check_worker) twins = worker_new(target);
-    g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
-    code_alter(worker->text, change, false);
-    code_alter(twins->text, change, true);
-    node_set(met->element, "result", "harmless");
-    for (unsigned i = 0; i < originals.count && !met->error; i++) {
-        const entry_result *original = originals.at[i];
-        if (!mutant_result_can_tell(original) ||
-            !g_hash_table_contains(original->explored, GSIZE_TO_POINTER(change->original.address))) {
-            add_exits(reached, original);
-            continue;
-        }
-        g_autoptr(entry_result) result = refine_entry(target, worker, original->entry);
-        if (result->error) {
-            met->error = g_steal_pointer(&result->error);
-        } else if (verdict_overall(entry_verdict(result)) != VERDICT_PROVED) {
-            g_autofree char *by = objection(target, result);
-            record_catch(met->element, entry_verdict(result), by);
-            node_set(met->element, "entry", original->entry->name);
+    const entry_point *entry = original->result->entry;
+    return now->target->is_large && is_on_way_in(now, original)
+               ? entry_prove(now->target, now->alone, entry, original->advice)
+               : refine_entry(now->target, now->alone, entry);
+}
+
+/* Checks the entry whole, and gives false if it is no longer proved. */
+static bool survives(const attempt *now, const baseline *original, bool compares_exits)
+{
+    mutant_result *met = now->met;
+    const entry_point *entry = original->result->entry;
+    g_autoptr(entry_result) result = check_again(now, original);
+    met->error = g_steal_pointer(&result->error);
+    if (met->error)
+        return false;
+    if (verdict_overall(entry_verdict(result)) != VERDICT_PROVED) {
+        g_autofree char *by = objection(now->target, result);
+        record_catch(met->element, entry_verdict(result), by);
+        node_set(met->element, "entry", entry->name);
+        return false;
+    }
+    add_exits(now->reached, result);
+    if (compares_exits) {
+        const twin_run run = twin_to_exits(now->target, now->beside, entry, result->any_frame->advice);
+        record_effects(met, run);
+        segment_free(run.seg);
+    }
+    return !met->error;
+}
+
+/* Callees are read with the fault in them, so the one that holds it may now be summarised. A comparison that
+ * never comes to the mutant shows nothing. */
+static void doubt_reach(twin_run *run, uint64_t address)
+{
+    SEGMENT_EACH(each, run->seg) {
+        if (each->kind == EVENT_STEP && each->at->address == address)
             return;
-        } else {
-            add_exits(reached, result);
-            compare(met, result->any_frame, twins);
+    }
+    effect_add(run->seg, &run->effects,
+               (effect){EFFECT_OTHER, "code that was not compared", segment_truth(run->seg, true), NULL, 0});
+}
+
+/* The short run comes first, since it may spare the long one. */
+static bool survives_way_in(const attempt *now, const baseline *original)
+{
+    const entry_point *entry = original->result->entry;
+    const bool runs_later =
+        g_hash_table_contains(original->later, GSIZE_TO_POINTER(now->change->original.address));
+    twin_run run = twin_to_handler(now->target, now->beside, entry, original->advice);
+    doubt_reach(&run, now->change->original.address);
+    const bool inherits = !runs_later && inherits_proof(original, run);
+    if (inherits)
+        add_exits(now->reached, original->result);
+    const bool is_alive = inherits || survives(now, original, runs_later);
+    if (is_alive)
+        record_effects(now->met, run);
+    segment_free(run.seg);
+    return is_alive && !now->met->error;
+}
+
+static bool survives_entry(const attempt *now, const baseline *original)
+{
+    const void *address = GSIZE_TO_POINTER(now->change->original.address);
+    if (is_on_way_in(now, original))
+        return survives_way_in(now, original);
+    if (baseline_can_tell(original) && g_hash_table_contains(original->result->explored, address))
+        return survives(now, original, true);
+    add_exits(now->reached, original->result);
+    return true;
+}
+
+/* Most faults on the way in show at once, in the first entry that runs them from either mode. */
+static bool is_caught_early(const attempt *now, baseline_list originals)
+{
+    bool is_tried[2] = {false, false};
+    EACH(original, originals) {
+        const entry_point *entry = original->result->entry;
+        if (is_tried[entry->from_kernel] || !is_on_way_in(now, original))
+            continue;
+        is_tried[entry->from_kernel] = true;
+        const obligation broken = early_catch(now->target, now->alone, entry, original->advice);
+        if (broken != OBLIGATION_COUNT) {
+            record_catch(now->met->element, VERDICT_REFUTED, obligation_id(broken));
+            node_set(now->met->element, "entry", entry->name);
+            return true;
         }
+    }
+    return false;
+}
+
+static void copy_pair(void *key, void *value, void *table)
+{
+    g_hash_table_insert(table, key, value);
+}
+
+/* Which functions return is read from the image, not from the altered code, and costs more than a run. */
+static check_worker *worker_for(const check_target *target, const check_worker *prover,
+                                const alteration *change, bool beside)
+{
+    check_worker *worker = worker_new(target);
+    g_hash_table_foreach(prover->returning, copy_pair, worker->returning);
+    code_alter(worker->text, change, beside);
+    return worker;
+}
+
+void mutant_result_decide(mutant_result *met, const check_target *target, baseline_list originals,
+                          const check_worker *prover, const alteration *change)
+{
+    g_autoptr(check_worker) alone = worker_for(target, prover, change, false);
+    g_autoptr(check_worker) beside = worker_for(target, prover, change, true);
+    g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
+    const attempt now = {met, target, change, alone, beside, reached};
+    node_set(met->element, "result", "harmless");
+    if (is_caught_early(&now, originals))
+        return;
+    EACH(original, originals) {
+        if (!survives_entry(&now, original))
+            return;
     }
     if (loses_exit(originals, reached))
         record_catch(met->element, VERDICT_UNKNOWN, "an exit is left that no entry reaches");

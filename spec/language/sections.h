@@ -93,9 +93,9 @@ typedef struct {
 /* Effects of a mutant that no obligation speaks of. */
 typedef struct {
     heading head;
-    word_list entries, instructions;
-    const formula *msr, *last_msr, *cr3_bits, *memory, *bytes;
-    choice indexed, stack, tlb, traps, loops;
+    word_list entries, instructions, calls;
+    const formula *msr, *last_msr, *cr3_bits, *memory, *bytes, *events;
+    choice way_in, indexed, stack, tlb, traps, loops, gs_base, stores;
     size_t registers; /* field_set */
 } outside_rule;
 
