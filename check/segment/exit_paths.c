@@ -115,6 +115,13 @@ static term result_in_slot(segment *seg, const exit_state *end, int64_t slot)
     return term_ite(restored, now->word[FIELD_RAX], stored);
 }
 
+static term edited_result(segment *seg, const exit_state *end, term result)
+{
+    frame left = segment_reference(end->at->snapshot);
+    left.word[FIELD_RAX] = result;
+    return exit_edited_frame(seg, end->at, left).word[FIELD_RAX];
+}
+
 /* A system call's result is stored after the handler has returned, so RAX's slot is read at the exit. */
 static void settle_results(segment *seg, exit_state_list all)
 {
@@ -123,7 +130,7 @@ static void settle_results(segment *seg, exit_state_list all)
         state *now = end->at->snapshot;
         term *result = &end->leaving.reference.word[FIELD_RAX];
         if (slot >= 0 && now->frame_base)
-            *result = result_in_slot(seg, end, slot);
+            *result = edited_result(seg, end, result_in_slot(seg, end, slot));
         else
             *result = agreed_result(all, end);
     }
