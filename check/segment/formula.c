@@ -41,6 +41,7 @@ static term of_state(const meaning *context, const char *name)
         {"gs", seg->kernel_gs},
         {"user_gs", seg->user_gs},
         {"stack", seg->stack},
+        {"trap_gate", segment_word(seg, seg->entry->gate && seg->entry->gate->through.type == GATE_TRAP)},
         {"frame", now ? now->frame_base : NULL},
         {"cr3", now ? now->word[CPU_CR3] : NULL},
         {"kernel_cr3", now ? now->word[GHOST_KERNEL_CR3] : NULL},
