@@ -103,6 +103,16 @@ static void add_stated_machine(node *report, const check_target *target)
                          "user",
                          "accesses through GS",
                          "A kernel that swaps GS in no entry cannot have a base apart from the user's."});
+    if (target->toggles_smap)
+        assume(
+            report,
+            g_strcmp0(stated->toggles_smap->setting->file, target->options->profile_path) ? "built-in"
+                                                                                          : "profile",
+            (premise){
+                "toggles-smap",
+                "a write of CR4 only turns SMEP and SMAP off, or back on where boot had them on",
+                "entry and exit code",
+                "The value comes from the kernel's copy of CR4 in memory, which the proof does not know."});
     if (target->options->entries)
         add(report, "waiver", "other-entries", "profile", "every entry but those named by --entry");
     if (stated->exempt_32_bit == CHOICE_YES)

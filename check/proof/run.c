@@ -45,6 +45,7 @@ static segment *run_once(const check_target *target, check_worker *worker, const
         .monitor = monitor_of(seg),
         .max_steps = mode == SEGMENT_PROBE ? PROBE_MAX_STEPS : max_steps,
         .guesses = mode == SEGMENT_PROBE,
+        .passes_cr4 = target->toggles_smap,
     };
     seg->initial = entry_state(seg);
     if (!seg->error)

@@ -69,6 +69,7 @@ typedef struct {
     machine_tables tables;
     uint64_t fmask;
     bool swaps_gs;           /* so no entry may use the base that it arrives with */
+    bool toggles_smap;       /* by the profile, that is all that the explored writes of CR4 do */
     bool lacks_pcids;        /* it writes CR4, and never sets PCIDE */
     const char *belied;      /* if set, why the MSRs may not be as they were settled */
     address_list gs_bases;   /* constants that it loads as one, so that a per-CPU word has a second address */

@@ -95,6 +95,11 @@ check_target *target_new(arena *pool, const image *kernel, const check_options *
         if (!read_absent_features(target, stated, error))
             return NULL;
     }
+    uint64_t toggles_smap = false;
+    if (rules->machine.toggles_smap &&
+        !formula_number(target, rules->machine.toggles_smap, &toggles_smap, error))
+        return NULL;
+    target->toggles_smap = toggles_smap;
     target->contracts = contract_cache_new(pool, kernel, target->absent);
     return target;
 }

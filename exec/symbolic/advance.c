@@ -61,6 +61,13 @@ static void bus_write_control(void *context, unsigned number, term value)
     log_pair(context, EVENT_CONTROL, term_like(value, number), value);
 }
 
+static bool passes_control_write(const executor *run)
+{
+    const ZydisDecodedOperand *to = &run->at->decoded->operands[0];
+    return run->guesses || (run->passes_cr4 && to->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+                            to->reg.value == ZYDIS_REGISTER_CR4);
+}
+
 static void log_outcome(executor *run, unsigned index, const term *before, const state *now,
                         const step_result *result)
 {
@@ -112,7 +119,7 @@ static step_result run_step(executor *run, state *now, unsigned index)
                          .arbitrary = bus_arbitrary,
                          .write_msr = bus_write_msr,
                          .context = &wires,
-                         .write_control = run->guesses ? bus_write_control : NULL};
+                         .write_control = passes_control_write(run) ? bus_write_control : NULL};
     step_result result =
         decoded->flow == FLOW_FOREIGN ? (step_result){0} : step(decoded, now->word, &outside);
     if (!result.modelled && run->guesses && decoded->flow == FLOW_NEXT)

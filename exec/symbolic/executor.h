@@ -14,7 +14,7 @@ typedef enum {
     EVENT_LOAD,    /* the address and the value */
     EVENT_STORE,   /* likewise */
     EVENT_MSR,     /* a write: the index and the value */
-    EVENT_CONTROL, /* a write of CR0 or CR4, which only a run that guesses gets past: its number and the value
+    EVENT_CONTROL, /* a write of CR0 or CR4, if the run gets past it: its number and the value
                     */
     EVENT_FREED,   /* `snapshot` has values that no step computed: a time stamp, say, or a loop's invariant */
     EVENT_UNSEEN,  /* once the sides have parted: value[0] goes to state that the model does not keep */
@@ -89,6 +89,7 @@ typedef struct {
     monitor monitor;
     uint64_t max_steps;
     bool guesses; /* go on past an instruction that is not modelled, losing its results: never for a proof */
+    bool passes_cr4; /* go on past a write of CR4, as if it changed nothing */
     LIST(event) log; /* in an order that every path follows */
 
     bool stale; /* an indirect jump led somewhere new: the log is incomplete, so run again */

@@ -42,6 +42,7 @@ const profile_key PROFILE_MACHINE_KEYS[] = {
     KEY(machine_rule, "shared-cr3", KEY_FORMULA, shared_cr3),
     KEY(machine_rule, "verw", KEY_FORMULA, verw),
     KEY(machine_rule, "smap", KEY_FORMULA, smap),
+    KEY(machine_rule, "toggles-smap", KEY_FORMULA, toggles_smap),
     KEY(machine_rule, "fsgsbase", KEY_FORMULA, fsgsbase),
     KEY(machine_rule, "stack-size", KEY_FORMULA, stack_size),
     KEY(machine_rule, "work-flags", KEY_FORMULA, work_flags),

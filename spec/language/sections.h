@@ -102,7 +102,7 @@ typedef struct {
 typedef struct {
     heading head;
     const formula *fmask, *la57, *isolation, *user_cr3, *shared_cr3, *verw, *work_flags, *work_mask;
-    const formula *second_gdt, *second_gdt_when, *smap, *fsgsbase, *stack_size;
+    const formula *second_gdt, *second_gdt_when, *smap, *toggles_smap, *fsgsbase, *stack_size;
     const char *gdt;
     word_list setup;
     choice built_in, swaps_gs, enter_by_name, exempt_32_bit, cached_ss;
