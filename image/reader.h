@@ -22,6 +22,8 @@ struct image_reader {
 
     bool (*feature_always_set)(uint64_t number);
     const char *(*feature_name)(const image *kernel, uint64_t number);
+    /* Asked where neither BTF nor DWARF has the member. */
+    bool (*member_offset)(const image *kernel, const char *path, uint64_t *offset);
     const image_boot *boot;
 };
 

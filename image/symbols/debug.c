@@ -1,5 +1,6 @@
 #include "image/symbols/debug.h"
 
+#include "image/reader.h"
 #include "image/symbols/btf.h"
 #include "image/symbols/dwarf.h"
 #include "image/symbols/symbol.h"
@@ -79,5 +80,5 @@ bool image_member_offset(const image *kernel, const char *path, uint64_t *offset
                            ? btf_path_offset(btf_of(kernel), names, offset)
                            : dwarf_of(kernel) && dwarf_path_offset(dwarf_of(kernel), names, offset);
     g_mutex_unlock(&kernel->debug->lock);
-    return found;
+    return found || (kernel->reader->member_offset && kernel->reader->member_offset(kernel, path, offset));
 }

@@ -5,6 +5,8 @@
 #include "image/symbols/symbol.h"
 #include "image/symbols/table.h"
 #include "image/xen/alternatives.h"
+#include "image/xen/cpu_info.h"
+#include "image/xen/thunk_calls.h"
 
 enum { XEN_FRAME_SIZE = 8, XEN_DISPLACEMENT_SIZE = 3 };
 
@@ -39,12 +41,22 @@ static const char *xen_version(image *kernel)
     return arena_printf(kernel->pool, "%lu.%lu%s", load_unsigned(major, 4), load_unsigned(minor, 4), suffix);
 }
 
+/* A Xen that has no data to protect after boot still sorts its exception tables in .rodata, which end it. */
+static void bound_constants(image *kernel)
+{
+    const uint64_t start = symbol_address(kernel, "_srodata");
+    if (image_symbol_named(kernel, "__ro_after_init_start"))
+        sections_bound_constants(kernel, start, symbol_address(kernel, "__ro_after_init_start"),
+                                 symbol_address(kernel, "__ro_after_init_end"));
+    else
+        sections_bound_constants(kernel, start, symbol_address(kernel, "__start___ex_table"),
+                                 symbol_address(kernel, "_erodata"));
+}
+
 static bool describe(image *kernel, G_GNUC_UNUSED GError **error)
 {
     kernel->version = xen_version(kernel);
-    sections_bound_constants(kernel, symbol_address(kernel, "_srodata"),
-                             symbol_address(kernel, "__ro_after_init_start"),
-                             symbol_address(kernel, "__ro_after_init_end"));
+    bound_constants(kernel);
     return true;
 }
 
@@ -53,6 +65,7 @@ static bool read_edits(image *kernel, GArray *edits, GError **error)
     if (!xen_alternatives_read(kernel, edits, error))
         return false;
     thunk_edits_read(kernel, edits);
+    xen_thunk_calls_read(kernel, edits);
     return true;
 }
 
@@ -82,11 +95,15 @@ static bool feature_always_set(uint64_t number)
 /* Each further CPU gets a copy of the table, which cpu_smpboot_alloc makes; that may be inlined. */
 static const image_boot BOOT = {
     .stack = "cpu0_stack",
-    .steps =
-        (const image_boot_step[]){
-            {"init_idt_traps", false}, {"load_system_tables", false}, {"trap_init", false}, {NULL, false}},
+    .steps = (const image_boot_step[]){{"init_idt_traps", false},
+                                       {"load_system_tables", false},
+                                       {"trap_init", false},
+                                       {"smp_prepare_cpus", true},
+                                       {NULL, false}},
     .bystanders = (const char *const[]){"open_softirq", "percpu_traps_init", "cpu_init", "cpu_smpboot_alloc",
-                                        "cpu_smpboot_callback", NULL},
+                                        "cpu_smpboot_callback", "register_cpu_notifier",
+                                        "mtrr_aps_sync_begin", "print_cpu_info", "set_nr_sockets", "_xzalloc",
+                                        "set_cpu_sibling_map", "*APIC*", "printk", NULL},
 };
 
 const image_reader XEN_READER = {
@@ -97,5 +114,6 @@ const image_reader XEN_READER = {
     .read_edits = read_edits,
     .read_warnings = read_warnings,
     .feature_always_set = feature_always_set,
+    .member_offset = xen_member_offset,
     .boot = &BOOT,
 };

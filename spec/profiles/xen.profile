@@ -4,11 +4,14 @@
 setup = subarch_percpu_traps_init
 swaps-gs = no
 stack-size = 0x8000
+# A 32-bit guest's kernel runs in ring 1, so SMEP and SMAP must be off for it.
+toggles-smap = has.compat_restore_all_guest
 
 # Each CPU has eight pages of stacks, aligned to their size, which end in a struct cpu_info. That begins with the frame.
 [define]
 stacks = stack & ~0x7fff
 guest_frame = stacks + 0x8000 - 0x108
+use_pv_cr3 = offset.cpu_info.use_pv_cr3
 marked = *(frame + 120) >> 32 & 0x100
 by_sysret = marked && canonical(rip)
 
@@ -73,19 +76,39 @@ reason = Every entry from a guest clears xen_cr3 before it calls C or enables in
 
 [assume use-pv-cr3]
 from = kernel
-holds = (*(stacks + 0x7ff8) >> 48 & 0xff) == 0
+holds = (*(guest_frame + (use_pv_cr3 & ~7)) >> 8 * (use_pv_cr3 & 7) & 0xff) == 0
 reason = Every entry from a guest clears use_pv_cr3 before it calls C or enables interrupts.
 
+[assume int80-trap-gate]
+entries = int80_direct_trap
+from = user
+holds = !trap_gate || *(stacks + 0x7fe0) == 0
+reason = Where this starts as a trap gate, boot makes it an interrupt gate unless XPTI is off for every domain. Without
+    XPTI, no exit sets xen_cr3.
+
 [saves bounce]
-calls = create_bounce_frame
+calls = create_bounce_frame compat_create_bounce_frame
 loses = rip
 reason = If the guest has no handler for the instruction, the entry steps RIP back over it and delivers a fault.
 
 [saves int80]
-entries = int80_direct_trap
+entries = int80_direct_trap entry_int80
 calls = do_* fatal_trap
 loses = rip
 reason = Without a handler of the guest's, the entry steps RIP back over the instruction and raises #GP.
+
+[saves syscall32-bounce]
+entries = cstar_enter sysenter_entry
+calls = compat_create_bounce_frame
+loses = cs ss
+optional = yes
+reason = For a 32-bit guest, the entry first puts that guest's flat selectors in the frame.
+
+[saves int82]
+entries = entry_int82
+loses = r8 r9 r10 r11 r12 r13 r14 r15
+optional = yes
+reason = It is the hypercall of 32-bit guests, which lack these registers.
 
 # Calls
 
@@ -97,9 +120,19 @@ interrupts = unchanged
 optional = yes
 reason = It begins a transaction and aborts it, which changes only EAX.
 
+[call cr4_pv32_restore]
+prologue = yes
+optional = yes
+reason = The entries that arrive on stacks of their own call it before they move the frame.
+
 [call create_bounce_frame]
 edits-frame = always
 reason = It turns the frame into one that enters the guest kernel's handler.
+
+[call compat_create_bounce_frame]
+edits-frame = always
+optional = yes
+reason = It turns the frame into one that enters a 32-bit guest kernel's handler.
 
 [call ist-handlers]
 symbols = do_nmi do_debug do_machine_check send_IPI_self
@@ -109,12 +142,12 @@ reason = The handlers that arrive on stacks of their own never enable interrupts
 # Where the guest's ABI differs from IRET
 
 [edit bounce]
-until = test_all_events
+until = test_all_events compat_test_all_events
 reason = Until it tests for events, the entry code rewrites the frame to deliver a trap or a system call to the guest
     kernel. The frame is taken to be arbitrary there, which covers every such store.
 
 [edit flags]
-exits = restore_all_guest iret_exit_to_guest
+exits = restore_all_guest iret_exit_to_guest compat_restore_all_guest
 rflags = rflags & ~(X86_EFLAGS_IOPL | X86_EFLAGS_VM) | X86_EFLAGS_IF
 reason = A PV guest never has the CPU's interrupt flag or I/O privilege. Xen keeps virtual ones for it, and do_iret
     sets these bits in the same way.
@@ -131,6 +164,26 @@ reason = TRAP_syscall marks a frame that the guest has agreed to get back as SYS
     enters its kernel, or one that it passed to the IRET hypercall with VGCF_in_syscall, for which the public header
     gives up RCX, R11, CS and SS. do_iret takes the mark off every other frame.
 
+[edit 32-bit-guest]
+exits = compat_restore_all_guest
+rax = rax & 0xffffffff
+rbx = rbx & 0xffffffff
+rcx = rcx & 0xffffffff
+rdx = rdx & 0xffffffff
+rsi = rsi & 0xffffffff
+rdi = rdi & 0xffffffff
+rbp = rbp & 0xffffffff
+r8 = 0
+r9 = 0
+r10 = 0
+r11 = 0
+r12 = 0
+r13 = 0
+r14 = 0
+r15 = 0
+optional = yes
+reason = A 32-bit guest has eight registers of 32 bits. Xen clears what lies beyond them.
+
 [waive guest-sysret]
 exits = restore_all_guest
 obligations = single-step
@@ -144,12 +197,12 @@ if = TF
 reason = SYSENTER leaves TF set. It traps in Xen at once, and do_debug clears it when the guest's flags have been saved.
 
 [waive double-fault]
-entries = double_fault
+entries = double_fault entry_DF
 obligations = entry-state
 reason = It sets AC on purpose, so that the dump before the panic cannot fault again on SMAP.
 
 [waive guest-gs]
-exits = restore_all_guest iret_exit_to_guest
+exits = restore_all_guest iret_exit_to_guest compat_restore_all_guest
 obligations = user-gs
 reason = Xen has no GS base of its own, and its entry code runs no SWAPGS. Its C code swaps the bases of the guest's
     kernel and user mode.
