@@ -6,6 +6,11 @@ const char *image_path(const image *kernel)
     return kernel->path;
 }
 
+const char *image_member(const image *kernel)
+{
+    return kernel->member;
+}
+
 const char *image_version(const image *kernel)
 {
     return kernel->version;

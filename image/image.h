@@ -9,12 +9,13 @@
 
 typedef struct image image;
 
-/* A bzImage, or an ELF executable, which may be compressed. `map_path` (a System.map) may be NULL. */
+/* Any file that docs/images.md lists. `map_path` may be NULL. */
 image *image_open(const char *path, const char *map_path, GError **error);
 void image_free(image *kernel);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(image, image_free)
 
 const char *image_path(const image *kernel);
+const char *image_member(const image *kernel); /* its path in a package, or NULL */
 /* "linux" or "xen" by the image's structure, or NULL; it selects the built-in profile. */
 const char *image_family(const image *kernel);
 const char *image_version(const image *kernel); /* such as "6.1.0-59-amd64", or NULL */

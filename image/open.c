@@ -1,5 +1,7 @@
 /* The steps from a file to an image. */
 #include "image/format/elf.h"
+#include "image/format/pe.h"
+#include "image/format/pe_to_elf.h"
 #include "image/format/unpack.h"
 #include "image/patch/index.h"
 #include "image/reader.h"
@@ -41,6 +43,19 @@ static GBytes *map_file(int descriptor, GError **error)
     return NULL;
 }
 
+static bool unpack_file(image *kernel, GBytes *file, GError **error)
+{
+    char *member = NULL;
+    g_autoptr(GBytes) linked = unpack(file, UNPACK_LIMIT, &member, error);
+    kernel->member = arena_adopt(kernel->pool, member, g_free);
+    if (!linked)
+        return false;
+    kernel->was_pe = is_pe(linked);
+    kernel->file = arena_adopt(kernel->pool, kernel->was_pe ? pe_to_elf(linked, error) : g_bytes_ref(linked),
+                               (GDestroyNotify)g_bytes_unref);
+    return kernel->file != NULL;
+}
+
 static bool read_file(image *kernel, GError **error)
 {
     const int descriptor = open(kernel->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -52,9 +67,7 @@ static bool read_file(image *kernel, GError **error)
         return false;
     }
     kernel->hash = registered.start_digest(kernel->pool, descriptor);
-    kernel->file =
-        arena_adopt(kernel->pool, unpack(file, UNPACK_LIMIT, error), (GDestroyNotify)g_bytes_unref);
-    return kernel->file != NULL;
+    return unpack_file(kernel, file, error);
 }
 
 static void choose_reader(image *kernel)
@@ -85,6 +98,11 @@ static bool find_code(image *kernel, GError **error)
 {
     if (kernel->reader->maps_itself)
         return true;
+    /* Firmware may let any of it run. */
+    if (kernel->was_pe)
+        return fail(error, "an EFI or Windows program that holds no Linux and has no symbols of Xen; give "
+                           "the ELF file that it "
+                           "was made from or, for a stripped xen.efi, its map with --map");
     if (!elf_map_code(kernel, error))
         return false;
     symbols_mark_code(kernel);
@@ -118,6 +136,8 @@ image *image_open(const char *path, const char *map_path, GError **error)
         g_ptr_array_add(kernel->assumptions, NULL);
         return g_steal_pointer(&kernel);
     }
+    if (kernel->member)
+        g_prefix_error(error, "%s: ", kernel->member);
     g_prefix_error(error, "%s: ", path);
     return NULL;
 }

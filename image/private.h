@@ -13,13 +13,13 @@ typedef struct patch_index patch_index;
 
 struct image {
     arena *pool;
-    const char *path, *version;
+    const char *path, *member, *version;
     struct digest *hash;
     GBytes *file; /* unpacked; a private copy, which may be written while the image is opened */
     Elf *elf;
     const image_reader *reader;
     GPtrArray *assumptions;
-    bool has_section_headers;
+    bool has_section_headers, was_pe;
     GArray *sections;      /* of image_section, by address */
     image_section per_cpu; /* the template of per-CPU data, if the reader has set it apart from address 0 */
     GArray *symbols;       /* of image_symbol, by address */

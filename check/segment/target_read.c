@@ -75,6 +75,8 @@ check_target *target_new(arena *pool, const image *kernel, const check_options *
         .entry_code = arena_table(pool, NULL, NULL),
         .is_large = image_family(kernel) || code_size(kernel) > LARGE_IMAGE,
     };
+    if (image_member(kernel))
+        list_add(pool, &target->inferred, {"member", image_member(kernel)});
     filtering work = {target, NULL};
     profile_filter(rules, speaks_of_image, &work);
     if (work.error) {

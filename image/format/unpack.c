@@ -1,12 +1,11 @@
+/* The layers, each of which may be absent: a package, compression, a unified kernel image, a bzImage. */
 #include "image/format/unpack.h"
 
+#include "image/format/inflate.h"
+#include "image/format/magic.h"
+#include "image/format/package.h"
+#include "image/format/pe.h"
 #include "image/private.h"
-
-#include <archive.h>
-#include <errno.h>
-#include <sys/mman.h>
-#include <zstd.h>
-#include <zstd_errors.h>
 
 /* Fields of the x86 boot protocol's setup header. */
 enum {
@@ -19,144 +18,89 @@ enum {
 };
 enum { SECTOR_SIZE = 512, FIRST_PROTOCOL_WITH_PAYLOAD = 0x208, SIZE_TRAILER = 4 };
 
-typedef struct archive archive;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(archive, archive_read_free)
-
-typedef struct {
-    const uint8_t *bytes;
-    size_t size;
-} span;
-
-/* Address space for the largest file allowed, so that growing never copies. Pages cost only once written. */
-typedef struct {
-    uint8_t *bytes;
-    size_t size, limit;
-} reservation;
-
-static void reservation_free(void *data)
+static bool is_elf(GBytes *file)
 {
-    reservation *space = data;
-    munmap(space->bytes, space->limit);
-    g_free(space);
+    return has_magic(file, 0, ELFMAG);
 }
 
-static bool has_magic(span file, size_t offset, const char *magic)
+static bool is_bzimage(GBytes *file)
 {
-    return file.size >= offset + strlen(magic) && memcmp(file.bytes + offset, magic, strlen(magic)) == 0;
+    return !is_elf(file) && has_magic(file, SETUP_MAGIC, "HdrS");
 }
 
-static bool find_payload(span file, span *payload, GError **error)
+/* A bzImage with an EFI stub, and kernels of other architectures, have the headers of one too. */
+static bool is_efi_program(GBytes *file)
 {
-    if (file.size < SETUP_HEADER_END)
+    return is_pe(file) && !is_bzimage(file) && !has_magic(file, 4, "zimg");
+}
+
+/* Takes the next layer over, which is NULL after an error. */
+static bool peel(GBytes **file, GBytes *inner)
+{
+    g_bytes_unref(*file);
+    *file = inner;
+    return inner;
+}
+
+static bool peel_bzimage(GBytes **file, size_t limit, GError **error)
+{
+    size_t total = 0;
+    const uint8_t *bytes = g_bytes_get_data(*file, &total);
+    if (total < SETUP_HEADER_END)
         return fail(error, "the bzImage is cut short in its header");
-    if (load_unsigned(file.bytes + SETUP_PROTOCOL, 2) < FIRST_PROTOCOL_WITH_PAYLOAD)
+    if (load_unsigned(bytes + SETUP_PROTOCOL, 2) < FIRST_PROTOCOL_WITH_PAYLOAD)
         return fail(error, "the bzImage's boot protocol is older than 2.08, and does not locate the kernel");
-    const size_t sectors = file.bytes[SETUP_SECTORS] ? file.bytes[SETUP_SECTORS] : 4;
-    const size_t start = (sectors + 1) * SECTOR_SIZE + load_unsigned(file.bytes + PAYLOAD_OFFSET, 4);
-    const size_t size = load_unsigned(file.bytes + PAYLOAD_LENGTH, 4);
-    if (start + size > file.size)
-        return fail(error, "the bzImage is cut short: it has %zu bytes, and its kernel ends at %zu",
-                    file.size, start + size);
+    const size_t sectors = bytes[SETUP_SECTORS] ? bytes[SETUP_SECTORS] : 4;
+    const size_t start = (sectors + 1) * SECTOR_SIZE + load_unsigned(bytes + PAYLOAD_OFFSET, 4);
+    const size_t size = load_unsigned(bytes + PAYLOAD_LENGTH, 4);
+    if (start + size > total)
+        return fail(error, "the bzImage is cut short: it has %zu bytes, and its kernel ends at %zu", total,
+                    start + size);
     if (size <= SIZE_TRAILER)
         return fail(error, "the bzImage holds no kernel");
-    *payload = (span){file.bytes + start, size};
     /* The build appends the unpacked size to every format but gzip, which ends with it anyway. */
-    if (!has_magic(*payload, 0, "\x1f\x8b"))
-        payload->size -= SIZE_TRAILER;
-    return true;
+    const size_t trailer = has_magic(*file, start, "\x1f\x8b") ? 0 : SIZE_TRAILER;
+    g_autoptr(GBytes) payload = g_bytes_new_from_bytes(*file, start, size - trailer);
+    return peel(file, inflate_file(payload, limit, error));
 }
 
-static archive *new_reader(void)
+/* A PE file without the section is left as it is. */
+static bool peel_unified(GBytes **file, GError **error)
 {
-    archive *reader = archive_read_new();
-    archive_read_support_filter_gzip(reader);
-    archive_read_support_filter_bzip2(reader);
-    archive_read_support_filter_lzma(reader);
-    archive_read_support_filter_xz(reader);
-    archive_read_support_filter_lzop(reader);
-    archive_read_support_filter_lz4(reader);
-    archive_read_support_format_raw(reader);
-    return reader;
-}
-
-static bool fail_to_unpack(archive *reader, GError **error)
-{
-    const char *cause = archive_error_string(reader);
-    return fail(error, "cannot be unpacked: %s", cause ? cause : "the data is damaged or cut short");
-}
-
-static bool fail_at_limit(const reservation *space, GError **error)
-{
-    return fail(error, "unpacks to more than the limit of %zu MiB", space->limit >> 20);
-}
-
-/* A kernel's zstd window spans the whole file, so a streaming reader such as libarchive holds it all twice.
- */
-static bool decompress_zstd(span packed, reservation *space, GError **error)
-{
-    const size_t result = ZSTD_decompress(space->bytes, space->limit, packed.bytes, packed.size);
-    if (ZSTD_getErrorCode(result) == ZSTD_error_dstSize_tooSmall)
-        return fail_at_limit(space, error);
-    if (ZSTD_isError(result))
-        return fail(error, "cannot be unpacked: the data is damaged or cut short (%s)",
-                    ZSTD_getErrorName(result));
-    space->size = result;
-    return true;
-}
-
-static bool decompress(span packed, reservation *space, GError **error)
-{
-    if (has_magic(packed, 0, "\x28\xb5\x2f\xfd"))
-        return decompress_zstd(packed, space, error);
-    g_autoptr(archive) reader = new_reader();
-    struct archive_entry *entry = NULL;
-    if (archive_read_open_memory(reader, packed.bytes, packed.size) != ARCHIVE_OK ||
-        archive_read_next_header(reader, &entry) != ARCHIVE_OK)
-        return fail_to_unpack(reader, error);
-    if (archive_filter_code(reader, 0) == ARCHIVE_FILTER_NONE)
-        return fail(error, "not an x86-64 kernel image: expected ELF, compressed ELF or a bzImage");
-    for (;;) {
-        const void *block = NULL;
-        size_t size = 0;
-        la_int64_t offset = 0;
-        const int status = archive_read_data_block(reader, &block, &size, &offset);
-        if (status != ARCHIVE_OK)
-            return status == ARCHIVE_EOF || fail_to_unpack(reader, error);
-        if (size > space->limit - space->size)
-            return fail_at_limit(space, error);
-        if (!is_blank(block, size)) /* a third of a kernel is padding */
-            memcpy(space->bytes + space->size, block, size);
-        space->size += size;
+    g_auto(pe_file) pe = {0};
+    if (!pe_read(*file, &pe, error))
+        return false;
+    const pe_section *found = NULL;
+    for (guint i = 0; i < pe.sections->len; i++) {
+        const pe_section *each = &g_array_index(pe.sections, pe_section, i);
+        if (!g_str_equal(each->name, ".linux"))
+            continue;
+        if (found)
+            return fail(error, "the unified kernel image holds more than one kernel; give each vmlinuz");
+        found = each;
     }
+    return !found || peel(file, g_bytes_new_from_bytes(*file, found->offset, found->size_in_file));
 }
 
-static GBytes *decompress_elf(span packed, size_t limit, GError **error)
+static bool check_linked(GBytes *file, bool was_packed, GError **error)
 {
-    void *bytes =
-        mmap(NULL, limit, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (bytes == MAP_FAILED) {
-        fail(error, "no room to unpack it: %s", g_strerror(errno));
-        return NULL;
-    }
-    madvise(bytes, limit, MADV_HUGEPAGE); /* small pages' faults would take as long as zstd does */
-    reservation *space = g_new(reservation, 1);
-    *space = (reservation){.bytes = bytes, .limit = limit};
-    if (decompress(packed, space, error)) {
-        if (has_magic((span){bytes, space->size}, 0, ELFMAG))
-            return g_bytes_new_with_free_func(bytes, space->size, reservation_free, space);
-        fail(error, "not an x86-64 kernel image: what it unpacks to is not ELF");
-    }
-    reservation_free(space);
-    return NULL;
+    if (is_elf(file) || is_efi_program(file))
+        return true;
+    const char *refusal = magic_refusal(file);
+    if (refusal)
+        return fail(error, "%s %s", was_packed ? "holds" : "is", refusal);
+    return fail(error, "not an x86-64 kernel image: %s",
+                was_packed ? "what it unpacks to is not ELF"
+                           : "expected ELF, a bzImage, a unified kernel image, xen.efi, a .deb or an .rpm");
 }
 
-GBytes *unpack(GBytes *file, size_t limit, GError **error)
+GBytes *unpack(GBytes *file, size_t limit, char **member, GError **error)
 {
-    const span whole = {g_bytes_get_data(file, NULL), g_bytes_get_size(file)};
-    if (has_magic(whole, 0, ELFMAG))
-        return g_bytes_ref(file);
-    span packed = whole;
-    if (has_magic(whole, SETUP_MAGIC, "HdrS") && !find_payload(whole, &packed, error))
-        return NULL;
-    return decompress_elf(packed, limit, error);
+    g_autoptr(GBytes) now = g_bytes_ref(file);
+    const bool is_unpacked =
+        (!is_package(now) || peel(&now, package_kernel(now, limit, member, error))) &&
+        (is_elf(now) || is_bzimage(now) || is_pe(now) || peel(&now, inflate_file(now, limit, error))) &&
+        (!is_efi_program(now) || peel_unified(&now, error)) &&
+        (!is_bzimage(now) || peel_bzimage(&now, limit, error));
+    return is_unpacked && check_linked(now, now != file, error) ? g_steal_pointer(&now) : NULL;
 }

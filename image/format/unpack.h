@@ -1,4 +1,4 @@
-/* From a kernel as it is shipped to the ELF file within. */
+/* From a kernel as it is shipped to the linked file within. */
 #pragma once
 
 #include "base/error.h"
@@ -6,6 +6,6 @@
 /* Debian's kernels unpack to a sixteenth of this. */
 enum { UNPACK_LIMIT = 1 << 30 };
 
-/* The ELF file that these bytes are, or that a bzImage or a compressed file holds in at most `limit` bytes.
- */
-GBytes *unpack(GBytes *file, size_t limit, GError **error);
+/* The ELF or PE file that these bytes are, or hold in at most `limit` bytes. If they are a package, `*member`
+ * is set to the kernel's path in it, which the caller frees even after an error. */
+GBytes *unpack(GBytes *file, size_t limit, char **member, GError **error);

@@ -15,6 +15,13 @@ static bool is_xen(const image *kernel)
     return image_symbol_named(kernel, "__start_xen");
 }
 
+/* xen-syms and xen.efi of one build have their code at the same addresses, but not their data. */
+static bool symbol_fits(const image *kernel, const image_symbol *symbol)
+{
+    const image_section *data = section_named(kernel, ".rodata");
+    return !data || !g_str_equal(symbol->name, "__2M_rodata_start") || symbol->address == data->address;
+}
+
 /* Xen keeps its version as code: each of these functions starts by loading what it returns. */
 static const uint8_t *xen_constant(const image *kernel, const char *function, const char *opcode,
                                    uint64_t *end)
@@ -53,17 +60,49 @@ static void bound_constants(image *kernel)
                                  symbol_address(kernel, "_erodata"));
 }
 
+/* They lie in .text, just before the entry code, and only an ELF symbol table declares them as data. */
+static void mark_boot_headers(image *kernel)
+{
+    for (guint i = 0; i < kernel->symbols->len; i++) {
+        image_symbol *symbol = &g_array_index(kernel->symbols, image_symbol, i);
+        if (g_pattern_match_simple("multiboot?_header", symbol->name))
+            symbol->is_data = symbol->is_object = true;
+    }
+}
+
 static bool describe(image *kernel, G_GNUC_UNUSED GError **error)
 {
     kernel->version = xen_version(kernel);
     bound_constants(kernel);
+    mark_boot_headers(kernel);
     return true;
+}
+
+static void mark_data_unless_replacement(image_section *section)
+{
+    if (!section->replacement)
+        section_mark_data(section);
+}
+
+/* xen.efi has one section for the code and the data that only boot needs. */
+static void bound_boot_code(image *kernel)
+{
+    const uint64_t start = symbol_address(kernel, "_einittext"), end = symbol_address(kernel, "__init_end");
+    if (!start || !section_named(kernel, ".init"))
+        return;
+    sections_mark(kernel, start, end, mark_data_unless_replacement);
+    for (guint i = 0; i < kernel->symbols->len; i++) {
+        image_symbol *symbol = &g_array_index(kernel->symbols, image_symbol, i);
+        symbol->is_data |=
+            symbol->address > start && symbol->address < end && !image_holds_code(kernel, symbol->address, 1);
+    }
 }
 
 static bool read_edits(image *kernel, GArray *edits, GError **error)
 {
     if (!xen_alternatives_read(kernel, edits, error))
         return false;
+    bound_boot_code(kernel);
     thunk_edits_read(kernel, edits);
     xen_thunk_calls_read(kernel, edits);
     return true;
@@ -110,6 +149,7 @@ const image_reader XEN_READER = {
     .family = "xen",
     .maps_itself = true,
     .recognises = is_xen,
+    .symbol_fits = symbol_fits,
     .describe = describe,
     .read_edits = read_edits,
     .read_warnings = read_warnings,

@@ -1,4 +1,6 @@
-/* The input is a bzImage or a compressed file. */
+/* The input is a bzImage, a package, a PE file or a compressed file. */
+#include "image/format/pe.h"
+#include "image/format/pe_to_elf.h"
 #include "image/format/unpack.h"
 
 #include <stdint.h>
@@ -11,7 +13,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(GBytes) file = g_bytes_new_static(data, size);
     g_autoptr(GError) error = NULL;
-    g_autoptr(GBytes) elf = unpack(file, LIMIT, &error);
+    g_autofree char *member = NULL;
+    g_autoptr(GBytes) elf = unpack(file, LIMIT, &member, &error);
     g_assert(elf ? !error && g_bytes_get_size(elf) <= MAX(size, LIMIT) : error != NULL);
+    g_autoptr(GBytes) converted = elf && is_pe(elf) ? pe_to_elf(elf, NULL) : NULL;
     return 0;
 }

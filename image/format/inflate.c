@@ -1,0 +1,122 @@
+#include "image/format/inflate.h"
+
+#include "image/format/magic.h"
+#include "image/private.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+/* Address space for the largest file allowed, so that growing never copies. Pages cost only once written. */
+typedef struct {
+    uint8_t *bytes;
+    size_t size, limit;
+} reservation;
+
+static void reservation_free(reservation *space)
+{
+    munmap(space->bytes, space->limit);
+    g_free(space);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(reservation, reservation_free)
+
+static reservation *reserve(size_t limit, GError **error)
+{
+    void *bytes =
+        mmap(NULL, limit, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (bytes == MAP_FAILED) {
+        fail(error, "no room to unpack it: %s", g_strerror(errno));
+        return NULL;
+    }
+    madvise(bytes, limit, MADV_HUGEPAGE); /* small pages' faults would take as long as zstd does */
+    reservation *space = g_new(reservation, 1);
+    *space = (reservation){.bytes = bytes, .limit = limit};
+    return space;
+}
+
+static GBytes *contents(reservation *space)
+{
+    return g_bytes_new_with_free_func(space->bytes, space->size, (GDestroyNotify)reservation_free, space);
+}
+
+archive *inflate_new_reader(void)
+{
+    archive *reader = archive_read_new();
+    archive_read_support_filter_gzip(reader);
+    archive_read_support_filter_bzip2(reader);
+    archive_read_support_filter_lzma(reader);
+    archive_read_support_filter_xz(reader);
+    archive_read_support_filter_lzop(reader);
+    archive_read_support_filter_lz4(reader);
+    archive_read_support_filter_zstd(reader);
+    return reader;
+}
+
+bool inflate_fail(archive *reader, GError **error)
+{
+    const char *cause = archive_error_string(reader);
+    return fail(error, "cannot be unpacked: %s", cause ? cause : "the data is damaged or cut short");
+}
+
+static bool fail_at_limit(const reservation *space, GError **error)
+{
+    return fail(error, "unpacks to more than the limit of %zu MiB", space->limit >> 20);
+}
+
+/* A kernel's zstd window spans the whole file, so a streaming reader such as libarchive holds it all twice.
+ */
+static bool fill_from_zstd(GBytes *packed, reservation *space, GError **error)
+{
+    const size_t result =
+        ZSTD_decompress(space->bytes, space->limit, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed));
+    if (ZSTD_getErrorCode(result) == ZSTD_error_dstSize_tooSmall)
+        return fail_at_limit(space, error);
+    if (ZSTD_isError(result))
+        return fail(error, "cannot be unpacked: the data is damaged or cut short (%s)",
+                    ZSTD_getErrorName(result));
+    space->size = result;
+    return true;
+}
+
+static bool fill_from_reader(archive *reader, reservation *space, GError **error)
+{
+    for (;;) {
+        const void *block = NULL;
+        size_t size = 0;
+        la_int64_t offset = 0;
+        const int status = archive_read_data_block(reader, &block, &size, &offset);
+        if (status != ARCHIVE_OK)
+            return status == ARCHIVE_EOF || inflate_fail(reader, error);
+        if (size > space->limit || (uint64_t)offset > space->limit - size)
+            return fail_at_limit(space, error);
+        if (!is_blank(block, size)) /* a third of a kernel is padding */
+            memcpy(space->bytes + offset, block, size);
+        space->size = (size_t)offset + size;
+    }
+}
+
+GBytes *inflate_member(archive *reader, size_t limit, GError **error)
+{
+    g_autoptr(reservation) space = reserve(limit, error);
+    return space && fill_from_reader(reader, space, error) ? contents(g_steal_pointer(&space)) : NULL;
+}
+
+GBytes *inflate_file(GBytes *file, size_t limit, GError **error)
+{
+    if (has_magic(file, 0, "\x28\xb5\x2f\xfd")) {
+        g_autoptr(reservation) space = reserve(limit, error);
+        return space && fill_from_zstd(file, space, error) ? contents(g_steal_pointer(&space)) : NULL;
+    }
+    g_autoptr(archive) reader = inflate_new_reader();
+    archive_read_support_format_raw(reader);
+    struct archive_entry *entry = NULL;
+    if (archive_read_open_memory(reader, g_bytes_get_data(file, NULL), g_bytes_get_size(file)) !=
+            ARCHIVE_OK ||
+        archive_read_next_header(reader, &entry) != ARCHIVE_OK) {
+        inflate_fail(reader, error);
+        return NULL;
+    }
+    return archive_filter_code(reader, 0) == ARCHIVE_FILTER_NONE ? g_bytes_ref(file)
+                                                                 : inflate_member(reader, limit, error);
+}
