@@ -15,7 +15,7 @@ typedef struct {
 
     char *expression;
     bool replay;
-    char *profile, *old_profile, *new_profile, *map;
+    char *profile, *old_profile, *new_profile, *map, *old_map, *new_map;
     char **entries;
     bool mutate;
     unsigned time_limit;

@@ -4,7 +4,7 @@
 #include "diff/confirm.h"
 
 typedef struct {
-    const char *path;
+    const char *path, *map;
     check_options settings;
     build *result;
     GError *error;
@@ -13,7 +13,7 @@ typedef struct {
 static void run_job(void *opaque, void *unused G_GNUC_UNUSED)
 {
     job *own = opaque;
-    own->result = build_check(own->path, &own->settings, &own->error);
+    own->result = build_check(own->path, own->map, &own->settings, &own->error);
 }
 
 /* Only the review's own counterexamples are run: the rest is for `check --replay`. */
@@ -32,12 +32,14 @@ static bool replay_findings(node *review, const options *given, GError **error)
 bool command_review(const options *given, node *report, GError **error)
 {
     const char *const profiles[SIDE_COUNT] = {given->old_profile, given->new_profile};
+    const char *const maps[SIDE_COUNT] = {given->old_map, given->new_map};
     if (given->profile && profiles[SIDE_OLD] && profiles[SIDE_NEW])
         return fail(error, "--profile would apply to neither build, since each has its own");
     job jobs[SIDE_COUNT];
     GThreadPool *workers = g_thread_pool_new(run_job, NULL, given->jobs == 1 ? 1 : SIDE_COUNT, FALSE, NULL);
     for (build_side which = 0; which < SIDE_COUNT; which++) {
-        jobs[which] = (job){.path = given->arguments[which], .settings = command_check_options(given)};
+        jobs[which] = (job){
+            .path = given->arguments[which], .map = maps[which], .settings = command_check_options(given)};
         jobs[which].settings.profile_path = profiles[which] ? profiles[which] : given->profile;
         g_thread_pool_push(workers, &jobs[which], NULL);
     }

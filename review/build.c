@@ -106,12 +106,12 @@ static bool run_check(build *own, GError **error)
     return done;
 }
 
-build *build_check(const char *path, const check_options *options, GError **error)
+build *build_check(const char *path, const char *map_path, const check_options *options, GError **error)
 {
     arena *pool = arena_new();
     g_autoptr(build) own = ARENA_NEW(pool, build, 1);
     *own = (build){pool, .target_pool = arena_new(), .entries = arena_pointers(pool)};
-    own->kernel = image_open(path, NULL, error);
+    own->kernel = image_open(path, map_path, error);
     own->target =
         own->kernel ? check_prepare(own->target_pool, own->kernel, options, &own->checked, error) : NULL;
     if (!own->target)

@@ -36,7 +36,7 @@ typedef struct {
 
 const char *side_name(build_side which);
 
-build *build_check(const char *path, const check_options *options, GError **error);
+build *build_check(const char *path, const char *map_path, const check_options *options, GError **error);
 void build_free(build *own);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(build, build_free)
 

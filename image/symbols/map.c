@@ -1,42 +1,43 @@
 #include "image/symbols/map.h"
 
 #include "image/format/section.h"
+#include "image/symbols/map_text.h"
 #include "image/symbols/symbol.h"
 
-#include <stdio.h>
+/* KASLR moves Linux by a multiple of this. */
+enum { SLIDE_UNIT = 2 << 20 };
 
-static bool parse_line(image *kernel, const char *line, GArray *symbols)
+static const image_symbol *symbol_in(const GArray *symbols, const char *name)
 {
-    char *rest = NULL;
-    const uint64_t address = g_ascii_strtoull(line, &rest, 16);
-    char type = 0;
-    int start = 0, end = 0;
-    if (rest == line)
-        return strchr("Uvw", *line) && line[1] == ' '; /* undefined: nm prints no address */
-    if (sscanf(rest, " %c %n%*s%n", &type, &start, &end) != 1 || end == 0 || rest[end] != '\0' ||
-        !g_ascii_isspace(rest[start - 1]))
-        return false;
-    const image_symbol symbol = symbol_of(arena_printf(kernel->pool, "%s", rest + start), address, type);
-    g_array_append_val(symbols, symbol);
-    return true;
+    for (guint i = 0; i < symbols->len; i++)
+        if (g_str_equal(g_array_index(symbols, image_symbol, i).name, name))
+            return &g_array_index(symbols, image_symbol, i);
+    return NULL;
 }
 
-static bool parse(image *kernel, const char *path, GArray *symbols, GError **error)
+static uint64_t code_start(const image *kernel)
 {
-    g_autofree char *text = NULL;
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return fail(error, "the map %s is missing, or is no regular file", path);
-    if (!g_file_get_contents(path, &text, NULL, error))
-        return false;
-    if (strstr(text, "The real System.map is in"))
-        return fail(error, "%s is Debian's placeholder; the real map is in the kernel's -dbg package", path);
-    char *rest = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0);
-    for (unsigned number = 1; rest; number++) {
-        const char *line = g_strstrip(strsep(&rest, "\n"));
-        if (*line && !parse_line(kernel, line, symbols))
-            return fail(error, "%s:%u: expected an address, a type letter and a name", path, number);
+    size_t count = 0;
+    const image_section *section = image_sections(kernel, &count);
+    while (!section->executable) /* elf_load has seen that there is code */
+        section++;
+    return section->address;
+}
+
+/* Moves a running kernel's addresses back. What lies below the kernel is a per-CPU offset, which has not
+ * moved. */
+static void undo_slide(const image *kernel, GArray *symbols)
+{
+    const image_symbol *start = symbol_in(symbols, "_stext");
+    const uint64_t linked =
+        symbol_address(kernel, "_stext") ? symbol_address(kernel, "_stext") : code_start(kernel);
+    if (!start || (start->address - linked) % SLIDE_UNIT)
+        return;
+    const uint64_t slide = start->address - linked, lowest = start->address & -(uint64_t)SLIDE_UNIT;
+    for (guint i = 0; i < symbols->len; i++) {
+        image_symbol *symbol = &g_array_index(symbols, image_symbol, i);
+        symbol->address -= symbol->address >= lowest ? slide : 0;
     }
-    return symbols->len > 0 || fail(error, "the map %s holds no symbols", path);
 }
 
 /* Where the image says that this symbol must be, whether or not it has symbols of its own. */
@@ -54,8 +55,9 @@ static bool fits(const image *kernel, const image_reader *const *readers, const 
 bool map_read(image *kernel, const char *path, const image_reader *const *readers, GError **error)
 {
     g_autoptr(GArray) symbols = g_array_new(FALSE, FALSE, sizeof(image_symbol));
-    if (!parse(kernel, path, symbols, error))
+    if (!map_text_read(kernel->pool, path, symbols, error))
         return false;
+    undo_slide(kernel, symbols);
     guint added = 0, in_code = 0, astray = 0;
     for (guint i = 0; i < symbols->len; i++) {
         const image_symbol symbol = g_array_index(symbols, image_symbol, i);

@@ -1,4 +1,4 @@
-/* A System.map, or any other output of nm: it adds to the image's own symbols, and must agree with them. */
+/* A map adds to the image's own symbols, and must agree with them. */
 #pragma once
 
 #include "image/reader.h"

@@ -1,0 +1,73 @@
+#include "image/symbols/map_text.h"
+
+#include "image/symbols/symbol.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+/* A pipe may have no end. */
+enum { LONGEST_LINE = 1 << 16, LINE_LIMIT = 1 << 24 };
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
+static bool parse_line(arena *pool, const char *line, GArray *symbols)
+{
+    char *rest = NULL;
+    const uint64_t address = g_ascii_strtoull(line, &rest, 16);
+    char type = 0;
+    int start = 0, end = 0;
+    if (rest == line)
+        return strchr("Uvw", *line) && line[1] == ' '; /* undefined: nm prints no address */
+    if (sscanf(rest, " %c %n%*s%n", &type, &start, &end) != 1 || end == 0 ||
+        !g_ascii_isspace(rest[start - 1]))
+        return false;
+    if (rest[end] != '\0') /* a symbol of a module, which is not in the image */
+        return g_pattern_match_simple("[*]", rest + end + strspn(rest + end, " \t"));
+    const char *after_file = strchr(rest + start, '#'); /* Xen's form of a static symbol */
+    const image_symbol symbol =
+        symbol_of(arena_printf(pool, "%s", after_file ? after_file + 1 : rest + start), address, type);
+    g_array_append_val(symbols, symbol);
+    return true;
+}
+
+static bool parse_lines(arena *pool, FILE *file, const char *path, GArray *symbols, GError **error)
+{
+    g_autofree char *text = g_malloc(LONGEST_LINE);
+    for (unsigned number = 1; fgets(text, LONGEST_LINE, file); number++) {
+        const bool is_whole = strchr(text, '\n') || feof(file);
+        char *line = text + (number == 1 && g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0);
+        g_strstrip(line);
+        if (strstr(line, "The real System.map is in"))
+            return fail(error, "%s is Debian's placeholder; the real map is in the kernel's -dbg package",
+                        path);
+        if (!is_whole || (*line && !parse_line(pool, line, symbols)))
+            return fail(error, "%s:%u: expected an address, a type letter and a name", path, number);
+        if (number == LINE_LIMIT)
+            return fail(error, "the map %s has more lines than any kernel has symbols", path);
+    }
+    return !ferror(file) || fail(error, "the map %s cannot be read: %s", path, g_strerror(errno));
+}
+
+static bool has_addresses(const GArray *symbols)
+{
+    for (guint i = 0; i < symbols->len; i++)
+        if (g_array_index(symbols, image_symbol, i).address)
+            return true;
+    return false;
+}
+
+bool map_text_read(arena *pool, const char *path, GArray *symbols, GError **error)
+{
+    g_autoptr(FILE) file = fopen(path, "re");
+    if (!file)
+        return fail(error, "the map %s is missing, or cannot be read: %s", path, g_strerror(errno));
+    if (!parse_lines(pool, file, path, symbols, error))
+        return false;
+    if (!symbols->len)
+        return fail(error, "the map %s holds no symbols", path);
+    return has_addresses(symbols) ||
+           fail(error,
+                "every address in %s is zero, which is how /proc/kallsyms hides them; read it as root, with "
+                "kernel.kptr_restrict below 2",
+                path);
+}
