@@ -3,6 +3,7 @@
 # make examples     run the worked reviews
 # make quick        run the tests that fit in a minute
 # make test         run the tests; TESTS=PATTERN picks some. Also: slow-test, soak, sanitize, fuzz, lint, bench
+# make corpus       fetch and check each series of Debian's Linux and Xen; ONLY=PATTERN picks some
 # make core         print the trusted files and their size
 # make install      honours PREFIX and DESTDIR. Also: uninstall, deb
 # The targets that run things first install the Debian packages that they lack; SETUP=no turns that off.
@@ -33,7 +34,7 @@ CORE := $(filter-out $(BUILD)/cli/%,$(OBJECTS)) $(BUILD)/cli/readers.o
 #   PROVE_SCRIPTS  programs that it runs after building PROVE_NEEDS; the last line of each joins the summary
 DATA := $(wildcard spec/policies/* spec/profiles/*)
 
-.PHONY: all prove prove-programs bench core clean
+.PHONY: all prove prove-programs bench corpus core clean
 .DELETE_ON_ERROR:
 all:
 include $(wildcard */rules.mk)
@@ -50,6 +51,11 @@ bench:
 	$(PREPARE) build run test
 	@$(MAKE) -s $(PARALLEL) test-programs
 	BUILD=$(BUILD) scripts/bench
+
+corpus:
+	$(PREPARE) build run test
+	@$(MAKE) -s $(PARALLEL) all
+	@BUILD=$(BUILD) scripts/corpus $${ONLY:+"$$ONLY"}
 
 core:
 	@scripts/layers core
