@@ -29,6 +29,9 @@ uint64_t scan_start_before(const image *kernel, uint64_t address)
 {
     const image_symbol *symbol = image_symbol_before(kernel, address);
     const image_section *section = image_section_at(kernel, address);
+    /* A sweep through data would come out of it out of step. */
+    if (symbol && symbol->is_data && address - symbol->address >= symbol->size)
+        return symbol->address + symbol->size;
     return symbol ? symbol->address : section ? section->address : address;
 }
 
