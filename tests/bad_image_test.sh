@@ -94,7 +94,7 @@ refused "$map is missing" --map "$map"
 echo 'CONFIG_SMP=y' >"$map"
 cp "$good" "$bad"
 refused "$map:1: expected an address" --map "$map"
-nm "$good" | sed 's/^ffffffff8/ffffffff9/' >"$map"
+nm "$good" | sed 's/^ffffffff800/ffffffff901/' >"$map" # no slide of KASLR's
 cp "$good" "$bad"
 refused 'map of another build' --map "$map"
 sed -i /linux_banner/d "$map"

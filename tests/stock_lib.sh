@@ -6,9 +6,12 @@
 # shellcheck shell=bash
 
 # open_stock VERSION: unpacks that kernel into $STOCK.
-open_stock() {
+open_stock() { open_image "$1" "$(stock_kernel "$1")"; }
+
+# open_image NAME FILE: the same for any kernel.
+open_image() {
   STOCK=$WORK/stock-$1 EDITS=()
-  "$TOOLS/plant" "$(stock_kernel "$1")" "$STOCK"
+  "$TOOLS/plant" "$2" "$STOCK"
   "$TOOLS/symbols" "$STOCK" >"$STOCK.map"
 }
 

@@ -74,7 +74,7 @@ static void add_symbols(conversion *made, const pe_file *pe)
 static uint64_t append(conversion *made, const void *bytes, size_t size)
 {
     static const uint8_t PADDING[sizeof(uint64_t)];
-    g_byte_array_append(made->file, PADDING, -made->file->len % sizeof PADDING);
+    g_byte_array_append(made->file, PADDING, -made->file->len % (guint)sizeof PADDING);
     const uint64_t offset = made->file->len;
     g_byte_array_append(made->file, bytes, (guint)size);
     return offset;

@@ -16,6 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autofree char *member = NULL;
     g_autoptr(GBytes) elf = unpack(file, LIMIT, &member, &error);
     g_assert(elf ? !error && g_bytes_get_size(elf) <= MAX(size, LIMIT) : error != NULL);
-    g_autoptr(GBytes) converted = elf && is_pe(elf) ? pe_to_elf(elf, NULL) : NULL;
+    if (elf && is_pe(elf))
+        g_bytes_unref(pe_to_elf(elf, NULL));
     return 0;
 }
