@@ -1,4 +1,4 @@
-# Xen on x86-64, returning to 64-bit PV guests. The gates, stacks and MSRs come from the image; docs/profiles.md explains the keys.
+# Xen on x86-64, returning to PV guests. The gates, stacks and MSRs come from the image; docs/profiles.md explains the keys.
 
 [machine]
 setup = subarch_percpu_traps_init
@@ -68,16 +68,16 @@ via = resume
 start.rsp = guest_frame
 reason = After a context switch, continue_pv_domain falls into it on the new guest's frame.
 
-# An exit sets these two fields of cpu_info when it loads the guest's page tables.
+# An exit sets these two fields of cpu_info when it loads the guest's page tables. One to a 32-bit guest never does.
 [assume xen-cr3]
 from = kernel
 holds = *(stacks + 0x7fe0) == 0
-reason = Every entry from a guest clears xen_cr3 before it calls C or enables interrupts.
+reason = Every entry from a guest that may find it set clears xen_cr3 before it calls C or enables interrupts.
 
 [assume use-pv-cr3]
 from = kernel
 holds = (*(guest_frame + (use_pv_cr3 & ~7)) >> 8 * (use_pv_cr3 & 7) & 0xff) == 0
-reason = Every entry from a guest clears use_pv_cr3 before it calls C or enables interrupts.
+reason = Every entry from a guest that may find it set clears use_pv_cr3 before it calls C or enables interrupts.
 
 [assume int80-trap-gate]
 entries = int80_direct_trap
