@@ -68,6 +68,7 @@ for payload in w9.gzdio w1.xzdio w3.zstdio; do
 done
 head -c -300 "$file" >"$WORK/short"
 refused "$WORK/short" 'cannot be unpacked'
+echo x >"$tree/"$'latin-1\xf0'
 for compressor in none gzip zstd xz; do
   build_deb $compressor
   expect_holds "$file"

@@ -4,6 +4,7 @@
 #include "image/format/magic.h"
 
 #include <archive_entry.h>
+#include <fnmatch.h>
 #include <string.h>
 
 typedef struct {
@@ -38,7 +39,7 @@ static unsigned rank_of(struct archive_entry *entry)
         return 0;
     const char *slash = strrchr(path, '/');
     for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++)
-        if (g_pattern_match_simple(NAMES[i].pattern, slash ? slash + 1 : path))
+        if (fnmatch(NAMES[i].pattern, slash ? slash + 1 : path, 0) == 0) /* a name need not be UTF-8 */
             return NAMES[i].rank;
     return 0;
 }

@@ -22,7 +22,7 @@ static bool parse_line(arena *pool, const char *line, GArray *symbols)
         !g_ascii_isspace(rest[start - 1]))
         return false;
     if (rest[end] != '\0') /* a symbol of a module, which is not in the image */
-        return g_pattern_match_simple("[*]", rest + end + strspn(rest + end, " \t"));
+        return rest[end + (int)strspn(rest + end, " \t")] == '[' && g_str_has_suffix(rest, "]");
     const char *after_file = strchr(rest + start, '#'); /* Xen's form of a static symbol */
     const image_symbol symbol =
         symbol_of(arena_printf(pool, "%s", after_file ? after_file + 1 : rest + start), address, type);
