@@ -89,6 +89,8 @@ check_target *target_new(arena *pool, const image *kernel, const check_options *
         .entry_code = arena_table(pool, NULL, NULL),
         .is_large = image_family(kernel) || code_size(kernel) > LARGE_IMAGE,
     };
+    if (image_member(kernel))
+        list_add(pool, &target->inferred, {"member", image_member(kernel)});
     filtering work = {target, NULL};
     profile_filter(rules, speaks_of_image, &work);
     if (work.error) {
@@ -109,6 +111,11 @@ check_target *target_new(arena *pool, const image *kernel, const check_options *
         if (!read_absent_features(target, stated, error))
             return NULL;
     }
+    uint64_t toggles_smap = false;
+    if (rules->machine.toggles_smap &&
+        !formula_number(target, rules->machine.toggles_smap, &toggles_smap, error))
+        return NULL;
+    target->toggles_smap = toggles_smap;
     target->contracts = contract_cache_new(pool, kernel, target->absent, vouched_callees(target));
     return target;
 }
