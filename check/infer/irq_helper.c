@@ -2,6 +2,15 @@
 
 enum { HELPER_SIZE = 16 };
 
+/* As the functions that take and drop a lock do. */
+static bool stores(const instruction *decoded)
+{
+    const ZydisDecodedOperand *first = &decoded->operands[0];
+    return decoded->decoded.operand_count_visible && first->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+           first->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE && first->mem.base != ZYDIS_REGISTER_RSP &&
+           first->mem.base != ZYDIS_REGISTER_RBP;
+}
+
 bool irq_helper_is(code *text, uint64_t address, ZydisMnemonic name)
 {
     const image_symbol *symbol = address ? image_symbol_before(code_image(text), address) : NULL;
@@ -12,6 +21,8 @@ bool irq_helper_is(code *text, uint64_t address, ZydisMnemonic name)
     bool has_it = false;
     for (unsigned i = 0; i < graph->count; i++) {
         const instruction *decoded = graph->order[i]->decoded;
+        if (decoded && stores(decoded))
+            return false;
         size += decoded && decoded->decoded.mnemonic != ZYDIS_MNEMONIC_NOP;
         has_it = has_it || (decoded && decoded->decoded.mnemonic == name);
     }
