@@ -177,13 +177,14 @@ static void find_skippers(search *work, uint64_t holder)
 static void add_contract(check_target *target, check_worker *worker, uint64_t function)
 {
     const work_contract *best = work_contract_prove(target, worker, function, false, call_planner(NULL));
-    const work_contract *other = best && target->work_bits & ~best->sees
+    const work_contract *other = best && best->proof && target->work_bits & ~best->sees
                                      ? work_contract_prove(target, worker, function, true, call_planner(NULL))
                                      : NULL;
     best = other && other->sees & ~best->sees ? other : best;
-    if (!best)
+    if (best)
+        list_add(target->pool, &target->work_contracts, best);
+    if (!best || !best->proof)
         return;
-    list_add(target->pool, &target->work_contracts, best);
     list_add(
         target->pool, &target->inferred,
         {"contract",

@@ -175,8 +175,10 @@ const ledger *ledger_of(const check_target *target, check_worker *worker, site_l
     entry_result_list results = {0};
     EACH(result, entries)
         list_add(target->pool, &results, *result);
-    EACH(each, target->work_contracts)
-        list_add(target->pool, &results, (entry_result *)(*each)->proof);
+    EACH(each, target->work_contracts) {
+        if ((*each)->proof)
+            list_add(target->pool, &results, (entry_result *)(*each)->proof);
+    }
     EACH(result, results)
         enter_result(whole, *result, &explored);
     enter_sites(whole, worker, &explored.epilogues);

@@ -101,6 +101,7 @@ const work_contract *work_contract_prove(const check_target *target, check_worke
     const bool holds = !proof->error && entry_is_finished(proof) && !proof->exits.count &&
                        seg->at_cut.states.count && seg->layout.saved & FIELD_BIT(FIELD_CS) &&
                        never(proof, find_excess, 0);
+    const bool was_run = !proof->error;
     if (holds) {
         made->proof = proof;
         made->layout = seg->layout;
@@ -109,5 +110,5 @@ const work_contract *work_contract_prove(const check_target *target, check_worke
         made->sees = bits_seen(proof, seg->work_mask);
     }
     entry_result_drop_segments(proof);
-    return holds ? made : NULL;
+    return was_run ? made : NULL;
 }

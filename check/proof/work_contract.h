@@ -3,7 +3,7 @@
 
 #include "check/proof/work_summary.h"
 
-/* NULL if the function was not followed to its end, or does more than the contract allows. The target owns
+/* NULL if the profile gives no frame to call the function with. The target owns
  * it. */
 const work_contract *work_contract_prove(const check_target *target, check_worker *worker, uint64_t function,
                                          bool is_given_work, advisor advice);

@@ -26,10 +26,14 @@ const work_contract *work_contract_of(const segment *seg, uint64_t function)
 /* A flag that the function was not told of is as unseen after it as before. */
 void work_contract_apply(segment *seg, state *now, const work_contract *given)
 {
-    if (!meets(seg, now, given)) {
-        path_end(&seg->explored, now, NULL, END_INCOMPLETE,
-                 "the exit work is called without the frame, or without the kernel's GS base, CR3, stack or "
-                 "flags");
+    if (!given->proof || !meets(seg, now, given)) {
+        path_end(
+            &seg->explored, now, NULL, END_INCOMPLETE,
+            !given->proof
+                ? "this exit work is too large to enter, and was not shown to keep GS, CR3, the flags and "
+                  "its caller's registers"
+                : "the exit work is called without the frame, or without the kernel's GS base, CR3, stack or "
+                  "flags");
         return;
     }
     const bool is_off =

@@ -8,7 +8,8 @@
 
 typedef struct work_contract {
     entry_point start;
-    const entry_result *proof;
+    const entry_result
+        *proof; /* NULL if the function was not followed to its end, or does more than is allowed */
     frame_layout layout;
     uint64_t flags_clear; /* the bits of RFLAGS that the proof began without */
     bool leaves_interrupts_off;
