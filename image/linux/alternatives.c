@@ -13,6 +13,15 @@ typedef enum {
 
 enum { FLAG_NOT = 1, FLAG_DIRECT_CALL = 2, GENERAL_LONGEST_NOP = 11 };
 
+/* To 4.0, a jump in a replacement is assembled for its site. */
+static const char *fit_lone_call(G_GNUC_UNUSED const image *kernel, const edit *alternative, code_window code)
+{
+    encoding_nops(encoding_skip(code, alternative->replacement_length), USUAL_LONGEST_NOP);
+    if (alternative->replacement_length == BRANCH_SIZE && code.bytes[0] == OPCODE_CALL)
+        relocate_field(code.bytes + 1, 4, alternative->operand - code.address);
+    return NULL;
+}
+
 static const char *fit_lone_branch(G_GNUC_UNUSED const image *kernel, const edit *alternative,
                                    code_window code)
 {
@@ -96,6 +105,14 @@ static const char *apply(site_draft *draft, const edit *change, patch_rules rule
     return unsupported;
 }
 
+static const char *apply_oldest(site_draft *draft, const edit *change)
+{
+    if (change->negated)
+        return "the kernel knows no such feature";
+    return alternative_replace(draft, draft_fork_feature(draft, draft->variants->len, change->key, true),
+                               change, fit_lone_call);
+}
+
 static const char *apply_older(site_draft *draft, const edit *change)
 {
     return apply(draft, change, RULES_LEADING_BRANCH);
@@ -106,6 +123,7 @@ static const char *apply_general(site_draft *draft, const edit *change)
     return apply(draft, change, RULES_GENERAL);
 }
 
+static const edit_kind OLDEST = {.stage = STAGE_ALTERNATIVE, .apply = apply_oldest};
 static const edit_kind OLDER = {.stage = STAGE_ALTERNATIVE, .apply = apply_older};
 static const edit_kind GENERAL = {.stage = STAGE_ALTERNATIVE, .apply = apply_general};
 
@@ -117,6 +135,12 @@ static bool read_short(const uint8_t *fields, edit *entry)
     entry->length = fields[2];
     entry->replacement_length = fields[3];
     return true;
+}
+
+/* From 4.1 to 5.12, the length of the padding follows. The site's length includes it. */
+static bool read_padded(const uint8_t *fields, edit *entry)
+{
+    return read_short(fields, entry) && fields[4] <= entry->length;
 }
 
 /* From 6.3, 16 bits of flags follow the feature. */
@@ -143,16 +167,38 @@ static void widen_nested(edit *entries, size_t count)
     }
 }
 
+/* Entries had 12 bytes before they had padding, and again after. Only the later patcher joins NOPs. */
+static const edit_kind *short_rules(const image *kernel)
+{
+    return linux_has_function(kernel, "apply_alternatives") && !linux_has_function(kernel, "optimize_nops")
+               ? &OLDEST
+               : &OLDER;
+}
+
+/* The flags came two releases before general relocation. Nothing in an image need mark those two: their own
+ * helper is usually inlined, and the lack of the later one may mean that it has been renamed again. */
+static const edit_kind *flagged_rules(const image *kernel)
+{
+    if (linux_has_function(kernel, "apply_relocation") ||
+        linux_has_function(kernel, "text_poke_apply_relocation"))
+        return &GENERAL;
+    const bool is_early = linux_older_than(kernel, 6, 5) && !linux_older_than(kernel, 6, 3);
+    return is_early || linux_has_function(kernel, "recompute_jump") ? &OLDER : &GENERAL;
+}
+
+/* The layout is the one in which every entry makes sense. */
 static bool read_table(image *kernel, bool required, GArray *edits, GError **error)
 {
     g_assert(edits->len == 0);
     image_table table;
     if (!alternatives_find(kernel, required, &table, error))
         return false;
-    const edit_kind *kind =
-        linux_older_than(kernel, 6, 5) && !linux_older_than(kernel, 6, 3) ? &OLDER : &GENERAL;
+    const edit_kind *kind = flagged_rules(kernel);
     if (!alternatives_parse(kernel, &table, (alternative_layout){14, read_flagged}, kind, edits, NULL))
-        return alternatives_parse(kernel, &table, (alternative_layout){12, read_short}, &OLDER, edits, error);
+        return alternatives_parse(kernel, &table, (alternative_layout){13, read_padded}, &OLDER, edits,
+                                  NULL) ||
+               alternatives_parse(kernel, &table, (alternative_layout){12, read_short}, short_rules(kernel),
+                                  edits, error);
     if (kind == &GENERAL)
         widen_nested((edit *)edits->data, edits->len);
     return true;

@@ -1,10 +1,11 @@
 /* The arrays, each aligned to 8 bytes or, from 7.0, to 4:
  *
+ *   to 4.5     addresses  count  names  markers  tokens  token index
  *   to 6.3     offsets  base  count  names  markers  [order]  tokens  token index
  *   from 6.4   count  names  markers  tokens  token index  offsets  [base]  order
  *
- * A name is a length and that many token numbers; marker n is where name 256 n starts. Each array is accepted
- * only if the others bear it out. */
+ * A name is a length and that many token numbers; marker n is where name 256 n starts. A marker has 8 bytes
+ * before 4.20, and then 4. Each array is accepted only if the others bear it out. */
 #include "image/linux/kallsyms.h"
 
 #include "image/symbols/symbol.h"
@@ -20,12 +21,13 @@ enum {
 typedef struct {
     const image_section *data;
     unsigned trials; /* bounds the time that a damaged image can take */
-    size_t alignment;
+    size_t alignment, marker_size;
     size_t count;
     size_t count_at, names_at, tokens_at, index_at; /* offsets into the data */
 } layout;
 
 typedef enum {
+    WHOLE_ADDRESS,
     ABSOLUTE_PER_CPU, /* SMP before 6.15: a per-CPU offset as it is, anything else as base - 1 - address */
     FROM_BASE,
     FROM_ITSELF, /* from 7.0, which has no base */
@@ -78,7 +80,8 @@ static bool names_match_markers(const layout *table, size_t markers_at)
     size_t at = table->names_at;
     for (size_t i = 0; i < table->count; i++) {
         if (i % NAMES_PER_MARKER == 0 &&
-            number_at(table, markers_at + i / NAMES_PER_MARKER * 4, 4) != at - table->names_at)
+            number_at(table, markers_at + i / NAMES_PER_MARKER * table->marker_size, table->marker_size) !=
+                at - table->names_at)
             return false;
         const size_t length = read_length(table, &at);
         at += length;
@@ -88,17 +91,20 @@ static bool names_match_markers(const layout *table, size_t markers_at)
     return align_up(at, table->alignment) == markers_at;
 }
 
-/* The count says how far before the tokens the markers are, given the size of an entry of `order`. */
-static bool count_fits(layout *table, size_t order_entry_size)
+/* The count says how far before the tokens the markers are, given the sizes of their entries and of
+ * `order`'s. */
+static bool count_fits(layout *table, size_t marker_size, size_t order_entry_size)
 {
+    table->marker_size = marker_size;
     const size_t markers = align_up(table->count, NAMES_PER_MARKER) / NAMES_PER_MARKER;
-    const size_t between =
-        align_up(markers * 4, table->alignment) + align_up(table->count * order_entry_size, table->alignment);
+    const size_t between = align_up(markers * table->marker_size, table->alignment) +
+                           align_up(table->count * order_entry_size, table->alignment);
     if (table->names_at + table->count * 2 + between > table->tokens_at)
         return false;
     const size_t markers_at = table->tokens_at - between;
-    const size_t last_name = table->names_at + number_at(table, markers_at + (markers - 1) * 4, 4);
-    if (number_at(table, markers_at, 4) != 0 ||
+    const size_t last_name =
+        table->names_at + number_at(table, markers_at + (markers - 1) * marker_size, marker_size);
+    if (number_at(table, markers_at, marker_size) != 0 ||
         markers_at - last_name > (size_t)NAMES_PER_MARKER * NAME_LIMIT)
         return false;
     return table->trials++ < TRIAL_LIMIT && names_match_markers(table, markers_at);
@@ -111,7 +117,8 @@ static bool find_names(layout *table)
         table->count_at = table->names_at - table->alignment;
         table->count = number_at(table, table->count_at, table->alignment);
         if (table->count > 0 && table->count <= SYMBOL_LIMIT &&
-            (count_fits(table, 0) || count_fits(table, 3) || count_fits(table, 4)))
+            (count_fits(table, 4, 0) || count_fits(table, 4, 3) || count_fits(table, 4, 4) ||
+             count_fits(table, 8, 0)))
             return true;
     }
     return false;
@@ -142,22 +149,32 @@ static bool expand_names(arena *pool, const layout *table, image_symbol *symbols
     return true;
 }
 
+static uint64_t address_at(const layout *table, size_t at, encoding form, uint64_t base)
+{
+    const uint64_t offset = load_signed(table->data->bytes + at, 4);
+    switch (form) {
+    case WHOLE_ADDRESS:
+        return load_unsigned(table->data->bytes + at, 8);
+    case ABSOLUTE_PER_CPU:
+        return (int64_t)offset >= 0 ? offset : base - 1 - offset;
+    case FROM_BASE:
+        return base + (uint32_t)offset;
+    default:
+        return table->data->address + at + offset;
+    }
+}
+
 /* The right reading puts the symbols in order, and _stext in the code. */
 static bool assign_addresses(const layout *table, size_t offsets_at, encoding form, const image_section *text,
                              image_symbol *symbols)
 {
-    if (offsets_at > table->data->size || table->count * 4 > table->data->size - offsets_at)
+    const size_t size = form == WHOLE_ADDRESS ? 8 : 4;
+    if (offsets_at > table->data->size || table->count * size > table->data->size - offsets_at)
         return false;
     const uint64_t base = number_at(table, align_up(offsets_at + table->count * 4, 8), 8);
     bool anchored = false;
     for (size_t i = 0; i < table->count; i++) {
-        const size_t at = offsets_at + i * 4;
-        const uint64_t offset = load_signed(table->data->bytes + at, 4);
-        if (form == ABSOLUTE_PER_CPU)
-            symbols[i].address = (int64_t)offset >= 0 ? offset : base - 1 - offset;
-        else
-            symbols[i].address =
-                form == FROM_BASE ? base + (uint32_t)offset : table->data->address + at + offset;
+        symbols[i].address = address_at(table, offsets_at + i * size, form, base);
         if (i > 0 && symbols[i].address < symbols[i - 1].address)
             return false;
         anchored = anchored || (symbols[i].address - text->address < text->size &&
@@ -174,7 +191,8 @@ static bool find_addresses(const layout *table, const image_section *text, image
            assign_addresses(table, after, FROM_BASE, text, symbols) ||
            assign_addresses(table, after, FROM_ITSELF, text, symbols) ||
            assign_addresses(table, before, ABSOLUTE_PER_CPU, text, symbols) ||
-           assign_addresses(table, before, FROM_BASE, text, symbols);
+           assign_addresses(table, before, FROM_BASE, text, symbols) ||
+           assign_addresses(table, table->count_at - table->count * 8, WHOLE_ADDRESS, text, symbols);
 }
 
 static bool read_symbols(arena *pool, layout *table, const image_section *text, GArray *symbols)

@@ -2,12 +2,13 @@
 
 #include "image/format/section.h"
 
-/* What a slot of pv_ops holds on every machine but Xen PV, or 0 if others replace it too. */
-static uint64_t native_target(const image *kernel, uint64_t slot)
+uint64_t paravirt_native_target(const image *kernel, uint64_t slot)
 {
-    static const char *const replaced[] = {
-        "*spin*", "*vcpu_is_preempted", "*flush_tlb_multi", "*tlb_remove_*", "*_halt", "*io_delay",
-        "*nop*",  "*load_gs_index"};
+    static const char *const replaced[] = {"*spin*",           "*vcpu_is_preempted",
+                                           "*flush_tlb_multi", "*flush_tlb_others",
+                                           "*tlb_remove_*",    "*_halt",
+                                           "*io_delay",        "*nop*",
+                                           "*load_gs_index"};
     const uint8_t *pointer = image_span(kernel, slot, sizeof(uint64_t));
     const uint64_t target = pointer ? load_unsigned(pointer, sizeof(uint64_t)) : 0;
     const image_symbol *function = image_symbol_before(kernel, target);
@@ -25,7 +26,7 @@ const char *paravirt_call(site_draft *draft, unsigned count, const edit *change,
         return "it is too short for a paravirt call";
     for (unsigned i = 0; i < count; i++)
         encoding_slot_branch(draft_window(draft, i, change), MODRM_CALL_SLOT, slot);
-    const uint64_t target = native_target(draft->kernel, slot);
+    const uint64_t target = paravirt_native_target(draft->kernel, slot);
     if (!target)
         return NULL;
     const unsigned native = draft_fork_feature(draft, count, LINUX_FEATURE_XENPV, false);

@@ -4,6 +4,7 @@
 #include "image/format/section.h"
 #include "image/linux/alternatives.h"
 #include "image/linux/boot.h"
+#include "image/linux/features.h"
 #include "image/linux/kallsyms.h"
 #include "image/linux/tables.h"
 #include "image/linux/traps.h"
@@ -123,7 +124,8 @@ static bool describe(image *kernel, GError **error)
 
 static bool read_edits(image *kernel, GArray *edits, GError **error)
 {
-    if (!linux_alternatives_read(kernel, edits, error) || !linux_tables_read(kernel, edits, error))
+    if (!linux_alternatives_read(kernel, edits, error) || !linux_tables_read(kernel, edits, error) ||
+        !linux_warnings_read(kernel, edits, error))
         return false;
     thunk_edits_read(kernel, edits);
     return true;
@@ -134,25 +136,6 @@ static bool feature_always_set(uint64_t number)
     return number == FEATURE_ALWAYS;
 }
 
-/* Linux names the features that /proc/cpuinfo shows. Bugs are numbered on from the last word of features. */
-static const char *feature_name(const image *kernel, uint64_t number)
-{
-    static const char *const arrays[] = {"x86_cap_flags", "x86_bug_flags"};
-    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) {
-        const image_symbol *array = image_symbol_named(kernel, arrays[i]);
-        if (!array)
-            return NULL;
-        const uint64_t count = symbol_extent(kernel, array) / sizeof(uint64_t) / 32 * 32;
-        if (number < count) {
-            const uint8_t *slot =
-                image_span(kernel, array->address + number * sizeof(uint64_t), sizeof(uint64_t));
-            return slot && load_unsigned(slot, 8) ? image_string(kernel, load_unsigned(slot, 8)) : NULL;
-        }
-        number -= count;
-    }
-    return NULL;
-}
-
 const image_reader LINUX_READER = {
     .family = "linux",
     .maps_itself = true,
@@ -161,9 +144,8 @@ const image_reader LINUX_READER = {
     .symbol_fits = symbol_fits,
     .describe = describe,
     .read_edits = read_edits,
-    .read_warnings = linux_warnings_read,
     .feature_always_set = feature_always_set,
-    .feature_name = feature_name,
+    .feature_name = linux_feature_name,
     .boot = &LINUX_BOOT,
 };
 
@@ -175,5 +157,5 @@ static bool is_anything(G_GNUC_UNUSED const image *kernel)
 const image_reader PLAIN_READER = {
     .recognises = is_anything,
     .read_edits = borrowed_alternatives_read,
-    .feature_name = feature_name,
+    .feature_name = linux_shown_feature,
 };

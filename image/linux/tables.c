@@ -2,13 +2,14 @@
 
 #include "image/format/section.h"
 #include "image/linux/edits.h"
+#include "image/linux/paravirt_table.h"
 #include "image/linux/version.h"
 #include "image/patch/encoding.h"
 #include "image/patch/index.h"
 #include "image/symbols/symbol.h"
 #include "image/symbols/table.h"
 
-enum { ENDBR_SIZE = 4, MOVABS_SIZE = 10, TRAMPOLINE_SIZE = 8, KEY_FLAGS = 3 };
+enum { ENDBR_SIZE = 4, MOVABS_SIZE = 10, TRAMPOLINE_SIZE = 8, KEY_FLAGS = 3, ABSOLUTE_LABEL_SIZE = 24 };
 
 /* Fills in the edit for the entry at this offset. One of length 0 changes nothing. */
 typedef void entry_reader(const image *kernel, const image_table *table, uint64_t at, edit *entry);
@@ -45,11 +46,12 @@ static void read_jump_label(const image *kernel, const image_table *table, uint6
     entry->key = (table->address + at + 8 + load_unsigned(table->bytes + at + 8, 8)) & ~(uint64_t)KEY_FLAGS;
 }
 
-static void read_paravirt(const image *kernel, const image_table *table, uint64_t at, edit *entry)
+static void read_absolute_jump_label(const image *kernel, const image_table *table, uint64_t at, edit *entry)
 {
     entry->address = load_unsigned(table->bytes + at, 8);
-    entry->operand = symbol_address(kernel, "pv_ops") + sizeof(uint64_t) * table->bytes[at + 8];
-    entry->length = table->bytes[at + 9];
+    entry->length = branch_size(kernel, entry->address);
+    entry->operand = load_unsigned(table->bytes + at + 8, 8);
+    entry->key = load_unsigned(table->bytes + at + 16, 8) & ~(uint64_t)KEY_FLAGS;
 }
 
 static void read_seal(const image *kernel, const image_table *table, uint64_t at, edit *entry)
@@ -95,15 +97,8 @@ static bool read_table(image *kernel, const table_form *form, GArray *edits, GEr
     if (!table_find(kernel, form->section, form->start, form->stop, &table, error) ||
         !table_check_entry_size(&table, form->entry_size, error))
         return false;
-    const char *missing =
-        !table.present && form->user && image_symbol_named(kernel, form->user) ? form->start : NULL;
-    if (table.size && form->kind == &EDIT_PARAVIRT && !image_symbol_named(kernel, "pv_ops"))
-        missing = "pv_ops";
-    if (missing)
-        return fail(error,
-                    "this Linux patches its code by %s, which its symbols leave out (no "
-                    "CONFIG_KALLSYMS_ALL); give its System.map with --map",
-                    missing);
+    if (!table.present && form->user && image_symbol_named(kernel, form->user))
+        return linux_fail_for_symbol(form->start, error);
     for (uint64_t at = 0; at < table.size; at += form->entry_size) {
         edit entry = {.kind = form->kind};
         form->read(kernel, &table, at, &entry);
@@ -111,6 +106,26 @@ static bool read_table(image *kernel, const table_form *form, GArray *edits, GEr
             return false;
     }
     return true;
+}
+
+/* Before 4.20 an entry is three whole addresses. Two relative ones, read as one, do not point at code. */
+static bool read_jump_labels(image *kernel, GArray *edits, GError **error)
+{
+    table_form form = {NULL,
+                       "__start___jump_table",
+                       "__stop___jump_table",
+                       16,
+                       &EDIT_JUMP_LABEL,
+                       read_jump_label,
+                       "arch_jump_label_transform"};
+    image_table table;
+    if (!table_find(kernel, NULL, form.start, form.stop, &table, error))
+        return false;
+    if (table.size >= ABSOLUTE_LABEL_SIZE && image_holds_code(kernel, load_unsigned(table.bytes, 8), 1)) {
+        form.entry_size = ABSOLUTE_LABEL_SIZE;
+        form.read = read_absolute_jump_label;
+    }
+    return read_table(kernel, &form, edits, error);
 }
 
 static bool read_runtime_constants(image *kernel, const char *name, GArray *edits, GError **error)
@@ -183,22 +198,16 @@ bool linux_tables_read(image *kernel, GArray *edits, GError **error)
 {
     /* In the order in which the kernel applies them. */
     static const table_form forms[] = {
-        {".parainstructions", "__parainstructions", "__parainstructions_end", 16, &EDIT_PARAVIRT,
-         read_paravirt, NULL},
         {".retpoline_sites", "__retpoline_sites", "__retpoline_sites_end", 4, &EDIT_RETPOLINE, read_branch,
          NULL},
         {".return_sites", "__return_sites", "__return_sites_end", 4, &EDIT_RETURN, read_branch, NULL},
         {".ibt_endbr_seal", "__ibt_endbr_seal", "__ibt_endbr_seal_end", 4, &EDIT_NOP, read_seal, NULL},
         {NULL, "__start_mcount_loc", "__stop_mcount_loc", 8, &EDIT_NOP, read_fentry, NULL},
-        {NULL, "__start___jump_table", "__stop___jump_table", 16, &EDIT_JUMP_LABEL, read_jump_label,
-         "arch_jump_label_transform"},
         {NULL, "__start_static_call_sites", "__stop_static_call_sites", 8, &EDIT_STATIC_CALL, read_branch,
          NULL},
     };
-    if (linux_older_than(kernel, 5, 13))
-        return fail(error,
-                    "Linux %s patches its code by rules that are not understood (those from 5.13 on are)",
-                    kernel->version);
+    if (!paravirt_table_read(kernel, edits, error) || !read_jump_labels(kernel, edits, error))
+        return false;
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
         if (!read_table(kernel, &forms[i], edits, error))
             return false;

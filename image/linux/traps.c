@@ -1,9 +1,11 @@
 #include "image/linux/traps.h"
 
 #include "image/format/section.h"
+#include "image/patch/draft.h"
+#include "image/patch/index.h"
 #include "image/symbols/table.h"
 
-enum { LINUX_WARNING = 1 };
+enum { LINUX_WARNING = 1, LINE_AT = 8, TRAP_SIZE = 2 };
 
 static bool all_point_at_code(const image *kernel, const image_table *table, size_t entry_size)
 {
@@ -15,9 +17,18 @@ static bool all_point_at_code(const image *kernel, const image_table *table, siz
     return true;
 }
 
+/* Only a warning has flags. This tells them from the line numbers of a kernel whose warnings are calls. */
+static bool holds_flags(const image_table *table, size_t entry_size, size_t flags_at)
+{
+    for (uint64_t at = flags_at; at < table->size; at += entry_size)
+        if (load_unsigned(table->bytes + at, 2) && !(table->bytes[at] & LINUX_WARNING))
+            return false;
+    return true;
+}
+
 /* An entry is the trap's address, then a format string (newest kernels), then file and line (if verbose),
  * then flags. Of the two layouts of 12 bytes, the second has zero padding where the first has its flags. */
-bool linux_warnings_read(image *kernel, GError **error)
+static bool read_warnings(image *kernel, GError **error)
 {
     static const struct {
         size_t size, flags_at;
@@ -30,6 +41,8 @@ bool linux_warnings_read(image *kernel, GError **error)
         if (!all_point_at_code(kernel, &table, layouts[i].size))
             continue;
         understood = true;
+        if (layouts[i].flags_at == LINE_AT && !holds_flags(&table, layouts[i].size, LINE_AT))
+            continue;
         for (uint64_t at = 0; at < table.size; at += layouts[i].size) {
             const uint64_t trap = table_target(&table, at);
             if (table.bytes[at + layouts[i].flags_at] & LINUX_WARNING)
@@ -39,4 +52,27 @@ bool linux_warnings_read(image *kernel, GError **error)
     return understood ||
            fail(error, "the table __bug_table points outside the code, or is in a layout that is "
                        "not understood");
+}
+
+static const char *write_ud2(site_draft *draft, const edit *change)
+{
+    memcpy(draft_window(draft, 0, change).bytes, "\x0f\x0b", TRAP_SIZE);
+    return NULL;
+}
+
+/* Some kernels warn by UD0's opcode alone and resume after it, where a decoder expects an operand. */
+bool linux_warnings_read(image *kernel, GArray *edits, GError **error)
+{
+    static const edit_kind SHORT_UD0 = {.stage = STAGE_ALONE, .apply = write_ud2};
+    if (!read_warnings(kernel, error))
+        return false;
+    for (guint i = 0; i < kernel->warnings->len; i++) {
+        const edit trap = {
+            .kind = &SHORT_UD0, .address = g_array_index(kernel->warnings, uint64_t, i), .length = TRAP_SIZE};
+        const uint8_t *bytes = image_span(kernel, trap.address, TRAP_SIZE);
+        if (bytes && memcmp(bytes, "\x0f\xff", TRAP_SIZE) == 0 &&
+            !edit_add(kernel, edits, trap, "__bug_table", error))
+            return false;
+    }
+    return true;
 }

@@ -37,3 +37,24 @@ bool linux_older_than(const image *kernel, unsigned major, unsigned minor)
     const unsigned long own_major = strtoul(kernel->version, &rest, 10);
     return own_major != major ? own_major < major : *rest == '.' && strtoul(rest + 1, NULL, 10) < minor;
 }
+
+bool linux_has_function(const image *kernel, const char *name)
+{
+    if (image_symbol_named(kernel, name))
+        return true;
+    const size_t length = strlen(name);
+    size_t count = 0;
+    const image_symbol *symbols = image_symbols(kernel, &count);
+    for (size_t i = 0; i < count; i++)
+        if (strncmp(symbols[i].name, name, length) == 0 && symbols[i].name[length] == '.')
+            return true;
+    return false;
+}
+
+bool linux_fail_for_symbol(const char *name, GError **error)
+{
+    return fail(error,
+                "this Linux patches its code by %s, which its symbols leave out (no "
+                "CONFIG_KALLSYMS_ALL); give its System.map with --map",
+                name);
+}

@@ -42,7 +42,7 @@ bool alternatives_parse(const image *kernel, const image_table *table, alternati
         return true;
     g_array_set_size(edits, known);
     return fail(error, "the table .altinstructions points outside the code, or is in a layout that is not "
-                       "understood (those of Linux from 5.13 and Xen from 4.11 are)");
+                       "understood (those of Linux from 3.19 and Xen from 4.11 are)");
 }
 
 void alternatives_bound_replacements(image *kernel, const GArray *edits, uint64_t floor)
