@@ -40,6 +40,20 @@ static bool mirrors(const alias *other, term base)
     return base == other->mirror;
 }
 
+static bool is_end_of_memory_word(term piece, bool is_upper)
+{
+    return piece->op == OP_EXTRACT && piece->operand[0]->op == OP_VARIABLE &&
+           g_str_equal(piece->operand[0]->name, "memory") && piece->value == (is_upper ? 64 - piece->width : 0);
+}
+
+/* An unaligned pointer, as in the TSS, shares each of its two words with a neighbour. It goes by the word in
+ * which it starts, which every store of the whole pointer reaches. */
+static bool straddles_words(term value)
+{
+    return value->op == OP_CONCAT && value->width == 64 && is_end_of_memory_word(value->operand[0], false) &&
+           is_end_of_memory_word(value->operand[1], true);
+}
+
 static void gather_roots(address_space *space, term value, GHashTable *seen, term_list *roots)
 {
     if (term_is_constant(value)) {
@@ -51,6 +65,8 @@ static void gather_roots(address_space *space, term value, GHashTable *seen, ter
             list_include(space->pool, roots, inherited->at[i]);
         if (!inherited && value->width == 64)
             list_include(space->pool, roots, value);
+    } else if (straddles_words(value)) {
+        gather_roots(space, value->operand[1], seen, roots);
     } else if (g_hash_table_add(seen, (void *)value)) {
         for (unsigned i = value->op == OP_ITE; i < 3 && value->operand[i]; i++)
             gather_roots(space, value->operand[i], seen, roots);
