@@ -1,6 +1,7 @@
 #include "check/segment/formula.h"
 
 #include "exec/memory/memory.h"
+#include "image/patch/patch.h"
 #include "smt/term/rewrite.h"
 
 #include <string.h>
@@ -66,6 +67,8 @@ static bool of_image(const image *kernel, const char *name, uint64_t *value)
         *value = image_symbol_named(kernel, name + strlen("has.")) != NULL;
         return true;
     }
+    if (g_str_has_prefix(name, "feature."))
+        return patch_feature_named(kernel, name + strlen("feature."), value);
     if (g_str_has_prefix(name, "offset."))
         return image_member_offset(kernel, name + strlen("offset."), value);
     const image_symbol *symbol = image_symbol_named(kernel, name);
