@@ -6,6 +6,7 @@ static const image_boot_step STEPS[] = {
     {"idt_setup_early_traps", false},
     {"idt_setup_early_pf", false},
     {"idt_setup_traps", false},
+    {"idt_setup_ist_traps", false},
     {"alloc_intr_gate", true}, /* hypervisors' callbacks; later kernels call it idt_install_sysvec */
     {"idt_install_sysvec", true},
     {"idt_setup_apic_and_irq_gates", false},

@@ -10,12 +10,13 @@ isolation = has.pti_init && PTI
 # The page after the kernel's tables, and the user's half of the same address space's pair of PCIDs.
 user-cr3 = (cr3 | 0x800) == (kernel_cr3 | 0x1800) && (!PCID || cr3 & 0x800)
 shared-cr3 = cr3 == kernel_cr3
-verw = CLEAR_CPU_BUF
+verw = !predates_verw && CLEAR_CPU_BUF
 smap = SMAP
 fsgsbase = FSGSBASE
 work-flags = *(gs + current)
-# The bits that the image's own work loop acts on are added to these.
-work-mask = VERSION < 613 ? 0x2300e | lazy : VERSION < 618 ? 0x2301e : 0x337
+# The bits that the image's own work loop acts on are added to these. The flags' numbers are macros, which leave
+# nothing in an image but the very tests that are to be checked, so the version must say when they were renumbered.
+work-mask = VERSION < 613 ? early_work | lazy : VERSION < 618 ? 0x2301e : 0x337
 
 # Bit numbers from cpufeatures.h. The image names few of them, and the code under test must not be asked.
 [features]
@@ -36,12 +37,18 @@ FRED = 12 * 32 + 17
 LA57 = 16 * 32 + 16
 CLEAR_BHB_LOOP = 21 * 32 + 1
 IBPB_EXIT_TO_USER = 21 * 32 + 14
-CLEAR_CPU_BUF = VERSION < 602 ? 11 * 32 + 18 : 3 * 32 + 18
+# Stable branches differ. The version is for an image that has lost every VERW, and so cannot say.
+CLEAR_CPU_BUF = feature.CLEAR_CPU_BUF else VERSION < 600 ? 11 * 32 + 19 : VERSION < 602 ? 11 * 32 + 18 : 3 * 32 + 18
 
 [define]
 current = pcpu_hot else current_task
 # Before 6.13 only the real-time patches have lazy rescheduling.
 lazy = !has.resched_curr_lazy ? 0 : VERSION < 606 ? 0x80000 : 0x10
+# TIF_NOTIFY_SIGNAL came with arch_do_signal_or_restart, and with another number in its backport to 5.10.
+early_work = 0x100e | (has.klp_update_patch_state || VERSION >= 412 ? 0x2000 : 0) | notify_signal
+notify_signal = has.syscall_user_dispatch || VERSION >= 511 ? 0x20000 : has.arch_do_signal_or_restart ? 0x80000 : 0
+# VERW's operand came with the feature. From 6.8, an image without it has lost it.
+predates_verw = !has.mds_verw_sel && !has.x86_verw_sel && VERSION < 608
 
 # struct pt_regs. Its layout is ABI, through ptrace.
 [frame]
@@ -202,6 +209,17 @@ reason = These handlers of early boot are replaced before user mode exists, or s
 [waive kexec]
 exits = exc_handler
 reason = This handler of kexec's trampoline runs between two kernels, when user mode is gone.
+
+# Older kernels
+
+# Before 5.19, error_entry itself moves the frame to the task's stack, and returns there.
+[call sync_regs fixup_bad_iret]
+prologue = yes
+
+[waive efi-thunk]
+when = has.efi_scratch
+exits = __efi64_thunk efi_enter32
+reason = This 32-bit code comes back from 32-bit firmware by a far return to the kernel's code segment.
 
 # What the exits do that no obligation speaks of. Only --mutate reads these, to explain the faults that it cannot catch.
 
