@@ -29,6 +29,14 @@ static const inline_form FORMS[] = {
     {"native_irq_enable_sysexit", "pv_cpu_ops_irq_enable_sysexit", "\x0f\x01\xf8\xfb\x0f\x35", true},
 };
 
+static const premise TEMPLATES = {
+    "inline-paravirt",
+    "outside Xen PV, boot inlines the operations on flags, control registers and GS and the exits, and the "
+    "others keep their initial functions, but for those that hypervisors replace",
+    "paravirt sites",
+    "native_patch copies the templates that the image labels. Those without labels are taken to be "
+    "upstream's."};
+
 /* From 4.20 the labels leave out the object's pv_ and _ops. */
 static uint64_t label_address(const image *kernel, const char *edge, const char *label)
 {
@@ -129,10 +137,6 @@ bool paravirt_inline_prepare(image *kernel)
         if (start && FORMS[i].exits)
             sections_mark(kernel, start, label_address(kernel, "end_", FORMS[i].label), section_mark_data);
     }
-    image_assume(
-        kernel, "inline-paravirt",
-        "outside Xen PV, boot inlines the paravirt operations on flags, control registers and GS and the "
-        "exits, with the usual code where the image does not label it, and others keep their initial "
-        "functions");
+    image_assume(kernel, &TEMPLATES);
     return true;
 }
