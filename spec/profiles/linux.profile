@@ -220,6 +220,13 @@ reason = This handler of kexec's trampoline runs between two kernels, when user 
 [call sync_regs fixup_bad_iret]
 prologue = yes
 
+# Until printk became _printk, its deferred form shared the code that may sleep on the console.
+[call nmi-handler]
+when = !has._printk
+symbols = exc_nmi exc_nmi_noist do_nmi
+interrupts = unchanged
+reason = An NMI's handler never enables interrupts. It calls printk only in ways that leave the console alone.
+
 [waive efi-thunk]
 when = has.efi_scratch
 exits = __efi64_thunk efi_enter32
