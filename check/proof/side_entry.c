@@ -2,6 +2,8 @@
 
 #include "exec/flow/scan.h"
 
+enum { LONG_PADDING = 256 };
+
 typedef struct {
     const check_target *target;
     GHashTable *explored;
@@ -50,11 +52,26 @@ static void add_jump(side_entry_search *search, const direct_jump *jump)
         add_if_unexplored(search, (*site)->address, jump->to);
 }
 
+/* A linker may pad with a million one-byte NOPs. No instruction reaches further into them than its length. */
+static uint64_t skip_padding(const side_entry_search *search, uint64_t address)
+{
+    const image *kernel = search->target->kernel;
+    const image_symbol *label = image_symbol_before(kernel, address - 1);
+    size_t available = 0;
+    const uint8_t *bytes = label ? image_bytes(kernel, label->address, &available) : NULL;
+    if (!bytes || available < address - label->address)
+        return address;
+    uint64_t start = address;
+    while (start > label->address && bytes[start - 1 - label->address] == 0x90)
+        start--;
+    return address - start > LONG_PADDING ? start + ZYDIS_MAX_INSTRUCTION_LENGTH : address;
+}
+
 /* NOPs that no symbol names, and that nothing runs into, are padding. */
 static void add_fall_through(side_entry_search *search, uint64_t address)
 {
     const image *kernel = search->target->kernel;
-    instruction previous = {.address = address};
+    instruction previous = {.address = skip_padding(search, address)};
     while (!is_explored(search, previous.address - 1) || !patch_site_at(kernel, previous.address - 1)) {
         if (!scan_instruction_before(kernel, previous.address, &previous) ||
             is_explored(search, previous.address) ||
