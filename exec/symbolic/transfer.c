@@ -200,6 +200,25 @@ static void run_instruction(worklist *pass, const vertex *at, state *now)
     }
 }
 
+static bool chooses_stack(const instruction *decoded)
+{
+    const ZydisMnemonic name = decoded->decoded.mnemonic;
+    return (name == ZYDIS_MNEMONIC_CMOVZ || name == ZYDIS_MNEMONIC_CMOVNZ) &&
+           instruction_writes(decoded) & FIELD_BIT(FIELD_RSP);
+}
+
+/* A state knows which stack it is on, so each choice gets a state of its own. */
+static void run_on_either_stack(worklist *pass, const vertex *at, state *now)
+{
+    for (unsigned zero = 0; zero < 2; zero++) {
+        state *part = state_where(pass->run->space, now, term_is(now->word[CPU_ZF], zero));
+        if (part) {
+            part->word[CPU_ZF] = term_like(now->word[CPU_ZF], zero);
+            run_instruction(pass, at, part);
+        }
+    }
+}
+
 static void transfer(worklist *pass, state *now)
 {
     const vertex *at = pass->run->at;
@@ -209,6 +228,8 @@ static void transfer(worklist *pass, state *now)
         tail_call(pass, now, at->address);
     else if (at->parts)
         part_sides(pass, at, now);
+    else if (at->decoded && chooses_stack(at->decoded))
+        run_on_either_stack(pass, at, now);
     else if (at->decoded)
         run_instruction(pass, at, now);
     else
