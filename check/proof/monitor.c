@@ -35,6 +35,16 @@ static void stop_at_cut(segment *seg, state *now, const cut_point *cut)
     path_end(&seg->explored, now, NULL, END_AT_CUT, NULL);
 }
 
+/* The frame is in place at such a label, also on a path that has made no call. */
+static void end_edit(segment *seg, state *now)
+{
+    if (!now->frame_base && entry_is_call(seg->entry) && layout_stated(seg))
+        layout_adopt_stated(seg, now);
+    if (now->frame_base)
+        layout_take_reference(seg, now);
+    callee_havoc_frame(seg, now);
+}
+
 static void arrive(void *context, state *now)
 {
     segment *seg = context;
@@ -51,7 +61,7 @@ static void arrive(void *context, state *now)
         return;
     const edit_rule *ended = g_hash_table_lookup(seg->target->edit_ends, here);
     if (ended && segment_applies(seg, ended->entries))
-        callee_havoc_frame(seg, now);
+        end_edit(seg, now);
     premises_watch_arrival(seg, now);
     settle_interrupts(now);
     if (!state_interrupts_off(now) && !now->word[CPU_STI_SHADOW]->ones) {
