@@ -139,10 +139,12 @@ bool setup_complete(check_target *target, check_worker *worker, GError **error)
         if (msr_is_gs_base(write->index))
             list_include(target->pool, &target->gs_bases, write->value);
     }
-    target->lacks_pcids = setup_lacks_pcids(target, worker);
+    /* Linux and Xen write CR4 from variables, and in functions that are too long to probe. */
+    target->lacks_pcids = !image_family(target->kernel) && setup_lacks_pcids(target, worker);
     if (!settle_msrs(target, writes, error) || !target_read_gdts(target, error))
         return false;
-    work_loops_find(target, worker);
+    if (!target->ignores_work_loop)
+        work_loops_find(target, worker);
     shared_frames_find(target, worker, call_planner(NULL));
     return true;
 }

@@ -48,6 +48,17 @@ static void assume_stays_off(segment *seg, const call_rule *stays_off, address_l
     effects->stores = false;
 }
 
+static void claim_by_site(segment *seg, call_rule *claimed)
+{
+    EACH(each, seg->target->rules->calls) {
+        if (each->sites &&
+            profile_matches(each->sites, target_symbol(seg->target, seg->explored.at->address))) {
+            claimed->keeps |= each->keeps;
+            segment_rely_on(seg, &each->head);
+        }
+    }
+}
+
 contract contract_at(segment *seg, const state *now, const callee *called, uint64_t address)
 {
     const bool is_late = seg->plan.is_late && state_interrupts_off(now);
@@ -66,6 +77,8 @@ contract contract_at(segment *seg, const state *now, const callee *called, uint6
     EACH(each, called->claims)
         list_include(seg->pool, is_proved(seg, *each, &found.effects) ? &seg->claims : &seg->premises,
                      &(*each)->head);
+
+    claim_by_site(seg, &found.claimed);
 
     const call_rule *stays_off =
         is_late ? contract_claim_of_kind(seg->target->rules, "indirect", INTERRUPTS_STAY_OFF) : NULL;

@@ -62,6 +62,6 @@ segment *segment_run(const check_target *target, check_worker *worker, const ent
     }
     if (!seg->error && mode != SEGMENT_PROBE)
         exit_paths_gather(seg);
-    seg->work_mask |= seg->work_mask ? work_bits_acted_on(seg) : 0;
+    seg->work_mask |= seg->work_mask && !target->ignores_work_loop ? work_bits_acted_on(seg) : 0;
     return seg;
 }

@@ -168,6 +168,8 @@ term formula_holds(segment *seg, const heading *head, const formula *given, stat
 void formula_assume(segment *seg, term path, const frame *fields)
 {
     EACH(stated, seg->target->rules->assumptions) {
+        if (stated->at_entry == CHOICE_YES && seg->initial)
+            continue;
         if (stated->from || (seg->entry->from_kernel && (!stated->entries || !seg->entry->rule.from)) ||
             !segment_applies(seg, stated->entries))
             continue;

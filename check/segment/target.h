@@ -82,6 +82,7 @@ typedef struct {
     address_list exit_work;
     address_list work_calls; /* the calls in those functions that lead to the loop, or decide to skip it */
     uint64_t work_bits;
+    bool ignores_work_loop; /* the profile's mask is all that counts */
     switch_list verw_switches, smap_switches;
     GHashTable *entry_code;   /* the symbols that hold the entries' own code */
     address_list entry_calls; /* what that code calls directly */

@@ -95,6 +95,10 @@ check_target *target_new(arena *pool, const image *kernel, const check_options *
         if (!read_absent_features(target, stated, error))
             return NULL;
     }
+    uint64_t reads_loop = true;
+    if (rules->machine.work_loop && !formula_number(target, rules->machine.work_loop, &reads_loop, error))
+        return NULL;
+    target->ignores_work_loop = !reads_loop;
     target->contracts = contract_cache_new(pool, kernel, target->absent);
     return target;
 }

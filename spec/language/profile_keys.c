@@ -46,6 +46,7 @@ const profile_key PROFILE_MACHINE_KEYS[] = {
     KEY(machine_rule, "stack-size", KEY_FORMULA, stack_size),
     KEY(machine_rule, "work-flags", KEY_FORMULA, work_flags),
     KEY(machine_rule, "work-mask", KEY_FORMULA, work_mask),
+    KEY(machine_rule, "work-loop", KEY_FORMULA, work_loop),
     CHOICE(machine_rule, "built-in", built_in, YES_NO),
     CHOICE(machine_rule, "swaps-gs", swaps_gs, YES_NO),
     CHOICE(machine_rule, "enter-by-name", enter_by_name, YES_NO),
@@ -72,6 +73,7 @@ static const profile_key ENTRY_KEYS[] = {
 
 static const profile_key CALL_KEYS[] = {
     KEY(call_rule, "symbols", KEY_WORDS, symbols),
+    KEY(call_rule, "sites", KEY_WORDS, sites),
     KEY(call_rule, "enter", KEY_FORMULA, enter),
     KEY(call_rule, "result", KEY_FORMULA, result),
     KEY(call_rule, "keeps", KEY_KEPT, keeps),
@@ -112,6 +114,7 @@ static const profile_key ASSUME_KEYS[] = {
     KEY(named_value, "holds", KEY_FORMULA, value),
     KEY(named_value, "entries", KEY_WORDS, entries),
     CHOICE(named_value, "from", from, FROMS),
+    CHOICE(named_value, "at-entry", at_entry, YES_NO),
     COMMON_KEYS,
 };
 

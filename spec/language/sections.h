@@ -45,6 +45,7 @@ typedef struct {
 typedef struct {
     heading head;
     word_list symbols;
+    word_list sites; /* labels: `keeps` also holds of whatever the code under them calls */
     const formula *enter, *result;
     choice prologue, returns, interrupts, edits_frame;
     size_t keeps;
@@ -73,7 +74,8 @@ typedef struct {
 typedef struct {
     heading head;
     word_list entries;
-    choice from; /* if set, it speaks of one word of memory, as entries from that mode find it */
+    choice from;     /* if set, it speaks of one word of memory, as entries from that mode find it */
+    choice at_entry; /* yes: it speaks of the caller, and not of what callees leave */
     const formula *value;
 } named_value;
 
@@ -102,7 +104,7 @@ typedef struct {
 typedef struct {
     heading head;
     const formula *fmask, *la57, *isolation, *user_cr3, *shared_cr3, *verw, *work_flags, *work_mask;
-    const formula *second_gdt, *second_gdt_when, *smap, *fsgsbase, *stack_size;
+    const formula *second_gdt, *second_gdt_when, *smap, *fsgsbase, *stack_size, *work_loop;
     const char *gdt;
     word_list setup;
     choice built_in, swaps_gs, enter_by_name, exempt_32_bit, cached_ss;
