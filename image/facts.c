@@ -29,7 +29,7 @@ const premise *const *image_assumptions(const image *kernel)
 
 const image_boot *image_boot_of(const image *kernel)
 {
-    return kernel->reader->boot;
+    return kernel->boot ? kernel->boot : kernel->reader->boot;
 }
 
 const char *image_family(const image *kernel)

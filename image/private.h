@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "image/boot.h"
 #include "image/image.h"
 
 #include <gelf.h>
@@ -18,6 +19,7 @@ struct image {
     GBytes *file; /* unpacked; a private copy, which may be written while the image is opened */
     Elf *elf;
     const image_reader *reader;
+    const image_boot *boot; /* if it is not the reader's usual one */
     GPtrArray *assumptions;
     bool has_section_headers;
     GArray *sections;      /* of image_section, by address */

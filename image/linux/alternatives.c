@@ -4,6 +4,7 @@
 #include "image/linux/version.h"
 #include "image/patch/alternative.h"
 #include "image/patch/relocate.h"
+#include "image/patch/thunk.h"
 #include "image/symbols/symbol.h"
 
 typedef enum {
@@ -22,9 +23,25 @@ static const char *fit_lone_call(G_GNUC_UNUSED const image *kernel, const edit *
     return NULL;
 }
 
-static const char *fit_lone_branch(G_GNUC_UNUSED const image *kernel, const edit *alternative,
-                                   code_window code)
+/* From 4.15 to 5.7, assembly code has a whole retpoline in place of a call to a thunk. */
+static bool fit_inline_retpoline(const image *kernel, const edit *alternative, code_window code)
 {
+    static const char HEAD[] = "\xeb\x11\xe8\x07\0\0\0\xf3\x90\x0f\xae\xe8\xeb\xf9",
+                      TAIL[] = "\x24\xc3\xe8\xea\xff\xff\xff";
+    enum { STORE_SIZE = 3, SIZE = sizeof HEAD - 1 + STORE_SIZE + sizeof TAIL - 1 };
+    const uint8_t *store = code.bytes + sizeof HEAD - 1; /* MOV of a register to the return address */
+    if (alternative->replacement_length != SIZE || memcmp(code.bytes, HEAD, sizeof HEAD - 1) != 0 ||
+        (store[0] & ~4) != 0x48 || store[1] != 0x89 || (store[2] & 0xc7) != 4 ||
+        memcmp(store + STORE_SIZE, TAIL, sizeof TAIL - 1) != 0 || !thunk_address(kernel, 0))
+        return false;
+    encoding_register_branch(code, true, (store[0] & 4U) << 1 | store[2] >> 3);
+    return true;
+}
+
+static const char *fit_lone_branch(const image *kernel, const edit *alternative, code_window code)
+{
+    if (fit_inline_retpoline(kernel, alternative, code))
+        return NULL;
     encoding_nops(encoding_skip(code, alternative->replacement_length), 1);
     if (alternative->replacement_length != BRANCH_SIZE)
         return NULL;

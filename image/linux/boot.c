@@ -16,6 +16,33 @@ static const image_boot_step STEPS[] = {
 const image_boot LINUX_BOOT = {
     .steps = STEPS,
     .settings = (const char *const[]){"__ia32_enabled", NULL},
-    .bystanders = (const char *const[]){"cea_set_pte", "set_memory_ro", "__ubsan_handle_*", "__asan_*",
-                                        "__sanitizer_cov_*", "_printk", "printk", NULL},
+    .bystanders =
+        (const char *const[]){"cea_set_pte", "set_memory_ro", "__ubsan_handle_*", "__asan_*",
+                              "__sanitizer_cov_*", "_printk", "printk", "idt_setup_debugidt_traps", NULL},
 };
+
+static const image_boot_step OLDER_STEPS[] = {
+    {"x86_64_start_kernel", false}, {"early_trap_init", false}, {"early_trap_pf_init", false},
+    {"trap_init", false},           {"native_init_IRQ", false}, {NULL, false},
+};
+
+/* Before 4.14, each part of the boot wrote its own gates. */
+static const image_boot OLDER_BOOT = {
+    .steps = OLDER_STEPS,
+    .bystanders = (const char *const[]){"x86_64_start_reservations", "copy_bootdata", "load_ucode_bsp",
+                                        "clear_page", "reset_early_page_tables", "cpu_init",
+                                        "*native_set_fixmap", "setup_irq", "early_printk", "printk", NULL},
+};
+
+void linux_boot_choose(image *kernel)
+{
+    static const premise DEBUG_IDT = {
+        "debug-idt", "no event from user mode goes through the second IDT, whose gates are not run",
+        "#DB and #BP inside the handler of an NMI",
+        "It is a copy without those gates' own stack, and is in use only while an NMI interrupts their "
+        "handlers."};
+    if (image_symbol_named(kernel, "early_trap_init"))
+        kernel->boot = &OLDER_BOOT;
+    if (image_symbol_named(kernel, "debug_stack_set_zero"))
+        image_assume(kernel, &DEBUG_IDT);
+}

@@ -119,13 +119,13 @@ static bool describe(image *kernel, GError **error)
                              symbol_address(kernel, "__start_ro_after_init"),
                              symbol_address(kernel, "__end_ro_after_init"));
     bound_trampoline(kernel);
+    linux_boot_choose(kernel);
     return kernel->has_section_headers || bound_code(kernel, error);
 }
 
 static bool read_edits(image *kernel, GArray *edits, GError **error)
 {
-    if (!linux_alternatives_read(kernel, edits, error) || !linux_tables_read(kernel, edits, error) ||
-        !linux_warnings_read(kernel, edits, error))
+    if (!linux_alternatives_read(kernel, edits, error) || !linux_tables_read(kernel, edits, error))
         return false;
     thunk_edits_read(kernel, edits);
     return true;
@@ -144,6 +144,7 @@ const image_reader LINUX_READER = {
     .symbol_fits = symbol_fits,
     .describe = describe,
     .read_edits = read_edits,
+    .read_warnings = linux_warnings_read,
     .feature_always_set = feature_always_set,
     .feature_name = linux_feature_name,
     .boot = &LINUX_BOOT,

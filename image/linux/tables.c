@@ -2,6 +2,7 @@
 
 #include "image/format/section.h"
 #include "image/linux/edits.h"
+#include "image/linux/entry_area.h"
 #include "image/linux/paravirt_table.h"
 #include "image/linux/version.h"
 #include "image/patch/encoding.h"
@@ -221,5 +222,5 @@ bool linux_tables_read(image *kernel, GArray *edits, GError **error)
             return false;
     }
     state_assumptions(kernel);
-    return read_marked(kernel, edits, error);
+    return read_marked(kernel, edits, error) && entry_area_read(kernel, edits, error);
 }

@@ -1,11 +1,10 @@
 #include "image/linux/traps.h"
 
 #include "image/format/section.h"
-#include "image/patch/draft.h"
-#include "image/patch/index.h"
+#include "image/patch/encoding.h"
 #include "image/symbols/table.h"
 
-enum { LINUX_WARNING = 1, LINE_AT = 8, TRAP_SIZE = 2 };
+enum { LINUX_WARNING = 1, LINE_AT = 8, TRAP_SIZE = 2, OPCODE_UD0 = 0xff, OPCODE_UD2 = 0x0b };
 
 static bool all_point_at_code(const image *kernel, const image_table *table, size_t entry_size)
 {
@@ -54,25 +53,21 @@ static bool read_warnings(image *kernel, GError **error)
                        "not understood");
 }
 
-static const char *write_ud2(site_draft *draft, const edit *change)
+/* Some kernels warn by UD0's opcode alone and resume after it, where a decoder expects an operand. */
+static void shorten_traps(image *kernel)
 {
-    memcpy(draft_window(draft, 0, change).bytes, "\x0f\x0b", TRAP_SIZE);
-    return NULL;
+    for (guint i = 0; i < kernel->warnings->len; i++) {
+        uint8_t *trap =
+            (uint8_t *)image_span(kernel, g_array_index(kernel->warnings, uint64_t, i), TRAP_SIZE);
+        if (trap && trap[0] == OPCODE_ESCAPE && trap[1] == OPCODE_UD0)
+            trap[1] = OPCODE_UD2;
+    }
 }
 
-/* Some kernels warn by UD0's opcode alone and resume after it, where a decoder expects an operand. */
-bool linux_warnings_read(image *kernel, GArray *edits, GError **error)
+bool linux_warnings_read(image *kernel, GError **error)
 {
-    static const edit_kind SHORT_UD0 = {.stage = STAGE_ALONE, .apply = write_ud2};
     if (!read_warnings(kernel, error))
         return false;
-    for (guint i = 0; i < kernel->warnings->len; i++) {
-        const edit trap = {
-            .kind = &SHORT_UD0, .address = g_array_index(kernel->warnings, uint64_t, i), .length = TRAP_SIZE};
-        const uint8_t *bytes = image_span(kernel, trap.address, TRAP_SIZE);
-        if (bytes && memcmp(bytes, "\x0f\xff", TRAP_SIZE) == 0 &&
-            !edit_add(kernel, edits, trap, "__bug_table", error))
-            return false;
-    }
+    shorten_traps(kernel);
     return true;
 }

@@ -3,4 +3,4 @@
 
 #include "image/private.h"
 
-bool linux_warnings_read(image *kernel, GArray *edits, GError **error);
+bool linux_warnings_read(image *kernel, GError **error);

@@ -12,8 +12,10 @@ user-cr3 = (cr3 | 0x800) == (kernel_cr3 | 0x1800) && (!PCID || cr3 & 0x800)
 shared-cr3 = cr3 == kernel_cr3
 verw = !predates_verw && CLEAR_CPU_BUF
 smap = SMAP
-fsgsbase = FSGSBASE
-work-flags = *(gs + current)
+# The loop in assembly of 3.19 and 4.0 also acts on flags that stay set, such as tracing's.
+work-loop = !has.retint_careful
+fsgsbase = (!has.do_nmi || has.x86_nofsgsbase_setup) && FSGSBASE
+work-flags = thread_info + 16 else *(gs + current)
 # The bits that the image's own work loop acts on are added to these. The flags' numbers are macros, which leave
 # nothing in an image but the very tests that are to be checked, so the version must say when they were renumbered.
 work-mask = VERSION < 613 ? early_work | lazy : VERSION < 618 ? 0x2301e : 0x337
@@ -78,6 +80,7 @@ ss = 160
 # The ways in
 
 [entry entry_SYSCALL_64]
+when = !has.system_call
 via = syscall
 fast = yes
 
@@ -110,6 +113,7 @@ symbols = ret_from_fork_asm ret_from_fork
 first-only = yes
 via = resume
 optional = yes
+when = !has.old_rsp
 reason = A new task's first switch returns there, with the frame that copy_thread made on top of its stack.
 
 [saves syscall32]
@@ -226,6 +230,329 @@ when = !has._printk
 symbols = exc_nmi exc_nmi_noist do_nmi
 interrupts = unchanged
 reason = An NMI's handler never enables interrupts. It calls printk only in ways that leave the console alone.
+
+[call warnings]
+when = has.do_nmi
+symbols = __warn_printk force_sig
+interrupts = unchanged
+reason = These restore the interrupt flag that they find. The exit work calls them if the address limit is wrong.
+
+[call do_spurious_interrupt_bug]
+when = has.do_nmi
+enter = no
+
+[call landing-pad]
+when = has.do_nmi
+symbols = do_fast_syscall_32
+edits-frame = inside
+reason = It points the frame's RIP at the vDSO's landing pad, and fetches the sixth argument into RBP's slot.
+
+[waive landing-pad-origin]
+when = has.do_nmi
+entries = entry_SYSCALL_compat entry_SYSENTER_compat
+obligations = no-leak
+unknown = yes
+reason = The vDSO's address and the word from the user's stack cannot be told from the kernel's own values.
+
+[waive nmi-skips-work-by-old-name]
+when = has.do_nmi
+entries = nmi
+obligations = no-pending-work
+reason = An NMI must not schedule or enable interrupts, so it returns to user mode without doing exit work.
+
+[waive double-fault-by-old-name]
+when = has.do_nmi
+entries = double_fault
+obligations = equivalence single-step no-kernel-fault round-trip no-leak no-irq-window no-pending-work user-cr3
+    buffers-cleared
+reason = The handler returns only to the kernel, to fake a #GP. A double fault in user mode is fatal.
+
+[waive verw-in-c]
+when = predates_verw && has.cpu_show_mds
+entries = *
+obligations = buffers-cleared
+unknown = yes
+reason = This kernel runs VERW in C, behind a static key, and touches memory after it.
+
+[entry interrupts-on-their-own-stack]
+when = has.do_IRQ && !has.old_rsp
+symbols = common_interrupt apic_timer_interrupt call_function_interrupt call_function_single_interrupt
+    deferred_error_interrupt error_interrupt irq_move_cleanup_interrupt irq_work_interrupt reboot_interrupt
+    reschedule_interrupt spurious_interrupt thermal_interrupt threshold_interrupt x86_platform_ipi kvm_posted_intr_ipi
+    kvm_posted_intr_wakeup_ipi kvm_posted_intr_nested_ipi common_spurious uv_bau_message_intr1 hyperv_callback_vector
+    xen_hvm_callback_vector
+via = interrupt
+from = both
+frame = in-rdi
+optional = yes
+
+[frame in-rdi]
+at = rdi
+r15 = 0
+r14 = 8
+r13 = 16
+r12 = 24
+rbp = 32
+rbx = 40
+r11 = 48
+r10 = 56
+r9 = 64
+r8 = 72
+rax = 80
+rcx = 88
+rdx = 96
+rsi = 104
+rdi = 112
+number = 120
+rip = 128
+cs = 136
+rflags = 144
+rsp = 152
+ss = 160
+
+# Linux 4.15 to 4.19
+
+[entry entry_SYSCALL_64_trampoline]
+via = syscall
+fast = yes
+optional = yes
+
+[assume trampoline-with-isolation]
+when = has.entry_SYSCALL_64_trampoline
+holds = PTI
+entries = entry_SYSCALL_64_trampoline
+reason = syscall_init points LSTAR at the trampoline only if isolation is on.
+
+[assume direct-entry-without-isolation]
+when = has.entry_SYSCALL_64_trampoline
+holds = !PTI
+entries = entry_SYSCALL_64
+reason = syscall_init points LSTAR at this entry only if isolation is off.
+
+# Until 4.16, a system call with no work pending returns by SYSRET without a test of the frame.
+
+[call fast-calls-keep-the-frame]
+when = has.entry_SYSCALL_64_fastpath || has.old_rsp
+sites = entry_SYSCALL_64_fastpath system_call_fastpath sysret_careful tracesys sysenter_dispatch cstar_dispatch
+keeps = frame
+reason = A call that edits the frame goes through a stub to the slow path, or sets a work flag, as a tracer does.
+
+[entry fast-path-in-assembly]
+when = has.entry_SYSCALL_64_fastpath
+symbols = entry_SYSCALL_64 entry_SYSCALL_64_trampoline
+frame = partial
+optional = yes
+
+[assume top-page-unmapped]
+when = has.entry_SYSCALL_64_fastpath || has.old_rsp
+holds = rip < 1 << 47
+at-entry = yes
+entries = entry_SYSCALL_64 entry_SYSCALL_64_trampoline system_call
+reason = The last page of user space is never mapped, so no SYSCALL ends at its end.
+
+# Linux 3.19 and 4.0
+
+[define]
+thread_info = *(gs + kernel_stack) - 0x3fd8
+
+[stable task-stack]
+when = has.old_rsp
+address = gs + kernel_stack
+reason = A task finds its own stack there, on whichever CPU it runs.
+
+[stable user-stack]
+when = has.old_rsp
+address = gs + old_rsp
+reason = A task switch saves and restores this word.
+
+# kernel_stack points five words below the top of the stack, so these slots are filled from above RSP.
+[stable slot-of-rip]
+when = has.old_rsp
+address = *(gs + kernel_stack)
+reason = This is a slot of the frame, and changes only as the frame does.
+
+[stable slot-of-cs]
+when = has.old_rsp
+address = *(gs + kernel_stack) + 8
+reason = This is a slot of the frame, and changes only as the frame does.
+
+[stable slot-of-rflags]
+when = has.old_rsp
+address = *(gs + kernel_stack) + 16
+reason = This is a slot of the frame, and changes only as the frame does.
+
+[stable slot-of-rsp]
+when = has.old_rsp
+address = *(gs + kernel_stack) + 24
+reason = This is a slot of the frame, and changes only as the frame does.
+
+[stable slot-of-ss]
+when = has.old_rsp
+address = *(gs + kernel_stack) + 32
+reason = This is a slot of the frame, and changes only as the frame does.
+
+[frame partial]
+at = *(gs + kernel_stack) - 80 else rsp + 48
+r11 = 0
+r10 = 8
+r9 = 16
+r8 = 24
+rax = 32
+rcx = 40
+rdx = 48
+rsi = 56
+rdi = 64
+number = 72
+rip = 80
+cs = 88
+rflags = 96
+rsp = 104
+ss = 112
+
+[frame partial-in-rdi]
+at = rdi + 48
+r11 = 0
+r10 = 8
+r9 = 16
+r8 = 24
+rax = 32
+rcx = 40
+rdx = 48
+rsi = 56
+rdi = 64
+number = 72
+rip = 80
+cs = 88
+rflags = 96
+rsp = 104
+ss = 112
+
+[entry system_call]
+via = syscall
+fast = yes
+frame = partial
+optional = yes
+
+[entry ia32_cstar_target]
+via = syscall32
+fast = yes
+frame = partial
+clobbers = rcx r8 r9 r10 r11
+optional = yes
+
+[entry ia32_sysenter_target]
+via = sysenter
+fast = yes
+frame = partial
+clobbers = rcx rdx r8 r9 r10 r11
+optional = yes
+
+[entry ia32_syscall]
+via = interrupt
+result = yes
+frame = partial
+start.rsp = *(gs + kernel_stack) + 40
+optional = yes
+
+[entry partial-fork]
+when = has.old_rsp
+symbols = ret_from_fork
+via = resume
+start.rsp = *(gs + kernel_stack) - 128
+
+[entry partial-interrupts]
+when = has.old_rsp
+symbols = common_interrupt apic_timer_interrupt call_function_interrupt call_function_single_interrupt
+    deferred_error_interrupt error_interrupt irq_move_cleanup_interrupt irq_work_interrupt reboot_interrupt
+    reschedule_interrupt spurious_interrupt thermal_interrupt threshold_interrupt x86_platform_ipi kvm_posted_intr_ipi
+    irq_entries_start* divide_error overflow bounds invalid_op device_not_available coprocessor_segment_overrun
+    invalid_TSS segment_not_present stack_segment general_protection page_fault async_page_fault spurious_interrupt_bug
+    coprocessor_error alignment_check simd_coprocessor_error debug int3 machine_check
+via = interrupt
+from = both
+frame = partial-in-rdi
+optional = yes
+
+[waive fork-by-fast-path]
+when = has.old_rsp
+entries = ret_from_fork
+exits = sysret_check ret_from_sys_call
+obligations = equivalence single-step no-kernel-fault no-leak
+unknown = yes
+reason = A child may leave by SYSRET without a test of its frame, and what its parent left there is not known.
+
+[waive fork-registers]
+when = has.old_rsp
+entries = ret_from_fork
+obligations = equivalence no-leak
+unknown = yes
+reason = The child pops six registers before its exit work, so its frame is neither whole nor short throughout.
+
+[waive frame-moved-on-exit]
+when = has.paranoid_userspace
+entries = debug int3 machine_check
+obligations = equivalence single-step no-kernel-fault no-leak user-gs no-irq-window no-pending-work
+unknown = yes
+reason = This exit copies the frame to the task's stack in its work loop, which cannot be followed.
+
+[waive work-loop-entered-midway]
+when = has.old_rsp
+through = error_exit
+obligations = no-pending-work
+unknown = yes
+reason = An exception joins the work loop after its test, where the loop's invariant loses what was tested.
+
+[waive work-flags-not-found]
+when = VERSION >= 401 && VERSION < 409
+entries = *
+obligations = no-pending-work
+unknown = yes
+reason = From 4.1 to 4.8 the work flags lie in the stack, at offsets that no symbol tells.
+
+[waive nmi-by-a-copy]
+when = has.old_rsp
+entries = nmi
+obligations = equivalence single-step no-kernel-fault no-leak
+unknown = yes
+reason = An NMI returns by another copy of the five words than its handler is given.
+
+[waive short-32-bit-frames]
+entries = ia32_cstar_target ia32_sysenter_target
+obligations = equivalence single-step no-leak entry-frame
+unknown = yes
+reason = These entries move registers by conventions of the vDSO, which this profile does not describe.
+
+[saves short-frame]
+entries = system_call
+loses = rcx cs rflags rsp ss
+reason = The fast path leaves these slots unwritten. The slow path fills them in before anything reads them.
+
+[edit short-frame]
+when = has.old_rsp
+exits = sysret_check ret_from_sys_call
+rcx = rip
+cs = 0x33
+rflags = r11
+rsp = *(gs + old_rsp)
+ss = 0x2b
+reason = The fast path leaves these slots unwritten, and keeps RFLAGS in R11's slot and RSP in old_rsp.
+
+[edit completed-frame]
+when = has.old_rsp
+until = int_ret_from_sys_call int_check_syscall_exit_work
+reason = The slow path fills in the slots that the fast path left unwritten.
+
+[waive early-boot-by-old-name]
+when = has.early_idt_handlers
+gates = early_idt_handlers early_idt_handler
+jumps-from = early_idt_handler
+exits = is_nmi
+reason = These handlers of early boot stay only at vectors that the kernel never lets a processor raise.
+
+[waive start-up]
+when = has.old_rsp
+exits = secondary_startup_64
+reason = A CPU that starts up loads the kernel's code segment by this far return.
 
 [waive efi-thunk]
 when = has.efi_scratch
