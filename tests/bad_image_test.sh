@@ -82,8 +82,6 @@ spoil "$(offset_of .altinstructions) + 4" 4 0x40000000
 refused 'altinstructions points outside'
 spoil "$(offset_of .altinstructions) + 10" 2 4
 refused 'layout that is not understood' # a flag yet to come
-build_image "$bad" linux -DENTRY_SIZE=12 -DVERSION='"5.10.200"'
-refused 'Linux 5.10.200 patches its code by rules that are not understood'
 build_image "$bad" kallsyms -DFORM=612 -s
 poke "$bad" "$(grep -obUa Afirst "$bad" | cut -d: -f1) - 1" 1 7
 refused 'kallsyms are in a layout that is not understood.*--map'

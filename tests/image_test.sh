@@ -32,7 +32,7 @@ objcopy --add-symbol $'odd\xf0=.text:1' "$image" "$WORK/odd"
 expect_status 0 "$TOOLS/describe" "$WORK/odd" locate=elsewhere
 expect_output '^odd'
 
-for form in 515 601 612 615 700; do
+for form in 319 409 515 601 612 615 700; do
   build_image "$WORK/kallsyms" kallsyms -DFORM=$form
   start=0x$(nm "$WORK/kallsyms" | sed -n 's/ t _stext$//p')
   strip "$WORK/kallsyms"

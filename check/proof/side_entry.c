@@ -64,7 +64,10 @@ static uint64_t skip_padding(const side_entry_search *search, uint64_t address)
     uint64_t start = address;
     while (start > label->address && bytes[start - 1 - label->address] == 0x90)
         start--;
-    return address - start > LONG_PADDING ? start + ZYDIS_MAX_INSTRUCTION_LENGTH : address;
+    if (address - start <= LONG_PADDING)
+        return address;
+    /* A label at their start marks the end of what comes before. */
+    return start == label->address ? start : start + ZYDIS_MAX_INSTRUCTION_LENGTH;
 }
 
 /* NOPs that no symbol names, and that nothing runs into, are padding. */

@@ -8,6 +8,9 @@
 #if defined(XEN)
     .short \feature | \flags << 15
     .byte \end - \site - 1, \to - \from, 1, 0
+#elif ENTRY_SIZE == 13
+    .short \feature
+    .byte \end - \site, \to - \from, 0
 #elif ENTRY_SIZE == 12
     .short \feature | \flags << 15
     .byte \end - \site, \to - \from

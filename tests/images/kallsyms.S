@@ -1,5 +1,5 @@
 /* An image that is Linux by its note, with kallsyms for 302 symbols in the form of the release that FORM names:
- * 515, 601, 612, 615 or 700. Each character is its own token. */
+ * 319, 409, 515, 601, 612, 615 or 700. Each character is its own token. */
 #define FUNCTIONS 299
 #define COUNT (FUNCTIONS + 3)
 #if FORM >= 700
@@ -9,7 +9,9 @@
 #endif
 
 .macro offset address
-#if FORM >= 700
+#if FORM < 406
+    .quad \address
+#elif FORM >= 700
     .long \address - .
 #elif FORM >= 615
     .long \address - _stext
@@ -22,6 +24,8 @@
     ALIGN
 #if FORM >= 615
     offset _stext
+#elif FORM < 406
+    .quad 0x40
 #else
     .long 0x40
 #endif
@@ -30,7 +34,7 @@
     offset (_stext + number)
     .set number, number + 1
     .endr
-#if FORM < 700
+#if FORM >= 406 && FORM < 700
     ALIGN
     .quad _stext
 #endif
@@ -74,7 +78,11 @@ second_marker:
     .byte 0x80 + 201 % 128, 201 / 128, 't' /* a length of two bytes */
     .fill 200, 1, 'x'
     ALIGN
+#if FORM < 420
+    .quad 0, second_marker - names
+#else
     .long 0, second_marker - names
+#endif
 #if FORM == 601
     ALIGN
     .fill COUNT * 3, 1, 1
