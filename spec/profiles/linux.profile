@@ -223,8 +223,10 @@ symbols = __warn_printk force_sig
 interrupts = unchanged
 reason = These restore the interrupt flag that they find. The exit work calls them if the address limit is wrong.
 
-[call do_spurious_interrupt_bug]
+# These are handlers, though the first is tiny and the others end in the loop of the soft interrupts.
+[call plain-handlers]
 when = has.do_nmi
+symbols = do_spurious_interrupt_bug do_IRQ smp_*
 enter = no
 
 [call landing-pad]
@@ -444,6 +446,7 @@ optional = yes
 when = has.old_rsp
 symbols = ret_from_fork
 via = resume
+frame = partial
 start.rsp = *(gs + kernel_stack) - 128
 
 [entry partial-interrupts]
@@ -525,7 +528,7 @@ reason = The fast path leaves these slots unwritten, and keeps RFLAGS in R11's s
 
 [edit completed-frame]
 when = has.old_rsp
-until = int_ret_from_sys_call int_check_syscall_exit_work
+until = int_ret_from_sys_call int_ret_from_sys_call_irqs_off int_check_syscall_exit_work
 reason = The slow path fills in the slots that the fast path left unwritten.
 
 [waive early-boot-by-old-name]
