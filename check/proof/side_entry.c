@@ -52,29 +52,28 @@ static void add_jump(side_entry_search *search, const direct_jump *jump)
         add_if_unexplored(search, (*site)->address, jump->to);
 }
 
-/* A linker may pad with a million one-byte NOPs. No instruction reaches further into them than its length. */
-static uint64_t skip_padding(const side_entry_search *search, uint64_t address)
+/* A linker may pad with a million one-byte NOPs, and labels at their start mark the end of what comes before.
+ * No instruction reaches further into them than its length. */
+static uint64_t skip_padding(const image *kernel, uint64_t address)
 {
-    const image *kernel = search->target->kernel;
+    const image_section *section = image_section_at(kernel, address - 1);
     const image_symbol *label = image_symbol_before(kernel, address - 1);
-    size_t available = 0;
-    const uint8_t *bytes = label ? image_bytes(kernel, label->address, &available) : NULL;
-    if (!bytes || available < address - label->address)
+    if (!section || !section->bytes || !label || address - label->address <= LONG_PADDING)
         return address;
     uint64_t start = address;
-    while (start > label->address && bytes[start - 1 - label->address] == 0x90)
+    while (start > section->address && section->bytes[start - 1 - section->address] == 0x90)
         start--;
-    if (address - start <= LONG_PADDING)
-        return address;
-    /* A label at their start marks the end of what comes before. */
-    return start == label->address ? start : start + ZYDIS_MAX_INSTRUCTION_LENGTH;
+    uint64_t resumed = start + ZYDIS_MAX_INSTRUCTION_LENGTH;
+    for (; label && label->address >= start; label = image_symbol_before(kernel, label->address - 1))
+        resumed = label->address;
+    return address - start > LONG_PADDING ? resumed : address;
 }
 
 /* NOPs that no symbol names, and that nothing runs into, are padding. */
 static void add_fall_through(side_entry_search *search, uint64_t address)
 {
     const image *kernel = search->target->kernel;
-    instruction previous = {.address = skip_padding(search, address)};
+    instruction previous = {.address = skip_padding(kernel, address)};
     while (!is_explored(search, previous.address - 1) || !patch_site_at(kernel, previous.address - 1)) {
         if (!scan_instruction_before(kernel, previous.address, &previous) ||
             is_explored(search, previous.address) ||

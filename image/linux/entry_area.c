@@ -7,7 +7,7 @@
 #include "image/patch/relocate.h"
 #include "image/symbols/symbol.h"
 
-enum { PAGE = 4096 };
+enum { PAGE = 4096, MODRM_ADDRESSING = 0xc7, MODRM_RELATIVE = 5 };
 
 static const premise ENTRY_AREA = {
     "entry-area", "the trampoline runs right above mappings of the CPU's own TSS and entry stack",
@@ -33,7 +33,8 @@ static const char *move_operand(site_draft *draft, const edit *change)
     const code_window code = draft_window(draft, 0, change);
     const code_shape shape = encoding_shape(code.bytes, code.length);
     const uint64_t distance = symbol_address(draft->kernel, "_entry_trampoline") - change->operand;
-    const uint64_t target = mapped_below(draft->kernel, distance);
+    const bool is_data = (code.bytes[shape.relative_at - 1] & MODRM_ADDRESSING) == MODRM_RELATIVE;
+    const uint64_t target = is_data ? mapped_below(draft->kernel, distance) : 0;
     return target && relocate_field(code.bytes + shape.relative_at, shape.relative_size,
                                     target - change->operand)
                ? NULL
@@ -54,15 +55,13 @@ bool entry_area_read(image *kernel, GArray *edits, GError **error)
         const code_shape shape = encoding_shape(bytes, available);
         if (shape.length == 0)
             break;
-        const edit use = {
-            .kind = &ALIASED,
-            .address = at,
-            .length = (uint8_t)shape.length,
-            .operand =
-                at + shape.length +
-                (shape.relative_size ? load_signed(bytes + shape.relative_at, shape.relative_size) : 0)};
-        if (shape.relative_size && use.operand - start >= PAGE &&
-            !edit_add(kernel, edits, use, "_entry_trampoline", error))
+        const uint64_t reach =
+            shape.relative_size ? load_signed(bytes + shape.relative_at, shape.relative_size) : 0;
+        const edit use = {.kind = &ALIASED,
+                          .address = at,
+                          .length = (uint8_t)shape.length,
+                          .operand = at + shape.length + reach};
+        if (reach && use.operand - start >= PAGE && !edit_add(kernel, edits, use, "_entry_trampoline", error))
             return false;
         at += shape.length;
     }

@@ -64,10 +64,10 @@ end_pv_cpu_ops_usergs_sysret64:
 #endif
 
 lone_call:
-    nops_to lone_call, 5
+    .nops 5
     alternative lone_call, 1, "call elsewhere"
 lone_jump:
-    nops_to lone_jump, 5
+    .nops 5
 #if FORM < 401
     alternative lone_jump, 1, ".byte 0xe9; .long elsewhere - lone_jump - 5"
 #else
@@ -131,6 +131,7 @@ load_stack:
     mov _entry_trampoline - 4096 + 12(%rip), %rsp
 stray_call:
     call elsewhere
+    .balign 4096
 #endif
 
     .section __bug_table, "a"
@@ -141,6 +142,8 @@ stray_call:
 #else
     .short 0
 #endif
+    .long _stext - ., 0
+    .short 8, 0
 
     .section .rodata
 linux_banner:
