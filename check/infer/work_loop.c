@@ -120,7 +120,8 @@ static bool leads_to_loop(search *work, uint64_t address, unsigned reach)
     return leads;
 }
 
-/* Of the calls that lead to a loop, only the last on each path is the exit work. */
+/* Of the calls that lead to a loop, one is the exit work if it can be followed by a return, and by no other.
+ */
 static void find_last_calls(search *work, uint64_t holder)
 {
     check_target *target = work->target;
@@ -128,18 +129,20 @@ static void find_last_calls(search *work, uint64_t holder)
         return;
     list_add(target->pool, &target->exit_work, holder);
     const cfg *graph = code_cfg(work->worker->text, holder, true);
-    g_autofree bool *is_last = g_new0(bool, graph->count);
+    g_autofree bool *returns = g_new0(bool, graph->count), *is_followed = g_new0(bool, graph->count);
     g_autofree bool *is_live = live_vertices(work, graph);
     for (unsigned i = graph->count; i-- > 0;) {
         const vertex *at = graph->order[i];
-        is_last[i] = at->is_tail_call || (at->decoded && at->decoded->flow == FLOW_RETURN);
-        for (unsigned j = 0; j < at->successor_count; j++)
-            is_last[i] |= is_last[at->successors[j]->position];
-        is_last[i] = is_last[i] && is_live[i];
-        if (is_last[i] && list_has(work->holders, callee_of(at))) {
+        returns[i] = at->is_tail_call || (at->decoded && at->decoded->flow == FLOW_RETURN);
+        for (unsigned j = 0; j < at->successor_count; j++) {
+            returns[i] |= returns[at->successors[j]->position];
+            is_followed[i] |= is_followed[at->successors[j]->position];
+        }
+        returns[i] = returns[i] && is_live[i];
+        if (returns[i] && !is_followed[i] && list_has(work->holders, callee_of(at))) {
             list_include(target->pool, &target->work_calls, at->address);
             find_last_calls(work, callee_of(at));
-            is_last[i] = false;
+            is_followed[i] = true;
         }
     }
 }
@@ -161,10 +164,13 @@ static void find_skippers(search *work, uint64_t holder)
     for (unsigned i = 0; i < graph->count; i++) {
         const vertex *at = graph->order[i],
                      *next = at->is_tail_call || !callee_of(at) ? NULL : at->successors[0];
-        if (next && next->decoded && next->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_TEST &&
-            instruction_reads(next->decoded) == FIELD_BIT(FIELD_RAX) &&
-            returns_without_call(next, EPILOGUE_SIZE))
-            list_include(work->target->pool, &work->target->work_calls, at->address);
+        if (!next || !next->decoded || next->decoded->decoded.mnemonic != ZYDIS_MNEMONIC_TEST ||
+            instruction_reads(next->decoded) != FIELD_BIT(FIELD_RAX) ||
+            !returns_without_call(next, EPILOGUE_SIZE))
+            continue;
+        list_include(work->target->pool, &work->target->work_calls, at->address);
+        if (list_has(work->holders, callee_of(at)))
+            find_last_calls(work, callee_of(at));
     }
 }
 
@@ -202,8 +208,8 @@ void work_loops_find(check_target *target, check_worker *worker)
         if (target->is_large && list_has(work.holders, *called))
             find_last_calls(&work, *called);
     }
-    EACH(holder, target->exit_work)
-        find_skippers(&work, *holder);
+    for (unsigned i = 0; i < target->exit_work.count; i++)
+        find_skippers(&work, target->exit_work.at[i]);
     EACH(function, work.large) {
         if (list_has(target->exit_work, *function))
             add_contract(target, worker, *function);

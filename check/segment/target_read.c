@@ -56,6 +56,20 @@ static bool read_absent_features(check_target *target, const waiver *stated, GEr
     return true;
 }
 
+static address_list vouched_callees(const check_target *target)
+{
+    address_list found = {0};
+    EACH(stated, target->rules->calls) {
+        for (word_list pattern = stated->symbols; stated->interrupts == INTERRUPTS_STAY_OFF && *pattern;
+             pattern++) {
+            const symbol_list symbols = target_symbols(target, *pattern);
+            EACH(symbol, symbols)
+                list_add(target->pool, &found, (*symbol)->address);
+        }
+    }
+    return found;
+}
+
 check_target *target_new(arena *pool, const image *kernel, const check_options *options, GError **error)
 {
     profile *rules = profile_load(pool, image_family(kernel), options->profile_path, error);
@@ -75,6 +89,8 @@ check_target *target_new(arena *pool, const image *kernel, const check_options *
         .entry_code = arena_table(pool, NULL, NULL),
         .is_large = image_family(kernel) || code_size(kernel) > LARGE_IMAGE,
     };
+    if (image_member(kernel))
+        list_add(pool, &target->inferred, {"member", image_member(kernel)});
     filtering work = {target, NULL};
     profile_filter(rules, speaks_of_image, &work);
     if (work.error) {
@@ -99,7 +115,12 @@ check_target *target_new(arena *pool, const image *kernel, const check_options *
     if (rules->machine.work_loop && !formula_number(target, rules->machine.work_loop, &reads_loop, error))
         return NULL;
     target->ignores_work_loop = !reads_loop;
-    target->contracts = contract_cache_new(pool, kernel, target->absent);
+    uint64_t toggles_smap = false;
+    if (rules->machine.toggles_smap &&
+        !formula_number(target, rules->machine.toggles_smap, &toggles_smap, error))
+        return NULL;
+    target->toggles_smap = toggles_smap;
+    target->contracts = contract_cache_new(pool, kernel, target->absent, vouched_callees(target));
     return target;
 }
 

@@ -14,6 +14,7 @@ verw = !predates_verw && CLEAR_CPU_BUF
 smap = SMAP
 # The loop in assembly of 3.19 and 4.0 also acts on flags that stay set, such as tracing's.
 work-loop = !has.retint_careful
+# Older kernels leave this feature off.
 fsgsbase = (!has.do_nmi || has.x86_nofsgsbase_setup) && FSGSBASE
 work-flags = thread_info + 16 else *(gs + current)
 # The bits that the image's own work loop acts on are added to these. The flags' numbers are macros, which leave
@@ -137,10 +138,11 @@ reason = An event that interrupts the safe return of the SRSO mitigation complet
 # Calls
 
 [call indirect-calls]
-symbols = indirect
+symbols = indirect bust_spinlocks
 interrupts = stay-off
 reason = The exit work calls notifiers, tracepoints, clocks and the scheduler with interrupts off, and an NMI's
     handlers always run so. None of them may enable interrupts, and none raises work after its last test.
+    bust_spinlocks can reach code that sleeps, but runs only for an oops or a panic.
 
 [call handlers-end-with-interrupts-off]
 symbols = exit-work
@@ -217,6 +219,13 @@ symbols = exc_nmi exc_nmi_noist do_nmi
 interrupts = unchanged
 reason = An NMI's handler never enables interrupts. It calls printk only in ways that leave the console alone.
 
+[waive efi-thunk]
+when = has.efi_scratch
+exits = __efi64_thunk efi_enter32
+reason = This 32-bit code comes back from 32-bit firmware by a far return to the kernel's code segment.
+
+# Linux before 5.8, whose handlers have names such as do_nmi
+
 [call warnings]
 when = has.do_nmi
 symbols = __warn_printk force_sig
@@ -254,6 +263,14 @@ entries = double_fault
 obligations = equivalence single-step no-kernel-fault round-trip no-leak no-irq-window no-pending-work user-cr3
     buffers-cleared
 reason = The handler returns only to the kernel, to fake a #GP. A double fault in user mode is fatal.
+
+# These offsets are macros too.
+[waive work-flags-not-found]
+when = VERSION >= 401 && VERSION < 409
+entries = *
+obligations = no-pending-work
+unknown = yes
+reason = From 4.1 to 4.8 the work flags lie in the stack, at offsets that no symbol tells.
 
 [waive verw-in-c]
 when = predates_verw && has.cpu_show_mds
@@ -338,7 +355,8 @@ at-entry = yes
 entries = entry_SYSCALL_64 entry_SYSCALL_64_trampoline system_call
 reason = The last page of user space is never mapped, so no SYSCALL ends at its end.
 
-# Linux 3.19 and 4.0
+# Linux 3.19 and 4.0, which keep the user's RSP in old_rsp. Their frame is short: it starts at R11, and the registers
+# that callees save must simply survive.
 
 [define]
 thread_info = *(gs + kernel_stack) - 0x3fd8
@@ -491,13 +509,6 @@ obligations = no-pending-work
 unknown = yes
 reason = An exception joins the work loop after its test, where the loop's invariant loses what was tested.
 
-[waive work-flags-not-found]
-when = VERSION >= 401 && VERSION < 409
-entries = *
-obligations = no-pending-work
-unknown = yes
-reason = From 4.1 to 4.8 the work flags lie in the stack, at offsets that no symbol tells.
-
 [waive nmi-by-a-copy]
 when = has.old_rsp
 entries = nmi
@@ -542,11 +553,6 @@ reason = These handlers of early boot stay only at vectors that the kernel never
 when = has.old_rsp
 exits = secondary_startup_64
 reason = A CPU that starts up loads the kernel's code segment by this far return.
-
-[waive efi-thunk]
-when = has.efi_scratch
-exits = __efi64_thunk efi_enter32
-reason = This 32-bit code comes back from 32-bit firmware by a far return to the kernel's code segment.
 
 # What entries and exits do that no obligation speaks of. Only --mutate reads these, to explain the faults that it
 # cannot catch.
