@@ -42,8 +42,9 @@ static bool mirrors(const alias *other, term base)
 
 static bool is_end_of_memory_word(term piece, bool is_upper)
 {
-    return piece->op == OP_EXTRACT && piece->operand[0]->op == OP_VARIABLE &&
-           g_str_equal(piece->operand[0]->name, "memory") && piece->value == (is_upper ? 64 - piece->width : 0);
+    return piece && piece->op == OP_EXTRACT && piece->operand[0]->op == OP_VARIABLE &&
+           g_str_equal(piece->operand[0]->name, "memory") &&
+           piece->value == (is_upper ? 64 - piece->width : 0);
 }
 
 /* An unaligned pointer, as in the TSS, shares each of its two words with a neighbour. It goes by the word in
