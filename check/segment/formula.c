@@ -1,6 +1,7 @@
 #include "check/segment/formula.h"
 
 #include "exec/memory/memory.h"
+#include "image/patch/patch.h"
 #include "smt/term/rewrite.h"
 
 #include <string.h>
@@ -67,6 +68,8 @@ static bool of_image(const image *kernel, const char *name, uint64_t *value)
         *value = image_symbol_named(kernel, name + strlen("has.")) != NULL;
         return true;
     }
+    if (g_str_has_prefix(name, "feature."))
+        return patch_feature_named(kernel, name + strlen("feature."), value);
     if (g_str_has_prefix(name, "offset."))
         return image_member_offset(kernel, name + strlen("offset."), value);
     const image_symbol *symbol = image_symbol_named(kernel, name);
@@ -166,6 +169,8 @@ term formula_holds(segment *seg, const heading *head, const formula *given, stat
 void formula_assume(segment *seg, term path, const frame *fields)
 {
     EACH(stated, seg->target->rules->assumptions) {
+        if (stated->at_entry == CHOICE_YES && seg->initial)
+            continue;
         if (stated->from || (seg->entry->from_kernel && (!stated->entries || !seg->entry->rule.from)) ||
             !segment_applies(seg, stated->entries))
             continue;

@@ -111,6 +111,10 @@ check_target *target_new(arena *pool, const image *kernel, const check_options *
         if (!read_absent_features(target, stated, error))
             return NULL;
     }
+    uint64_t reads_loop = true;
+    if (rules->machine.work_loop && !formula_number(target, rules->machine.work_loop, &reads_loop, error))
+        return NULL;
+    target->ignores_work_loop = !reads_loop;
     uint64_t toggles_smap = false;
     if (rules->machine.toggles_smap &&
         !formula_number(target, rules->machine.toggles_smap, &toggles_smap, error))
