@@ -32,5 +32,8 @@ expect_range() {
 }
 
 expect_range newest do_syscall_64 do_syscall_64 '0x[0-9a-f]+37' 0x2
-# The other flavours have a real fault: see old_stock_test.sh.
 expect_range 5.10-cloud entry_SYSCALL_64_after_hwframe exit_to_user_mode_prepare '0x[0-9a-f]+00e' 0x4
+
+# The generic 5.10 gets a verdict too: nothing is unknown, and its fast exits are proved.
+run_xml 1 check "$(stock_kernel 5.10)"
+expect_no_xpath "//*[@verdict='unknown'] | //exit[@instruction!='iretq'][@verdict='refuted']"

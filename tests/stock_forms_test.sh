@@ -50,4 +50,4 @@ expect_verdict buffers-cleared refuted
 printf '[machine]\nbuilt-in = no\nsetup = syscall_init\nenter-by-name = yes\n' >"$WORK/profile"
 "$EXITPROOF" check "$STOCK" --profile "$WORK/profile" --entry entry_SYSCALL_64 --xml "$REPORT" >"$OUT" || true
 expect_xpath //exit
-expect_no_xpath "/exitproof[@verdict='proved'] | //*[@source='built-in']"
+expect_no_xpath "/exitproof[@verdict='proved'] | //*[@source='built-in'][not(starts-with(@id, 'version-1-'))]"

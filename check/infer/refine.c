@@ -215,6 +215,16 @@ static void enter_entry_code(search *work)
     }
 }
 
+/* A handler with no exit work may never return to user mode, as for a double fault. Its own code tells. */
+static void enter_fatal_handler(search *work)
+{
+    const segment *seg = work->seg;
+    const summary *last = seg->summaries.count ? &seg->summaries.at[seg->summaries.count - 1] : NULL;
+    if (seg->target->is_large && !entry_is_call(seg->entry) && last && last->target && !seg->handlers.count)
+        work->added = g_hash_table_insert(work->entered, GSIZE_TO_POINTER(last->target),
+                                          GUINT_TO_POINTER(ENTER_FOR_EFFECTS));
+}
+
 /* Adds to `entered` the callees that may be why `result` is no proof. False if there are none. */
 static bool refine(refinement *entered, const entry_result *result)
 {
@@ -227,6 +237,10 @@ static bool refine(refinement *entered, const entry_result *result)
     enter_outgoing(&work);
     if (work.added || entry_verdict(result) != VERDICT_REFUTED)
         return work.added;
+    if (work.seg->entry->gate && work.seg->entry->gate->vector == VECTOR_DF)
+        enter_fatal_handler(&work);
+    if (work.added)
+        return true;
     if (work.seg->target->exit_work.count &&
         is_refuted(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_PENDING_WORK) &&
         g_hash_table_insert(entered, NULL, GUINT_TO_POINTER(true)))

@@ -48,7 +48,8 @@ static bool is_end_of_memory_word(term piece, bool is_upper)
 }
 
 /* An unaligned pointer, as in the TSS, shares each of its two words with a neighbour. It goes by the word in
- * which it starts, which every store of the whole pointer reaches. */
+ * which it starts, which every store of the whole pointer reaches, and by whatever the user may have put in
+ * the other. */
 static bool straddles_words(term value)
 {
     return value->op == OP_CONCAT && value->width == 64 && is_end_of_memory_word(value->operand[0], false) &&
@@ -67,6 +68,11 @@ static void gather_roots(address_space *space, term value, GHashTable *seen, ter
         if (!inherited && value->width == 64)
             list_include(space->pool, roots, value);
     } else if (straddles_words(value)) {
+        const term_list upper = space_roots(space, value->operand[0]);
+        EACH(root, upper) {
+            if ((*root)->tags & (TAINT_USER | TAINT_FRAME))
+                list_include(space->pool, roots, *root);
+        }
         gather_roots(space, value->operand[1], seen, roots);
     } else if (g_hash_table_add(seen, (void *)value)) {
         for (unsigned i = value->op == OP_ITE; i < 3 && value->operand[i]; i++)

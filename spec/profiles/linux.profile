@@ -189,12 +189,6 @@ entries = asm_exc_nmi*
 obligations = no-pending-work
 reason = An NMI must not schedule or enable interrupts, so it returns to user mode without doing exit work.
 
-[waive double-fault]
-entries = asm_exc_double_fault
-obligations = equivalence single-step no-kernel-fault round-trip no-leak no-irq-window no-pending-work user-cr3
-    buffers-cleared
-reason = The handler returns only to the kernel, to fake a #GP. A double fault in user mode is fatal.
-
 [waive early-boot]
 exits = vc_boot_ghcb vc_no_ghcb
 gates = early_idt_handler_array
