@@ -87,6 +87,17 @@ static void apply_stay_off(segment *seg, const callee *called, uint64_t address,
     }
 }
 
+static void claim_by_site(segment *seg, call_rule *claimed)
+{
+    EACH(each, seg->target->rules->calls) {
+        if (each->sites &&
+            profile_matches(each->sites, target_symbol(seg->target, seg->explored.at->address))) {
+            claimed->keeps |= each->keeps;
+            segment_rely_on(seg, &each->head);
+        }
+    }
+}
+
 contract contract_at(segment *seg, const state *now, const callee *called, uint64_t address)
 {
     const bool is_late = seg->plan.is_late && state_interrupts_off(now);
@@ -105,6 +116,7 @@ contract contract_at(segment *seg, const state *now, const callee *called, uint6
         list_include(seg->pool, is_proved(seg, *each, &found.effects) ? &seg->claims : &seg->premises,
                      &(*each)->head);
 
+    claim_by_site(seg, &found.claimed);
     if (is_late)
         apply_stay_off(seg, called, address, read, &found);
     if (found.claimed.interrupts == INTERRUPTS_UNCHANGED)

@@ -2,6 +2,8 @@
 
 #include "exec/flow/scan.h"
 
+enum { LONG_PADDING = 256 };
+
 typedef struct {
     const check_target *target;
     GHashTable *explored;
@@ -50,11 +52,28 @@ static void add_jump(side_entry_search *search, const direct_jump *jump)
         add_if_unexplored(search, (*site)->address, jump->to);
 }
 
+/* A linker may pad with a million one-byte NOPs, and labels at their start mark the end of what comes before.
+ * No instruction reaches further into them than its length. */
+static uint64_t skip_padding(const image *kernel, uint64_t address)
+{
+    const image_section *section = image_section_at(kernel, address - 1);
+    const image_symbol *label = image_symbol_before(kernel, address - 1);
+    if (!section || !section->bytes || !label || address - label->address <= LONG_PADDING)
+        return address;
+    uint64_t start = address;
+    while (start > section->address && section->bytes[start - 1 - section->address] == 0x90)
+        start--;
+    uint64_t resumed = start + ZYDIS_MAX_INSTRUCTION_LENGTH;
+    for (; label && label->address >= start; label = image_symbol_before(kernel, label->address - 1))
+        resumed = label->address;
+    return address - start > LONG_PADDING ? resumed : address;
+}
+
 /* NOPs that no symbol names, and that nothing runs into, are padding. */
 static void add_fall_through(side_entry_search *search, uint64_t address)
 {
     const image *kernel = search->target->kernel;
-    instruction previous = {.address = address};
+    instruction previous = {.address = skip_padding(kernel, address)};
     while (!is_explored(search, previous.address - 1) || !patch_site_at(kernel, previous.address - 1)) {
         if (!scan_instruction_before(kernel, previous.address, &previous) ||
             is_explored(search, previous.address) ||

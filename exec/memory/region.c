@@ -57,6 +57,32 @@ static void add_root(address_space *space, term root, term_list *roots)
         list_add(space->pool, roots, root);
 }
 
+static bool is_end_of_memory_word(term piece, bool is_upper)
+{
+    return piece && piece->op == OP_EXTRACT && piece->operand[0]->op == OP_VARIABLE &&
+           g_str_equal(piece->operand[0]->name, "memory") &&
+           piece->value == (is_upper ? 64 - piece->width : 0);
+}
+
+/* An unaligned pointer, as in the TSS, shares each of its two words with a neighbour. It goes by the word in
+ * which it starts, which every store of the whole pointer reaches, and by whatever the user may have put in
+ * the other. */
+static bool straddles_words(term value)
+{
+    return value->op == OP_CONCAT && value->width == 64 && is_end_of_memory_word(value->operand[0], false) &&
+           is_end_of_memory_word(value->operand[1], true);
+}
+
+static void add_users_roots(address_space *space, term word, term_list *roots)
+{
+    const term_list *inherited = g_hash_table_lookup(space->roots, word);
+    for (unsigned i = 0; i < (inherited ? inherited->count : 1); i++) {
+        term root = inherited ? inherited->at[i] : word;
+        if (root->tags & (TAINT_USER | TAINT_FRAME))
+            add_root(space, root, roots);
+    }
+}
+
 static void gather_roots(address_space *space, term value, term_list *roots)
 {
     if (term_is_constant(value)) {
@@ -68,6 +94,9 @@ static void gather_roots(address_space *space, term value, term_list *roots)
             add_root(space, inherited->at[i], roots);
         if (!inherited && value->width == 64)
             add_root(space, value, roots);
+    } else if (straddles_words(value)) {
+        add_users_roots(space, value->operand[0]->operand[0], roots);
+        gather_roots(space, value->operand[1], roots);
     } else if (visit(space, value)) {
         for (unsigned i = value->op == OP_ITE; i < 3 && value->operand[i]; i++)
             gather_roots(space, value->operand[i], roots);
