@@ -4,6 +4,7 @@
 #include "check/infer/call_plan.h"
 #include "check/proof/callee.h"
 #include "check/proof/discharge.h"
+#include "check/proof/work_summary.h"
 #include "check/segment/frame_layout.h"
 #include "smt/term/rewrite.h"
 
@@ -225,6 +226,16 @@ static void enter_fatal_handler(search *work)
                                           GUINT_TO_POINTER(ENTER_FOR_EFFECTS));
 }
 
+/* Then that is what the refutation shows, and no callee is to blame. */
+static bool has_weak_contract(const check_target *target)
+{
+    EACH(each, target->work_contracts) {
+        if ((*each)->proof && (!(*each)->leaves_interrupts_off || target->work_bits & ~(*each)->sees))
+            return true;
+    }
+    return false;
+}
+
 /* Adds to `entered` the callees that may be why `result` is no proof. False if there are none. */
 static bool refine(refinement *entered, const entry_result *result)
 {
@@ -239,8 +250,9 @@ static bool refine(refinement *entered, const entry_result *result)
         return work.added;
     if (work.seg->entry->gate && work.seg->entry->gate->vector == VECTOR_DF)
         enter_fatal_handler(&work);
-    if (work.added)
-        return true;
+    if (work.added || (has_weak_contract(work.seg->target) &&
+                       !is_refuted(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_IRQ_WINDOW)))
+        return work.added;
     if (work.seg->target->exit_work.count &&
         is_refuted(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_PENDING_WORK) &&
         g_hash_table_insert(entered, NULL, GUINT_TO_POINTER(true)))

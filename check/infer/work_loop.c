@@ -2,10 +2,10 @@
 
 #include "check/infer/call_plan.h"
 #include "check/infer/irq_helper.h"
+#include "check/infer/outline.h"
 #include "check/obligations/no_pending_work.h"
 #include "check/proof/run.h"
 #include "check/proof/work_contract.h"
-#include "exec/abstract/no_return.h"
 
 /* The exit work comes last. Each level of calls, and each call that comes after it, uses up one of these. */
 enum { REACH = 5 };
@@ -17,50 +17,14 @@ typedef struct {
     address_list holders;
     address_list large;   /* those with a loop of their own that is too large to run for every entry */
     GHashTable *searched; /* for each function, 1 + the reach with which nothing was found in it */
-    GHashTable *probed;
+    GHashTable *probed, *outlines;
 } search;
 
 static bool leads_to_loop(search *work, uint64_t address, unsigned reach);
 
-static uint64_t callee_of(const vertex *at)
+static bool holds_loop(search *work, const outline *function, uint64_t address)
 {
-    if (at->is_tail_call)
-        return at->address;
-    const bool is_call =
-        at->decoded && at->decoded->flow == FLOW_CALL && at->decoded->is_direct && !at->is_local_call;
-    return is_call && !(at->site && at->site->retargeted) ? at->decoded->target : 0;
-}
-
-static bool enables_interrupts(code *text, const vertex *at)
-{
-    return (at->decoded && at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_STI) ||
-           irq_helper_is(text, callee_of(at), ZYDIS_MNEMONIC_STI);
-}
-
-static bool has_loop_with_sti(code *text, const cfg *graph)
-{
-    unsigned loop_end = 0;
-    for (unsigned i = 0; i < graph->count; i++) {
-        const vertex *at = graph->order[i];
-        loop_end = MAX(loop_end, at->loop_end);
-        if (i < loop_end && enables_interrupts(text, at))
-            return true;
-    }
-    return false;
-}
-
-static unsigned largest_loop(const cfg *graph)
-{
-    unsigned size = 0;
-    for (unsigned i = 0; i < graph->count; i++)
-        size = MAX(size, graph->order[i]->loop_end ? graph->order[i]->loop_end - i : 0);
-    return size;
-}
-
-static bool holds_loop(search *work, const cfg *graph, uint64_t address)
-{
-    if (!has_loop_with_sti(work->worker->text, graph) ||
-        !g_hash_table_add(work->probed, GSIZE_TO_POINTER(address)))
+    if (!function->has_loop_with_sti || !g_hash_table_add(work->probed, GSIZE_TO_POINTER(address)))
         return false;
     const entry_point entry = {.name = "work loop",
                                .address = address,
@@ -71,43 +35,25 @@ static bool holds_loop(search *work, const cfg *graph, uint64_t address)
         segment_run(work->target, work->worker, &entry, SEGMENT_PROBE, irq_helper_planner());
     const uint64_t bits = seg->error ? 0 : work_bits_acted_on(seg);
     work->target->work_bits |= bits;
-    if (bits && largest_loop(graph) > LARGE_LOOP)
+    if (bits && function->largest_loop > LARGE_LOOP)
         list_add(work->target->pool, &work->large, address);
     return bits;
 }
 
-/* The vertices that can run. After a call that does not return, a graph goes on into the next function. */
-static bool *live_vertices(const search *work, const cfg *graph)
-{
-    bool *is_live = g_new0(bool, graph->count);
-    is_live[0] = true;
-    for (unsigned i = 0; i < graph->count; i++) {
-        const vertex *at = graph->order[i];
-        const bool stops = is_live[i] && callee_of(at) &&
-                           never_returns(work->target->kernel, callee_of(at), work->worker->returning);
-        is_live[i] = is_live[i] && !stops;
-        for (unsigned j = 0; j < at->successor_count; j++)
-            is_live[at->successors[j]->position] |= is_live[i] && at->successors[j]->position > i;
-    }
-    return is_live;
-}
-
 /* Walks back from the returns, as far as the first call on each path that leads to a loop. */
-static bool ends_in_loop(search *work, const cfg *graph, unsigned reach)
+static bool ends_in_loop(search *work, const outline *function, unsigned reach)
 {
-    g_autofree unsigned *left = g_new0(unsigned, graph->count);
-    g_autofree bool *is_live = live_vertices(work, graph);
+    g_autofree unsigned *left = g_new0(unsigned, function->count);
     bool found = false;
-    for (unsigned i = graph->count; i-- > 0;) {
-        const vertex *at = graph->order[i];
-
-        left[i] = at->is_tail_call || (at->decoded && at->decoded->flow == FLOW_RETURN) ? reach : 0;
+    for (unsigned i = function->count; i-- > 0;) {
+        const outline_vertex *at = &function->at[i];
+        left[i] = at->leaves ? reach : 0;
         for (unsigned j = 0; j < at->successor_count; j++)
-            left[i] = MAX(left[i], left[at->successors[j]->position]);
-        left[i] = is_live[i] ? left[i] : 0;
-        if (!callee_of(at) || !is_live[i])
+            left[i] = MAX(left[i], left[at->successors[j]]);
+        left[i] = at->is_live ? left[i] : 0;
+        if (!at->callee || !at->is_live)
             continue;
-        const bool leads = leads_to_loop(work, callee_of(at), left[i] ? left[i] - 1 : 0);
+        const bool leads = leads_to_loop(work, at->callee, left[i] ? left[i] - 1 : 0);
         left[i] = leads || !left[i] ? 0 : left[i] - 1;
         found = found || leads;
     }
@@ -122,8 +68,8 @@ static bool leads_to_loop(search *work, uint64_t address, unsigned reach)
     if (reach <= GPOINTER_TO_UINT(g_hash_table_lookup(work->searched, key)))
         return false;
     g_hash_table_insert(work->searched, key, GUINT_TO_POINTER(reach));
-    const cfg *graph = code_cfg(work->worker->text, address, true);
-    const bool leads = holds_loop(work, graph, address) || ends_in_loop(work, graph, reach);
+    const outline *function = outline_of(work->worker, work->outlines, address);
+    const bool leads = holds_loop(work, function, address) || ends_in_loop(work, function, reach);
     if (leads)
         list_include(work->target->pool, &work->holders, address);
     return leads;
@@ -137,20 +83,19 @@ static void find_last_calls(search *work, uint64_t holder)
     if (list_has(target->exit_work, holder))
         return;
     list_add(target->pool, &target->exit_work, holder);
-    const cfg *graph = code_cfg(work->worker->text, holder, true);
-    g_autofree bool *returns = g_new0(bool, graph->count), *is_followed = g_new0(bool, graph->count);
-    g_autofree bool *is_live = live_vertices(work, graph);
-    for (unsigned i = graph->count; i-- > 0;) {
-        const vertex *at = graph->order[i];
-        returns[i] = at->is_tail_call || (at->decoded && at->decoded->flow == FLOW_RETURN);
+    const outline *function = outline_of(work->worker, work->outlines, holder);
+    g_autofree bool *returns = g_new0(bool, function->count), *is_followed = g_new0(bool, function->count);
+    for (unsigned i = function->count; i-- > 0;) {
+        const outline_vertex *at = &function->at[i];
+        returns[i] = at->leaves;
         for (unsigned j = 0; j < at->successor_count; j++) {
-            returns[i] |= returns[at->successors[j]->position];
-            is_followed[i] |= is_followed[at->successors[j]->position];
+            returns[i] |= returns[at->successors[j]];
+            is_followed[i] |= is_followed[at->successors[j]];
         }
-        returns[i] = returns[i] && is_live[i];
-        if (returns[i] && !is_followed[i] && list_has(work->holders, callee_of(at))) {
+        returns[i] = returns[i] && at->is_live;
+        if (returns[i] && !is_followed[i] && list_has(work->holders, at->callee)) {
             list_include(target->pool, &target->work_calls, at->address);
-            find_last_calls(work, callee_of(at));
+            find_last_calls(work, at->callee);
             is_followed[i] = true;
         }
     }
@@ -205,8 +150,9 @@ static void add_contract(check_target *target, check_worker *worker, uint64_t fu
 void work_loops_find(check_target *target, check_worker *worker)
 {
     g_autoptr(GHashTable) searched = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) outlines = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) probed = g_hash_table_new(NULL, NULL);
-    search work = {target, worker, .searched = searched, .probed = probed};
+    search work = {target, worker, .searched = searched, .probed = probed, .outlines = outlines};
     /* A function that was out of reach at first may call one that has been found since. */
     for (unsigned known = G_MAXUINT; target->rules->machine.work_flags && known != work.holders.count;) {
         known = work.holders.count;

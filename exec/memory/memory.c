@@ -94,13 +94,36 @@ static term ruled_out(const address_space *space, term path, place at)
     return term_truth(space->store, false);
 }
 
+static bool is_stable(const address_space *space, place word)
+{
+    EACH(stable, space->stable) {
+        if (stable->where == word.where && stable->offset == word.offset)
+            return true;
+    }
+    return false;
+}
+
+/* A per-CPU pointer that the kernel keeps in memory names an object that was allocated, and no stable word.
+ */
+static bool is_per_cpu_object(place at)
+{
+    term base = at.where->base;
+    if (base->op != OP_ADD || !term_is_false(at.where->user_controlled))
+        return false;
+    const bool is_first = base->operand[0]->tags & TAINT_MACHINE;
+    term pointer = base->operand[is_first];
+    return base->operand[!is_first]->tags & TAINT_MACHINE && pointer->op == OP_VARIABLE &&
+           pointer->tags == TAINT_KERNEL;
+}
+
 /* The words of other regions that a store of `size` bytes may hit then hold anything. */
 static void spoil_aliases(address_space *space, state *now, place at, unsigned size, term when)
 {
     term impossible = ruled_out(space, term_and(now->path, when), at);
     for (cell *other = now->cells; other < now->cells + now->cell_count; other++) {
         term may_meet = other->at.where == at.where ? impossible : places_may_meet(space, at, other->at);
-        if (term_is_true(term_implies(may_meet, impossible)))
+        if (term_is_true(term_implies(may_meet, impossible)) ||
+            (is_per_cpu_object(at) && is_stable(space, other->at)))
             continue;
         term overlap = term_and(term_and(when, may_meet), places_overlap(at, size, other->at));
         if (!term_is_false(overlap))
@@ -251,15 +274,6 @@ void memory_stabilise(address_space *space, state *now, term address)
     const place at = place_of(space, address), word = place_plus(at, -(at.offset & 7));
     read_word(space, now, word);
     list_add(space->pool, &space->stable, word);
-}
-
-static bool is_stable(const address_space *space, place word)
-{
-    EACH(stable, space->stable) {
-        if (stable->where == word.where && stable->offset == word.offset)
-            return true;
-    }
-    return false;
 }
 
 /* Interrupts and callees write below RSP, even into a frame that has been popped, and however RSP is spelt.
