@@ -78,13 +78,13 @@ static bool is_work_word(segment *seg, term variable)
 
 /* A loop's invariant can say that two words are equal, but not that one has all the bits of the other. To
  * take more flags for unseen is always safe. */
-static void follow_copy(segment *seg, state *now, const term *before)
+static void follow_copy(segment *seg, state *now)
 {
     term *unseen = &now->word[GHOST_UNSEEN_WORK];
+    const field_set written = instruction_writes(seg->explored.at->decoded) & ~(field_set)CALLER_SAVED;
     for (field each = 0; each < FIELD_RIP; each++) {
         term copy = now->word[each];
-        if (copy == before[each] || copy == *unseen || CALLER_SAVED & FIELD_BIT(each) ||
-            !is_work_word(seg, copy))
+        if (!(written & FIELD_BIT(each)) || copy == *unseen || !is_work_word(seg, copy))
             continue;
         term missed = term_with(OP_AND, term_binary(OP_AND, *unseen, term_complement(copy)), seg->work_mask);
         if (segment_decide(seg, term_not(term_is(missed, 0))) == ANSWER_UNSATISFIABLE)
@@ -102,7 +102,7 @@ static void watch(segment *seg, state *now, const transition *taken)
     else if (taken->kind == AT_ACCESS)
         see_work_flags(seg, now, taken->access);
     else if (taken->kind == AT_STEP && seg->entry->is_function)
-        follow_copy(seg, now, taken->before);
+        follow_copy(seg, now);
 }
 
 bool work_is_tested_by(segment *seg, term condition)

@@ -43,10 +43,10 @@ static term kernel_selector(segment *seg)
         list_include(seg->pool, &known, each->through.selector & 0xfffc);
     if (target->has_star)
         list_include(seg->pool, &known, target->facts.star >> 32 & 0xfffc);
-    term cs = segment_word(seg, known.at[0]);
-    for (unsigned i = 1; i < known.count; i++)
-        cs = term_ite(term_is(term_resize(seg->user.word[FIELD_CS], 16), known.at[i]),
-                      segment_word(seg, known.at[i]), cs);
+    term cs = segment_word(seg, seg->entry->gate->through.selector & 0xfffc);
+    EACH(each, known)
+        cs =
+            term_ite(term_is(term_resize(seg->user.word[FIELD_CS], 16), *each), segment_word(seg, *each), cs);
     return cs;
 }
 

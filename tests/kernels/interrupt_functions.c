@@ -5,6 +5,10 @@ struct pushed {
     uint64_t rip, cs, rflags, rsp, ss;
 };
 
+#ifdef __clang__ /* The handlers save what the callee may change, which is what is to be tested. */
+#pragma clang diagnostic ignored "-Winterrupt-service-routine"
+#endif
+
 static uint64_t idt[256][2];
 static void (*volatile hook)(struct pushed *);
 static volatile uint64_t seen;
