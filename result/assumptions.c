@@ -72,9 +72,9 @@ static bool is_assumed_entry(const check_target *target, const entry_rule *state
 static void add_switches(node *report, const check_target *target)
 {
     const machine_rule *stated = &target->rules->machine;
-    const formula *const given[] = {stated->work_flags, stated->work_mask, stated->isolation,
-                                    stated->user_cr3,   stated->verw,      stated->smap,
-                                    stated->fsgsbase,   stated->stack_size};
+    const formula *const given[] = {stated->work_flags, stated->work_mask, stated->work_cleared,
+                                    stated->isolation,  stated->user_cr3,  stated->verw,
+                                    stated->smap,       stated->fsgsbase,  stated->stack_size};
     g_autoptr(GString) text = g_string_new(NULL);
     bool is_yours = false;
     for (size_t i = 0; i < G_N_ELEMENTS(given); i++) {

@@ -34,11 +34,12 @@ static bool has_like(const matching *all, build_side which, const node *caveat, 
     return false;
 }
 
-/* What the reader of Linux's patch tables takes for granted is as built in as Linux's profile. `joins` is
- * not: it is the kernel's code that brings it. */
+/* What the reader of Linux's patch tables takes for granted is as built in as Linux's profile, and so is
+ * leaving FRED out. `joins` is not: it is the kernel's code that brings it. */
 static bool is_built_in(const node *caveat)
 {
     return node_has(caveat, "source", "built-in") ||
+           (node_has(caveat, "source", "standing") && node_has(caveat, "id", "no-fred")) ||
            (node_has(caveat, "source", "image") && !node_has(caveat, "id", "joins"));
 }
 

@@ -37,3 +37,7 @@ expect_range 5.10-cloud entry_SYSCALL_64_after_hwframe exit_to_user_mode_prepare
 # The generic 5.10 gets a verdict too: nothing is unknown, and its fast exits are proved.
 run_xml 1 check "$(stock_kernel 5.10)"
 expect_no_xpath "//*[@verdict='unknown'] | //exit[@instruction!='iretq'][@verdict='refuted']"
+
+# That a kernel gains FRED, which no proof covers, is no regression.
+run_xml 0 review "$(stock_kernel 5.10-cloud)" "$(stock_kernel newest-cloud)"
+expect_xpath "//caveat-change[@change='added']/assumption[@id='no-fred']"

@@ -65,3 +65,8 @@ expect_entry_refuted entry_SYSCALL_64 entry-state "not the kernel's"
 seek entry_SYSCALL_64 'mov %gs:.*,%rsp'
 put 'mov %gs:0, %esp'
 expect_entry_refuted entry_SYSCALL_64 entry-state 'stack that the user chooses'
+
+# The exit work's branch for a return to kernel mode.
+seek irqentry_exit 'testb \$0x2,0x91'
+put swapgs
+expect_entry_refuted asm_exc_divide_error entry-state 'another GS base'

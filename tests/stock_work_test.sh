@@ -39,3 +39,17 @@ plant "$WORK/planted"
 run_xml 3 check "$WORK/planted" --entry entry_SYSCALL_64
 expect_no_xpath "$CONTRACT"
 expect_output 'too large to enter'
+
+# Nor may it store into the frame, which a summary would hide.
+seek irqentry_exit 'andl .*,0x10\(%r13\)'
+put 'mov %r13, 0x28(%rbx)'
+plant "$WORK/planted"
+run_xml 3 check "$WORK/planted" --entry asm_exc_divide_error
+expect_output 'too large to enter'
+
+# Rseq's flag is work even if no loop tests it.
+seek exit_to_user_mode_loop 'test \$0x8,%bh'
+put 'test $0, %bh'
+seek irqentry_exit 'test \$0x337' 'test \$0x800'
+put "test \$0, ${TEXT#*,}"
+expect_refuted sysretq no-pending-work

@@ -207,7 +207,7 @@ static term paths_to_enter(segment *seg, const state *now, const call_site *call
     const callee *called = callee_at(seg, call->target);
     term asked = called->rule.enter ? formula_holds(seg, NULL, called->rule.enter, NULL, NULL) : NULL;
     const bool is_exit_work =
-        !seg->entry->from_kernel &&
+        (!seg->entry->from_kernel || seg->target->work_moves_machine) &&
         (callee_is_inside_handler(seg) ? list_has(seg->target->work_calls, seg->explored.at->address)
                                        : list_has(seg->target->exit_work, call->target)) &&
         !is_running(seg, call->target);

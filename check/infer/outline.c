@@ -24,6 +24,15 @@ static bool is_sti_helper(check_worker *worker, uint64_t address)
            irq_helper_is(worker->text, address, ZYDIS_MNEMONIC_STI);
 }
 
+static bool moves_machine(const instruction *decoded)
+{
+    const ZydisMnemonic name = decoded->decoded.mnemonic;
+    const ZydisDecodedOperand *to = &decoded->operands[0];
+    return name == ZYDIS_MNEMONIC_SWAPGS || name == ZYDIS_MNEMONIC_WRGSBASE ||
+           (name == ZYDIS_MNEMONIC_MOV && to->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+            to->reg.value == ZYDIS_REGISTER_CR3);
+}
+
 static void read_vertex(check_worker *worker, outline *made, const vertex *at, bool is_in_loop)
 {
     outline_vertex *own = &made->at[at->position];
@@ -39,6 +48,7 @@ static void read_vertex(check_worker *worker, outline *made, const vertex *at, b
         made->at[own->successors[i]].is_live |= own->is_live && own->successors[i] > at->position;
     }
     made->largest_loop = MAX(made->largest_loop, at->loop_end ? at->loop_end - at->position : 0);
+    made->moves_machine |= own->is_live && at->decoded && moves_machine(at->decoded);
     if (is_in_loop && !made->has_loop_with_sti)
         made->has_loop_with_sti = (at->decoded && at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_STI) ||
                                   is_sti_helper(worker, own->callee);

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     outline_vertex *at;
     unsigned count, largest_loop;
-    bool has_loop_with_sti;
+    bool has_loop_with_sti, moves_machine; /* the second by SWAPGS, WRGSBASE or a write of CR3 */
 } outline;
 
 /* `known` keeps the outlines, in the worker's arena. */

@@ -84,6 +84,7 @@ static void find_last_calls(search *work, uint64_t holder)
         return;
     list_add(target->pool, &target->exit_work, holder);
     const outline *function = outline_of(work->worker, work->outlines, holder);
+    target->work_moves_machine |= function->moves_machine;
     g_autofree bool *returns = g_new0(bool, function->count), *is_followed = g_new0(bool, function->count);
     for (unsigned i = function->count; i-- > 0;) {
         const outline_vertex *at = &function->at[i];

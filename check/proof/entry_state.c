@@ -210,7 +210,10 @@ static void declare_memory(segment *seg, state *now)
     term mask =
         rules->machine.work_mask ? formula_value(seg, NULL, rules->machine.work_mask, NULL, NULL) : NULL;
     seg->stated_work = mask ? ~mask->zeros : UINT64_MAX;
-    seg->work_mask = seg->stated_work | seg->target->work_bits;
+    term cleared = rules->machine.work_cleared
+                       ? formula_value(seg, NULL, rules->machine.work_cleared, NULL, NULL)
+                       : NULL;
+    seg->work_mask = seg->stated_work | seg->target->work_bits | (cleared ? ~cleared->zeros : 0);
 }
 
 /* With isolation on, user code ran on the user's page tables, and kernel code did not. */

@@ -44,14 +44,28 @@ static void find_changed_memory(const violation_search *search)
     }
 }
 
+/* A summary would hide a store into the frame. Restarting a critical section, as rseq does, needs only RIP.
+ */
+static void find_edits(const violation_search *search)
+{
+    segment *seg = search->seg;
+    state *now = search->at->snapshot;
+    for (field each = 0; each < FIELD_COUNT; each++) {
+        if (each != FIELD_RIP && seg->layout.saved & FIELD_BIT(each))
+            violation_add(search,
+                          term_not(term_equal(layout_word(seg, now, seg->layout.offset[each]),
+                                              now->word[GHOST_REFERENCE + each])),
+                          NULL, NULL);
+    }
+}
+
 static void find_excess(const violation_search *search, uint64_t bits G_GNUC_UNUSED)
 {
     find_changed_machine(search);
     find_changed_memory(search);
     NO_IRQ_WINDOW.on_the_way(search);
     USER_GS.on_the_way(search);
-    term cs = layout_word(search->seg, search->at->snapshot, search->seg->layout.offset[FIELD_CS]);
-    violation_add(search, term_not(term_is(term_resize(cs, 2), 3)), NULL, NULL);
+    find_edits(search);
 }
 
 static void find_interrupts_on(const violation_search *search, uint64_t bits G_GNUC_UNUSED)
@@ -99,8 +113,7 @@ const work_contract *work_contract_prove(const check_target *target, check_worke
                                       (GDestroyNotify)entry_result_free);
     const segment *seg = proof->any_frame;
     const bool holds = !proof->error && entry_is_finished(proof) && !proof->exits.count &&
-                       seg->at_cut.states.count && seg->layout.saved & FIELD_BIT(FIELD_CS) &&
-                       never(proof, find_excess, 0);
+                       seg->at_cut.states.count && never(proof, find_excess, 0);
     const bool was_run = !proof->error;
     if (holds) {
         made->proof = proof;

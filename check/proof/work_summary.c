@@ -30,8 +30,8 @@ void work_contract_apply(segment *seg, state *now, const work_contract *given)
         path_end(
             &seg->explored, now, NULL, END_INCOMPLETE,
             !given->proof
-                ? "this exit work is too large to enter, and was not shown to keep GS, CR3, the flags and "
-                  "its caller's registers"
+                ? "this exit work is too large to enter, and was not shown to keep GS, CR3, the flags, "
+                  "the frame and its caller's registers"
                 : "the exit work is called without the frame, or without the kernel's GS base, CR3, stack or "
                   "flags");
         return;

@@ -87,7 +87,8 @@ typedef struct {
     address_list exit_work;
     address_list work_calls; /* the calls in those functions that lead to the loop, or decide to skip it */
     uint64_t work_bits;
-    bool ignores_work_loop; /* the profile's mask is all that counts */
+    bool work_moves_machine; /* one of those functions itself changes a GS base or CR3 */
+    bool ignores_work_loop;  /* the profile's mask is all that counts */
     LIST(const struct work_contract *)
     work_contracts; /* of those that are too large to enter from every entry */
     switch_list verw_switches, smap_switches;

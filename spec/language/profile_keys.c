@@ -47,6 +47,7 @@ const profile_key PROFILE_MACHINE_KEYS[] = {
     KEY(machine_rule, "stack-size", KEY_FORMULA, stack_size),
     KEY(machine_rule, "work-flags", KEY_FORMULA, work_flags),
     KEY(machine_rule, "work-mask", KEY_FORMULA, work_mask),
+    KEY(machine_rule, "work-cleared", KEY_FORMULA, work_cleared),
     KEY(machine_rule, "work-loop", KEY_FORMULA, work_loop),
     CHOICE(machine_rule, "built-in", built_in, YES_NO),
     CHOICE(machine_rule, "swaps-gs", swaps_gs, YES_NO),

@@ -103,7 +103,8 @@ typedef struct {
 
 typedef struct {
     heading head;
-    const formula *fmask, *la57, *isolation, *user_cr3, *shared_cr3, *verw, *work_flags, *work_mask;
+    const formula *fmask, *la57, *isolation, *user_cr3, *shared_cr3, *verw, *work_flags, *work_mask,
+        *work_cleared;
     const formula *second_gdt, *second_gdt_when, *smap, *toggles_smap, *fsgsbase, *stack_size, *work_loop;
     const char *gdt;
     word_list setup;

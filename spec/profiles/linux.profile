@@ -20,6 +20,8 @@ work-flags = thread_info + 16 else *(percpu + current)
 # The bits that the image's own work loop acts on are added to these. The flags' numbers are macros, which leave
 # nothing in an image but the very tests that are to be checked, so the version must say when they were renumbered.
 work-mask = VERSION < 613 ? early_work | lazy : VERSION < 618 ? 0x2301e : 0x337
+# TIF_RSEQ, which came with rseq's fast path. That runs with interrupts off, and clears it.
+work-cleared = has.__rseq_handle_slowpath ? 0x800 : 0
 
 # Bit numbers from cpufeatures.h. The image names few of them, and the code under test must not be asked.
 [features]

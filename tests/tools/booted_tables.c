@@ -11,7 +11,7 @@
 
 /* As gdb numbers them. */
 enum { GDB_RAX, GDB_RCX = 2, GDB_RDX, GDB_RIP = 16 };
-enum { TSS_RSP0 = 4, TSS_IST1 = 36, STUB_WORDS = 5 };
+enum { TSS_RSP0 = 4, TSS_IST1 = 36, STUB_WORDS = 5, STEP_TRIES = 10 };
 
 typedef struct {
     arena *pool;
@@ -113,6 +113,19 @@ static uint64_t past_stub(const guest *booted, uint64_t address)
     return each.target;
 }
 
+/* QEMU may end a step before the instruction has run, when a timer falls due just then. */
+static void step_over_rdmsr(const guest *booted, uint64_t address, uint32_t msr)
+{
+    for (unsigned tries = 0; tries < STEP_TRIES; tries++) {
+        set_register(booted, GDB_RIP, address);
+        set_register(booted, GDB_RCX, msr);
+        ask(booted, "s");
+        if (word_of(ask(booted, "p%x", GDB_RIP)) == address + 2)
+            return;
+    }
+    g_error("the guest does not step over RDMSR");
+}
+
 /* The stub does not show MSRs, so the guest is made to run one of its own RDMSRs. */
 static void print_msrs(const guest *booted)
 {
@@ -122,10 +135,7 @@ static void print_msrs(const guest *booted)
         scan_instructions(booted->pool, booted->kernel, "\x0f\x32", ZYDIS_MNEMONIC_RDMSR);
     g_assert_cmpuint(reads.count, >, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(MSRS); i++) {
-        set_register(booted, GDB_RIP, reads.at[0]);
-        set_register(booted, GDB_RCX, MSRS[i]);
-        ask(booted, "s");
-        g_assert_true(word_of(ask(booted, "p%x", GDB_RIP)) == reads.at[0] + 2);
+        step_over_rdmsr(booted, reads.at[0], MSRS[i]);
         const uint64_t high = word_of(ask(booted, "p%x", GDB_RDX));
         const uint64_t value = high << 32 | word_of(ask(booted, "p%x", GDB_RAX));
         const bool is_entry = MSRS[i] == MSR_LSTAR || MSRS[i] == MSR_CSTAR;
