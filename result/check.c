@@ -31,6 +31,43 @@ typedef struct {
     GHashTable *shown;
 } worker_thread;
 
+/* The sweep for exits needs only the image, so it runs beside whatever comes first. */
+typedef struct {
+    arena *pool;
+    const image *kernel;
+    GThread *thread;
+    site_list found;
+} site_search;
+
+static void *find_sites(void *context)
+{
+    site_search *search = context;
+    search->found = sites_find(search->pool, search->kernel);
+    return NULL;
+}
+
+static site_list site_search_finish(site_search *search)
+{
+    if (search->thread)
+        g_thread_join(g_steal_pointer(&search->thread));
+    return search->found;
+}
+
+static void site_search_free(site_search *search)
+{
+    site_search_finish(search);
+    arena_free(search->pool);
+}
+
+static site_search *site_search_start(arena *pool, const image *kernel)
+{
+    site_search *search =
+        arena_adopt(pool, ARENA_NEW(pool, site_search, 1), (GDestroyNotify)site_search_free);
+    *search = (site_search){.pool = arena_new(), kernel};
+    search->thread = g_thread_new("sites", find_sites, search);
+    return search;
+}
+
 /* Interrupts share one way out, so a witness from the first of them is enough. */
 static bool deserves_witness(const check_target *target, const entry_point *entry)
 {
@@ -156,7 +193,8 @@ static bool assemble(node *report, const image_check *all, check_worker *worker,
     return true;
 }
 
-bool check_run(const check_target *target, const entry_inspector *inspector, node *report, GError **error)
+static bool check_entries(const check_target *target, const entry_inspector *inspector, site_search *sites,
+                          node *report, GError **error)
 {
     g_autoptr(arena) pool = arena_new();
     const unsigned count = target->entries.count;
@@ -172,12 +210,17 @@ bool check_run(const check_target *target, const entry_inspector *inspector, nod
     find_cut_point(pool, &all, &own[0]);
     for (unsigned i = 0; i < THREAD_COUNT; i++)
         threads[i] = g_thread_new("entries", run_worker_thread, &own[i]);
-    const site_list sites = sites_find(pool, target->kernel);
     for (unsigned i = 0; i < THREAD_COUNT; i++)
         g_thread_join(threads[i]);
     EACH(result, all.results)
         arena_adopt(pool, *result, (GDestroyNotify)entry_result_free);
-    return assemble(report, &all, own[0].worker, sites, error);
+    return assemble(report, &all, own[0].worker, site_search_finish(sites), error);
+}
+
+bool check_run(const check_target *target, const entry_inspector *inspector, node *report, GError **error)
+{
+    g_autoptr(arena) pool = arena_new();
+    return check_entries(target, inspector, site_search_start(pool, target->kernel), report, error);
 }
 
 check_target *check_prepare(arena *pool, const image *kernel, const check_options *options, node **report,
@@ -208,8 +251,9 @@ node *check_image(const image *kernel, const check_options *options, GError **er
 {
     g_autoptr(arena) pool = arena_new();
     g_autoptr(node) report = NULL;
+    site_search *sites = site_search_start(pool, kernel);
     const check_target *target = check_prepare(pool, kernel, options, &report, error);
-    if (!target || !check_run(target, NULL, report, error))
+    if (!target || !check_entries(target, NULL, sites, report, error))
         return NULL;
     return !options->mutate || mutation_run(target, report, error) ? g_steal_pointer(&report) : NULL;
 }

@@ -40,21 +40,26 @@ static bool holds_loop(search *work, const outline *function, uint64_t address)
     return bits;
 }
 
-/* Walks back from the returns, as far as the first call on each path that leads to a loop. */
+/* Walks back from the returns, as far as the first call on each path that leads to a loop. A call that may
+ * come before such a one is only glanced at: it is the system calls' dispatcher, as a rule. */
 static bool ends_in_loop(search *work, const outline *function, unsigned reach)
 {
     g_autofree unsigned *left = g_new0(unsigned, function->count);
+    g_autofree bool *is_followed = g_new0(bool, function->count);
     bool found = false;
     for (unsigned i = function->count; i-- > 0;) {
         const outline_vertex *at = &function->at[i];
         left[i] = at->leaves ? reach : 0;
-        for (unsigned j = 0; j < at->successor_count; j++)
+        for (unsigned j = 0; j < at->successor_count; j++) {
             left[i] = MAX(left[i], left[at->successors[j]]);
-        left[i] = at->is_live ? left[i] : 0;
+            is_followed[i] |= is_followed[at->successors[j]];
+        }
+        left[i] = at->is_live ? MIN(left[i], is_followed[i] ? 2 : reach) : 0;
         if (!at->callee || !at->is_live)
             continue;
         const bool leads = leads_to_loop(work, at->callee, left[i] ? left[i] - 1 : 0);
         left[i] = leads || !left[i] ? 0 : left[i] - 1;
+        is_followed[i] |= leads;
         found = found || leads;
     }
     return found;

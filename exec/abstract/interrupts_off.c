@@ -31,6 +31,7 @@ typedef struct reading {
     behaviour found;
     address_list unread; /* in its own code */
     LIST(const struct reading *) callees;
+    bool is_cut_short; /* it, or one that it rests on, was not read to the end */
 } reading;
 
 typedef struct {
@@ -284,6 +285,7 @@ static const reading *analyse(inquiry *asked, uint64_t address, field_set clear)
     asked->contract->is_read &= asked->read < BUDGET && asked->depth < DEPTH_LIMIT;
     asked->depth++;
     known->found = is_settled(asked) ? known->found : read_function(asked, known);
+    known->is_cut_short = is_settled(asked);
     asked->depth--;
     return known;
 }
@@ -292,11 +294,30 @@ static void gather_unread(contract_cache *known, const reading *read, GHashTable
 {
     if (!g_hash_table_add(seen, (void *)read))
         return;
-    g_hash_table_add(known->readings, (void *)read);
     EACH(site, read->unread)
         list_include(known->pool, unread, *site);
     EACH(callee, read->callees)
         gather_unread(known, *callee, seen, unread);
+}
+
+/* What holds is kept even if the function that was asked about fails, since the next is likely to call it. */
+static void keep_readings(contract_cache *known, GHashTable *readings)
+{
+    g_autoptr(GList) all = g_hash_table_get_keys(readings);
+    for (bool has_spread = true; has_spread;) {
+        has_spread = false;
+        for (const GList *each = all; each; each = each->next) {
+            reading *read = each->data;
+            EACH(callee, read->callees) {
+                if (!read->is_cut_short && (*callee)->is_cut_short)
+                    has_spread = read->is_cut_short = true;
+            }
+        }
+    }
+    for (const GList *each = all; each; each = each->next) {
+        if (!((const reading *)each->data)->is_cut_short)
+            g_hash_table_add(known->readings, each->data);
+    }
 }
 
 contract_cache *contract_cache_new(arena *pool, const image *kernel, address_list absent,
@@ -325,6 +346,7 @@ const interrupts_contract *interrupts_contract_of(contract_cache *known, uint64_
     contract->is_read = true;
     inquiry asked = {known, arena_table(pool, hash_reading, same_reading), .contract = contract};
     const reading *read = analyse(&asked, start, 0);
+    keep_readings(known, asked.readings);
     if (!is_settled(&asked))
         gather_unread(known, read, arena_table(pool, NULL, NULL), &contract->unread);
     g_hash_table_insert(known->contracts, GSIZE_TO_POINTER(start), contract);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { FIRST_CAPACITY = 1 << 12, TERM_LIMIT = 2000000 };
+enum { FIRST_CAPACITY = 1 << 10, TERM_LIMIT = 2000000 };
 
 typedef struct {
     term key[3];
