@@ -3,6 +3,7 @@
 #include "check/infer/setup.h"
 #include "check/infer/tables.h"
 #include "check/proof/run.h"
+#include "check/segment/frame_layout.h"
 #include "check/segment/target_read.h"
 #include "cli/check.h"
 
@@ -44,13 +45,13 @@ static void print_frame(GString *text, const check_target *target, check_worker 
                         const entry_point *entry)
 {
     g_autoptr(segment) seg = segment_run(target, worker, entry, SEGMENT_ANY_FRAME, call_planner(NULL));
-    if (seg->error || !seg->layout.inferred)
+    if (seg->error || !layout_first(seg)->inferred)
         return;
     g_string_append(text,
                     "# Its frame, as inferred at the first call; a [frame] section can state another:\n#  ");
     for (field each = 0; each < FIELD_COUNT; each++) {
-        if (seg->layout.saved & FIELD_BIT(each))
-            g_string_append_printf(text, " %s@%" PRId64, field_name(each), seg->layout.offset[each]);
+        if (layout_first(seg)->saved & FIELD_BIT(each))
+            g_string_append_printf(text, " %s@%" PRId64, field_name(each), layout_first(seg)->offset[each]);
     }
     g_string_append_c(text, '\n');
 }

@@ -111,22 +111,24 @@ static route_report route_of(entry_result *result, const exit_goals *owed, node 
     return route;
 }
 
-static void note_frame(node *notes, const segment *seg)
+static void note_frame(node *notes, const segment *seg, const frame_layout *layout)
 {
     g_autoptr(GString) slots = g_string_new(NULL);
     g_autoptr(GString) clobbers = g_string_new(NULL);
-    for (int64_t offset = 0; offset < (int64_t)seg->layout.size; offset += 8) {
-        const field saved = layout_field_at(&seg->layout, offset);
+    for (int64_t offset = 0; offset < (int64_t)layout->size; offset += 8) {
+        const field saved = layout_field_at(layout, offset);
+        if (offset == (int64_t)layout_extent(layout))
+            g_string_append(slots, ", and apart from those");
         g_string_append_printf(slots, " %s",
-                               saved != FIELD_COUNT             ? field_name(saved)
-                               : seg->result_slot == offset + 1 ? "rax"
-                                                                : "-");
+                               saved != FIELD_COUNT           ? field_name(saved)
+                               : layout->result == offset + 1 ? "rax"
+                                                              : "-");
     }
     for (field each = 0; each < FIELD_COUNT; each++) {
-        if (seg->layout.unsaved & FIELD_BIT(each))
+        if (layout->unsaved & FIELD_BIT(each))
             g_string_append_printf(clobbers, " %s", field_name(each));
     }
-    if (seg->layout.inferred && !seg->entry->from_kernel)
+    if (layout->inferred && !seg->entry->from_kernel)
         node_set(node_add_text(notes, "inferred", "%s:%s", seg->entry->name, slots->str), "name", "frame");
     if (clobbers->len)
         node_set(node_add_text(notes, "inferred", "%s:%s", seg->entry->name, clobbers->str), "name",
@@ -154,7 +156,8 @@ static void note_enablers(node *notes, const segment *seg)
 
 static void take_notes(node *notes, const segment *seg)
 {
-    note_frame(notes, seg);
+    EACH(layout, seg->layouts)
+        note_frame(notes, seg, *layout);
     EACH(each, seg->features) {
         if (each->in_code)
             node_set(node_add(notes, "feature"), "name", each->name);

@@ -59,11 +59,11 @@ static term allowed_machines(const segment *seg)
     return allowed;
 }
 
-static fast_exit_state exit_state_of(const segment *seg, const exit_state *end, term machines)
+static fast_exit_state exit_state_of(const exit_state *end, term machines)
 {
     fast_exit_state own = {end->leaving.instruction, term_and(end->at->path, machines),
                            segment_reference(end->at->snapshot)};
-    const field_set unsaved = end->at->snapshot->frame_base ? seg->layout.unsaved : 0;
+    const field_set unsaved = end->at->snapshot->layout ? end->at->snapshot->layout->unsaved : 0;
     for (field each = 0; each < FIELD_COUNT; each++) {
         if (each == FIELD_RAX || unsaved & FIELD_BIT(each))
             own.saved.word[each] = NULL;
@@ -83,7 +83,7 @@ fast_frames *fast_frames_of(segment *seg)
     EACH(paths, seg->exits) {
         EACH(end, paths->states) {
             if (end->leaving.instruction != EXIT_IRETQ)
-                append_rewritten(own->exit_states, pass, exit_state_of(seg, end, machines));
+                append_rewritten(own->exit_states, pass, exit_state_of(end, machines));
         }
     }
     return own;

@@ -18,7 +18,7 @@ static void blame_marks(const segment *seg, GHashTable *outputs, const state *af
     for (const cell *each = after->cells; each < after->cells + after->cell_count; each++) {
         int64_t offset;
         if (each->value->tags & TAINT_FRAME && layout_holds(seg, after, place_address(each->at), &offset) &&
-            layout_field_at(&seg->layout, offset) == FIELD_COUNT)
+            layout_field_at(after->layout, offset) == FIELD_COUNT)
             blame(outputs, each->value, address);
     }
 }

@@ -30,15 +30,21 @@ static bool is_small(const census *seen)
     return seen->complete && seen->size <= PROLOGUE_SIZE;
 }
 
+static field_set hinted(refinement *entered, const void *key)
+{
+    return entered ? GPOINTER_TO_UINT(g_hash_table_lookup(entered, key)) : 0;
+}
+
 /* NULL, or what is missing. */
-static const char *locate_frame(segment *seg, state *now)
+static const char *locate_frame(segment *seg, state *now, refinement *entered)
 {
     if (layout_stated(seg))
         return layout_adopt_stated(seg, now);
-    frame_layout layout = {0};
-    term address = frame_infer(seg, now, &layout);
+    frame_layout layout;
+    const frame_hints hints = {hinted(entered, REFINED_PADDING), hinted(entered, REFINED_OUTLYING)};
+    term address = frame_infer(seg, now, hints, &layout);
     return address ? layout_adopt_inferred(seg, now, address, &layout)
-                   : "the user's RIP is not on the stack at the first call; a profile's [frame] can say "
+                   : "no frame with the user's RIP was found at the first call; a profile's [frame] can say "
                      "where it is";
 }
 
@@ -73,7 +79,7 @@ static bool has_frame_to_find(const segment *seg, const state *now)
 static bool is_frame_built(segment *seg, state *now)
 {
     return layout_stated(seg) ? layout_stated_is_built(seg, now)
-                              : frame_infer(seg, now, &(frame_layout){0}) != NULL;
+                              : frame_infer(seg, now, (frame_hints){0}, &(frame_layout){0}) != NULL;
 }
 
 /* Calls are entered until the frame has been built: they are what builds it. */
@@ -94,11 +100,11 @@ static bool is_prologue(segment *seg, state *now, const callee *called)
 }
 
 /* A stated frame is taken as it is, but not while the code that builds it is still running. */
-static const char *find_frame(segment *seg, state *now, const callee *called)
+static const char *find_frame(segment *seg, state *now, const callee *called, refinement *entered)
 {
     if (seg->explored.calls && layout_stated(seg) && !layout_stated_is_built(seg, now))
         return NULL;
-    const char *missing = locate_frame(seg, now);
+    const char *missing = locate_frame(seg, now, entered);
     return called->effects.returns ? missing : NULL;
 }
 
@@ -240,7 +246,7 @@ static call_plan plan_call(void *context, segment *seg, state *now, const call_s
                                : !reason && !may_be_handler && !called->rule.enter && is_small(seen);
     plan.is_entry_code = builds_frame || (is_helper && term_is_true(plan.entered) && !plan.edits_frame);
     if (!plan.is_entry_code && has_frame_to_find(seg, now))
-        plan.refusal = find_frame(seg, now, called);
+        plan.refusal = find_frame(seg, now, called, context);
     if (has_key(context, REFINED_BLIND) && !plan.refusal && !seg->explored.calls && !seen->complete &&
         !term_is_true(plan.entered))
         plan.refusal =

@@ -12,6 +12,9 @@ typedef GHashTable refinement;
 #define REFINED_HOPEFUL GSIZE_TO_POINTER(1)
 /* Another: the exit work was not found, so a handler's summary would refute any kernel. */
 #define REFINED_BLIND GSIZE_TO_POINTER(2)
+/* The values of these two are the sets of a frame_hints. */
+#define REFINED_PADDING GSIZE_TO_POINTER(3)
+#define REFINED_OUTLYING GSIZE_TO_POINTER(4)
 enum { ENTER_FOR_DECISION = 1, ENTER_FOR_EFFECTS, ENTER_AS_ENTRY_CODE };
 
 /* Empty for an indirect callee, and where the profile names the callees to enter. */

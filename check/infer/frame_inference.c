@@ -1,9 +1,13 @@
 #include "check/infer/frame_inference.h"
 
 #include "check/segment/frame_layout.h"
+#include "exec/memory/memory.h"
 #include "smt/term/rewrite.h"
 
-/* The words of a stack, from its pointer up; NULL where nothing was stored. */
+/* Fewer of the user's values than this in a block are scratch, and the frame is yet to be built. */
+enum { FEWEST_IN_BLOCK = 8, LONGEST_GAP = 16 };
+
+/* The words of a stack from its pointer up, or of a block; NULL where nothing was stored. */
 typedef struct {
     term word[LARGEST_FRAME / 8];
     unsigned count;
@@ -93,6 +97,7 @@ static bool may_be_slot(const segment *seg, term word)
 static term infer_on(segment *seg, const state *now, const stack *holder, frame_layout *layout)
 {
     g_autofree stack_view *view = g_new0(stack_view, 1);
+    *layout = (frame_layout){.inferred = true};
     view_stack(now, holder, view);
     claim_iret_words(seg, layout, view);
     if (!entry_is_call(seg->entry) && pads_with_rax(seg))
@@ -114,17 +119,137 @@ static term infer_on(segment *seg, const state *now, const stack *holder, frame_
     for (field each = 0; each < FIELD_COUNT; each++)
         layout->offset[each] -= layout->saved & FIELD_BIT(each) ? low : 0;
     layout->size = (uint64_t)(high - low);
-    layout->inferred = true;
     return term_with(OP_ADD, place_address(holder->pointer), (uint64_t)low);
 }
 
 /* Aligning RSP for the call begins a new stack, below the frame's. */
-term frame_infer(segment *seg, const state *now, frame_layout *layout)
+static term infer_on_stacks(segment *seg, const state *now, frame_layout *layout)
 {
     term address = NULL;
-    for (unsigned i = now->stack_count; i-- > 0 && !address;) {
-        *layout = (frame_layout){0};
+    for (unsigned i = now->stack_count; i-- > 0 && !address;)
         address = infer_on(seg, now, &now->stacks[i], layout);
+    return address;
+}
+
+static bool is_shared(const region *where)
+{
+    return where->in_image || where->base->tags & TAINT_MACHINE;
+}
+
+static bool is_in_block(const segment *seg, const state *now, place at)
+{
+    const place pointer = now->stacks[now->stack_count - 1].pointer;
+    return term_is_false(at.where->user_controlled) &&
+           !memory_is_on_stack(seg->space, now, place_address(at)) &&
+           !places_apart_by(at, pointer, -LARGEST_FRAME, 0);
+}
+
+/* A gap among per-CPU or global words is another variable. */
+static bool adjoin(const segment *seg, const cell *low, const cell *high)
+{
+    return low->at.where == high->at.where &&
+           high->at.offset - low->at.offset <= (is_shared(low->at.where) ? 8 : 8 + LONGEST_GAP) &&
+           may_be_slot(seg, low->value) && may_be_slot(seg, high->value);
+}
+
+static unsigned saved_count(const frame_layout *layout)
+{
+    return (unsigned)__builtin_popcount(layout->saved);
+}
+
+/* Of the runs of slots that hold the user's RIP, the fullest. */
+static term infer_in_blocks(segment *seg, const state *now, frame_layout *layout)
+{
+    term best = NULL;
+    const cell *end = now->cells + now->cell_count;
+    for (const cell *first = now->cells, *last = first; first < end; first = ++last) {
+        if (!is_in_block(seg, now, first->at) || !may_be_slot(seg, first->value))
+            continue;
+        while (last + 1 < end && adjoin(seg, last, last + 1))
+            last++;
+        frame_layout found;
+        term address = infer_on(seg, now, &(stack){first->at, last->at.offset + 8}, &found);
+        if (address && (!best || saved_count(&found) > saved_count(layout))) {
+            best = address;
+            *layout = found;
+            layout->in_block = true;
+        }
     }
+    return best;
+}
+
+typedef struct {
+    segment *seg;
+    const state *now;
+    place start;
+    frame_layout *layout;
+    bool is_on_stack;
+    field_set outlying;
+} gathering;
+
+/* RCX and R11 are copies of RIP and the flags, of which a call may leave several about. */
+static bool may_lie_at(const gathering *work, field which, place at)
+{
+    const bool is_beside = at.where == work->start.where;
+    if (is_beside && (uint64_t)(at.offset - work->start.offset) < layout_extent(work->layout))
+        return false;
+    if (!is_in_block(work->seg, work->now, at))
+        return !work->is_on_stack && memory_is_on_stack(work->seg->space, work->now, place_address(at)) &&
+               !(entry_is_fast(work->seg->entry) && (which == FIELD_RCX || which == FIELD_R11));
+    return (is_beside && !work->is_on_stack) || (work->outlying & FIELD_BIT(which) && !is_shared(at.where));
+}
+
+static bool is_claimed(const frame_layout *layout, outlier slot)
+{
+    for (unsigned i = 0; i < layout->outlier_count; i++) {
+        if (layout->outliers[i].base == slot.base && layout->outliers[i].offset == slot.offset)
+            return true;
+    }
+    return false;
+}
+
+static void claim_outlier(const gathering *work, field which)
+{
+    frame_layout *layout = work->layout;
+    for (const cell *each = work->now->cells + work->now->cell_count; each-- > work->now->cells;) {
+        const outlier slot = each->at.where == work->start.where
+                                 ? (outlier){NULL, each->at.offset - work->start.offset}
+                                 : (outlier){each->at.where->base, each->at.offset};
+        if (!may_lie_at(work, which, each->at) || is_claimed(layout, slot) ||
+            !layout_is_users(work->seg, each->value, which))
+            continue;
+        layout_save(layout, which, (int64_t)layout->size);
+        layout->size += 8;
+        layout->outliers[layout->outlier_count++] = slot;
+        layout->in_block = true;
+        return;
+    }
+}
+
+static void claim_outliers(segment *seg, const state *now, term address, frame_layout *layout,
+                           field_set outlying)
+{
+    const gathering work = {seg, now, place_of(seg->space, address), layout, !layout->in_block, outlying};
+    for (field each = FIELD_COUNT; each-- > (entry_is_call(seg->entry) ? FIELD_RAX + 1 : FIELD_RAX);) {
+        if (!(layout->saved & FIELD_BIT(each)) && each != FIELD_CS && each != FIELD_SS &&
+            (!work.is_on_stack || outlying & FIELD_BIT(each)))
+            claim_outlier(&work, each);
+    }
+}
+
+term frame_infer(segment *seg, const state *now, frame_hints hints, frame_layout *layout)
+{
+    frame_layout in_block;
+    term address = infer_on_stacks(seg, now, layout), block = infer_in_blocks(seg, now, &in_block);
+    if (block && (!address || saved_count(&in_block) > saved_count(layout))) {
+        claim_outliers(seg, now, block, &in_block, hints.outlying);
+        if (saved_count(&in_block) >= FEWEST_IN_BLOCK) {
+            address = block;
+            *layout = in_block;
+        }
+    }
+    if (address && address != block)
+        claim_outliers(seg, now, address, layout, hints.outlying);
+    layout->saved &= ~hints.padding;
     return address;
 }

@@ -2,6 +2,7 @@
 
 #include "check/infer/blame.h"
 #include "check/infer/call_plan.h"
+#include "check/infer/frame_hints.h"
 #include "check/proof/callee.h"
 #include "check/proof/discharge.h"
 #include "check/proof/work_summary.h"
@@ -236,12 +237,30 @@ static bool has_weak_contract(const check_target *target)
     return false;
 }
 
+static bool add_hint(refinement *entered, void *key, field_set hinted)
+{
+    const field_set known = GPOINTER_TO_UINT(g_hash_table_lookup(entered, key));
+    if (hinted & ~known)
+        g_hash_table_insert(entered, key, GUINT_TO_POINTER(known | hinted));
+    return hinted & ~known;
+}
+
+static bool correct_frame(refinement *entered, const entry_result *result)
+{
+    const frame_hints hints =
+        entry_verdict(result) == VERDICT_REFUTED ? frame_hints_from(result->any_frame) : (frame_hints){0};
+    const bool pads = add_hint(entered, REFINED_PADDING, hints.padding);
+    return add_hint(entered, REFINED_OUTLYING, hints.outlying) || pads;
+}
+
 /* Adds to `entered` the callees that may be why `result` is no proof. False if there are none. */
 static bool refine(refinement *entered, const entry_result *result)
 {
     search work = {entered, result, .seg = result->any_frame};
     if (result->error || work.seg->target->rules->machine.enter_by_name == CHOICE_YES)
         return false;
+    if (correct_frame(entered, result))
+        return true;
     enter_entry_code(&work);
     if (work.added || result->entry->from_kernel)
         return work.added;

@@ -68,9 +68,9 @@ static void compare_slot(const meeting *met, field which, int64_t originals, int
 }
 
 /* Each side's frame is read where it lies. */
-static void compare_frames(const meeting *met, const frame_layout *mutants)
+static void compare_frames(const meeting *met)
 {
-    const frame_layout *layout = &met->seg->layout;
+    const frame_layout *layout = met->original->layout, *mutants = met->mutant->layout;
     term always = segment_truth(met->seg, true);
     const bool has_frames = met->original->frame_base && met->mutant->frame_base;
     const bool is_alike = has_frames && layouts_equal(layout, mutants);
@@ -115,7 +115,7 @@ static void leave_out_excluded(meeting *met)
 }
 
 /* When the sides call one handler. */
-static term compare_calls(effect_list *effects, segment *seg, const frame_layout *mutants)
+static term compare_calls(effect_list *effects, segment *seg)
 {
     term any = segment_truth(seg, false);
     SEGMENT_EACH(a, seg) {
@@ -131,7 +131,7 @@ static term compare_calls(effect_list *effects, segment *seg, const frame_layout
             }
             leave_out_excluded(&met);
             compare_cpu(&met);
-            compare_frames(&met, mutants);
+            compare_frames(&met);
             any = term_or(any, met.both);
         }
     }
@@ -149,9 +149,9 @@ static void add_unseen_by_handler(effect_list *effects, segment *seg)
     }
 }
 
-void effect_handover_compare(effect_list *effects, segment *seg, const frame_layout *mutants)
+void effect_handover_compare(effect_list *effects, segment *seg)
 {
-    term both = compare_calls(effects, seg, mutants);
+    term both = compare_calls(effects, seg);
     effect_trace_compare(effects, seg, both);
     effect_trace_compare_speculation(effects, seg, both);
     add_unseen_by_handler(effects, seg);

@@ -3,5 +3,5 @@
 
 #include "check/mutate/effect.h"
 
-/* Of a segment that ends at that handler, and whose layout is the original's. */
-void effect_handover_compare(effect_list *effects, segment *seg, const frame_layout *mutants);
+/* Of a segment that ends at that handler. */
+void effect_handover_compare(effect_list *effects, segment *seg);

@@ -12,8 +12,10 @@ static term value_of(segment *seg, const outside_rule *stated, const formula *gi
     state *now = state_copy(seg->space, seg->initial);
     SEGMENT_EACH(each, seg) {
         if ((event_ends(each, END_EXIT) || (seg->mode == SEGMENT_TO_HANDLER && way_in_ends(each))) &&
-            each->side == SIDE_ORIGINAL)
+            each->side == SIDE_ORIGINAL) {
             now->frame_base = each->snapshot->frame_base;
+            now->layout = each->snapshot->layout;
+        }
     }
     return formula_value(seg, &stated->head, given, now, NULL);
 }

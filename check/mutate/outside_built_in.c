@@ -1,6 +1,7 @@
 #include "check/mutate/outside_built_in.h"
 
 #include "check/segment/formula.h"
+#include "check/segment/frame_layout.h"
 
 typedef enum {
     CLOBBERS,
@@ -102,7 +103,7 @@ static effect_class class_of_register(const segment *seg, field which)
 {
     if (seg->entry->from_kernel)
         return (which < FIELD_RIP && which != FIELD_RSP) || which == FIELD_SS ? KERNEL_REGISTERS : NONE;
-    const size_t unowed = seg->entry->rule.clobbers | seg->entry->rule.undefined | seg->layout.unsaved;
+    const size_t unowed = seg->entry->rule.clobbers | seg->entry->rule.undefined | layout_first(seg)->unsaved;
     return unowed & FIELD_BIT(which) ? CLOBBERS : NONE;
 }
 

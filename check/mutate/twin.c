@@ -9,7 +9,6 @@
 
 typedef struct {
     advisor advice;
-    frame_layout mutants; /* a segment has room only for the original's */
     coupling *answers;
 } twin_planner;
 
@@ -56,19 +55,10 @@ static call_plan plan_apart(void *context, segment *seg, state *now, const call_
 {
     twin_planner *own = context;
     begin_coupling(own, seg);
-    const frame_layout originals = seg->layout;
-    const bool is_mutant = now->side == SIDE_MUTANT && !now->frame_base;
-    if (is_mutant)
-        seg->layout.known = false;
-    call_plan plan;
     const vertex *at = seg->explored.at;
     seg->explored.at = now->frame_base ? at : as_original(seg, at);
-    const bool adopted = way_in_plan_call(own->advice, seg, now, call, &plan);
+    const call_plan plan = own->advice.plan_call(own->advice.context, seg, now, call);
     seg->explored.at = at;
-    if (is_mutant && adopted)
-        own->mutants = seg->layout;
-    if (is_mutant)
-        seg->layout = originals;
     return plan;
 }
 
@@ -94,7 +84,7 @@ twin_run twin_to_handler(const check_target *target, check_worker *worker, const
                                        (advisor){.plan_call = plan_apart, .context = &own})};
     if (run.seg->error)
         return run;
-    effect_handover_compare(&run.effects, run.seg, &own.mutants);
+    effect_handover_compare(&run.effects, run.seg);
     effect_search(&run.effects, run.seg);
     return run;
 }

@@ -18,7 +18,7 @@ static bool reads_iret_word(segment *seg, state *now, const event *access)
     int64_t offset;
     const bool in_frame = layout_holds(seg, now, access->value[0], &offset);
     for (const field *each = IRET_WORDS; each < IRET_WORDS + IRET_WORD_COUNT; each++) {
-        if (in_frame ? layout_field_at(&seg->layout, offset - skip) == *each
+        if (in_frame ? layout_field_at(now->layout, offset - skip) == *each
                      : word == now->word[GHOST_REFERENCE + *each])
             return true;
     }

@@ -117,19 +117,19 @@ static void check_slots(const expectation *expected, state *now)
 {
     segment *seg = expected->search->seg;
     for (field each = 0; each < FIELD_COUNT; each++) {
-        if (seg->layout.saved & FIELD_BIT(each))
+        if (now->layout->saved & FIELD_BIT(each))
             check_slot(
-                expected, each, term_with(OP_ADD, now->frame_base, (uint64_t)seg->layout.offset[each]),
+                expected, each, layout_address(now, now->layout->offset[each]),
                 arena_printf(seg->pool, "the frame does not hold the interrupted %s", field_name(each)),
                 ADVICE);
     }
-    if (!seg->layout.number || !entry_is_fast(seg->entry))
+    if (!now->layout->number || !entry_is_fast(seg->entry))
         return;
     term number =
-        term_binary(OP_XOR, layout_word(seg, now, seg->layout.number - 1), seg->user.word[FIELD_RAX]);
+        term_binary(OP_XOR, layout_word(seg, now, now->layout->number - 1), seg->user.word[FIELD_RAX]);
     violation_add_in_slot(expected->search,
                           term_not(term_is(term_resize(number, is_32_bit(seg) ? 32 : 64), 0)),
-                          term_with(OP_ADD, now->frame_base, (uint64_t)seg->layout.number - 1),
+                          layout_address(now, now->layout->number - 1),
                           "the frame does not hold the system call's number", ADVICE);
 }
 
@@ -138,10 +138,10 @@ static void check_slots(const expectation *expected, state *now)
 static void check_unsaved(const expectation *expected, state *now, const handover *call)
 {
     segment *seg = expected->search->seg;
-    const field_set spared = seg->layout.saved | seg->layout.unsaved | FIELD_BIT(FIELD_CS) |
+    const field_set spared = now->layout->saved | now->layout->unsaved | FIELD_BIT(FIELD_CS) |
                              FIELD_BIT(FIELD_SS) | (entry_is_call(seg->entry) ? FIELD_BIT(FIELD_RAX) : 0);
     state *after = state_copy(seg->space, now);
-    memory_havoc(seg->space, after, after->frame_base, seg->layout.size);
+    layout_havoc_around(seg, after);
     for (field each = 0; each < FIELD_COUNT; each++) {
         term lost = term_and(segment_truth(seg, !(spared & FIELD_BIT(each))),
                              term_not(term_is(expected->excused[each], UINT64_MAX)));
@@ -165,7 +165,7 @@ static void check_shared(const expectation *expected, state *now, const shared_f
     segment *seg = expected->search->seg;
     term pointer = layout_argument(seg, now);
     for (field each = 0; pointer && each < FIELD_COUNT; each++) {
-        if (!(other->saved & seg->layout.saved & FIELD_BIT(each)) || other->offset[each] < 0)
+        if (!(other->saved & now->layout->saved & FIELD_BIT(each)) || other->offset[each] < 0)
             continue;
         check_slot(expected, each, term_with(OP_ADD, pointer, (uint64_t)other->offset[each]),
                    arena_printf(seg->pool, "%s is not in the slot where %s puts it for the same handler",

@@ -15,10 +15,10 @@ static void watch(segment *seg, state *now, const transition *taken)
     const field_set excused =
         (field_set)seg->entry->rule.undefined | (entry_is_call(seg->entry) ? FIELD_BIT(FIELD_RAX) : 0);
     for (field each = 0; each < FIELD_COUNT; each++) {
-        if (!(seg->layout.saved & ~excused & FIELD_BIT(each)))
+        if (!(now->layout->saved & ~excused & FIELD_BIT(each)))
             continue;
         const uint64_t asked = each == FIELD_RFLAGS ? ~FLAG_MASK(FLAG_RF) : UINT64_MAX;
-        term kept = term_equal(term_with(OP_AND, layout_word(seg, now, seg->layout.offset[each]), asked),
+        term kept = term_equal(term_with(OP_AND, layout_word(seg, now, now->layout->offset[each]), asked),
                                term_with(OP_AND, now->word[GHOST_REFERENCE + each], asked));
         if (!term_is_true(kept))
             hazard_note(seg, now, &FRAME_SPOILT, term_not(kept),
@@ -37,7 +37,7 @@ static void find_changed_registers(const violation_search *search, const frame *
     segment *seg = search->seg;
     const return_pair *leaving = &search->end->leaving;
     const frame got = return_pair_arrival(&seg->cpu, leaving);
-    field_set excused = (field_set)seg->entry->rule.undefined | seg->layout.unsaved;
+    field_set excused = (field_set)seg->entry->rule.undefined | layout_of(seg, search->at->snapshot)->unsaved;
     excused |= leaving->instruction == EXIT_IRETQ ? 0 : leaving->clobbers;
     excused &= ~(FIELD_BIT(FIELD_RCX) | FIELD_BIT(FIELD_R11));
     excused |= FIELD_BIT(FIELD_RAX) | FIELD_BIT(FIELD_CS) | FIELD_BIT(FIELD_SS);

@@ -33,7 +33,7 @@ static bool has_machine(const cut_point *cut, const segment *seg, const state *n
 
 static bool has_frame(const cut_point *cut, segment *seg, state *now)
 {
-    if (now->frame_base != now->word[FIELD_RSP] || !layouts_equal(&seg->layout, &cut->layout))
+    if (now->frame_base != now->word[FIELD_RSP] || !layouts_equal(now->layout, &cut->layout))
         return false;
     for (int64_t offset = 0; offset < (int64_t)cut->layout.size; offset += 8) {
         const field saved = layout_field_at(&cut->layout, offset);

@@ -1,6 +1,7 @@
 #include "check/proof/cut_point.h"
 
 #include "check/proof/discharge.h"
+#include "check/segment/frame_layout.h"
 #include "exec/memory/home.h"
 
 static bool is_reached(const entry_result *pioneer, uint64_t exit)
@@ -62,10 +63,11 @@ const cut_point *cut_point_prove(arena *pool, const entry_result *pioneer, uint6
 {
     const segment *whole = pioneer->any_frame;
     const patch_site *site = patch_site_at(whole->target->kernel, address);
-    if ((site && site->address != address) || whole->layout.saved != FIELD_BIT(FIELD_COUNT) - 1)
+    if ((site && site->address != address) || layout_first(whole)->saved != FIELD_BIT(FIELD_COUNT) - 1 ||
+        layout_first(whole)->in_block)
         return NULL;
     cut_point *cut = ARENA_NEW(pool, cut_point, 1);
-    cut->layout = whole->layout;
+    cut->layout = *layout_first(whole);
     cut->start = (entry_point){.name = target_locate(whole->target, pool, address),
                                .address = address,
                                .rule = {.via = VIA_RESUME, .result = CHOICE_NO},

@@ -69,7 +69,7 @@ static void arrive(void *context, state *now)
     settle_interrupts(now);
     if (!state_interrupts_off(now) && !now->word[CPU_STI_SHADOW]->ones) {
         obligations_step(seg, now, (transition){.kind = AT_INTERRUPT});
-        memory_havoc(seg->space, now, now->frame_base, seg->layout.size);
+        layout_havoc_around(seg, now);
     }
 }
 
@@ -77,7 +77,7 @@ static void arrive(void *context, state *now)
 static void take_edit(segment *seg, state *now, int64_t offset)
 {
     const frame before = segment_reference(now);
-    const field edited = layout_field_at(&seg->layout, offset & ~7);
+    const field edited = layout_field_at(now->layout, offset & ~7);
     layout_take_reference(seg, now);
     if (seg->mode == SEGMENT_UNTOUCHED && edited != FIELD_RAX && edited != FIELD_COUNT) {
         seg->met_editor = true;

@@ -17,11 +17,14 @@ static void add_sightings(check_target *target, segment *seg, entry_point *entry
         term pointer = call && call->is_first ? layout_argument(seg, each->snapshot) : NULL;
         if (!pointer)
             continue;
+        const frame_layout *layout = each->snapshot->layout;
         const int64_t start = (int64_t)term_binary(OP_SUB, each->snapshot->frame_base, pointer)->value;
-        sighting *added = list_add(
-            target->pool, all, {entry, .given = {call->handler, entry->name, .saved = seg->layout.saved}});
+        sighting *added = list_add(target->pool, all,
+                                   {entry, .given = {call->handler, entry->name, .saved = layout->saved}});
         for (field which = 0; which < FIELD_COUNT; which++)
-            added->given.offset[which] = start + seg->layout.offset[which];
+            added->given.offset[which] = start + layout->offset[which];
+        for (int64_t offset = (int64_t)layout_extent(layout); offset < (int64_t)layout->size; offset += 8)
+            added->given.saved &= ~FIELD_BIT(layout_field_at(layout, offset));
     }
 }
 

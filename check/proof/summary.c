@@ -62,10 +62,9 @@ static bool is_ever_stored(const segment *seg, term address)
  */
 static void fill_empty_slots(segment *seg, state *now)
 {
-    for (int64_t offset = 0; offset < (int64_t)seg->layout.size; offset += 8) {
-        const field saved = layout_field_at(&seg->layout, offset);
-        term address = term_with(OP_ADD, now->frame_base, (uint64_t)offset),
-             held = layout_word(seg, now, offset);
+    for (int64_t offset = 0; offset < (int64_t)now->layout->size; offset += 8) {
+        const field saved = layout_field_at(now->layout, offset);
+        term address = layout_address(now, offset), held = layout_word(seg, now, offset);
         if ((saved == FIELD_RAX || saved == FIELD_COUNT) && held->op == OP_VARIABLE &&
             held->tags == TAINT_KERNEL && !is_ever_stored(seg, address))
             memory_store(seg->space, now, address, segment_variable(seg, 64, "frame_word", TAINT_FRAME));
@@ -89,7 +88,7 @@ static void clobber_locals(segment *seg, state *now, field pointer, uint64_t wor
 static void clobber_memory(segment *seg, state *now, const call_rule *stated, const callee_effects *effects)
 {
     if (!(stated->keeps & KEEPS_MEMORY))
-        memory_havoc(seg->space, now, now->frame_base, seg->layout.size);
+        layout_havoc_around(seg, now);
     for (unsigned i = 0; i < REGISTER_COUNT; i++)
         clobber_locals(seg, now, i, effects->words_at[i]);
     if (!now->frame_base || stated->keeps & KEEPS_FRAME)

@@ -51,9 +51,9 @@ static void find_edits(const violation_search *search)
     segment *seg = search->seg;
     state *now = search->at->snapshot;
     for (field each = 0; each < FIELD_COUNT; each++) {
-        if (each != FIELD_RIP && seg->layout.saved & FIELD_BIT(each))
+        if (each != FIELD_RIP && now->layout->saved & FIELD_BIT(each))
             violation_add(search,
-                          term_not(term_equal(layout_word(seg, now, seg->layout.offset[each]),
+                          term_not(term_equal(layout_word(seg, now, now->layout->offset[each]),
                                               now->word[GHOST_REFERENCE + each])),
                           NULL, NULL);
     }
@@ -117,7 +117,7 @@ const work_contract *work_contract_prove(const check_target *target, check_worke
     const bool was_run = !proof->error;
     if (holds) {
         made->proof = proof;
-        made->layout = seg->layout;
+        made->layout = *layout_first(seg);
         made->flags_clear = step_rflags(seg->initial->word)->zeros;
         made->leaves_interrupts_off = never(proof, find_interrupts_on, 0);
         made->sees = bits_seen(proof, seg->work_mask);

@@ -8,7 +8,7 @@ static bool meets(segment *seg, const state *now, const work_contract *given)
     term has_flags = term_not(
         term_is(term_with(OP_AND, step_rflags(now->word), given->flags_clear & ~FLAG_MASK(FLAG_IF)), 0));
     term is_unfit = term_or(has_flags, segment_from_user(seg, now->word[FIELD_RSP]));
-    return now->word[FIELD_RDI] == now->frame_base && layouts_equal(&seg->layout, &given->layout) &&
+    return now->word[FIELD_RDI] == now->frame_base && layouts_equal(now->layout, &given->layout) &&
            now->word[CPU_GS_BASE] == seg->kernel_gs && now->word[CPU_OTHER_GS_BASE] == seg->user_gs &&
            now->word[CPU_CR3] == now->word[GHOST_KERNEL_CR3] &&
            segment_decide(seg, term_and(now->path, is_unfit)) == ANSWER_UNSATISFIABLE;

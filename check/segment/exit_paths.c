@@ -44,7 +44,7 @@ static return_pair return_pair_at(segment *seg, const event *at)
     if (seg->cpu.facts.any_cached_ss)
         relate_cached_ss(seg, at);
     leaving.reference = leaving.live = leaving.popped = exit_edited_frame(seg, at, left);
-    const field_set undefined = (field_set)seg->entry->rule.undefined | seg->layout.unsaved;
+    const field_set undefined = (field_set)seg->entry->rule.undefined | layout_of(seg, now)->unsaved;
     for (field each = 0; each < FIELD_RIP; each++) {
         leaving.live.word[each] = now->word[each];
         if (undefined & FIELD_BIT(each))
@@ -59,16 +59,16 @@ static return_pair return_pair_at(segment *seg, const event *at)
 
 /* RAX's slot is the profile's, or else the word of the frame that an exit, an IRETQ for choice, leaves in
  * RAX. */
-static int64_t result_slot(segment *seg, exit_state_list all)
+static int64_t result_slot(segment *seg, const frame_layout *layout, exit_state_list all)
 {
-    if (seg->layout.saved & FIELD_BIT(FIELD_RAX))
-        return seg->layout.offset[FIELD_RAX];
+    if (layout->saved & FIELD_BIT(FIELD_RAX))
+        return layout->offset[FIELD_RAX];
     int64_t slot = -1;
     EACH(end, all) {
         state *now = end->at->snapshot;
-        for (int64_t offset = 0; now->frame_base && offset < (int64_t)seg->layout.size; offset += 8) {
+        for (int64_t offset = 0; now->layout == layout && offset < (int64_t)layout->size; offset += 8) {
             if ((slot < 0 || end->leaving.instruction == EXIT_IRETQ) &&
-                layout_field_at(&seg->layout, offset) == FIELD_COUNT &&
+                layout_field_at(layout, offset) == FIELD_COUNT &&
                 layout_word(seg, now, offset) == now->word[FIELD_RAX])
                 slot = offset;
         }
@@ -82,7 +82,8 @@ static term agreed_result(exit_state_list all, const exit_state *end)
     const exit_state *witness = NULL;
     EACH(other, all) {
         if (other->leaving.reference.word[FIELD_RIP] == end->leaving.reference.word[FIELD_RIP] &&
-            other->at->snapshot->frame_base && other->at->at->address != end->at->at->address && !witness &&
+            other->at->snapshot->layout == end->at->snapshot->layout &&
+            other->at->at->address != end->at->at->address && !witness &&
             (other->leaving.instruction == EXIT_IRETQ || end->leaving.instruction != EXIT_IRETQ))
             witness = other;
     }
@@ -125,17 +126,14 @@ static term edited_result(segment *seg, const exit_state *end, term result)
 /* A system call's result is stored after the handler has returned, so RAX's slot is read at the exit. */
 static void settle_results(segment *seg, exit_state_list all)
 {
-    const int64_t slot = result_slot(seg, all);
+    EACH(layout, seg->layouts)
+        (*layout)->result = result_slot(seg, *layout, all) + 1;
     EACH(end, all) {
-        state *now = end->at->snapshot;
-        term *result = &end->leaving.reference.word[FIELD_RAX];
-        if (slot >= 0 && now->frame_base)
-            *result = edited_result(seg, end, result_in_slot(seg, end, slot));
-        else
-            *result = agreed_result(all, end);
+        const frame_layout *layout = end->at->snapshot->layout;
+        end->leaving.reference.word[FIELD_RAX] =
+            layout && layout->result ? edited_result(seg, end, result_in_slot(seg, end, layout->result - 1))
+                                     : agreed_result(all, end);
     }
-    if (slot >= 0 && seg->layout.inferred)
-        seg->result_slot = slot + 1;
 }
 
 const exit_paths *exit_paths_to(const segment *seg, uint64_t address)

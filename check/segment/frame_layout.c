@@ -7,6 +7,36 @@
 
 #include <string.h>
 
+const frame_layout *layout_first(const segment *seg)
+{
+    static const frame_layout EMPTY;
+    return seg->layouts.count ? seg->layouts.at[0] : &EMPTY;
+}
+
+const frame_layout *layout_of(const segment *seg, const state *now)
+{
+    return now->layout ? now->layout : layout_first(seg);
+}
+
+uint64_t layout_extent(const frame_layout *layout)
+{
+    return layout->size - UINT64_C(8) * layout->outlier_count;
+}
+
+static term slot_address(const frame_layout *layout, term base, int64_t offset)
+{
+    const int64_t beyond = offset - (int64_t)layout_extent(layout);
+    if (beyond < 0 || offset >= (int64_t)layout->size)
+        return term_with(OP_ADD, base, (uint64_t)offset);
+    const outlier *apart = &layout->outliers[beyond / 8];
+    return term_with(OP_ADD, apart->base ? apart->base : base, (uint64_t)(apart->offset + beyond % 8));
+}
+
+term layout_address(const state *now, int64_t offset)
+{
+    return slot_address(now->layout, now->frame_base, offset);
+}
+
 void layout_save(frame_layout *layout, field which, int64_t offset)
 {
     layout->saved |= FIELD_BIT(which);
@@ -15,7 +45,10 @@ void layout_save(frame_layout *layout, field which, int64_t offset)
 
 bool layouts_equal(const frame_layout *a, const frame_layout *b)
 {
-    return a->saved == b->saved && a->size == b->size && memcmp(a->offset, b->offset, sizeof a->offset) == 0;
+    return a->saved == b->saved && a->size == b->size &&
+           memcmp(a->offset, b->offset, sizeof a->offset) == 0 && a->in_block == b->in_block &&
+           a->outlier_count == b->outlier_count &&
+           memcmp(a->outliers, b->outliers, a->outlier_count * sizeof(outlier)) == 0;
 }
 
 /* A 32-bit caller's registers may have been saved without their upper halves. */
@@ -85,19 +118,54 @@ const frame_rule *layout_stated(segment *seg)
     return stated;
 }
 
-static const char *adopt(segment *seg, state *now, term address, frame_layout layout)
+static bool was_loaded_from(const segment *seg, term word, term address)
 {
-    layout.known = true;
+    SEGMENT_EACH(each, seg) {
+        if (each->kind == EVENT_LOAD && each->value[1] == word)
+            return each->value[0] == address;
+    }
+    return false;
+}
+
+/* frame-block: the words that the pointer to a block was loaded from, and those that lead to them. */
+static void stabilise_way_to(segment *seg, state *now, term pointer)
+{
+    const term_list variables = term_variables(pointer);
+    for (unsigned i = 0; i < now->cell_count; i++) {
+        const cell held = now->cells[i];
+        term address = place_address(held.at);
+        if (held.value->op != OP_VARIABLE || !list_has(variables, held.value) ||
+            !was_loaded_from(seg, held.value, address))
+            continue;
+        memory_stabilise(seg->space, now, address);
+        stabilise_way_to(seg, now, address);
+    }
+}
+
+static const frame_layout *intern(segment *seg, const frame_layout *layout)
+{
+    EACH(known, seg->layouts) {
+        if (layouts_equal(*known, layout))
+            return *known;
+    }
+    frame_layout *added = ARENA_NEW(seg->pool, frame_layout, 1);
+    *added = *layout;
+    return *list_add(seg->pool, &seg->layouts, added);
+}
+
+static void adopt(segment *seg, state *now, term address, frame_layout layout)
+{
     layout.unsaved = entry_is_call(seg->entry) ? CALLER_SAVED & ~layout.saved & ~FIELD_BIT(FIELD_RAX) : 0;
-    if (seg->layout.known && !layouts_equal(&seg->layout, &layout))
-        return "the frame is laid out differently on another path; a profile's [frame] can say how";
-    seg->layout = layout;
+    now->layout = intern(seg, &layout);
     now->frame_base = address;
+    for (int64_t offset = 0; layout.in_block && offset < (int64_t)layout.size; offset += 8) {
+        if (!memory_is_on_stack(seg->space, now, layout_address(now, offset)))
+            stabilise_way_to(seg, now, layout_address(now, offset));
+    }
     now->word[GHOST_KERNEL_CR3] = now->word[CPU_CR3];
     const formula *work_flags = seg->target->rules->machine.work_flags;
     if (work_flags && !seg->work_flags)
         seg->work_flags = formula_value(seg, NULL, work_flags, now, NULL);
-    return NULL;
 }
 
 bool layout_stated_is_built(segment *seg, state *now)
@@ -119,7 +187,9 @@ const char *layout_adopt_stated(segment *seg, state *now)
 {
     frame_layout layout = {0};
     term address = follow_rule(seg, now, layout_stated(seg), &layout);
-    return address ? adopt(seg, now, address, layout) : "the profile's [frame] could not be followed";
+    if (address)
+        adopt(seg, now, address, layout);
+    return address ? NULL : "the profile's [frame] could not be followed";
 }
 
 /* A guess counts only if each slot but the selectors' holds the user's own value of its field. */
@@ -128,12 +198,13 @@ const char *layout_adopt_inferred(segment *seg, state *now, term address, const 
     bool holds = layout->saved & FIELD_BIT(FIELD_RIP);
     for (field each = 0; each < FIELD_COUNT; each++) {
         if (layout->saved & FIELD_BIT(each) && each != FIELD_CS && each != FIELD_SS) {
-            term slot = term_with(OP_ADD, address, (uint64_t)layout->offset[each]);
+            term slot = slot_address(layout, address, layout->offset[each]);
             holds = holds && layout_is_users(seg, memory_load(seg->space, now, slot, 8), each);
         }
     }
-    return holds ? adopt(seg, now, address, *layout)
-                 : "the frame that was inferred does not hold the user's values";
+    if (holds)
+        adopt(seg, now, address, *layout);
+    return holds ? NULL : "the frame that was inferred does not hold the user's values";
 }
 
 void layout_resume(segment *seg, state *now)
@@ -143,13 +214,15 @@ void layout_resume(segment *seg, state *now)
     if (!given && !layout_stated(seg) && !seg->error)
         fail(&seg->error, "%s:%u: an entry via resume needs a [frame] that says where the fields are",
              section->file, section->line);
-    if (seg->error || (given ? adopt(seg, now, now->word[FIELD_RSP], *given) : layout_adopt_stated(seg, now)))
+    if (seg->error || (!given && layout_adopt_stated(seg, now)))
         return;
+    if (given)
+        adopt(seg, now, now->word[FIELD_RSP], *given);
     layout_take_reference(seg, now);
     layout_rewrite(seg, now);
     if (place_of(seg->space, now->frame_base).where == now->stacks[0].pointer.where)
-        now->stacks[0].top =
-            MAX(now->stacks[0].top, place_of(seg->space, now->frame_base).offset + (int64_t)seg->layout.size);
+        now->stacks[0].top = MAX(now->stacks[0].top,
+                                 place_of(seg->space, now->frame_base).offset + (int64_t)now->layout->size);
 }
 
 field layout_field_at(const frame_layout *layout, int64_t offset)
@@ -162,21 +235,21 @@ field layout_field_at(const frame_layout *layout, int64_t offset)
 
 term layout_word(segment *seg, state *now, int64_t offset)
 {
-    return memory_load(seg->space, now, term_with(OP_ADD, now->frame_base, (uint64_t)offset), 8);
+    return memory_load(seg->space, now, layout_address(now, offset), 8);
 }
 
 void layout_take_reference(segment *seg, state *now)
 {
     for (field each = 0; each < FIELD_COUNT; each++) {
-        if (seg->layout.saved & FIELD_BIT(each))
-            now->word[GHOST_REFERENCE + each] = layout_word(seg, now, seg->layout.offset[each]);
+        if (now->layout->saved & FIELD_BIT(each))
+            now->word[GHOST_REFERENCE + each] = layout_word(seg, now, now->layout->offset[each]);
     }
 }
 
 void layout_rewrite(segment *seg, state *now)
 {
-    for (int64_t offset = 0; offset < (int64_t)seg->layout.size; offset += 8) {
-        const field which = layout_field_at(&seg->layout, offset);
+    for (int64_t offset = 0; offset < (int64_t)now->layout->size; offset += 8) {
+        const field which = layout_field_at(now->layout, offset);
         term value =
             segment_variable(seg, 64, which < FIELD_COUNT ? field_name(which) : "frame_word", TAINT_FRAME);
         if ((which == FIELD_SS || which == FIELD_CS) && seg->entry->from_kernel &&
@@ -187,17 +260,43 @@ void layout_rewrite(segment *seg, state *now)
                 seg->entry->from_kernel ? term_with(OP_AND, value, ~UINT64_C(3)) : term_with(OP_OR, value, 3);
         if (which < FIELD_COUNT)
             now->word[GHOST_REFERENCE + which] = value;
-        memory_store(seg->space, now, term_with(OP_ADD, now->frame_base, (uint64_t)offset), value);
+        memory_store(seg->space, now, layout_address(now, offset), value);
     }
+}
+
+/* The frame's own bytes, then each outlier's. Returns how many there are. */
+static unsigned spans_of(const segment *seg, const state *now, span spans[FIELD_COUNT + 1])
+{
+    const int64_t extent = now->layout ? (int64_t)layout_extent(now->layout) : 0;
+    const unsigned count = now->layout ? now->layout->outlier_count + 1 : 0;
+    for (int64_t i = 0; i < count; i++) {
+        spans[i].start =
+            place_of(seg->space, i ? layout_address(now, extent + 8 * (i - 1)) : now->frame_base);
+        spans[i].end = place_plus(spans[i].start, i ? 8 : extent).offset;
+    }
+    return count;
+}
+
+void layout_havoc_around(segment *seg, state *now)
+{
+    span spans[FIELD_COUNT + 1];
+    memory_havoc(seg->space, now, spans, spans_of(seg, now, spans));
 }
 
 bool layout_holds(const segment *seg, const state *now, term address, int64_t *offset)
 {
-    if (!now->frame_base)
-        return false;
-    const place start = place_of(seg->space, now->frame_base), at = place_of(seg->space, address);
-    *offset = (int64_t)((uint64_t)at.offset - (uint64_t)start.offset);
-    return at.where == start.where && (uint64_t)*offset < seg->layout.size;
+    span spans[FIELD_COUNT + 1];
+    const unsigned count = spans_of(seg, now, spans);
+    const place at = count ? place_of(seg->space, address) : (place){0};
+    for (uint64_t i = 0, before = 0; i < count; i++) {
+        const uint64_t into = (uint64_t)at.offset - (uint64_t)spans[i].start.offset,
+                       size = (uint64_t)spans[i].end - (uint64_t)spans[i].start.offset;
+        *offset = (int64_t)(before + into);
+        if (at.where == spans[i].start.where && into < size)
+            return true;
+        before += size;
+    }
+    return false;
 }
 
 term layout_argument(const segment *seg, const state *now)
@@ -208,7 +307,7 @@ term layout_argument(const segment *seg, const state *now)
                     top = place_of(seg->space, now->word[FIELD_RSP]);
         const place start = place_of(seg->space, now->frame_base);
         int64_t offset;
-        if (layout_holds(seg, now, now->word[ARGUMENTS[i]], &offset) ||
+        if ((at.where == start.where && layout_holds(seg, now, now->word[ARGUMENTS[i]], &offset)) ||
             (at.where == start.where && at.where == top.where && top.offset <= at.offset &&
              at.offset < start.offset))
             return now->word[ARGUMENTS[i]];

@@ -3,6 +3,12 @@
 
 #include "check/segment/segment.h"
 
+/* The state's. A path that has no frame yet is held to the first that another adopted, or to an empty one. */
+const frame_layout *layout_of(const segment *seg, const state *now);
+/* That first one. */
+const frame_layout *layout_first(const segment *seg);
+/* The bytes from the frame base on, which is all but the outliers. */
+uint64_t layout_extent(const frame_layout *layout);
 void layout_save(frame_layout *layout, field which, int64_t offset);
 bool layouts_equal(const frame_layout *a, const frame_layout *b);
 /* The field that is saved at this offset, or FIELD_COUNT. */
@@ -24,6 +30,9 @@ void layout_resume(segment *seg, state *now);
 void layout_take_reference(segment *seg, state *now);
 /* Puts anything into the frame, as a callee may, and takes the reference. */
 void layout_rewrite(segment *seg, state *now);
+/* Forgets all of memory that a callee or an interrupt may change, but for the frame. */
+void layout_havoc_around(segment *seg, state *now);
+term layout_address(const state *now, int64_t offset);
 term layout_word(segment *seg, state *now, int64_t offset);
 /* True if the address is in the state's frame. */
 bool layout_holds(const segment *seg, const state *now, term address, int64_t *offset);

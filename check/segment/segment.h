@@ -34,14 +34,25 @@ typedef enum {
     NOTE_BELIED, /* the path does what a premise rules out; `text` says what */
 } note;
 
-/* Where the frame's fields are, from its address, which is a state's frame base. */
+/* A slot that lies apart from the rest of its frame. */
+typedef struct {
+    term base; /* NULL for the frame's own */
+    int64_t offset;
+} outlier;
+
+/* Where the frame's fields are, from its address, which is a state's frame base. The last offsets stand for
+ * the outliers. */
 typedef struct frame_layout {
-    bool known, inferred;
+    bool inferred;
+    bool in_block; /* some of it is on no stack, but in a thread's or a CPU's block */
     field_set saved;
     int64_t offset[FIELD_COUNT];
     int64_t number; /* 1 + the offset of the slot for a system call's number, if it has one */
     uint64_t size;
     field_set unsaved; /* the caller-saved registers that have no slot: no exit need give them back */
+    unsigned outlier_count;
+    outlier outliers[FIELD_COUNT];
+    int64_t result; /* 1 + the offset of the slot that the exits load RAX from, once they are known */
 } frame_layout;
 
 typedef struct {
@@ -129,8 +140,7 @@ struct segment {
     term work_flags;
     uint64_t work_mask, stated_work; /* all the work flags, and those that the profile names */
     term_list work_words;            /* the variables that were loaded from there with interrupts off */
-    frame_layout layout;
-    int64_t result_slot; /* 1 + the offset of the slot that the exits load RAX from, if that was inferred */
+    LIST(frame_layout *) layouts;    /* of the frames that its paths have adopted */
     bool swaps_gs;
     bool has_doubtful_callee; /* a late one, which was neither seen to leave interrupts off nor to enable them
                                */

@@ -306,14 +306,15 @@ static term outlast(address_space *space, const state *now, cell held, bool is_k
     return term_ite(lost, home_unknown_word(space, held.at), held.value);
 }
 
-void memory_havoc(address_space *space, state *now, term kept, uint64_t kept_size)
+void memory_havoc(address_space *space, state *now, const span *kept, unsigned kept_count)
 {
-    const place start = kept ? place_of(space, kept) : (place){0};
-    const int64_t end = place_plus(start, (int64_t)kept_size).offset;
     unsigned count = 0;
     for (unsigned i = 0; i < now->cell_count; i++) {
         const cell each = now->cells[i];
-        term value = outlast(space, now, each, covers(start, end, each.at));
+        bool is_kept = false;
+        for (unsigned j = 0; j < kept_count; j++)
+            is_kept = is_kept || covers(kept[j].start, kept[j].end, each.at);
+        term value = outlast(space, now, each, is_kept);
         if (value != each.value)
             state_own_cells(space, now);
         if (value && (value != each.value || count != i))

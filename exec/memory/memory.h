@@ -18,8 +18,13 @@ term memory_compare_on_stack(const state *now, term condition);
 /* From now on only the explored code changes this word. */
 void memory_stabilise(address_space *space, state *now, term address);
 
-/* Drops all but the stacks in use, the stable words, and `kept_size` bytes at `kept`, which may be NULL. */
-void memory_havoc(address_space *space, state *now, term kept, uint64_t kept_size);
+typedef struct {
+    place start;
+    int64_t end;
+} span;
+
+/* Drops all but the stacks in use, the stable words, and the spans. */
+void memory_havoc(address_space *space, state *now, const span *kept, unsigned kept_count);
 /* Follows a change of RSP. `nested` tells that a called function made it, and will therefore switch back.
  * False if more stacks are in use than a state can hold. */
 bool memory_follow_stack(address_space *space, state *now, bool nested);

@@ -46,7 +46,7 @@ int cell_order(const cell *a, const cell *b)
 
 bool states_alike(const state *a, const state *b)
 {
-    return a->word[FIELD_RSP] == b->word[FIELD_RSP] && a->frame_base == b->frame_base && a->side == b->side &&
-           a->stack_count == b->stack_count &&
+    return a->word[FIELD_RSP] == b->word[FIELD_RSP] && a->frame_base == b->frame_base &&
+           a->layout == b->layout && a->side == b->side && a->stack_count == b->stack_count &&
            memcmp(a->stacks, b->stacks, a->stack_count * sizeof(stack)) == 0;
 }

@@ -26,9 +26,10 @@ typedef struct state state;
 struct state {
     term path;
     side side;
-    term word[STATE_WORDS];    /* the CPU's registers, then the monitor's ghosts (unused ones are NULL) */
-    term frame_base;           /* the monitor's: states with different frames are never merged */
-    stack stacks[STACK_LIMIT]; /* those that will be returned to, then the current one */
+    term word[STATE_WORDS]; /* the CPU's registers, then the monitor's ghosts (unused ones are NULL) */
+    term frame_base;        /* the monitor's: states with different frames are never merged */
+    const struct frame_layout *layout; /* of that frame */
+    stack stacks[STACK_LIMIT];         /* those that will be returned to, then the current one */
     unsigned stack_count;
     cell *cells; /* by region and offset; shared with other states while `capacity` is 0 */
     unsigned cell_count, capacity;

@@ -1,0 +1,74 @@
+#include "check/infer/frame_hints.h"
+
+#include "check/segment/frame_layout.h"
+#include "exec/memory/memory.h"
+
+/* Or popped by IRETQ. */
+static bool is_read(const segment *seg, const event *handed, int64_t slot)
+{
+    for (const event *each = handed; each < seg->explored.log.at + seg->explored.log.count; each++) {
+        const bool pops = event_ends(each, END_EXIT) && each->at->decoded->exit == EXIT_IRETQ;
+        term address = pops                       ? each->snapshot->word[FIELD_RSP]
+                       : each->kind == EVENT_LOAD ? each->value[0]
+                                                  : NULL;
+        if (address &&
+            places_apart_by(place_of(seg->space, layout_address(handed->snapshot, slot)),
+                            place_of(seg->space, address), pops ? 0 : -7, pops ? 8 * IRET_WORD_COUNT - 1 : 0))
+            return true;
+    }
+    return false;
+}
+
+/* A word that is not the caller's selector, and that nothing reads, only keeps the place of one. */
+static field_set padding_of(segment *seg, const event *handed)
+{
+    static const field SELECTORS[] = {FIELD_CS, FIELD_SS};
+    const frame_layout *layout = handed->snapshot->layout;
+    field_set padding = 0;
+    for (const field *each = SELECTORS; each < SELECTORS + G_N_ELEMENTS(SELECTORS); each++) {
+        if (layout->saved & FIELD_BIT(*each) && entry_is_fast(seg->entry) &&
+            layout_word(seg, handed->snapshot, layout->offset[*each]) != seg->user.word[*each] &&
+            !is_read(seg, handed, layout->offset[*each]))
+            padding |= FIELD_BIT(*each);
+    }
+    return padding;
+}
+
+/* Perhaps through a pointer that has been loaded anew. */
+static bool is_loaded_later(const segment *seg, const event *handed, place at)
+{
+    for (const event *each = handed; each < seg->explored.log.at + seg->explored.log.count; each++) {
+        const place from = each->kind == EVENT_LOAD ? place_of(seg->space, each->value[0]) : (place){0};
+        if (from.where && from.offset == at.offset && regions_related(from.where, at.where))
+            return true;
+    }
+    return false;
+}
+
+static field_set outlying_of(segment *seg, const event *handed)
+{
+    const state *now = handed->snapshot;
+    field_set outlying = 0;
+    for (const cell *held = now->cells; held < now->cells + now->cell_count; held++) {
+        if (!(held->value->tags & TAINT_USER) ||
+            memory_is_on_stack(seg->space, now, place_address(held->at)) || held->at.where->in_image ||
+            held->at.where->base->tags & TAINT_MACHINE || !is_loaded_later(seg, handed, held->at))
+            continue;
+        for (field each = 0; each < FIELD_COUNT; each++)
+            outlying |= layout_is_users(seg, held->value, each) ? FIELD_BIT(each) : 0;
+    }
+    return outlying & ~now->layout->saved;
+}
+
+frame_hints frame_hints_from(segment *seg)
+{
+    frame_hints hints = {0};
+    SEGMENT_EACH(each, seg) {
+        if (event_is_note(each, NOTE_HANDOVER) && ((const handover *)each->detail)->is_first &&
+            each->snapshot->layout->inferred) {
+            hints.padding |= padding_of(seg, each);
+            hints.outlying |= outlying_of(seg, each);
+        }
+    }
+    return hints;
+}
