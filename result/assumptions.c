@@ -200,6 +200,60 @@ static void add_tables(node *report, const ledger *whole)
                          "Without STI or a trap gate, only a POPF or IRETQ with IF set could enable them."});
 }
 
+static const char *frame_place(arena *pool, const resumption *taken)
+{
+    const char *text = taken->root == CPU_COUNT     ? NULL
+                       : taken->root == CPU_GS_BASE ? "gs"
+                                                    : field_name(taken->root);
+    for (unsigned i = 0; i <= taken->loads; i++) {
+        const int64_t offset = (int64_t)taken->offsets[i];
+        text = i ? arena_printf(pool, "*(%s)", text) : text;
+        if (!text)
+            text = arena_printf(pool, "0x%" PRIx64, taken->offsets[i]);
+        else if (offset)
+            text = arena_printf(pool, "%s %c 0x%" PRIx64, text, offset < 0 ? '-' : '+',
+                                offset < 0 ? -taken->offsets[i] : taken->offsets[i]);
+    }
+    return text;
+}
+
+static void add_resumer(node *report, const check_target *target, const entry_point *entry)
+{
+    const resumption *taken = entry->resumes;
+    assume(report, "image",
+           (premise){
+               arena_printf(target->pool, "resumes-%s", entry->name),
+               arena_printf(target->pool,
+                            "it is called as C code is, with a frame at %s that is laid out as %s saves it%s",
+                            frame_place(target->pool, taken), taken->saved_by,
+                            taken->has_interrupts_off ? ", and with interrupts off" : ""),
+               entry->name,
+               taken->has_interrupts_off
+                   ? "It restores the registers from those slots. Every STI in the image is undone before "
+                     "the next call or return."
+                   : "It restores the registers from those slots."});
+}
+
+static void add_frames(node *report, const ledger *whole)
+{
+    bool has_block = false;
+    EACH(result, whole->entries) {
+        has_block = has_block || (*result)->has_block_frame;
+        if ((*result)->entry->resumes)
+            add_resumer(report, whole->target, (*result)->entry);
+    }
+    if (has_block)
+        assume(
+            report, "image",
+            (premise){
+                "frame-block",
+                "only a callee changes the slots of a frame that lie in a thread's or a CPU's block, and the "
+                "pointers by which that block was found lead to the frame again when the callee returns",
+                "the frames that are not all on the stack",
+                "A callee that switches to another thread's frame is covered, since it may rewrite this "
+                "one."});
+}
+
 static void note_found(void *found, uint64_t address G_GNUC_UNUSED)
 {
     *(bool *)found = true;
@@ -223,6 +277,7 @@ void assumptions_record(node *report, const ledger *whole)
         premise_record(report, *each, "image");
     add_stated_machine(report, target);
     add_tables(report, whole);
+    add_frames(report, whole);
     EACH(each, rules->entries) {
         node *added = is_assumed_entry(target, each) ? add_section(report, target, &each->head) : NULL;
         if (added && each->via == VIA_INTERRUPT && !each->from)

@@ -224,8 +224,28 @@ static term paths_to_enter(segment *seg, const state *now, const call_site *call
     return !seg->entry->from_kernel || term_is_constant(asked) ? asked : segment_truth(seg, false);
 }
 
+static bool starts_function(const segment *seg, uint64_t address)
+{
+    const image_symbol *symbol = image_symbol_before(seg->target->kernel, address);
+    return symbol && symbol->address == address && symbol->size;
+}
+
+/* With the frame left behind in a block, and on another stack, entry code need not call its handler. */
+static call_plan plan_departure(segment *seg, state *now, uint64_t target, refinement *entered)
+{
+    frame_layout layout;
+    const bool may_be_handler =
+        !target || (starts_function(seg, target) && !census_graph_exits(seg->worker, target));
+    term address = may_be_handler ? frame_infer(seg, now, (frame_hints){0}, &layout) : NULL;
+    if (address && layout.in_block)
+        locate_frame(seg, now, entered);
+    return (call_plan){.entered = segment_truth(seg, false)};
+}
+
 static call_plan plan_call(void *context, segment *seg, state *now, const call_site *call)
 {
+    if (call->departs)
+        return plan_departure(seg, now, call->target, context);
     const callee *called = callee_at(seg, call->target);
     const census *seen = glance(seg, call->target);
     unsigned reason = 0;

@@ -81,3 +81,13 @@ const census *census_of(check_worker *worker, uint64_t start, unsigned budget)
     g_hash_table_insert(worker->censuses, key, known);
     return known;
 }
+
+bool census_graph_exits(check_worker *worker, uint64_t start)
+{
+    const cfg *graph = code_cfg(worker->text, start, false);
+    for (unsigned i = 0; i < graph->count; i++) {
+        if (graph->order[i]->decoded && graph->order[i]->decoded->flow == FLOW_EXIT)
+            return true;
+    }
+    return false;
+}

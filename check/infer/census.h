@@ -21,3 +21,5 @@ enum { CENSUS_BUDGET = 2000 };
 
 /* Reads about `budget` instructions at most. The worker owns the result. */
 const census *census_of(check_worker *worker, uint64_t start, unsigned budget);
+/* True if jumps alone lead from there to an exit. */
+bool census_graph_exits(check_worker *worker, uint64_t start);

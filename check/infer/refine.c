@@ -264,7 +264,8 @@ static bool refine(refinement *entered, const entry_result *result)
     enter_entry_code(&work);
     if (work.added || result->entry->from_kernel)
         return work.added;
-    enter_outgoing(&work);
+    if (!result->entry->is_resumed)
+        enter_outgoing(&work);
     if (work.added || entry_verdict(result) != VERDICT_REFUTED)
         return work.added;
     if (work.seg->entry->gate && work.seg->entry->gate->vector == VECTOR_DF)

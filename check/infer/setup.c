@@ -2,6 +2,7 @@
 
 #include "check/infer/call_plan.h"
 #include "check/infer/census.h"
+#include "check/infer/resumers.h"
 #include "check/infer/tables.h"
 #include "check/infer/work_loop.h"
 #include "check/proof/shared_frames.h"
@@ -148,5 +149,6 @@ bool setup_complete(check_target *target, check_worker *worker, GError **error)
     if (!target->ignores_work_loop)
         work_loops_find(target, worker);
     shared_frames_find(target, worker, call_planner(NULL));
+    resumers_find(target, worker);
     return true;
 }

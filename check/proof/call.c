@@ -98,6 +98,8 @@ static uint64_t handler_of(const segment *seg, const state *now, const call_site
     const instruction *decoded = seg->explored.at->decoded;
     if (call->target || !decoded)
         return call->target;
+    if (decoded->flow == FLOW_RETURN)
+        return decoded->address;
     const ZydisDecodedOperand *from = &decoded->operands[0];
     term pointer =
         from->type == ZYDIS_OPERAND_TYPE_REGISTER ? now->word[instruction_register(from->reg.value)] : NULL;
@@ -123,8 +125,9 @@ static void hand_over(segment *seg, state *now, const call_site *call, const cal
             : CALLER_SAVED & (called->effects.overwritten | ~(field_set)called->rule.keeps);
     logged->snapshot = state_copy(seg->space, now);
     logged->detail = made;
-    *made = (handover){handler_of(seg, now, call), is_first,
-                       called->effects.returns && called->rule.returns != CHOICE_NO, ~spoilt};
+    *made =
+        (handover){handler_of(seg, now, call), is_first,
+                   !call->departs && called->effects.returns && called->rule.returns != CHOICE_NO, ~spoilt};
     if (is_first && seg->mode == SEGMENT_TO_HANDLER)
         path_end(&seg->explored, now, NULL, END_AT_HANDLER, NULL);
 }
@@ -189,4 +192,22 @@ void callee_summarise(void *context, state *now, const call_site *call)
         return;
     summary_apply(seg, now, &given.claimed, given.effects);
     note_summary(seg, now, called);
+}
+
+void callee_jumped_to(void *context, state *now, term target)
+{
+    segment *seg = context;
+    if (now->frame_base || !seg->advice.plan_call || seg->entry->rule.via == VIA_RESUME ||
+        layout_stated(seg) || taint_of(seg->space->sources, target) & segment_users_taints(seg))
+        return;
+    const call_site call = {term_is_constant(target) ? target->value : 0, .departs = true};
+    seg->advice.plan_call(seg->advice.context, seg, now, &call);
+    if (!now->frame_base)
+        return;
+    seg->plan = (call_plan){.entered = segment_truth(seg, false)};
+    list_add(seg->pool, &seg->summaries,
+             {seg->explored.at->address, call.target, state_copy(seg->space, now), {0}});
+    hand_over(seg, now, &call, callee_at(seg, 0), true);
+    if (!path_is_over(now))
+        path_end(&seg->explored, now, NULL, END_NO_RETURN, NULL);
 }

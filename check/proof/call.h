@@ -6,6 +6,8 @@
 /* The monitor's two hooks for calls; `context` is the segment. */
 term callee_enters(void *context, state *now, const call_site *call);
 void callee_summarise(void *context, state *now, const call_site *call);
+/* Its hook for jumps. One for which the advisor adopts a frame is a call that does not return. */
+void callee_jumped_to(void *context, state *now, term target);
 
 /* Takes the frame to hold anything from here on, which covers every store into it so far. */
 void callee_havoc_frame(segment *seg, state *now);

@@ -270,6 +270,8 @@ static void take_over(entry_result *result, segment *seg)
         list_include(result->pool, &result->premises, *head);
     EACH(head, seg->claims)
         list_include(result->pool, &result->claims, *head);
+    EACH(layout, seg->layouts)
+        result->has_block_frame |= (*layout)->in_block;
     EACH(site, seg->unread)
         list_include(result->pool, &result->unread, *site);
     if (seg->mode != SEGMENT_ANY_FRAME || result->error)

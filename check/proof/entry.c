@@ -77,5 +77,7 @@ verdict entry_verdict(const entry_result *result)
     if (result->exits.count || worst != VERDICT_PROVED)
         return worst;
     const bool may_not_return = result->entry->rule.via == VIA_INTERRUPT || result->entry->from_kernel;
+    if (result->entry->is_resumed && entry_own_verdict(result, OBLIGATION_ENTRY_FRAME) == VERDICT_PROVED)
+        return VERDICT_PROVED;
     return may_not_return ? VERDICT_NOT_APPLICABLE : VERDICT_UNKNOWN;
 }

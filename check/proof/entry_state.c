@@ -77,23 +77,42 @@ static void describe_caller(segment *seg)
     }
 }
 
+static void doubt_resumption(segment *seg, const state *now, const resumption *taken)
+{
+    seg->certain = taken->is_guess         ? segment_truth(seg, false)
+                   : taken->may_follow_sti ? seg->certain
+                                           : term_is(now->word[CPU_IF], 0);
+    seg->uncertainty = arena_printf(
+        seg->pool,
+        taken->is_guess
+            ? "this goes wrong if %s can be given any frame that is laid out as %s saves it; say what "
+              "it is given under [entry NAME] with `via = resume`, [frame] and [assume]"
+            : "this goes wrong if %s, which resumes a frame of %s, can be called with interrupts on; "
+              "begin it with CLI",
+        seg->entry->name, taken->saved_by);
+}
+
 /* Kernel code that is reached with a frame on top of its stack, such as a new task's first instruction. */
 static void resume(segment *seg, state *now)
 {
     for (field each = 0; each < FIELD_RIP; each++)
         now->word[each] = segment_variable(seg, 64, field_name(each), TAINT_KERNEL);
     now->word[FIELD_RSP] = seg->stack;
-    if (seg->target->rules->machine.swaps_gs != CHOICE_NO || seg->entry->cut_layout) {
+    const resumption *taken = seg->entry->resumes;
+    if (taken ? seg->swaps_gs : seg->target->rules->machine.swaps_gs != CHOICE_NO || seg->entry->cut_layout) {
         now->word[CPU_GS_BASE] = seg->kernel_gs;
         now->word[CPU_OTHER_GS_BASE] = seg->user_gs;
     }
-    const uint64_t clear = FLAG_MASK(FLAG_TF) | FLAG_MASK(FLAG_NT) | FLAG_MASK(FLAG_DF) |
-                           (seg->entry->cut_layout || seg->entry->is_function ||
-                                    (seg->mode == SEGMENT_PROBE && *seg->entry->name)
-                                ? FLAG_MASK(FLAG_IF)
-                                : 0);
+    const uint64_t clear =
+        FLAG_MASK(FLAG_TF) | FLAG_MASK(FLAG_NT) | FLAG_MASK(FLAG_DF) |
+        (seg->entry->cut_layout || seg->entry->is_function || (taken && taken->has_interrupts_off) ||
+                 (seg->mode == SEGMENT_PROBE && *seg->entry->name)
+             ? FLAG_MASK(FLAG_IF)
+             : 0);
     step_set_rflags(now->word,
                     flags_among(segment_variable(seg, 64, "flags", TAINT_KERNEL), RUNNING_FLAGS & ~clear));
+    if (taken)
+        doubt_resumption(seg, now, taken);
 }
 
 /* Each CPU has stacks of its own. If the profile says that they lie in aligned blocks, the boot CPU's show

@@ -38,7 +38,7 @@ void goal_discharge(goal *claim, violation_list violations, arena *pool)
             return;
         }
         if (!each->inconclusive && can_happen == ANSWER_SATISFIABLE)
-            raised = (doubt){UNCERTAIN, .at = each->at};
+            raised = (doubt){each->seg->uncertainty ? each->seg->uncertainty : UNCERTAIN, .at = each->at};
         else if (!each->inconclusive)
             raised = (doubt){.text = solver_reason(each->seg->worker->prover)};
         raised.text = arena_printf(pool, "%s", raised.text);

@@ -5,6 +5,7 @@
 #include "check/proof/call.h"
 #include "check/proof/cut_assertion.h"
 #include "check/proof/interrupted.h"
+#include "check/proof/other_frame.h"
 #include "check/proof/premises.h"
 #include "check/segment/formula.h"
 #include "check/segment/frame_layout.h"
@@ -58,7 +59,9 @@ static void arrive(void *context, state *now)
         term_begin_layer(seg->store);
     if (mark && !path_is_over(now))
         pass_label(seg, now, mark);
-    if (seg->error)
+    if (seg->explored.at->decoded->flow == FLOW_EXIT && !path_is_over(now))
+        other_frame_watch(seg, now);
+    if (seg->error && !path_is_over(now))
         path_end(&seg->explored, now, NULL, END_INCOMPLETE, "the profile is at fault");
     if (path_is_over(now))
         return;
@@ -157,5 +160,6 @@ monitor monitor_of(segment *seg)
                      callee_summarise,
                      stepped,
                      seg->entry->is_coarse ? decide_coarsely : NULL,
+                     callee_jumped_to,
                      seg};
 }

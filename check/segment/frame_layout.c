@@ -207,22 +207,37 @@ const char *layout_adopt_inferred(segment *seg, state *now, term address, const 
     return holds ? NULL : "the frame that was inferred does not hold the user's values";
 }
 
+static term resumed_frame(segment *seg, state *now, const resumption *taken)
+{
+    term address = taken->root < CPU_COUNT ? now->word[taken->root] : segment_word(seg, 0);
+    for (unsigned i = 0; i < taken->loads; i++) {
+        address = term_with(OP_ADD, address, taken->offsets[i]);
+        memory_stabilise(seg->space, now, address);
+        address = memory_load(seg->space, now, address, 8);
+    }
+    return term_with(OP_ADD, address, taken->offsets[taken->loads]);
+}
+
 void layout_resume(segment *seg, state *now)
 {
-    const ini_section *section = seg->entry->rule.head.section;
-    const frame_layout *given = seg->entry->cut_layout;
-    if (!given && !layout_stated(seg) && !seg->error)
+    const entry_point *entry = seg->entry;
+    const ini_section *section = entry->rule.head.section;
+    if (entry->resumes)
+        adopt(seg, now, resumed_frame(seg, now, entry->resumes), entry->resumes->layout);
+    else if (entry->cut_layout)
+        adopt(seg, now, now->word[FIELD_RSP], *entry->cut_layout);
+    else if (layout_stated(seg))
+        layout_adopt_stated(seg, now);
+    else if (!seg->error)
         fail(&seg->error, "%s:%u: an entry via resume needs a [frame] that says where the fields are",
              section->file, section->line);
-    if (seg->error || (!given && layout_adopt_stated(seg, now)))
+    if (seg->error || !now->frame_base)
         return;
-    if (given)
-        adopt(seg, now, now->word[FIELD_RSP], *given);
     layout_take_reference(seg, now);
     layout_rewrite(seg, now);
-    if (place_of(seg->space, now->frame_base).where == now->stacks[0].pointer.where)
-        now->stacks[0].top = MAX(now->stacks[0].top,
-                                 place_of(seg->space, now->frame_base).offset + (int64_t)now->layout->size);
+    const place start = place_of(seg->space, now->frame_base);
+    if (start.where == now->stacks[0].pointer.where)
+        now->stacks[0].top = MAX(now->stacks[0].top, start.offset + (int64_t)layout_extent(now->layout));
 }
 
 field layout_field_at(const frame_layout *layout, int64_t offset)

@@ -55,6 +55,19 @@ typedef struct frame_layout {
     int64_t result; /* 1 + the offset of the slot that the exits load RAX from, once they are known */
 } frame_layout;
 
+/* How a run-to-user function is taken to begin. Its frame is at root + offsets[0], or at the pointer there
+ * plus offsets[1], and so on. */
+typedef struct resumption {
+    frame_layout layout;
+    const char *saved_by; /* the entry whose layout that is */
+    unsigned root;        /* a general register, CPU_GS_BASE, or CPU_COUNT for none */
+    unsigned loads;
+    uint64_t offsets[4];
+    bool has_interrupts_off;
+    bool may_follow_sti; /* a caller enables interrupts, so a window is no false alarm */
+    bool is_guess;       /* it may be given something else than any frame, so it refutes nothing */
+} resumption;
+
 typedef struct {
     patch_switch selector;
     term value;
@@ -132,8 +145,9 @@ struct segment {
     term user_gs, kernel_gs, stack;
     uint64_t stack_size; /* of the aligned block that holds all of a CPU's stacks; or 0 */
     term facts;          /* the profile's assumptions, of the frame at the entry and of each reference */
-    term certain;  /* where this does not hold, a state may be one that the machine never has, and refutes
-                      nothing */
+    term certain; /* where this does not hold, a state may be one that the machine never has, and refutes
+                     nothing */
+    const char *uncertainty; /* why, if it is not for an interrupt inside entry code */
     term isolated; /* page-table isolation is on; from user mode, the entry arrives on tables that are the
                       user's alone */
     term pcids;    /* one bit: CR4.PCIDE */

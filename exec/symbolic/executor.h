@@ -55,6 +55,7 @@ typedef struct {
 typedef struct {
     uint64_t target; /* 0 if it is not known */
     bool is_tail;
+    bool departs; /* it is no call, but a jump or a return with which entry code may leave for a handler */
 } call_site;
 
 /* Each hook may end the path, or a part of it. */
@@ -73,6 +74,8 @@ typedef struct {
     /* May be NULL. Gives the condition of a branch, or a new variable if both ways are to be open. A run that
      * has it is coarse, and widens its loops at once. */
     term (*decide)(void *context, term taken);
+    /* Before a jump or a return is followed, outside any callee. */
+    void (*jumps)(void *context, state *now, term target);
     void *context;
 } monitor;
 

@@ -152,7 +152,7 @@ static bool can_tail_call(const executor *run, const state *now)
 static void tail_call(worklist *pass, state *now, uint64_t target)
 {
     if (can_tail_call(pass->run, now))
-        call(pass->run, now, &(call_site){target, true}, pass->outgoing);
+        call(pass->run, now, &(call_site){target, .is_tail = true}, pass->outgoing);
     else
         list_add(pass->run->space->pool, pass->outgoing, {now, target});
 }
@@ -184,6 +184,9 @@ static void jump_indirectly(worklist *pass, const vertex *at, state *now, term t
 static void run_instruction(worklist *pass, const vertex *at, state *now)
 {
     const step_result result = advance(pass->run, now);
+    if (!path_is_over(now) && !pass->run->calls &&
+        (at->decoded->flow == FLOW_JUMP || at->decoded->flow == FLOW_RETURN))
+        pass->run->monitor.jumps(pass->run->monitor.context, now, result.target);
     if (path_is_over(now))
         return;
     if (at->decoded->flow == FLOW_BRANCH) {
@@ -253,7 +256,7 @@ void execute_call(executor *run, state *initial, uint64_t function)
     term back = term_like(initial->word[FIELD_RSP], function - 1); /* no call inside it returns there */
     move_stack(run, initial, -8);
     memory_store(run->space, initial, initial->word[FIELD_RSP], back);
-    call(run, initial, &(call_site){function, false}, &returned);
+    call(run, initial, &(call_site){.target = function}, &returned);
     EACH(each, returned)
         path_end(run, each->now, NULL, each->address == back->value ? END_AT_CUT : END_INCOMPLETE,
                  "this returns elsewhere");

@@ -1,0 +1,42 @@
+#include "check/proof/other_frame.h"
+
+#include "check/segment/frame_layout.h"
+#include "exec/memory/memory.h"
+
+term unknown_word_source(const segment *seg, term word)
+{
+    if (word->op != OP_VARIABLE || !g_str_equal(word->name, "memory"))
+        return NULL;
+    SEGMENT_EACH(each, seg) {
+        if (each->kind == EVENT_LOAD && each->value[1] == word)
+            return each->value[0];
+    }
+    return NULL;
+}
+
+/* A block that the user chooses is a fault, whatever the frame. */
+static bool is_elsewhere(segment *seg, const state *now, term address)
+{
+    const region *where = address ? place_of(seg->space, address).where : NULL;
+    return where && where != place_of(seg->space, now->frame_base).where &&
+           term_is_false(where->user_controlled) && !(where->base->tags & TAINT_USER_GS);
+}
+
+void other_frame_watch(segment *seg, state *now)
+{
+    if (!now->layout || !now->layout->inferred)
+        return;
+    unsigned saved = 0, foreign = 0;
+    for (field each = 0; each < FIELD_RIP; each++) {
+        if (now->layout->saved & FIELD_BIT(each)) {
+            saved++;
+            foreign += is_elsewhere(seg, now, unknown_word_source(seg, now->word[each]));
+        }
+    }
+    if (2 * foreign > saved)
+        path_end(
+            &seg->explored, now, NULL, END_INCOMPLETE,
+            "this exit loads the registers from somewhere that is not known to be the frame which the entry "
+            "saved; if it is, say so with [stable] for the pointer to it, or with `result = rdi` under [call "
+            "NAME] for a handler that returns it");
+}
