@@ -94,11 +94,15 @@ static void add_broken_trust(const exit_report *exit)
 {
     const check_target *target = exit->target;
     EACH(each, exit->whole->broken)
-        node_add_text(exit->element, "reason",
-                      "%s leaves a value of the user's in a word that the next entry takes for a pointer of "
-                      "the kernel's, at %s; this belies `kernel-state`",
-                      target_locate(target, target->pool, each->spoilt.by),
-                      target_locate(target, target->pool, each->trusted.by));
+        node_add_text(
+            exit->element, "reason",
+            each->is_slot
+                ? "%s, in an interrupt from kernel mode, overwrites the frame of %s; this belies "
+                  "`frame-block`"
+                : "%s leaves a value of the user's in a word that the next entry takes for a pointer of "
+                  "the kernel's, at %s; this belies `kernel-state`",
+            target_locate(target, target->pool, each->spoilt.by),
+            target_locate(target, target->pool, each->trusted.by));
 }
 
 /* For an exit that no entry from user mode reaches, and that nothing puts in doubt. */

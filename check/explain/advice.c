@@ -1,6 +1,7 @@
 #include "check/explain/advice.h"
 
 #include "check/explain/counterexample.h"
+#include "check/explain/guard_patch.h"
 #include "spec/language/expression.h"
 
 static term remedy_holds(segment *seg, const exit_state *end, const remedy *cure)
@@ -59,6 +60,13 @@ static bool blames_descriptors(const segment *seg, const exit_state *end, term b
     return segment_decide(seg, term_and(broken, term_and(plain, refused))) == ANSWER_SATISFIABLE;
 }
 
+/* True if Intel shows no fault, or only one that tests would mend. */
+static bool is_amds_alone(segment *seg, const exit_state *end, term broken)
+{
+    term on_intel = term_and(broken, term_not(seg->cpu.amd));
+    return segment_decide(seg, on_intel) == ANSWER_UNSATISFIABLE || missing_tests(seg, end, on_intel).count;
+}
+
 static const char *other_advice(segment *seg, const exit_state *end, term broken)
 {
     term nested = term_bit(end->leaving.live.word[FIELD_RFLAGS], FLAG_NT),
@@ -67,8 +75,8 @@ static const char *other_advice(segment *seg, const exit_state *end, term broken
         segment_decide(seg, term_and(broken, term_not(term_or(nested, traced)))) == ANSWER_UNSATISFIABLE)
         return "The user's NT or TF is still live at IRETQ. Put both in FMASK; after SYSENTER, clear them "
                "with POPF.";
-    if ((seg->target->facts.star >> 48 & 3) != 3 &&
-        segment_decide(seg, term_and(broken, term_not(seg->cpu.amd))) == ANSWER_UNSATISFIABLE)
+    if ((seg->target->facts.star >> 48 & 3) != 3 && end->leaving.instruction != EXIT_IRETQ &&
+        !exit_is_sysexit(end->leaving.instruction) && is_amds_alone(seg, end, broken))
         return "Set the two low bits of STAR[63:48]: AMD's SYSRET does not give SS an RPL of 3.";
     if (segment_decide(seg, term_and(broken, seg->cpu.cached_ss_usable)) == ANSWER_UNSATISFIABLE)
         return "AMD's SYSRET keeps the cached descriptor of a null SS. Take this exit only if the live SS "
@@ -85,11 +93,8 @@ static const char *other_advice(segment *seg, const exit_state *end, term broken
            "[call NAME]; a frame that is found again through a pointer, with [stable] or `result = rdi`.";
 }
 
-const char *advice_for(segment *seg, const exit_state *end, term broken)
+static const char *advise_tests(const segment *seg, remedy_list cures)
 {
-    const remedy_list cures = missing_tests(seg, end, broken);
-    if (!cures.count)
-        return other_advice(seg, end, broken);
     g_autoptr(GString) tests = g_string_new(NULL);
     g_autoptr(GString) lines = g_string_new(NULL);
     for (unsigned i = 0; i < cures.count; i++) {
@@ -101,4 +106,13 @@ const char *advice_for(segment *seg, const exit_state *end, term broken)
         seg->pool,
         "Take this exit only if %s. If the kernel guarantees that elsewhere, add %s under [assume].",
         tests->str, lines->str);
+}
+
+void advice_record(node *example, segment *seg, const exit_state *end, term broken)
+{
+    const remedy_list cures = missing_tests(seg, end, broken);
+    node_add_text(example, "advice", "%s",
+                  cures.count ? advise_tests(seg, cures) : other_advice(seg, end, broken));
+    EACH(cure, cures)
+        guard_patch_record(example, seg, end, *cure);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "check/segment/exit_paths.h"
+#include "result/tree/node.h"
 
-/* The segment owns the text. */
-const char *advice_for(segment *seg, const exit_state *end, term broken);
+/* Adds the <advice> to a counterexample, and each test that would rule it out. */
+void advice_record(node *example, segment *seg, const exit_state *end, term broken);

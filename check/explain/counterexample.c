@@ -143,7 +143,8 @@ answer counterexample_find(solver *prover, const machine *cpu, const return_pair
 
 static remedy selector_remedy(arena *pool, const char *name, field which, term selector)
 {
-    return (remedy){name, arena_printf(pool, "%s == 0x%" PRIx64, field_name(which), selector->value)};
+    return (remedy){name, arena_printf(pool, "%s == 0x%" PRIx64, field_name(which), selector->value), which,
+                    selector->value};
 }
 
 const remedy *counterexample_remedies(arena *pool, const machine *cpu, exit_instruction instruction)
@@ -151,15 +152,16 @@ const remedy *counterexample_remedies(arena *pool, const machine *cpu, exit_inst
     remedy *list = ARENA_NEW(pool, remedy, 8), *next = list;
     if (instruction == EXIT_IRETQ)
         return list;
-    *next++ = (remedy){"no-trap-flag", "!TF"};
-    *next++ = (remedy){"no-resume-flag", "!RF"};
-    *next++ = exit_is_32_bit(instruction) ? (remedy){"low-rip", "rip < 0x100000000"}
-                                          : (remedy){"canonical-rip", "canonical(rip)"};
+    *next++ = (remedy){"no-trap-flag", "!TF", FIELD_RFLAGS, FLAG_MASK(FLAG_TF)};
+    *next++ = (remedy){"no-resume-flag", "!RF", FIELD_RFLAGS, FLAG_MASK(FLAG_RF)};
+    *next++ = exit_is_32_bit(instruction) ? (remedy){"low-rip", "rip < 0x100000000", FIELD_RIP, 0}
+                                          : (remedy){"canonical-rip", "canonical(rip)", FIELD_RIP, 0x7fff};
     for (field each = 0; each < (field)REGISTER_COUNT; each++) {
         const field carried = ordinary_carries(instruction, each);
         if (carried != FIELD_COUNT)
             *next++ = (remedy){arena_printf(pool, "%s-is-%s", field_name(each), field_name(carried)),
-                               arena_printf(pool, "%s == %s", field_name(each), field_name(carried))};
+                               arena_printf(pool, "%s == %s", field_name(each), field_name(carried)), each,
+                               carried};
     }
     *next++ = selector_remedy(pool, "user-cs", FIELD_CS, returns_user_cs(cpu, instruction));
     *next = selector_remedy(pool, "user-ss", FIELD_SS, returns_user_ss(cpu, instruction));

@@ -31,5 +31,8 @@ bool counterexample_load(term_store *store, const node *element, machine *cpu, r
 typedef struct {
     const char *name;
     const char *expression;
+    field word; /* that it tests */
+    uint64_t
+        number; /* the refused flags, the largest upper half of RIP, the selector, or the field to equal */
 } remedy;
 const remedy *counterexample_remedies(arena *pool, const machine *cpu, exit_instruction instruction);

@@ -105,9 +105,10 @@ answer counterexample_of_violation(node *parent, const violation *broken)
     const answer result = record(parent, "counterexample", seg, end, broken, &example);
     if (example && broken->finding)
         record_finding(example, broken, broken->finding);
-    if (example)
-        node_add_text(example, "advice", "%s",
-                      broken->advice ? broken->advice : advice_for(seg, end, broken->when));
+    if (example && broken->advice)
+        node_add_text(example, "advice", "%s", broken->advice);
+    else if (example)
+        advice_record(example, seg, end, broken->when);
     return result;
 }
 

@@ -172,7 +172,8 @@ static void enter_late_helpers(search *work)
 /* The callees' effects have told what they could. Entering a whole tree of them seldom tells more. */
 static void enter_for_interrupts(search *work)
 {
-    if (work->seg->explored.steps > INTERRUPT_STEPS)
+    if (work->seg->explored.steps > INTERRUPT_STEPS ||
+        (work->seg->target->undoes_sti && work->seg->has_doubtful_callee))
         return;
     EACH(paths, work->seg->exits) {
         EACH(end, paths->states)

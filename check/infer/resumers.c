@@ -15,7 +15,6 @@ typedef struct {
     check_worker *worker;
     GHashTable *covered; /* the instructions that the entries lead to */
     saved_frame_list frames;
-    bool calls_with_interrupts_off;
 } search;
 
 static void cover(const search *work, uint64_t start)
@@ -85,7 +84,7 @@ static bool propose(const search *work, uint64_t function, address_list inner, e
     const address_list callers = callers_of(work, function);
     EACH(caller, callers)
         taken->may_follow_sti |= sti_reaches_call(work->worker, *caller, function);
-    taken->has_interrupts_off = work->calls_with_interrupts_off;
+    taken->has_interrupts_off = target->undoes_sti;
     /* Where entries return by themselves, this more likely starts a thread from a frame that was made for it.
      */
     taken->is_guess = !saved->layout.in_block;
@@ -181,7 +180,6 @@ void resumers_find(check_target *target, check_worker *worker)
     if (!candidates_of(&work, sites).count)
         return;
     work.frames = saved_frames_of(target, worker);
-    work.calls_with_interrupts_off = sti_is_always_undone(target, worker);
     cover_outgoing(&work);
     const address_list functions = work.frames.count ? candidates_of(&work, sites) : (address_list){0};
     entry_list chosen = {0};

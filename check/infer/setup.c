@@ -3,6 +3,7 @@
 #include "check/infer/call_plan.h"
 #include "check/infer/census.h"
 #include "check/infer/resumers.h"
+#include "check/infer/sti_reach.h"
 #include "check/infer/tables.h"
 #include "check/infer/work_loop.h"
 #include "check/proof/shared_frames.h"
@@ -146,6 +147,7 @@ bool setup_complete(check_target *target, check_worker *worker, GError **error)
     if (!settle_msrs(target, writes, error) || !target_read_gdts(target, error))
         return false;
     setup_doubt_gates(target);
+    target->undoes_sti = !image_family(target->kernel) && sti_is_always_undone(target, worker);
     if (!target->ignores_work_loop)
         work_loops_find(target, worker);
     shared_frames_find(target, worker, call_planner(NULL));

@@ -87,6 +87,34 @@ static void apply_stay_off(segment *seg, const callee *called, uint64_t address,
     }
 }
 
+static bool is_sti(const segment *seg, uint64_t address)
+{
+    instruction found;
+    scan_instruction_over(seg->target->kernel, address, &found);
+    return found.decoded.mnemonic == ZYDIS_MNEMONIC_STI;
+}
+
+/* In a kernel that never leaves interrupts on, what could not be read of a callee is no ground for a
+ * refutation. */
+static void doubt_enabling(segment *seg, const callee *called, const interrupts_contract *read,
+                           contract *found)
+{
+    const interrupt_effect effect = found->effects.interrupts;
+    if (!seg->target->undoes_sti || found->claimed.interrupts || effect == IF_KEPT || effect == IF_OFF ||
+        effect == IF_AT_MOST || (read->enables_at && !is_sti(seg, read->enables_at)))
+        return;
+    seg->has_doubtful_callee = true;
+    if (!seg->plan.is_hopeful)
+        return;
+    keep_interrupts(&found->effects);
+    found->doubt =
+        arena_printf(seg->pool,
+                     "%s must return with interrupts off. No STI in the image is left in force, but not "
+                     "all that it calls could be read: run CLI after it, or add `interrupts = off` under "
+                     "[call %s]",
+                     called->name, called->name);
+}
+
 static void claim_by_site(segment *seg, call_rule *claimed)
 {
     EACH(each, seg->target->rules->calls) {
@@ -119,6 +147,8 @@ contract contract_at(segment *seg, const state *now, const callee *called, uint6
     claim_by_site(seg, &found.claimed);
     if (is_late)
         apply_stay_off(seg, called, address, read, &found);
+    if (read)
+        doubt_enabling(seg, called, read, &found);
     if (found.claimed.interrupts == INTERRUPTS_UNCHANGED)
         keep_interrupts(&found.effects);
     return found;

@@ -279,8 +279,7 @@ static void take_over(entry_result *result, segment *seg)
     const address_list alike = seg->entry->family ? seg->entry->family->code : (address_list){0};
     EACH(address, alike)
         g_hash_table_add(result->explored, GSIZE_TO_POINTER(*address));
-    if (!seg->entry->from_kernel)
-        footprint_add(result->pool, &result->words, seg);
+    footprint_add(result->pool, &result->words, seg);
     EACH(call, seg->summaries)
         list_add(result->pool, &result->summarised, {call->from, call->target});
     SEGMENT_EACH(each, seg) {

@@ -1,5 +1,6 @@
 #include "check/proof/footprint.h"
 
+#include "check/segment/frame_layout.h"
 #include "exec/memory/home.h"
 
 bool footprint_name(const segment *seg, place at, named_word *name)
@@ -56,8 +57,43 @@ static term outlasts(segment *seg, const event *store, const named_word *name)
     return leaves;
 }
 
+static void add_slots(arena *pool, footprint *found, const segment *seg, const state *now)
+{
+    for (int64_t offset = 0; now->layout->in_block && offset < (int64_t)now->layout->size; offset += 8) {
+        named_word name;
+        if (footprint_name(seg, place_of(seg->space, layout_address(now, offset)), &name) &&
+            !word_set_find(found->slots, &name)) {
+            name.by = seg->entry->address;
+            list_add(pool, &found->slots, name);
+        }
+    }
+}
+
+static void add_changes(arena *pool, footprint *found, segment *seg)
+{
+    term returns = segment_truth(seg, false);
+    EACH(paths, seg->exits)
+        returns = term_or(returns, paths->taken);
+    SEGMENT_EACH(each, seg) {
+        named_word name;
+        if (each->kind == EVENT_STORE && footprint_name(seg, place_of(seg->space, each->value[0]), &name) &&
+            !word_set_find(found->changed, &name) && !term_is_false(term_and(each->path, returns))) {
+            name.by = each->at->address;
+            list_add(pool, &found->changed, name);
+        }
+    }
+}
+
 void footprint_add(arena *pool, footprint *found, segment *seg)
 {
+    if (seg->entry->from_kernel) {
+        add_changes(pool, found, seg);
+        return;
+    }
+    SEGMENT_EACH(each, seg) {
+        if (event_is_note(each, NOTE_HANDOVER) && each->snapshot->layout)
+            add_slots(pool, found, seg, each->snapshot);
+    }
     GHashTable *used = pointers_used(seg);
     SEGMENT_EACH(each, seg) {
         const place at = is_access(each) ? place_of(seg->space, each->value[0]) : (place){0};

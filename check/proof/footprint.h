@@ -13,6 +13,8 @@ typedef LIST(named_word) word_set;
 typedef struct {
     word_set trusted; /* it uses them as pointers, as it finds them */
     word_set spoilt;  /* it may leave a value of the user's in them */
+    word_set slots;   /* they are slots of its frame */
+    word_set changed; /* it comes from kernel mode, stores into them, and returns */
 } footprint;
 
 /* Adds that of a segment that has run. */

@@ -152,9 +152,18 @@ static void enter_footprints(ledger *whole, entry_result_list results)
             const named_word *use = word_set_find(trusted, word);
             if (use && !word_set_find(spoilt, word)) {
                 list_add(pool, &spoilt, *word);
-                list_add(pool, &whole->broken, {*word, *use});
+                list_add(pool, &whole->broken, {*word, *use, false});
             }
         }
+    }
+}
+
+static void enter_overwritten_slot(ledger *whole, const named_word *changed)
+{
+    EACH(result, whole->entries) {
+        const named_word *slot = word_set_find((*result)->words.slots, changed);
+        if (slot && !whole->broken.count)
+            list_add(whole->target->pool, &whole->broken, {*changed, *slot, true});
     }
 }
 
@@ -183,6 +192,10 @@ const ledger *ledger_of(const check_target *target, check_worker *worker, site_l
         enter_result(whole, *result, &explored);
     enter_sites(whole, worker, &explored.epilogues);
     enter_footprints(whole, results);
+    EACH(result, entries) {
+        EACH(word, (*result)->words.changed)
+            enter_overwritten_slot(whole, word);
+    }
     whole->side_entries = side_entries_find(target, worker->text, &explored);
     EACH(joining, whole->side_entries)
         enter_side_entry(whole, joining);

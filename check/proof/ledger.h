@@ -25,6 +25,8 @@ typedef struct {
 /* One entry leaves a value of the user's in a word that an entry trusts, which belies `kernel-state`. */
 typedef struct {
     named_word spoilt, trusted;
+    bool is_slot; /* instead, an interrupt in kernel mode overwrites a slot of a frame: that belies
+                     `frame-block` */
 } broken_trust;
 
 typedef struct {

@@ -80,6 +80,7 @@ typedef struct {
     const char *belied;      /* if set, why the MSRs may not be as they were settled */
     address_list gs_bases;   /* constants that it loads as one, so that a per-CPU word has a second address */
     bool lacks_sti;          /* so its interrupts were not run from kernel mode */
+    bool undoes_sti;         /* no STI in it reaches a call or a return */
     bool has_unused_vectors; /* it treats #CP, #VC or #SX as a reserved vector */
     bool uses_sysret;        /* so STAR says which selectors the user has */
     bool is_large;           /* as Linux and Xen do, it has too much code for every callee to be read */

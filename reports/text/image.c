@@ -144,6 +144,7 @@ static const char *exits_tally(page *out, const node *image)
 void text_image(page *out, const node *image)
 {
     text_line(out, 0, "%s", text_bold(out, text_get(image, "file")));
+    text_missing_tests(out, image);
     show_identity(out, image);
     text_exits(out, image);
     text_guards(out, image);

@@ -7,6 +7,8 @@
 void text_exits(page *out, const node *image);
 /* Each refutation, and each reason for an unknown. */
 void text_faults(page *out, const node *image);
+/* If every fault is a test that one guard lacks: those tests, once each. */
+void text_missing_tests(page *out, const node *image);
 /* The condition that admits each fast exit. */
 void text_guards(page *out, const node *image);
 /* The count of mutants, and the survivors. */
