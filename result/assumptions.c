@@ -229,8 +229,8 @@ static void add_resumer(node *report, const check_target *target, const entry_po
                             taken->has_interrupts_off ? ", and with interrupts off" : ""),
                entry->name,
                taken->has_interrupts_off
-                   ? "It restores the registers from those slots. Every STI in the image is undone before "
-                     "the next call or return."
+                   ? "It restores the registers from those slots. The image has no POPF, and every STI in it "
+                     "is undone before the next call or return."
                    : "It restores the registers from those slots."});
 }
 

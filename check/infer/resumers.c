@@ -17,11 +17,14 @@ typedef struct {
     saved_frame_list frames;
 } search;
 
+/* An entry with no exit may jump to its handler, which is not explored. */
 static void cover(const search *work, uint64_t start)
 {
-    const cfg *graph = code_cfg(work->worker->text, start, false);
-    for (unsigned i = 0; i < graph->count; i++)
-        g_hash_table_add(work->covered, GSIZE_TO_POINTER(graph->order[i]->address));
+    const cfg *graph = code_cfg(work->worker->text, start, !census_graph_exits(work->worker, start));
+    for (unsigned i = 0; i < graph->count; i++) {
+        if (!graph->order[i]->is_tail_call)
+            g_hash_table_add(work->covered, GSIZE_TO_POINTER(graph->order[i]->address));
+    }
 }
 
 static bool is_covered(const search *work, uint64_t address)
@@ -84,7 +87,7 @@ static bool propose(const search *work, uint64_t function, address_list inner, e
     const address_list callers = callers_of(work, function);
     EACH(caller, callers)
         taken->may_follow_sti |= sti_reaches_call(work->worker, *caller, function);
-    taken->has_interrupts_off = target->undoes_sti;
+    taken->has_interrupts_off = target->undoes_sti && sti_is_the_only_way(target);
     /* Where entries return by themselves, this more likely starts a thread from a frame that was made for it.
      */
     taken->is_guess = !saved->layout.in_block;

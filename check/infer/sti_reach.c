@@ -55,3 +55,8 @@ bool sti_is_always_undone(const check_target *target, check_worker *worker)
     }
     return true;
 }
+
+bool sti_is_the_only_way(const check_target *target)
+{
+    return !scan_instructions(target->pool, target->kernel, "\x9d", ZYDIS_MNEMONIC_POPFQ).count;
+}

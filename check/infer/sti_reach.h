@@ -7,3 +7,5 @@
 bool sti_reaches_call(check_worker *worker, uint64_t function, uint64_t callee);
 /* True if no entry begins with interrupts on, and no STI reaches a call, a return or an unknown jump. */
 bool sti_is_always_undone(const check_target *target, check_worker *worker);
+/* True if the image has no POPF. */
+bool sti_is_the_only_way(const check_target *target);
