@@ -60,10 +60,10 @@ held=(AFTER_GUARD='mov RBX(%rsp), %rsi; call callee; mov %rsi, RBX(%rsp)' "$call
 variant equivalence "${held[@]}" 'keeps = frame'
 variant proved "${held[@]}" 'keeps = frame rsi'
 held[0]='AFTER_GUARD=mov %rsp, %gs:16; call callee; mov %gs:16, %rsp'
-variant equivalence "${held[@]}" 'keeps = frame'
+variant unknown "${held[@]}" 'keeps = frame'
 variant proved "${held[@]}" 'keeps = frame memory'
 held[0]='AFTER_GUARD=mov %rsp, %rdi; call callee; mov %rax, %rsp'
-variant equivalence "${held[@]}" 'keeps = frame'
+variant unknown "${held[@]}" 'keeps = frame'
 variant proved "${held[@]}" 'keeps = frame' 'result = rdi'
 
 dies=(TEST_RIP='shr $47, %rcx; jz 1f; call callee; cli; 1:' "$callee")

@@ -45,7 +45,7 @@ expect_error 'points LSTAR at entry'
 variant error '[machine]' 'fmsak = 0'
 expect_error 'kernel.profile:2.*fmsak.*fmask'
 variant unknown FIVE= SAVE=
-expect_output "the user's RIP is not on the stack.*\[frame\]"
+expect_output "no frame with the user's RIP.*\[frame\]"
 
 # Other frames.
 variant proved SAVED='r11, rcx, rax, rdi, rsi, rdx, r8, r9, r10' RESTORED='r10, r9, r8, rdx, rsi, rdi, rax, rcx, r11' \

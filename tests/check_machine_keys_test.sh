@@ -107,7 +107,7 @@ variant fast-path "${compat[@]}" 'via = syscall'
 
 # A frame that is not on the stack of the call.
 on_other_stack=CALL='mov %rsp, %rbx; mov %gs:16, %rsp; sti; call *handler(%rip); cli; mov %rbx, %rsp'
-variant unknown "$on_other_stack"
+variant proved "$on_other_stack"
 variant proved "$on_other_stack" '[frame]' 'at = rbx' "${slots[@]}"
 variant equivalence "$on_other_stack" '[frame]' 'at = rbx' "${slots[@]}" '[frame]' 'at = rbx' "${slots[@]:2}" \
   'r14 = 0' 'r15 = 8'

@@ -28,9 +28,10 @@ small proved "${trusting[@]}" SAVE='push %rax' RESULT="$scrub; add \$8, %rsp"
 small proved "${trusting[@]}" SAVE='push %rax' RESULT="$scrub; pop %rax"
 small proved "${trusting[@]}" SAVE='sub $8, %rsp' RESULT="$scrub; add \$8, %rsp"
 small proved "${trusting[@]}" SAVE='push %rbp; mov %rsp, %rbp; and $-16, %rsp' RESULT="$scrub; leave"
-# The only copy of a register is its slot, even if it was meant as an argument.
+# A register that is pushed as an argument has no slot.
 seventh=CALL='push %r9; call *handler(%rip); add $8, %rsp; cli'
-small equivalence "${trusting[@]}" "$seventh"
+small proved "${trusting[@]}" "$seventh"
+small no-leak "${trusting[@]}" "$seventh" RESULT="${scrub/r9d/r8d}"
 small proved "${trusting[@]}" "$seventh" '[entry entry]' 'clobbers = r9'
 small equivalence "${trusting[@]}" RESTORE='pop %r11; pop %rcx'
 small equivalence "${trusting[@]}" SAVE='mov %rdi, %rbx'

@@ -1,6 +1,7 @@
 #include "check/infer/frame_hints.h"
 
 #include "check/segment/frame_layout.h"
+#include "exec/abstract/callee_effects.h"
 #include "exec/memory/memory.h"
 
 /* Or popped by IRETQ. */
@@ -32,6 +33,18 @@ static field_set padding_of(segment *seg, const event *handed)
             padding |= FIELD_BIT(*each);
     }
     return padding;
+}
+
+/* A system call's sixth argument is its handler's seventh, and is pushed last. */
+static field_set argument_of(segment *seg, const event *handed)
+{
+    const state *now = handed->snapshot;
+    int64_t offset;
+    if (!entry_is_fast(seg->entry) || layout_argument(seg, now) ||
+        !layout_holds(seg, now, now->word[FIELD_RSP], &offset))
+        return 0;
+    const field pushed = layout_field_at(now->layout, offset);
+    return pushed < FIELD_RIP && !is_read(seg, handed, offset) ? FIELD_BIT(pushed) & CALLER_SAVED : 0;
 }
 
 /* Perhaps through a pointer that has been loaded anew. */
@@ -66,7 +79,7 @@ frame_hints frame_hints_from(segment *seg)
     SEGMENT_EACH(each, seg) {
         if (event_is_note(each, NOTE_HANDOVER) && ((const handover *)each->detail)->is_first &&
             each->snapshot->layout->inferred) {
-            hints.padding |= padding_of(seg, each);
+            hints.padding |= padding_of(seg, each) | argument_of(seg, each);
             hints.outlying |= outlying_of(seg, each);
         }
     }

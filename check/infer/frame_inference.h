@@ -6,7 +6,7 @@
 
 /* What the way in cannot show, and an earlier run's exits have. */
 typedef struct {
-    field_set padding;  /* the selectors whose slots no exit reads */
+    field_set padding;  /* what only looks like a slot, and no exit reads */
     field_set outlying; /* the fields that an exit takes from another block */
 } frame_hints;
 

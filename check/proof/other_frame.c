@@ -3,6 +3,9 @@
 #include "check/segment/frame_layout.h"
 #include "exec/memory/memory.h"
 
+/* Fewer registers than this are a fault in their restores. */
+enum { FEWEST_FOREIGN = 3 };
+
 term unknown_word_source(const segment *seg, term word)
 {
     if (word->op != OP_VARIABLE || !g_str_equal(word->name, "memory"))
@@ -14,12 +17,14 @@ term unknown_word_source(const segment *seg, term word)
     return NULL;
 }
 
-/* A block that the user chooses is a fault, whatever the frame. */
+/* A block that the user chooses, or that a clobbered register points to, is a fault whatever the frame. */
 static bool is_elsewhere(segment *seg, const state *now, term address)
 {
     const region *where = address ? place_of(seg->space, address).where : NULL;
     return where && where != place_of(seg->space, now->frame_base).where &&
-           term_is_false(where->user_controlled) && !(where->base->tags & TAINT_USER_GS);
+           term_is_false(where->user_controlled) && !(where->base->tags & TAINT_USER_GS) &&
+           !term_is_constant(where->base) &&
+           !(where->base->op == OP_VARIABLE && g_str_equal(where->base->name, "scratch"));
 }
 
 void other_frame_watch(segment *seg, state *now)
@@ -33,7 +38,7 @@ void other_frame_watch(segment *seg, state *now)
             foreign += is_elsewhere(seg, now, unknown_word_source(seg, now->word[each]));
         }
     }
-    if (2 * foreign > saved)
+    if (foreign >= FEWEST_FOREIGN && 2 * foreign > saved)
         path_end(
             &seg->explored, now, NULL, END_INCOMPLETE,
             "this exit loads the registers from somewhere that is not known to be the frame which the entry "
