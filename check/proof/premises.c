@@ -159,7 +159,7 @@ static void watch_cr3(segment *seg, const state *now, term value)
               "this sets bit 63 of CR3 while PCIDs are off, which faults and belies `no-exceptions`");
 }
 
-/* What a MOV's operand holds: a register of `cpu`, or else the word that was just loaded or stored. */
+/* What an operand holds: a register of `cpu`, or else the word that was just loaded or stored. */
 static term operand_value(const segment *seg, const ZydisDecodedOperand *operand, const term *cpu)
 {
     if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
@@ -192,14 +192,14 @@ static void relate_gs_bases(segment *seg, state *now)
 void premises_watch_step(segment *seg, state *now, const term *before)
 {
     const instruction *decoded = seg->explored.at->decoded;
-    const ZydisDecodedOperand *to = &decoded->operands[0], *from = &decoded->operands[1];
+    const ZydisDecodedOperand *to, *from;
     if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_WRMSR)
         watch_msr(seg, now, term_resize(before[FIELD_RCX], 32),
                   term_concat(term_resize(before[FIELD_RDX], 32), term_resize(before[FIELD_RAX], 32)));
     if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_RDMSR && seg->entry->rule.via == VIA_INTERRUPT &&
         term_is_true(term_is(term_resize(before[FIELD_RCX], 32), MSR_GS_BASE)))
         relate_gs_bases(seg, now);
-    if (decoded->decoded.mnemonic != ZYDIS_MNEMONIC_MOV)
+    if (!instruction_moves(decoded, &to, &from))
         return;
     term *held = &now->word[GHOST_KERNEL_SELECTORS];
     if (data_segment_bit(from)) {

@@ -4,10 +4,10 @@
 
 static term bus_load(void *context, term address, unsigned size, bool by_gs G_GNUC_UNUSED)
 {
-    const abstract_run *run = context;
+    abstract_run *run = context;
     term value = abstract_load(run->now, address);
     if (value && value->width >= size * 8)
-        return term_resize(value, size * 8);
+        return run->known_load = term_resize(value, size * 8);
     value = abstract_unknown(&run->domain, size * 8);
     g_hash_table_insert(run->loaded, (void *)value, (void *)address);
     return value;
@@ -102,6 +102,7 @@ step_result abstract_step(abstract_run *run, const instruction *decoded)
     if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_POPFQ)
         abstract_pop_flags_from(
             run, g_hash_table_lookup(run->loaded, abstract_load(run->now, before.cpu[FIELD_RSP])));
+    run->known_load = NULL;
     const step_result result = step(decoded, run->now->cpu, &outside);
     /* A routine that writes whichever MSR it is given is not taken to write a base. */
     const bool is_any_msr = decoded->decoded.mnemonic == ZYDIS_MNEMONIC_WRMSR &&
@@ -111,7 +112,7 @@ step_result abstract_step(abstract_run *run, const instruction *decoded)
     if (!result.modelled)
         step_blindly(run, decoded);
     run->effects.enables_interrupts |= !abstract_is_at_most_entry_if(&run->domain, run->now->cpu[CPU_IF]);
-    run->effects.disturbs_machine |= disturbs_by_step(&run->domain, decoded, before.cpu, run->now->cpu);
+    run->effects.disturbs_machine |= disturbs_by_step(&run->domain, decoded, before.cpu, run->now->cpu, run->known_load);
     term tables = run->now->cpu[CPU_CR3];
     run->effects.loads_fixed_cr3 |=
         tables->op == OP_AND && abstract_source_word(run, tables->operand[0]).kind != RESULT_OTHER;

@@ -11,6 +11,7 @@ typedef struct {
     term return_address;
     bool has_stashed_return; /* the return address was stored off the stack */
     GHashTable *loaded;      /* for a variable that was loaded: its address */
+    term known_load;         /* what the current instruction has read from a known slot; or NULL */
     callee_effects effects;
 } abstract_run;
 

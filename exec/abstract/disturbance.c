@@ -11,14 +11,16 @@ bool disturbs_by_msr(term index)
             (index->value >= MSR_EFER && index->value <= MSR_FMASK));
 }
 
-static bool loads_kernel_selector(const instruction *decoded, const term *before)
+static bool loads_kernel_selector(const instruction *decoded, const term *before, term loaded)
 {
-    const ZydisDecodedOperand *to = &decoded->operands[0], *from = &decoded->operands[1];
-    if (decoded->decoded.mnemonic != ZYDIS_MNEMONIC_MOV || to->type != ZYDIS_OPERAND_TYPE_REGISTER ||
-        ZydisRegisterGetClass(to->reg.value) != ZYDIS_REGCLASS_SEGMENT ||
-        to->reg.value == ZYDIS_REGISTER_SS || from->type != ZYDIS_OPERAND_TYPE_REGISTER)
+    const ZydisDecodedOperand *to, *from;
+    if (!instruction_moves(decoded, &to, &from) || to->type != ZYDIS_OPERAND_TYPE_REGISTER ||
+        ZydisRegisterGetClass(to->reg.value) != ZYDIS_REGCLASS_SEGMENT || to->reg.value == ZYDIS_REGISTER_SS)
         return false;
-    term selector = term_resize(before[instruction_register(from->reg.value)], 16);
+    term source = from->type == ZYDIS_OPERAND_TYPE_REGISTER ? before[instruction_register(from->reg.value)] : loaded;
+    if (!source)
+        return false;
+    term selector = term_resize(source, 16);
     return selector == term_resize(before[CPU_SS], 16) || (selector->ones > 3 && selector->zeros & 3);
 }
 
@@ -30,10 +32,10 @@ static bool turns_cr3(const abstract_domain *domain, term loaded)
 }
 
 bool disturbs_by_step(const abstract_domain *domain, const instruction *decoded, const term *before,
-                      const term *after)
+                      const term *after, term loaded)
 {
     return after[CPU_SYSTEM_FLAGS]->ones & (FLAG_MASK(FLAG_NT) | FLAG_MASK(FLAG_TF)) ||
-           loads_kernel_selector(decoded, before) ||
+           loads_kernel_selector(decoded, before, loaded) ||
            (after[CPU_GS_BASE] == domain->entry[CPU_GS_BASE] &&
             (abstract_kind(domain, after[CPU_OTHER_GS_BASE]) ||
              after[CPU_OTHER_GS_BASE]->tags & IS_ADDRESS)) ||

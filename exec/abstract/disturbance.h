@@ -8,4 +8,4 @@
 bool disturbs_by_msr(term index);
 /* `after` is the state that the instruction made of the registers `before`. */
 bool disturbs_by_step(const abstract_domain *domain, const instruction *decoded, const term *before,
-                      const term *after);
+                      const term *after, term loaded);

@@ -40,7 +40,7 @@ isa_meaning isa_clc, isa_stc, isa_cmc, isa_cld, isa_std, isa_cli, isa_sti, isa_c
 
 /* system.c */
 isa_meaning isa_swapgs, isa_rdgsbase, isa_wrgsbase, isa_rdfsbase, isa_wrfsbase, isa_rdmsr, isa_wrmsr,
-    isa_read_control, isa_write_control, isa_read_selector, isa_write_selector;
+    isa_read_control, isa_write_control, isa_read_selector, isa_write_selector, isa_push_selector, isa_pop_selector;
 
 /* opaque.c */
 isa_meaning isa_nothing, isa_read_unknown, isa_read_unknown_pair, isa_rdtscp, isa_cpuid, isa_rdpkru,

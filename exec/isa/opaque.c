@@ -14,7 +14,7 @@ static bool only_waits(ZydisMnemonic name)
 bool step_acts_unseen(const instruction *decoded)
 {
     static isa_meaning *const forgetful[] = {isa_nothing,  isa_consume,       isa_verw,
-                                             isa_clrssbsy, isa_write_control, isa_write_selector};
+                                             isa_clrssbsy, isa_write_control, isa_write_selector, isa_pop_selector};
     for (size_t i = 0; decoded->row && i < G_N_ELEMENTS(forgetful); i++) {
         if (decoded->row->meaning == forgetful[i])
             return !only_waits(decoded->decoded.mnemonic);

@@ -76,24 +76,45 @@ void isa_write_control(execution *run)
         run->result.modelled = number == 2 || number == 8;
 }
 
-void isa_read_selector(execution *run)
+static term selector_of(execution *run, unsigned index, unsigned width)
 {
-    const ZydisRegister segment = run->decoded->operands[1].reg.value;
+    const ZydisRegister segment = run->decoded->operands[index].reg.value;
     const term selector = segment == ZYDIS_REGISTER_CS   ? term_resize(run->cpu[CPU_CS], 16)
                           : segment == ZYDIS_REGISTER_SS ? term_resize(run->cpu[CPU_SS], 16)
                                                          : arbitrary(run, 16, "selector");
-    operand_write(run, 0, term_resize(selector, run->decoded->operands[0].size));
+    return term_resize(selector, width);
 }
 
-/* Loading FS or GS takes the base from a descriptor that the model does not know. DS and ES have no base in
- * 64-bit mode. Loading SS also holds back traps and interrupts, which is not modelled. */
-void isa_write_selector(execution *run)
+void isa_read_selector(execution *run)
+{
+    operand_write(run, 0, selector_of(run, 1, run->decoded->operands[0].size));
+}
+
+void isa_push_selector(execution *run)
+{
+    stack_push(run, selector_of(run, 0, run->width));
+}
+
+/* Loading FS or GS takes the base from a descriptor that the model does not know. DS, ES and SS have no base
+ * in 64-bit mode. Loading SS also holds interrupts back for one instruction; the model lets them in. */
+static void load_selector(execution *run, term selector)
 {
     const ZydisRegister segment = run->decoded->operands[0].reg.value;
-    operand_read(run, 1);
     if (segment == ZYDIS_REGISTER_FS || segment == ZYDIS_REGISTER_GS)
         run->cpu[segment == ZYDIS_REGISTER_FS ? CPU_FS_BASE : CPU_GS_BASE] =
             arbitrary(run, 64, "segment_base");
+    else if (segment == ZYDIS_REGISTER_SS)
+        run->cpu[CPU_SS] = term_resize(term_resize(selector, 16), 64);
     else
         run->result.modelled = segment == ZYDIS_REGISTER_DS || segment == ZYDIS_REGISTER_ES;
+}
+
+void isa_write_selector(execution *run)
+{
+    load_selector(run, operand_read(run, 1));
+}
+
+void isa_pop_selector(execution *run)
+{
+    load_selector(run, stack_pop(run, run->width));
 }

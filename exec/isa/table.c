@@ -165,6 +165,8 @@ static const isa_row rows[] = {
     BOCHS(MOV, "dr", 64, nothing),
     BOCHS(MOV, "rs ms", WORDS, read_selector),
     BOCHS(MOV, "sr sm", WORDS, write_selector),
+    BOCHS(PUSH, "s", 16 | 64, push_selector),
+    BOCHS(POP, "s", 16 | 64, pop_selector),
 
     /* What reads or writes state that the model does not keep */
     HOST(CPUID, "-", LONG, cpuid),

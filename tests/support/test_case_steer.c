@@ -142,6 +142,9 @@ static void steer_privileged(test_case *made, GRand *random)
     case ZYDIS_MNEMONIC_MOV:
         steer_system_move(made, random);
         break;
+    case ZYDIS_MNEMONIC_POP: /* Its hidden operands are RSP and the stack. */
+        set_operand(made, 2, g_rand_boolean(random) ? GUEST_DATA : 0);
+        break;
     case ZYDIS_MNEMONIC_RDMSR:
     case ZYDIS_MNEMONIC_WRMSR:
         steer_msr(word, random);

@@ -189,7 +189,6 @@ static void the_rest_is_refused(void **state)
     static const char *const refused[] = {
         "f3 48 a5",                   /* rep movsq, with any count */
         "0f 22 e0",                   /* mov %rax,%cr4, with nobody listening */
-        "8e d0",                      /* mov %eax,%ss */
         "0f 01 10",                   /* lgdt */
         "0f 01 18",                   /* lidt */
         "c8 08 00 01",                /* enter, nested */
