@@ -50,8 +50,8 @@ static const premise OF_CODE[] = {
      "the calls that are not entered", "That is the C calling convention, and what a task switch keeps."},
     {"regions",
      "memory that is reached through unrelated pointers does not overlap, unless the user can steer one of "
-     "them further than 16 MiB; no stack wraps around, and a kernel that is linked in the upper half has its "
-     "stacks and data there",
+     "them further than 16 MiB; no stack comes within 64 KiB of wrapping around, and a kernel that is linked "
+     "in the upper half has its stacks and data there",
      "loads and stores", "Stacks, per-CPU areas, tasks and the image are allocated apart."},
     {"kernel-state",
      "each entry finds the kernel's own values in the other GS base and in the memory that it reads, such as "

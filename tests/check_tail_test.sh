@@ -50,7 +50,7 @@ variant no-kernel-fault SAVE='save; mov %rsp, %rbp' AFTER_GUARD='btsq $47, RCX(%
 variant equivalence AFTER_GUARD='mov %gs:16, %eax; and $1, %eax; movq $0, (%rsp, %rax, 8)'
 variant equivalence AFTER_GUARD='mov %rsp, %gs:16; mov %gs:16, %rax; movq $0, (%rax)'
 variant equivalence AFTER_GUARD='mov %rsp, %rdi; xor %eax, %eax; stosq'
-variant unknown AFTER_GUARD='mov %rsp, %rdi; xor %eax, %eax; mov %gs:16, %ecx; rep stosb'
+variant equivalence AFTER_GUARD='mov %rsp, %rdi; xor %eax, %eax; mov %gs:16, %ecx; rep stosb'
 variant equivalence AFTER_GUARD='mov RBX(%rsp), %rax; movq $0, (%rax)'
 variant equivalence AFTER_GUARD='mov STACK, %rax; movq $0, -56(%rax)'
 variant equivalence AFTER_GUARD='mov $1000, %ecx; 1: cmp $7, %ecx; jne 2f; incq RBX(%rsp); 2: loop 1b'

@@ -347,7 +347,7 @@ static void step_blindly(const stepping *now, execution *run)
 step_result boot_step(boot_state *state, boot_log *log, const instruction *decoded)
 {
     stepping now = {state, log, decoded};
-    const bus outside = {load, store, any_value, write_msr, &now, write_control};
+    const bus outside = {load, store, any_value, write_msr, &now, .write_control = write_control};
     void *key = GSIZE_TO_POINTER(decoded->address);
     log->steps++;
     if (!g_hash_table_contains(log->ran, key))

@@ -20,6 +20,25 @@ static bool is_certain(const violation *possible)
            segment_decide(seg, term_and(possible->when, seg->certain)) == ANSWER_SATISFIABLE;
 }
 
+/* Narrows a violation to the states in which the model is exact. If none is left, says why. */
+static const char *take_up_slack(violation *possible)
+{
+    const segment *seg = possible->seg;
+    term exact = term_truth(possible->when->store, true);
+    EACH(each, seg->space->slacks)
+        exact = term_and(exact, term_not(each->when));
+    if (term_is_true(exact) || segment_decide(seg, term_and(possible->when, exact)) == ANSWER_SATISFIABLE) {
+        possible->when = term_and(possible->when, exact);
+        return NULL;
+    }
+    for (unsigned i = seg->space->slacks.count; i-- > 0;) {
+        const slack *each = &seg->space->slacks.at[i];
+        if (segment_decide(seg, term_and(possible->when, term_not(each->when))) == ANSWER_UNSATISFIABLE)
+            return each->text;
+    }
+    return seg->space->slacks.at[0].text;
+}
+
 void goal_discharge(goal *claim, violation_list violations, arena *pool)
 {
     g_assert(claim->status == GOAL_OPEN && !claim->doubts.count);
@@ -31,14 +50,16 @@ void goal_discharge(goal *claim, violation_list violations, arena *pool)
         const answer can_happen = segment_decide(each->seg, each->when);
         if (can_happen == ANSWER_UNSATISFIABLE)
             continue;
-        if (!each->inconclusive && can_happen == ANSWER_SATISFIABLE && is_certain(each)) {
+        const char *loose =
+            !each->inconclusive && can_happen == ANSWER_SATISFIABLE ? take_up_slack(each) : NULL;
+        if (!each->inconclusive && can_happen == ANSWER_SATISFIABLE && !loose && is_certain(each)) {
             claim->status = GOAL_REFUTED;
             claim->counterexample = *each;
             claim->counterexample.when = term_and(each->when, each->seg->certain);
             return;
         }
         if (!each->inconclusive && can_happen == ANSWER_SATISFIABLE)
-            raised = (doubt){UNCERTAIN, .at = each->at};
+            raised = (doubt){loose ? loose : UNCERTAIN, .at = each->at};
         else if (!each->inconclusive)
             raised = (doubt){.text = solver_reason(each->seg->worker->prover)};
         raised.text = arena_printf(pool, "%s", raised.text);

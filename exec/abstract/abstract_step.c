@@ -66,6 +66,16 @@ static term bus_arbitrary(void *context, unsigned width, const char *name G_GNUC
     return abstract_unknown(&((abstract_run *)context)->domain, width);
 }
 
+static term bus_read_vector(void *context, unsigned word G_GNUC_UNUSED)
+{
+    return bus_arbitrary(context, 64, "vector");
+}
+
+static void bus_write_vector(void *context G_GNUC_UNUSED, unsigned word G_GNUC_UNUSED,
+                             term value G_GNUC_UNUSED)
+{
+}
+
 static void bus_write_msr(void *context, term index, term value G_GNUC_UNUSED)
 {
     ((abstract_run *)context)->effects.disturbs_machine |= disturbs_by_msr(index);
@@ -97,7 +107,9 @@ step_result abstract_step(abstract_run *run, const instruction *decoded)
                          .store = bus_store,
                          .arbitrary = bus_arbitrary,
                          .write_msr = bus_write_msr,
-                         .context = run};
+                         .context = run,
+                         .read_vector = bus_read_vector,
+                         .write_vector = bus_write_vector};
     const abstract_state before = *run->now;
     if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_POPFQ)
         abstract_pop_flags_from(
@@ -112,7 +124,8 @@ step_result abstract_step(abstract_run *run, const instruction *decoded)
     if (!result.modelled)
         step_blindly(run, decoded);
     run->effects.enables_interrupts |= !abstract_is_at_most_entry_if(&run->domain, run->now->cpu[CPU_IF]);
-    run->effects.disturbs_machine |= disturbs_by_step(&run->domain, decoded, before.cpu, run->now->cpu, run->known_load);
+    run->effects.disturbs_machine |=
+        disturbs_by_step(&run->domain, decoded, before.cpu, run->now->cpu, run->known_load);
     term tables = run->now->cpu[CPU_CR3];
     run->effects.loads_fixed_cr3 |=
         tables->op == OP_AND && abstract_source_word(run, tables->operand[0]).kind != RESULT_OTHER;

@@ -17,7 +17,8 @@ static bool loads_kernel_selector(const instruction *decoded, const term *before
     if (!instruction_moves(decoded, &to, &from) || to->type != ZYDIS_OPERAND_TYPE_REGISTER ||
         ZydisRegisterGetClass(to->reg.value) != ZYDIS_REGCLASS_SEGMENT || to->reg.value == ZYDIS_REGISTER_SS)
         return false;
-    term source = from->type == ZYDIS_OPERAND_TYPE_REGISTER ? before[instruction_register(from->reg.value)] : loaded;
+    term source =
+        from->type == ZYDIS_OPERAND_TYPE_REGISTER ? before[instruction_register(from->reg.value)] : loaded;
     if (!source)
         return false;
     term selector = term_resize(source, 16);

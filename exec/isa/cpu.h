@@ -26,6 +26,22 @@ typedef enum {
     CPU_COUNT
 } cpu_register;
 
+/* YMM0 to YMM15, as 64-bit words from the lowest up. They go by the bus, since few kernels use them. */
+enum { VECTOR_REGISTERS = 16, VECTOR_WORDS_EACH = 4, VECTOR_WORDS = VECTOR_REGISTERS * VECTOR_WORDS_EACH };
+
+/* What a repeated MOVS or STOS writes: `bytes` from `start` up, which may be none. */
+typedef struct {
+    term start, bytes;
+    unsigned size; /* of an element */
+    term fill;     /* STOS: a word of elements. NULL for MOVS */
+    term source;   /* MOVS: where the byte for `start` comes from */
+} string_range;
+
+/* The `name` of a free bit: XSAVE writes more than the least that its mask implies. */
+#define LARGER_SAVE "larger_save"
+/* The `name` of a free word of the registers' contents, which may be the user's. */
+#define SAVED_STATE "saved_state"
+
 /* What an instruction does beyond the registers. */
 typedef struct {
     /* `size` is 1, 2, 4 or 8 bytes. `by_gs` tells that the GS base is part of the address. */
@@ -38,6 +54,16 @@ typedef struct {
     void *context;
     /* A write of CR0 or CR4, by `number`. If this is NULL, such a write is not modelled. */
     void (*write_control)(void *context, unsigned number, term value);
+
+    /* Each group below may be NULL, and the instructions that need it are then not modelled. */
+    term (*read_vector)(void *context, unsigned word);
+    void (*write_vector)(void *context, unsigned word, term value); /* NULL for a value that is not known */
+
+    void (*store_if)(void *context, term when, term address, term value, bool by_gs);
+    /* The most that `count` can be, if the elements at `address` are to be stored one by one; or else
+     * UINT64_MAX, and they are stored as a range. */
+    uint64_t (*bound)(void *context, term count, term address);
+    bool (*store_range)(void *context, const string_range *range); /* false if it cannot be done */
 } bus;
 
 typedef struct {

@@ -21,9 +21,19 @@ char isa_operand_kind(const ZydisDecodedOperand *operand)
         return 'c';
     case ZYDIS_REGCLASS_DEBUG:
         return 'd';
+    case ZYDIS_REGCLASS_XMM:
+        return 'x';
+    case ZYDIS_REGCLASS_YMM:
+        return 'y';
     default:
         return '?';
     }
+}
+
+bool isa_operand_is_vector(const ZydisDecodedOperand *operand)
+{
+    const char kind = isa_operand_kind(operand);
+    return kind == 'x' || kind == 'y';
 }
 
 isa_form isa_form_of(const instruction *decoded)
@@ -56,6 +66,11 @@ static bool is_treacherous(const instruction *decoded)
     /* AMD exchanges RAX with R8. */
     if (parts->mnemonic == ZYDIS_MNEMONIC_PAUSE)
         return parts->raw.rex.B;
+    /* Only the Xeon Phi has these with VEX. */
+    if (parts->encoding == ZYDIS_INSTRUCTION_ENCODING_VEX &&
+        (parts->mnemonic == ZYDIS_MNEMONIC_LZCNT || parts->mnemonic == ZYDIS_MNEMONIC_TZCNT ||
+         parts->mnemonic == ZYDIS_MNEMONIC_POPCNT))
+        return true;
     /* Skylake traps on this prefix beside REX.W, and a hypervisor may then run it in its own way. */
     if (parts->mnemonic == ZYDIS_MNEMONIC_MOVBE && parts->raw.rex.W &&
         isa_has_prefix(decoded, PREFIX_OPERAND_SIZE))
@@ -78,7 +93,9 @@ static bool lists(const char *forms, const char *form)
 
 const isa_row *isa_find(const instruction *decoded)
 {
-    if (decoded->flow == FLOW_FOREIGN || is_treacherous(decoded))
+    const ZydisInstructionEncoding encoding = decoded->decoded.encoding;
+    if (decoded->flow == FLOW_FOREIGN || is_treacherous(decoded) ||
+        (encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY && encoding != ZYDIS_INSTRUCTION_ENCODING_VEX))
         return NULL;
     const isa_form form = isa_form_of(decoded);
     size_t count = 0;

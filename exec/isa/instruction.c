@@ -49,13 +49,15 @@ field instruction_register(ZydisRegister name)
     return (field)(ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name) - ZYDIS_REGISTER_RAX);
 }
 
-bool instruction_moves(const instruction *decoded, const ZydisDecodedOperand **to, const ZydisDecodedOperand **from)
+bool instruction_moves(const instruction *decoded, const ZydisDecodedOperand **to,
+                       const ZydisDecodedOperand **from)
 {
     const ZydisMnemonic name = decoded->decoded.mnemonic;
     if (name != ZYDIS_MNEMONIC_MOV && name != ZYDIS_MNEMONIC_PUSH && name != ZYDIS_MNEMONIC_POP)
         return false;
     /* The hidden operands are RSP, and then the stack. */
-    const ZydisDecodedOperand *first = &decoded->operands[0], *other = &decoded->operands[name == ZYDIS_MNEMONIC_MOV ? 1 : 2];
+    const ZydisDecodedOperand *first = &decoded->operands[0],
+                              *other = &decoded->operands[name == ZYDIS_MNEMONIC_MOV ? 1 : 2];
     *to = name == ZYDIS_MNEMONIC_PUSH ? other : first;
     *from = name == ZYDIS_MNEMONIC_PUSH ? first : other;
     return true;

@@ -40,4 +40,5 @@ field_set instruction_writes(const instruction *decoded);
 /* The general register that this one is, or is a part of. */
 field instruction_register(ZydisRegister name);
 /* True of MOV, PUSH and POP, and gives their operands. One of those of PUSH and POP is the stack's top. */
-bool instruction_moves(const instruction *decoded, const ZydisDecodedOperand **to, const ZydisDecodedOperand **from);
+bool instruction_moves(const instruction *decoded, const ZydisDecodedOperand **to,
+                       const ZydisDecodedOperand **from);

@@ -26,6 +26,8 @@ term operand_offset(execution *run, unsigned index);
 /* Memory at a distance in bytes from a memory operand. */
 term operand_load(execution *run, unsigned index, uint64_t distance, unsigned width);
 void operand_store(execution *run, unsigned index, uint64_t distance, term value);
+/* Needs the bus's `store_if`. */
+void operand_store_if(execution *run, unsigned index, uint64_t distance, term when, term value);
 
 /* The low bits of a general register. A write of 32 bits clears the upper half; narrower ones keep it. */
 term register_read(const execution *run, field which, unsigned width);

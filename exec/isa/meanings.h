@@ -40,8 +40,16 @@ isa_meaning isa_clc, isa_stc, isa_cmc, isa_cld, isa_std, isa_cli, isa_sti, isa_c
 
 /* system.c */
 isa_meaning isa_swapgs, isa_rdgsbase, isa_wrgsbase, isa_rdfsbase, isa_wrfsbase, isa_rdmsr, isa_wrmsr,
-    isa_read_control, isa_write_control, isa_read_selector, isa_write_selector, isa_push_selector, isa_pop_selector;
+    isa_read_control, isa_write_control, isa_read_selector, isa_write_selector, isa_push_selector,
+    isa_pop_selector;
+
+/* vector.c */
+isa_meaning isa_vector_move, isa_movq, isa_movlps, isa_movhps, isa_movhlps, isa_unpack_low, isa_unpack_high,
+    isa_shufpd, isa_pshufd, isa_broadcast, isa_insert_half, isa_extract_half, isa_pxor, isa_pcmpeq, isa_vzero;
+
+/* save.c */
+isa_meaning isa_save_x87, isa_fxsave, isa_xsave, isa_restore;
 
 /* opaque.c */
 isa_meaning isa_nothing, isa_read_unknown, isa_read_unknown_pair, isa_rdtscp, isa_cpuid, isa_rdpkru,
-    isa_rdrand, isa_consume, isa_verw, isa_lsl, isa_fxsave, isa_rdssp, isa_clrssbsy;
+    isa_rdrand, isa_consume, isa_verw, isa_lsl, isa_rdssp, isa_clrssbsy;

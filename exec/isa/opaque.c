@@ -13,13 +13,14 @@ static bool only_waits(ZydisMnemonic name)
 
 bool step_acts_unseen(const instruction *decoded)
 {
-    static isa_meaning *const forgetful[] = {isa_nothing,  isa_consume,       isa_verw,
-                                             isa_clrssbsy, isa_write_control, isa_write_selector, isa_pop_selector};
+    static isa_meaning *const forgetful[] = {
+        isa_nothing,        isa_consume,      isa_verw,    isa_clrssbsy, isa_write_control,
+        isa_write_selector, isa_pop_selector, isa_restore, isa_vzero,    isa_save_x87};
     for (size_t i = 0; decoded->row && i < G_N_ELEMENTS(forgetful); i++) {
         if (decoded->row->meaning == forgetful[i])
             return !only_waits(decoded->decoded.mnemonic);
     }
-    return decoded->decoded.mnemonic == ZYDIS_MNEMONIC_IN;
+    return decoded->decoded.mnemonic == ZYDIS_MNEMONIC_IN || isa_operand_is_vector(&decoded->operands[0]);
 }
 
 static term unknown(execution *run, unsigned width)
@@ -79,7 +80,7 @@ void isa_consume(execution *run)
     const unsigned last = run->decoded->decoded.operand_count_visible - 1U;
     const unsigned width = run->decoded->operands[last].size;
     for (unsigned done = 0; operand_is_memory(run, last) && done < width; done += 64)
-        operand_load(run, last, done / 8, MIN(width, 64));
+        operand_load(run, last, done / 8, MIN(width - done, 64));
 }
 
 void isa_verw(execution *run)
@@ -92,13 +93,6 @@ void isa_lsl(execution *run)
 {
     isa_verw(run);
     operand_write_if(run, 0, flag_is_set(run, CPU_ZF), unknown(run, run->decoded->operands[0].size));
-}
-
-/* The last 48 bytes of the 512 are left to software. */
-void isa_fxsave(execution *run)
-{
-    for (unsigned distance = 0; distance < 464; distance += 8)
-        operand_store(run, 0, distance, unknown(run, 64));
 }
 
 /* Without shadow stacks this is a NOP, which is how kernels test for them. */

@@ -83,6 +83,12 @@ void operand_store(execution *run, unsigned index, uint64_t distance, term value
     run->outside->store(run->outside->context, address, value, is_by_gs(run, index));
 }
 
+void operand_store_if(execution *run, unsigned index, uint64_t distance, term when, term value)
+{
+    const term address = linear_address(run, index, distance);
+    run->outside->store_if(run->outside->context, when, address, value, is_by_gs(run, index));
+}
+
 term operand_read(execution *run, unsigned index)
 {
     const ZydisDecodedOperand *operand = &run->decoded->operands[index];

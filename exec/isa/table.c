@@ -19,6 +19,11 @@ enum { LONG = 32 | 64, WORDS = 16 | LONG, ANY = 8 | WORDS };
         EITHER_WAY(stem, LE, __VA_ARGS__)
 #define BINARY "rr rm mr ri mi"
 #define BY_COUNT "rr mr ri mi"
+#define SSE_AND_AVX(name, sse_forms, avx_forms, meaning) \
+    HOST(name, sse_forms, LONG, meaning), HOST(V##name, avx_forms, LONG, meaning)
+#define VECTOR_MOVE(name) SSE_AND_AVX(name, "xx xm mx", "xx xm mx yy ym my", vector_move)
+#define VECTOR_IDIOM(name, meaning) SSE_AND_AVX(name, "xx xm", "xxx xxm yyy yym", meaning)
+#define BOTH_WIDTHS(oracle, name, meaning) oracle(name, "m", 32, meaning), oracle(name##64, "m", 64, meaning)
 
 static const isa_row rows[] = {
     /* Moves */
@@ -168,6 +173,68 @@ static const isa_row rows[] = {
     BOCHS(PUSH, "s", 16 | 64, push_selector),
     BOCHS(POP, "s", 16 | 64, pop_selector),
 
+    /* Vectors */
+    VECTOR_MOVE(MOVAPS),
+    VECTOR_MOVE(MOVAPD),
+    VECTOR_MOVE(MOVUPS),
+    VECTOR_MOVE(MOVUPD),
+    VECTOR_MOVE(MOVDQA),
+    VECTOR_MOVE(MOVDQU),
+    SSE_AND_AVX(MOVNTDQ, "mx", "mx my", vector_move),
+    SSE_AND_AVX(MOVNTPS, "mx", "mx my", vector_move),
+    SSE_AND_AVX(MOVD, "xr xm rx mx", "xr xm rx mx", movq),
+    SSE_AND_AVX(MOVQ, "xx xr xm rx mx", "xx xr xm rx mx", movq),
+    SSE_AND_AVX(MOVSD, "xm mx", "xm mx", movq),
+    SSE_AND_AVX(MOVLPS, "xm mx", "xxm mx", movlps),
+    SSE_AND_AVX(MOVLPD, "xm mx", "xxm mx", movlps),
+    SSE_AND_AVX(MOVHPS, "xm mx", "xxm mx", movhps),
+    SSE_AND_AVX(MOVHPD, "xm mx", "xxm mx", movhps),
+    SSE_AND_AVX(MOVHLPS, "xx", "xxx", movhlps),
+    SSE_AND_AVX(MOVLHPS, "xx", "xxx", unpack_low),
+    SSE_AND_AVX(PUNPCKLQDQ, "xx xm", "xxx xxm", unpack_low),
+    SSE_AND_AVX(PUNPCKHQDQ, "xx xm", "xxx xxm", unpack_high),
+    SSE_AND_AVX(SHUFPD, "xxi xmi", "xxxi xxmi", shufpd),
+    SSE_AND_AVX(PSHUFD, "xxi xmi", "xxi xmi", pshufd),
+    SSE_AND_AVX(MOVDDUP, "xx xm", "xx xm", broadcast),
+    HOST(VPBROADCASTQ, "xx xm yx ym", LONG, broadcast),
+    SSE_AND_AVX(PINSRQ, "xri xmi", "xxri xxmi", insert_half),
+    SSE_AND_AVX(PEXTRQ, "rxi mxi", "rxi mxi", extract_half),
+    HOST(VINSERTI128, "yyxi yymi", LONG, insert_half),
+    HOST(VINSERTF128, "yyxi yymi", LONG, insert_half),
+    HOST(VEXTRACTI128, "xyi myi", LONG, extract_half),
+    HOST(VEXTRACTF128, "xyi myi", LONG, extract_half),
+    VECTOR_IDIOM(PXOR, pxor),
+    VECTOR_IDIOM(XORPS, pxor),
+    VECTOR_IDIOM(XORPD, pxor),
+    VECTOR_IDIOM(PCMPEQD, pcmpeq),
+    HOST(VZEROUPPER, "-", LONG, vzero),
+    HOST(VZEROALL, "-", LONG, vzero),
+
+    /* Saving and controlling the x87 and vector state */
+    BOTH_WIDTHS(BOCHS, FXSAVE, fxsave),
+    BOTH_WIDTHS(HOST, FXRSTOR, restore),
+    BOTH_WIDTHS(HOST, XSAVE, xsave),
+    BOTH_WIDTHS(HOST, XSAVEOPT, xsave),
+    BOTH_WIDTHS(BOCHS, XSAVEC, xsave),
+    BOTH_WIDTHS(BOCHS, XSAVES, xsave),
+    BOTH_WIDTHS(HOST, XRSTOR, restore),
+    BOTH_WIDTHS(BOCHS, XRSTORS, restore),
+    HOST(FNSAVE, "m", LONG, save_x87),
+    HOST(FNSTENV, "m", LONG, save_x87),
+    HOST(FRSTOR, "m", LONG, consume),
+    HOST(FLDENV, "m", LONG, consume),
+    HOST(FLDCW, "m", WORDS, consume),
+    HOST(FNSTCW, "m", WORDS, read_unknown),
+    HOST(FNSTSW, "r m", WORDS, read_unknown),
+    HOST(FNINIT, "-", WORDS, nothing),
+    HOST(FNCLEX, "-", WORDS, nothing),
+    HOST(FWAIT, "-", WORDS, nothing),
+    HOST(EMMS, "-", LONG, nothing),
+    HOST(VSTMXCSR, "m", LONG, read_unknown),
+    HOST(VLDMXCSR, "m", LONG, consume),
+    BOCHS(CLTS, "-", LONG, nothing),
+    BOCHS(XSETBV, "-", LONG, nothing),
+
     /* What reads or writes state that the model does not keep */
     HOST(CPUID, "-", LONG, cpuid),
     HOST(RDTSC, "-", LONG, read_unknown_pair),
@@ -185,10 +252,6 @@ static const isa_row rows[] = {
     BOCHS(INVPCID, "rm", LONG, consume),
     BOCHS(STMXCSR, "m", LONG, read_unknown),
     BOCHS(LDMXCSR, "m", LONG, consume),
-    BOCHS(FXSAVE, "m", 32, fxsave),
-    BOCHS(FXSAVE64, "m", 64, fxsave),
-    BOCHS(FXRSTOR, "m", 32, consume),
-    BOCHS(FXRSTOR64, "m", 64, consume),
     BOCHS(RDSSPD, "r", 32, rdssp),
     BOCHS(RDSSPQ, "r", 64, rdssp),
     BOCHS(INCSSPD, "r", 32, nothing),

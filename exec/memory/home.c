@@ -69,7 +69,8 @@ static void may_find_initial_value(address_space *space, term word, place at)
 
 term home_unknown_word(address_space *space, place at)
 {
-    term word = term_variable(space->store, 64, "memory", TAINT_KERNEL);
+    const taint origins = at.where->base == space->vectors ? TAINT_VECTOR | TAINT_USER : 0;
+    term word = term_variable(space->store, 64, "memory", TAINT_KERNEL | origins);
     may_find_initial_value(space, word, at);
     EACH(each, space->homes) {
         if (!may_be_one_word(space, each->at, at))

@@ -1,6 +1,7 @@
 #include "exec/memory/memory.h"
 
 #include "exec/memory/home.h"
+#include "exec/memory/range.h"
 #include "smt/term/rewrite.h"
 
 #include <string.h>
@@ -45,6 +46,7 @@ static term read_word(address_space *space, state *now, place at)
     if (found)
         return now->cells[index].value;
     term value = home_unread_word(space, at, now->epoch);
+    range_note_read(space, now, at);
     set_word(space, now, at, value);
     return value;
 }
@@ -116,18 +118,45 @@ static bool is_per_cpu_object(place at)
            pointer->tags == TAINT_KERNEL;
 }
 
-/* The words of other regions that a store of `size` bytes may hit then hold anything. */
+static term hits(address_space *space, place at, unsigned size, term impossible, place word)
+{
+    term may_meet = word.where == at.where ? impossible : places_may_meet(space, at, word);
+    if (term_is_true(term_implies(may_meet, impossible)) || (is_per_cpu_object(at) && is_stable(space, word)))
+        return term_truth(space->store, false);
+    return term_and(may_meet, places_overlap(at, size, word));
+}
+
+/* True of a word in use on a stack or in the frame, and of a pointer that was computed from theirs. */
+static bool is_near_miss(address_space *space, const state *now, place at, place word)
+{
+    const place start = now->frame_base ? place_of(space, now->frame_base) : (place){0};
+    return (is_on_stack(now, word) || covers(start, place_plus(start, LARGEST_FRAME).offset, word)) &&
+           regions_related(at.where, word.where);
+}
+
+/* The words of other regions that a store of `size` bytes may hit then hold anything. An index into a stack
+ * is usually bounded by the path. That is not asked of XSAVE's many optional words at an aligned pointer, nor
+ * of a pointer that plain widening has made up. */
 static void spoil_aliases(address_space *space, state *now, place at, unsigned size, term when)
 {
     term impossible = ruled_out(space, term_and(now->path, when), at);
-    for (cell *other = now->cells; other < now->cells + now->cell_count; other++) {
-        term may_meet = other->at.where == at.where ? impossible : places_may_meet(space, at, other->at);
-        if (term_is_true(term_implies(may_meet, impossible)) ||
-            (is_per_cpu_object(at) && is_stable(space, other->at)))
+    g_autofree term *overlaps = g_new(term, now->cell_count);
+    bool is_grave = false;
+    for (unsigned i = 0; i < now->cell_count; i++) {
+        overlaps[i] = term_and(when, hits(space, at, size, impossible, now->cells[i].at));
+        is_grave =
+            is_grave || (!term_is_false(overlaps[i]) && is_near_miss(space, now, at, now->cells[i].at));
+    }
+    const bool is_changing = space->loop.since && at.where->base->id >= space->loop.since;
+    if (is_grave &&
+        (is_changing ? space->loop.is_counted : term_is_true(when) || at.where->base->op != OP_AND))
+        space_rule_out(space, range_unwrapped_path(now), overlaps, now->cell_count);
+    for (unsigned i = 0; i < now->cell_count; i++) {
+        cell *other = &now->cells[i];
+        if (term_is_false(overlaps[i]))
             continue;
-        term overlap = term_and(term_and(when, may_meet), places_overlap(at, size, other->at));
-        if (!term_is_false(overlap))
-            other->value = term_ite(overlap, home_unknown_word(space, other->at), other->value);
+        space->strays += is_changing && is_near_miss(space, now, at, other->at);
+        other->value = term_ite(overlaps[i], home_unknown_word(space, other->at), other->value);
     }
 }
 
@@ -251,6 +280,11 @@ static void store_choice(address_space *space, state *now, term address, term va
 void memory_store(address_space *space, state *now, term address, term value)
 {
     store_choice(space, now, address, value, now->path, CHOICE_DEPTH);
+}
+
+void memory_store_if(address_space *space, state *now, term when, term address, term value)
+{
+    store_choice(space, now, address, value, term_and(now->path, when), CHOICE_DEPTH);
 }
 
 void memory_identify(address_space *space, state *now, term a, term b)

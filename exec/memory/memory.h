@@ -5,6 +5,7 @@
 
 term memory_load(address_space *space, state *now, term address, unsigned size);
 void memory_store(address_space *space, state *now, term address, term value);
+void memory_store_if(address_space *space, state *now, term when, term address, term value);
 /* True if a load from there gives what the file holds, whatever was stored. */
 bool memory_is_constant(address_space *space, term address, unsigned size);
 /* True if it is spelt as an address in the used part of a stack. */

@@ -194,6 +194,30 @@ static const region *region_of(address_space *space, term base, bool in_image)
     return found;
 }
 
+void space_note_slack(address_space *space, term when, const char *text)
+{
+    if (!term_is_false(when))
+        list_add(space->pool, &space->slacks, {when, text});
+}
+
+/* Each example settles all the conditions that hold in it, so few questions are needed. */
+void space_rule_out(const address_space *space, term path, term *conditions, unsigned count)
+{
+    g_autofree bool *is_possible = g_new0(bool, count);
+    answer found = space->prover ? ANSWER_SATISFIABLE : ANSWER_UNKNOWN;
+    while (found == ANSWER_SATISFIABLE) {
+        term any = term_truth(space->store, false);
+        for (unsigned i = 0; i < count; i++)
+            any = is_possible[i] ? any : term_or(any, conditions[i]);
+        g_autoptr(model) example = NULL;
+        found = solver_decide(space->prover, term_and(path, any), &example);
+        for (unsigned i = 0; found == ANSWER_SATISFIABLE && i < count; i++)
+            is_possible[i] |= model_value(example, conditions[i]);
+    }
+    for (unsigned i = 0; found == ANSWER_UNSATISFIABLE && i < count; i++)
+        conditions[i] = is_possible[i] ? conditions[i] : term_truth(space->store, false);
+}
+
 void space_note_segment_base(address_space *space, term base)
 {
     if (base->op == OP_VARIABLE)
@@ -288,6 +312,8 @@ static term spelt_onto(address_space *space, place spelt, place other)
 
 term places_may_meet(address_space *space, place a, place b)
 {
+    if (a.where->base == space->vectors || b.where->base == space->vectors)
+        return term_truth(space->store, false);
     if (regions_related(a.where, b.where))
         return term_truth(space->store, true);
     return term_or(term_or(steered_onto(space, a, b), steered_onto(space, b, a)),

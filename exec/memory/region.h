@@ -53,6 +53,24 @@ typedef struct {
     uint64_t free_bits;
 } alias;
 
+/* Where `when` holds, the model may allow what no machine does. Such a state refutes nothing. */
+typedef struct {
+    term when;
+    const char *text; /* for a report: why a goal that fails only there is unknown */
+} slack;
+
+/* Bytes that were written at once, on `path`. Those that had no cell are not known afterwards. */
+typedef struct {
+    term path, bytes;
+    place first, last;
+} written_range;
+
+/* What the executor and the stores of a loop that is being widened tell each other. */
+typedef struct {
+    uint32_t since;  /* the id of the first term that was made for it; 0 outside such a loop */
+    bool is_counted; /* its pointers are bounded, so it pays to ask the solver what they reach */
+} loop_scope;
+
 /* What all the states of one run share. */
 typedef struct {
     arena *pool;
@@ -74,6 +92,12 @@ typedef struct {
     LIST(alias) aliases;
     term_list segment_bases; /* variables that the code has loaded as its GS base */
     LIST(place) stable;      /* words that neither callees nor interrupts change */
+    LIST(slack) slacks;
+    LIST(written_range) ranges;
+    loop_scope loop;
+    unsigned strays; /* stores by a loop's changing pointer that may have hit a stack in use, or the frame */
+    term vectors;    /* the base under which the vector registers are kept, once one is used */
+    uint64_t vectors_set; /* a bit for each of their words that some path has written */
 } address_space;
 
 address_space *space_new(arena *pool, const image *kernel, term_store *store);
@@ -83,6 +107,10 @@ void space_inherit(address_space *space, term variable, term value);
 term_list space_roots(address_space *space, term value);
 /* True of an address in the image, and of a value of the kernel's that has been the base of an address. */
 bool space_is_pointer(address_space *space, term value);
+
+void space_note_slack(address_space *space, term when, const char *text);
+/* Makes false each of the conditions that the solver shows never to hold on the path. */
+void space_rule_out(const address_space *space, term path, term *conditions, unsigned count);
 
 void space_note_segment_base(address_space *space, term base);
 place place_of(address_space *space, term address);

@@ -12,6 +12,7 @@ typedef enum {
     TAINT_KERNEL = 1 << 3,  /* anything else that the kernel holds, and its addresses */
     TAINT_MACHINE = 1 << 4, /* a feature, a segment base, or another choice that is no secret */
     TAINT_USER_GS = 1 << 5, /* the GS base that the user had */
+    TAINT_VECTOR = 1 << 6,  /* a vector register that is not known; it is the user's and the kernel's too */
 } taint;
 
 typedef struct taints taints;

@@ -2,10 +2,16 @@
 
 #include "exec/memory/memory.h"
 #include "exec/memory/normalise.h"
+#include "exec/memory/range.h"
+#include "exec/memory/vector.h"
 #include "exec/symbolic/disguise.h"
 #include "exec/symbolic/self_return.h"
 
 #include <string.h>
+
+static const char LARGE_AREA[] =
+    "this goes wrong only if XSAVE writes more than the x87 and SSE state, as its "
+    "mask allows; that depends on XCR0 and on the processor";
 
 typedef struct {
     executor *run;
@@ -43,13 +49,102 @@ static void bus_store(void *context, term address, term value, bool by_gs)
     wires->run->monitor.access(wires->run->monitor.context, wires->now, &access, by_gs);
 }
 
+/* Tells the log and the monitor of a store that only some of the state's paths make. */
+static void announce_store(wiring *wires, term when, term address, term value, bool by_gs)
+{
+    event *logged = executor_log(wires->run, EVENT_STORE, term_and(wires->now->path, when));
+    logged->value[0] = address;
+    logged->value[1] = value;
+    const event access = *logged;
+    wires->run->monitor.access(wires->run->monitor.context, wires->now, &access, by_gs);
+}
+
+static void bus_store_if(void *context, term when, term address, term value, bool by_gs)
+{
+    wiring *wires = context;
+    address_space *space = wires->run->space;
+    if (term_is_false(term_and(wires->now->path, when)))
+        return;
+    term old = memory_load(space, wires->now, address, value->width / 8);
+    memory_store_if(space, wires->now, when, address, value);
+    announce_store(wires, when, address, term_ite(when, value, old), by_gs);
+}
+
+static uint64_t bus_bound(void *context, term count, term address)
+{
+    const wiring *wires = context;
+    return range_bound(wires->run->space, wires->now, count, address);
+}
+
+/* The offset of any one element. It is narrow if it can be, and is then no pointer. */
+static term any_offset(address_space *space, const string_range *range)
+{
+    term any = term_variable(space->store, g_bit_storage(~range->bytes->zeros), "element", 0);
+    any = term_with(OP_AND, term_resize(any, 64), -(uint64_t)range->size);
+    return term_ite(term_below(any, range->bytes), any, term_with(OP_SUB, range->bytes, range->size));
+}
+
+/* The words that one entry spoils for the next are found in the log, by their addresses. */
+static bool announce_each_word(wiring *wires, const string_range *range)
+{
+    enum { MOST_BYTES = 8192 };
+    address_space *space = wires->run->space;
+    const uint64_t most = range_most(space, wires->now, range->bytes, MOST_BYTES);
+    term byte = term_variable(space->store, 8, "element", TAINT_USER | TAINT_KERNEL);
+    for (uint64_t at = 0; most && most != UINT64_MAX && at < most + 7; at += 8)
+        announce_store(wires, term_not(term_is(range->bytes, 0)),
+                       term_with(OP_ADD, range->start, MIN(at, most - 1)), byte, false);
+    return most != UINT64_MAX;
+}
+
+/* The monitor sees one element, which may be any. */
+static bool bus_store_range(void *context, const string_range *range)
+{
+    wiring *wires = context;
+    address_space *space = wires->run->space;
+    if (range_may_spoil(space, range) && !announce_each_word(wires, range))
+        return false;
+    term offset = any_offset(space, range), inside = term_binary(OP_ADD, range->start, offset);
+    term element = range->fill
+                       ? term_resize(range->fill, range->size * 8)
+                       : bus_load(wires, term_binary(OP_ADD, range->source, offset), range->size, false);
+    range_store(space, wires->now, range, inside);
+    announce_store(wires, term_not(term_is(range->bytes, 0)), inside, element, false);
+    wires->freed = true;
+    return true;
+}
+
+static term bus_read_vector(void *context, unsigned word)
+{
+    wiring *wires = context;
+    wires->freed = true; /* A replay cannot set these registers. */
+    return vector_read(wires->run->space, wires->now, word);
+}
+
+static void bus_write_vector(void *context, unsigned word, term value)
+{
+    const wiring *wires = context;
+    vector_write(wires->run->space, wires->now, word, value);
+}
+
+static taint origin_of(const char *name)
+{
+    /* A selector's descriptor may be one that the user has set up. */
+    if (g_str_equal(name, "segment_base"))
+        return TAINT_USER | TAINT_MACHINE;
+    if (g_str_equal(name, LARGER_SAVE))
+        return TAINT_MACHINE;
+    return g_str_equal(name, SAVED_STATE) ? TAINT_USER | TAINT_KERNEL : TAINT_KERNEL;
+}
+
 static term bus_arbitrary(void *context, unsigned width, const char *name)
 {
     wiring *wires = context;
     wires->freed |= width > 1;
-    /* A selector's descriptor may be one that the user has set up. */
-    const taint origin = g_str_equal(name, "segment_base") ? TAINT_USER | TAINT_MACHINE : TAINT_KERNEL;
-    return transcript_give(&wires->exchanged, term_variable(wires->run->space->store, width, name, origin));
+    term value = term_variable(wires->run->space->store, width, name, origin_of(name));
+    if (g_str_equal(name, LARGER_SAVE))
+        space_note_slack(wires->run->space, term_bit(value, 0), LARGE_AREA);
+    return transcript_give(&wires->exchanged, value);
 }
 
 static void bus_write_msr(void *context, term index, term value)
@@ -121,7 +216,12 @@ static step_result run_step(executor *run, state *now, unsigned index)
                          .arbitrary = bus_arbitrary,
                          .write_msr = bus_write_msr,
                          .context = &wires,
-                         .write_control = passes_control_write(run) ? bus_write_control : NULL};
+                         .write_control = passes_control_write(run) ? bus_write_control : NULL,
+                         .read_vector = bus_read_vector,
+                         .write_vector = bus_write_vector,
+                         .store_if = bus_store_if,
+                         .bound = bus_bound,
+                         .store_range = bus_store_range};
     step_result result =
         decoded->flow == FLOW_FOREIGN ? (step_result){0} : step(decoded, now->word, &outside);
     if (!result.modelled && run->guesses && decoded->flow == FLOW_NEXT)

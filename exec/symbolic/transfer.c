@@ -1,6 +1,7 @@
 #include "exec/symbolic/transfer.h"
 
 #include "exec/memory/memory.h"
+#include "exec/memory/vector.h"
 #include "exec/symbolic/advance.h"
 #include "exec/symbolic/worklist.h"
 #include "smt/term/rewrite.h"
@@ -121,6 +122,7 @@ static void call(executor *run, state *now, const call_site *site, outgoing_list
     state *inside = state_where(run->space, now, entered);
     state *outside = state_where(run->space, now, term_not(entered));
     if (outside) {
+        vectors_forget(run->space, outside);
         watching->summarise(watching->context, outside, site);
         leave_for(run, outside, back, returned);
     }

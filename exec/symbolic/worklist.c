@@ -1,13 +1,23 @@
 /* The order of work: merge at joins, unroll loops that count, widen the others. */
 #include "exec/symbolic/worklist.h"
 
+#include "exec/symbolic/counter.h"
 #include "exec/symbolic/widen.h"
 
-enum { UNROLL_LIMIT = 64, COUNTING_LIMIT = 24, LONG_UNROLL_STEPS = 8192, WIDENING_LIMIT = 40 };
+enum {
+    UNROLL_LIMIT = 64,
+    COUNTING_LIMIT = 24,
+    LONG_UNROLL_STEPS = 8192,
+    WIDENING_LIMIT = 40,
+    GUESS_LIMIT = 6
+};
+
+static const char STRAYS[] = "this goes wrong only after a loop whose pointer was not shown to keep off the "
+                             "frame and the stack in use";
 
 typedef struct {
     size_t serial;
-    unsigned events, outgoing, renamings;
+    unsigned events, outgoing, renamings, slacks, ranges, strays;
 } checkpoint;
 
 static void run_range(worklist *pass, unsigned from, unsigned to);
@@ -66,6 +76,14 @@ static void run_body(worklist *pass, const vertex *head)
     run_range(pass, head->position + 1, head->loop_end);
 }
 
+static checkpoint checkpoint_of(const worklist *pass)
+{
+    const address_space *space = pass->run->space;
+    return (checkpoint){pass->run->serial,      pass->run->log.count, pass->outgoing->count,
+                        space->renamings.count, space->slacks.count,  space->ranges.count,
+                        space->strays};
+}
+
 static void roll_back(worklist *pass, checkpoint mark)
 {
     for (unsigned i = 0; i < pass->graph->count; i++) {
@@ -75,48 +93,128 @@ static void roll_back(worklist *pass, checkpoint mark)
     pass->run->log.count = mark.events;
     pass->outgoing->count = mark.outgoing;
     pass->run->space->renamings.count = mark.renamings;
+    pass->run->space->slacks.count = mark.slacks;
+    pass->run->space->ranges.count = mark.ranges;
+    pass->run->space->strays = mark.strays;
 }
 
-/* Runs one pass from `general`. True if `general` covers what came round again, as it then does every pass.
- */
-static bool is_invariant(worklist *pass, const vertex *head, widening *loop, state *general)
+/* Gives the states that come round again. */
+static state *run_pass(worklist *pass, const vertex *head, state *from)
+{
+    worklist_send(pass, head, state_copy(pass->run->space, from));
+    run_body(pass, head);
+    return take_merged(pass, head->position);
+}
+
+typedef enum { PASS_COVERED, PASS_GREW, PASS_MISCOUNTED } pass_outcome;
+
+/* Runs one pass from `general`. If that covers what came round again, it covers every pass. */
+static pass_outcome try_invariant(worklist *pass, const vertex *head, widening *loop, const counter *passes,
+                                  state *general)
 {
     executor *run = pass->run;
     run->at = head;
     executor_log(run, EVENT_FREED, general->path)->snapshot = state_copy(run->space, general);
-    worklist_send(pass, head, state_copy(run->space, general));
-    run_body(pass, head);
-    bool grew = false;
-    for (state *again = take_merged(pass, head->position); again; again = again->next) {
+    const state *start = passes ? state_copy(run->space, general) : NULL;
+    pass_outcome found = PASS_COVERED;
+    for (state *again = run_pass(pass, head, general); again; again = again->next) {
         run->at = head;
         if (!states_alike(general, again))
             path_end(run, again, NULL, END_INCOMPLETE, "this loop moves the stack");
+        else if (passes && !counter_holds(passes, start, again))
+            return PASS_MISCOUNTED;
         else if (widen(loop, general, again))
-            grew = true;
+            found = PASS_GREW;
         else
             path_end(run, again, NULL, END_COVERED, NULL);
     }
-    return !grew;
+    return found;
 }
 
-static void run_widened(worklist *pass, const vertex *head, state *general)
+/* Leaves the pass that stands for all in the log; or else nothing. With `passes`, which may be NULL, no store
+ * may stray. */
+static bool find_invariant(worklist *pass, const vertex *head, const counter *passes, state *general)
 {
     executor *run = pass->run;
-    const checkpoint mark = {run->serial, run->log.count, pass->outgoing->count, run->space->renamings.count};
+    const checkpoint mark = checkpoint_of(pass);
     widening *loop = widening_new(run->space);
-    for (unsigned attempt = 0; attempt < WIDENING_LIMIT && !executor_exhausted(run); attempt++) {
-        if (is_invariant(pass, head, loop, general)) {
-            for (unsigned i = mark.events; i < run->log.count; i++)
-                run->log.at[i].in_loop = true;
-            return;
-        }
-        roll_back(pass, mark);
+    pass_outcome found = PASS_GREW;
+    for (unsigned i = 0; i < WIDENING_LIMIT && found == PASS_GREW && !executor_exhausted(run); i++) {
+        found = try_invariant(pass, head, loop, passes, general);
+        found = passes && run->space->strays != mark.strays ? PASS_MISCOUNTED : found;
+        if (found != PASS_COVERED)
+            roll_back(pass, mark);
     }
+    for (unsigned i = mark.events; i < run->log.count; i++)
+        run->log.at[i].in_loop = true;
+    return found == PASS_COVERED;
+}
+
+static term_list guess_last_pass(worklist *pass, const vertex *head, counter *passes, state *first)
+{
+    const checkpoint mark = checkpoint_of(pass);
+    state *any = state_copy(pass->run->space, first);
+    counter_apply(passes, any, NULL);
+    run_pass(pass, head, any);
+    term_list guesses = {0};
+    for (unsigned i = mark.events; i < pass->run->log.count; i++) {
+        const event *each = &pass->run->log.at[i];
+        if (each->kind == EVENT_STEP && each->at->decoded->flow == FLOW_BRANCH && each->value[0])
+            counter_guess_last(passes, each->value[0], &guesses);
+    }
+    roll_back(pass, mark);
+    return guesses;
+}
+
+/* True if an invariant with a bound on the number of passes keeps every store off the stack in use. */
+static bool find_counted_invariant(worklist *pass, const vertex *head, state *first)
+{
+    address_space *space = pass->run->space;
+    const checkpoint mark = checkpoint_of(pass);
+    const state *again = run_pass(pass, head, first);
+    counter *passes = again ? counter_new(space, first, again) : NULL;
+    roll_back(pass, mark);
+    const term_list guesses = passes ? guess_last_pass(pass, head, passes, first) : (term_list){0};
+    space->loop.is_counted = true;
+    for (unsigned i = 0; i < MIN(guesses.count, GUESS_LIMIT); i++) {
+        state *general = state_copy(space, first);
+        counter_apply(passes, general, guesses.at[i]);
+        if (find_invariant(pass, head, passes, general))
+            return true;
+    }
+    space->loop.is_counted = false;
+    return false;
+}
+
+/* Plain widening is cheap, but forgets where a pointer stops. If that matters, the passes are counted. */
+static bool cover_loop(worklist *pass, const vertex *head, state *first)
+{
+    executor *run = pass->run;
+    const checkpoint mark = checkpoint_of(pass);
+    if (!find_invariant(pass, head, NULL, state_copy(run->space, first)))
+        return false;
+    if (run->space->strays == mark.strays)
+        return true;
+    roll_back(pass, mark);
+    if (run->space->prover && !run->monitor.decide && find_counted_invariant(pass, head, first))
+        return true;
+    space_note_slack(run->space, first->path, STRAYS);
+    return find_invariant(pass, head, NULL, state_copy(run->space, first));
+}
+
+static void run_widened(worklist *pass, const vertex *head, state *first)
+{
+    executor *run = pass->run;
+    const loop_scope outer = run->space->loop;
+    run->space->loop = (loop_scope){(uint32_t)term_store_size(run->space->store), outer.is_counted};
+    const bool is_covered = cover_loop(pass, head, first);
+    run->space->loop = outer;
     run->at = head;
-    path_end(run, general, NULL, END_INCOMPLETE,
-             solver_out_of_time(run->prover)
-                 ? SOLVER_OUT_OF_TIME
-                 : "no invariant was found for this loop within the limits; --max-steps raises one");
+    if (!is_covered)
+        path_end(run, first, NULL, END_INCOMPLETE,
+                 solver_out_of_time(run->prover)
+                     ? SOLVER_OUT_OF_TIME
+                     : "no invariant was found for this loop within the limits; --max-steps raises one");
 }
 
 static term waiting_paths(const worklist *pass, const vertex *at)

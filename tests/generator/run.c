@@ -114,7 +114,7 @@ static void call(run *now, const instruction *decoded, uint64_t target)
 
 static void execute(run *now, const instruction *decoded)
 {
-    const bus outside = {load, store, arbitrary, write_msr, now, NULL};
+    const bus outside = {load, store, arbitrary, write_msr, .context = now};
     const step_result result = step(decoded, now->cpu, &outside);
     if (!result.modelled)
         die("the instruction at %#lx is not modelled", now->rip);

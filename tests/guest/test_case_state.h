@@ -6,7 +6,7 @@
 #define TEST_CASE_CODE_PAGE 0x800000 /* INT3 everywhere but at the instruction */
 #define TEST_CASE_CODE 0x800800
 #define TEST_CASE_WINDOW 0x801000 /* the memory that the instruction may touch */
-#define TEST_CASE_WINDOW_SIZE 1024
+#define TEST_CASE_WINDOW_SIZE 1536
 
 /* The guest's alone. */
 #define TEST_CASE_CR0 0x80010031
@@ -35,6 +35,7 @@ typedef struct {
     uint64_t shadow_stack;
     uint64_t length;
     uint8_t code[16];
+    uint64_t lanes[64]; /* YMM0 to YMM15; only the host sets and reads them */
     uint8_t window[TEST_CASE_WINDOW_SIZE];
 } test_case_state;
 #endif

@@ -46,6 +46,7 @@ static void prepare(void)
     copy(memory_at(TEST_CASE_ROOT_B), table_at(read_cr3()), GUEST_PAGE);
     __asm__ volatile("mov %0, %%cr0" : : "r"((uint64_t)TEST_CASE_CR0));
     write_cr4(TEST_CASE_CR4);
+    __asm__ volatile("xsetbv" : : "a"(7), "c"(0), "d"(0)); /* x87, SSE and AVX */
     apic_write(APIC_SPURIOUS, 0x100 | (GUEST_VECTORS - 1));
     apic_write(APIC_TIMER, VECTOR_PROBE);
     for (uint64_t at = TEST_CASE_CODE_PAGE; at < TEST_CASE_CODE_PAGE + GUEST_PAGE; at++)

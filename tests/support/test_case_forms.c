@@ -59,8 +59,21 @@ static void sweep_legacy(const sweep *search, uint8_t prefix, uint8_t rex)
     sweep_map(search, bytes, at);
     bytes[at++] = 0x0f;
     sweep_map(search, bytes, at);
-    bytes[at++] = 0x38;
-    sweep_map(search, bytes, at);
+    bytes[at] = 0x38;
+    sweep_map(search, bytes, at + 1);
+    bytes[at] = 0x3a;
+    sweep_map(search, bytes, at + 1);
+}
+
+static void sweep_vex(const sweep *search, unsigned prefix)
+{
+    static const uint8_t WIDTHS_AND_LENGTHS[] = {0x78, 0xf8, 0x7c, 0xfc};
+    for (size_t i = 0; i < G_N_ELEMENTS(WIDTHS_AND_LENGTHS); i++) {
+        const uint8_t last = (uint8_t)(WIDTHS_AND_LENGTHS[i] | prefix);
+        for (unsigned map = 1; map <= 3; map++)
+            sweep_map(search, (uint8_t[16]){0xc4, (uint8_t)(0xe0 | map), last}, 3);
+        sweep_map(search, (uint8_t[16]){0xc5, last | 0x80}, 2);
+    }
 }
 
 static int by_name(const void *left, const void *right, void *unused)
@@ -77,10 +90,7 @@ GTree *test_case_forms(GRand *random, isa_oracle oracle)
     for (unsigned i = 0; i < G_N_ELEMENTS(prefixes); i++) {
         sweep_legacy(&search, prefixes[i], 0);
         sweep_legacy(&search, prefixes[i], 0x48);
-        for (unsigned map = 2; map <= 3; map++) {
-            sweep_map(&search, (uint8_t[16]){0xc4, (uint8_t)(0xe0 | map), (uint8_t)(0x78 | i)}, 3);
-            sweep_map(&search, (uint8_t[16]){0xc4, (uint8_t)(0xe0 | map), (uint8_t)(0xf8 | i)}, 3);
-        }
+        sweep_vex(&search, i);
     }
     sweep_legacy(&search, 0x67, 0);
     return search.forms;

@@ -37,9 +37,10 @@ static void insert_byte(uint8_t *code, unsigned at, unsigned value)
 static void vary_registers(uint8_t *code, const ZydisDecodedInstruction *decoded, GRand *random)
 {
     if (decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_VEX) {
-        code[decoded->raw.vex.offset + 1] ^= (uint8_t)(below(random, 8) << 5);
-        if (decoded->mnemonic != ZYDIS_MNEMONIC_RORX)
-            code[decoded->raw.vex.offset + 2] ^= (uint8_t)(below(random, 16) << 3);
+        const bool is_short = decoded->raw.vex.size == 2;
+        code[decoded->raw.vex.offset + 1] ^= (uint8_t)(below(random, 8) << 5 & (is_short ? 0x80U : 0xe0U));
+        if (below(random, 2)) /* Forms with no use for this register must leave it alone. */
+            code[decoded->raw.vex.offset + decoded->raw.vex.size - 1] ^= (uint8_t)(below(random, 16) << 3);
     } else if (decoded->attributes & ZYDIS_ATTRIB_HAS_REX) {
         code[decoded->raw.rex.offset] ^= (uint8_t)below(random, 8);
     } else if (below(random, 2)) {
@@ -90,6 +91,8 @@ static void fill_state(test_case *made, GRand *random)
                             test_case_value(random)};
     for (unsigned at = 0; at < TEST_CASE_WINDOW_SIZE; at += 8)
         memcpy(made->before.window + at, &few[below(random, G_N_ELEMENTS(few))], 8);
+    for (unsigned i = 0; i < G_N_ELEMENTS(made->before.lanes); i++)
+        made->before.lanes[i] = test_case_value(random);
 
     enum { USER_FLAGS = 0xcd5, KERNEL_FLAGS = 0x3c7ed5 };
     const bool on_host = made->decoded.row->oracle == ORACLE_HOST;

@@ -12,6 +12,7 @@ typedef struct {
     model *values;
     term word[WORD_COUNT];
     term window[TEST_CASE_WINDOW_SIZE]; /* NULL where untouched */
+    term lanes[VECTOR_WORDS];           /* likewise */
     bool runnable;
     bool reads_hidden_state; /* something other than an undefined flag is free */
 } prediction;
@@ -72,6 +73,43 @@ static term arbitrary(void *context, unsigned width, const char *name)
                        : term_variable(run->store, width, name, 0);
 }
 
+static term read_vector(void *context, unsigned word)
+{
+    prediction *run = context;
+    return run->lanes[word] ? run->lanes[word] : input(run, 64, run->subject->before.lanes[word]);
+}
+
+static void write_vector(void *context, unsigned word, term value)
+{
+    ((prediction *)context)->lanes[word] = value ? value : arbitrary(context, 64, "vector");
+}
+
+static void store_if(void *context, term when, term address, term value, bool by_gs)
+{
+    store(context, address, term_ite(when, value, load(context, address, value->width / 8, by_gs)), by_gs);
+}
+
+/* Elements that lie past the count are offered too. A copy onto its own source is no range of values. */
+static uint64_t bound(void *context, term count, term address)
+{
+    (void)address;
+    prediction *run = context;
+    const uint64_t *word = run->subject->before.word, most = model_value(run->values, count);
+    const bool may_overlap = word[FIELD_RDI] - word[FIELD_RSI] + most * 8 < most * 16;
+    const bool has_segment = run->subject->decoded.decoded.attributes & ZYDIS_ATTRIB_HAS_SEGMENT;
+    return may_overlap || has_segment || g_rand_boolean(run->random) ? most + 2 : UINT64_MAX;
+}
+
+static bool store_range(void *context, const string_range *range)
+{
+    for (uint64_t i = 0; i < model_value(((prediction *)context)->values, range->bytes); i++)
+        store(context, term_with(OP_ADD, range->start, i),
+              range->fill ? term_extract(range->fill, i % 8 * 8, 8)
+                          : load(context, term_with(OP_ADD, range->source, i), 1, false),
+              false);
+    return true;
+}
+
 static void ignore_msr(void *context, term index, term value)
 {
     (void)context, (void)index, (void)value;
@@ -95,8 +133,14 @@ static void load_state(prediction *run, term *cpu)
     const uint64_t *word = run->subject->before.word;
     for (unsigned i = 0; i < REGISTER_COUNT; i++)
         cpu[i] = input(run, 64, word[i]);
-    if (run->subject->decoded.decoded.meta.category == ZYDIS_CATEGORY_STRINGOP)
+    const ZydisInstructionCategory category = run->subject->decoded.decoded.meta.category;
+    if (category == ZYDIS_CATEGORY_STRINGOP && run->random && g_rand_boolean(run->random))
         cpu[FIELD_RCX] = term_constant(run->store, 64, word[FIELD_RCX]);
+    /* With any mask, the area would not fit in the window. */
+    if (category == ZYDIS_CATEGORY_XSAVE || category == ZYDIS_CATEGORY_XSAVEOPT) {
+        cpu[FIELD_RAX] = term_constant(run->store, 64, word[FIELD_RAX]);
+        cpu[FIELD_RDX] = term_constant(run->store, 64, word[FIELD_RDX]);
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(system_words); i++)
         cpu[system_words[i].kept_in] = input(run, 64, word[system_words[i].word]);
     step_set_rflags(cpu, input(run, 64, word[WORD_RFLAGS]));
@@ -120,7 +164,8 @@ static void predict(prediction *run, const test_case *subject, GRand *random)
     term cpu[CPU_COUNT];
     load_state(run, cpu);
     term was_masked = term_not(term_bit(cpu[CPU_IF], 0));
-    const bus outside = {load, store, arbitrary, ignore_msr, run, ignore_control};
+    const bus outside = {load,        store,        arbitrary, ignore_msr, run,        ignore_control,
+                         read_vector, write_vector, store_if,  bound,      store_range};
     const step_result result = step(&subject->decoded, cpu, &outside);
     if (!result.modelled) {
         run->runnable = false;
@@ -188,6 +233,11 @@ char *test_case_disagreement(const test_case *done, GRand *random)
     for (unsigned i = 0; i < WORD_COUNT && !found; i++)
         found = difference("word", i, fixed.word[i], model_value(general.values, general.word[i]),
                            done->after.word[i]);
+    for (unsigned i = 0; i < VECTOR_WORDS && !found; i++)
+        found = difference("vector word", i, read_vector(&fixed, i),
+                           general.lanes[i] ? model_value(general.values, general.lanes[i])
+                                            : done->before.lanes[i],
+                           done->after.lanes[i]);
     for (unsigned i = 0; i < TEST_CASE_WINDOW_SIZE && !found; i++) {
         const uint8_t before = done->before.window[i];
         if (fixed.window[i] || general.window[i] || done->after.window[i] != before)

@@ -1,6 +1,6 @@
 #include "tests/support/test_case_steer.h"
 
-enum { POST_CODE_PORT = 0x80, FLUSH_EVERYTHING = 2 };
+enum { POST_CODE_PORT = 0x80, FLUSH_EVERYTHING = 2, X87_SSE_AVX = 7 };
 
 static void patch(test_case *made, unsigned offset, unsigned bits, uint64_t value)
 {
@@ -60,6 +60,24 @@ static bool aim(test_case *made, const ZydisDecodedOperandMem *memory, uint64_t 
     return address_of(made, memory) == target;
 }
 
+static bool uses_vectors(const instruction *decoded)
+{
+    return isa_operand_is_vector(&decoded->operands[0]) || isa_operand_is_vector(&decoded->operands[1]);
+}
+
+/* The bits of an operand's offset in the window that may vary. */
+static unsigned spread_of(const instruction *decoded, GRand *random)
+{
+    enum { LEGACY_AREA_BITS = 4096 };
+    if (decoded->decoded.meta.category == ZYDIS_CATEGORY_STRINGOP)
+        return g_rand_boolean(random) ? 31 : 0x1ff;
+    if (uses_vectors(decoded) || decoded->operands[0].size >= LEGACY_AREA_BITS)
+        return 0xc0;
+    const bool may_straddle = decoded->flow == FLOW_NEXT && decoded->row->oracle == ORACLE_HOST &&
+                              !(decoded->decoded.attributes & ZYDIS_ATTRIB_ACCEPTS_LOCK);
+    return may_straddle && g_rand_boolean(random) ? 0xff : 0xf0;
+}
+
 /* Hidden operands come last, and are aimed first: an explicit one may share RSP with them. */
 static bool aim_operands(test_case *made, GRand *random)
 {
@@ -67,14 +85,11 @@ static bool aim_operands(test_case *made, GRand *random)
     const ZydisMnemonic mnemonic = decoded->decoded.mnemonic;
     if (mnemonic == ZYDIS_MNEMONIC_LEA || mnemonic == ZYDIS_MNEMONIC_NOP)
         return true;
-    const bool is_string = decoded->decoded.meta.category == ZYDIS_CATEGORY_STRINGOP;
     for (unsigned i = decoded->decoded.operand_count; i-- > 0;) {
         const ZydisDecodedOperand *operand = &decoded->operands[i];
         if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY)
             continue;
-        const bool may_straddle = decoded->flow == FLOW_NEXT && decoded->row->oracle == ORACLE_HOST &&
-                                  !(decoded->decoded.attributes & ZYDIS_ATTRIB_ACCEPTS_LOCK);
-        const unsigned spread = is_string ? 31 : may_straddle && g_rand_boolean(random) ? 0xff : 0xf0;
+        const unsigned spread = spread_of(decoded, random);
         const uint64_t target = TEST_CASE_WINDOW + 256 + (g_rand_int(random) & spread);
         if (!aim(made, &operand->mem,
                  mnemonic == ZYDIS_MNEMONIC_CLRSSBSY || mnemonic == ZYDIS_MNEMONIC_WRSSQ
@@ -169,9 +184,12 @@ static void steer_privileged(test_case *made, GRand *random)
         set_operand(made, 0, FLUSH_EVERYTHING);
         G_GNUC_FALLTHROUGH;
     case ZYDIS_MNEMONIC_LDMXCSR:
-    case ZYDIS_MNEMONIC_FXRSTOR:
-    case ZYDIS_MNEMONIC_FXRSTOR64:
         memset(made->before.window, 0, TEST_CASE_WINDOW_SIZE);
+        break;
+    case ZYDIS_MNEMONIC_XSETBV:
+        word[FIELD_RAX] = word[FIELD_RAX] << 32 | X87_SSE_AVX;
+        word[FIELD_RCX] <<= 32;
+        word[FIELD_RDX] <<= 32;
         break;
     case ZYDIS_MNEMONIC_HLT:
         word[WORD_RFLAGS] |= FLAG_MASK(FLAG_IF);
@@ -212,14 +230,45 @@ static void steer_ordinary(test_case *made, GRand *random)
         set_operand(made, 1, (uint64_t)g_rand_int_range(random, -2000, 2000));
 }
 
+static bool has_mask(const instruction *decoded)
+{
+    const char *name = ZydisMnemonicGetString(decoded->decoded.mnemonic);
+    return g_str_has_prefix(name, "xsave") || g_str_has_prefix(name, "xrstor");
+}
+
+/* Zeros are a valid state to restore, but for the bit by which XRSTORS wants the compacted layout. */
+static void steer_saved_state(test_case *made, GRand *random)
+{
+    static const char *const RESTORERS[] = {"fxrstor", "xrstor", "frstor", "fld", "vldmxcsr"};
+    const char *name = ZydisMnemonicGetString(made->decoded.decoded.mnemonic);
+    for (size_t i = 0; i < G_N_ELEMENTS(RESTORERS); i++) {
+        if (g_str_has_prefix(name, RESTORERS[i]))
+            memset(made->before.window, 0, TEST_CASE_WINDOW_SIZE);
+    }
+    for (unsigned at = 15; g_str_has_prefix(name, "xrstors") && at < TEST_CASE_WINDOW_SIZE; at += 64)
+        made->before.window[at] = 0x80;
+    if (has_mask(&made->decoded)) {
+        made->before.word[FIELD_RAX] =
+            made->before.word[FIELD_RAX] << 32 | (g_rand_int(random) & X87_SSE_AVX);
+        made->before.word[FIELD_RDX] <<= 32;
+    }
+}
+
+static bool keeps_mask(const test_case *made)
+{
+    return !has_mask(&made->decoded) ||
+           ((uint32_t)made->before.word[FIELD_RAX] <= X87_SSE_AVX && !(uint32_t)made->before.word[FIELD_RDX]);
+}
+
 bool test_case_steer(test_case *made, GRand *random)
 {
+    steer_saved_state(made, random);
     if (made->decoded.row->oracle == ORACLE_HOST)
         steer_ordinary(made, random);
     else
         steer_privileged(made, random);
     /* Aiming may spoil a register that was just chosen. */
-    return aim_operands(made, random) &&
+    return aim_operands(made, random) && keeps_mask(made) &&
            (made->decoded.decoded.mnemonic != ZYDIS_MNEMONIC_INVPCID ||
             *word_of(made, made->decoded.operands[0].reg.value) == FLUSH_EVERYTHING);
 }

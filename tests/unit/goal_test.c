@@ -15,7 +15,8 @@ static verdict discharged(const solver_options *options, violation_kind first, v
     g_autoptr(arena) pool = arena_new();
     g_autoptr(term_store) store = term_store_new();
     g_autoptr(solver) prover = solver_new(options);
-    segment seg = {.worker = &(check_worker){.prover = prover},
+    segment seg = {.space = &(address_space){0},
+                   .worker = &(check_worker){.prover = prover},
                    .facts = term_truth(store, true),
                    .certain = term_truth(store, true)};
     term x = term_variable(store, 64, "x", 0), y = term_variable(store, 64, "y", 0);

@@ -7,6 +7,7 @@
 #include <stdarg.h>
 
 #include <cmocka.h>
+#include <cpuid.h>
 
 enum { ADDRESS = 0x1000 };
 
@@ -50,7 +51,7 @@ static int set_up(void **state)
 {
     bench *it = *state = g_new0(bench, 1);
     it->store = term_store_new();
-    it->outside = (bus){count_load, count_store, free_value, note_msr, it, NULL};
+    it->outside = (bus){count_load, count_store, free_value, note_msr, .context = it};
     for (unsigned i = 0; i < CPU_COUNT; i++)
         it->cpu[i] = it->before[i] = free_value(it, i >= CPU_CF && i <= CPU_STI_SHADOW ? 1 : 64, "start");
     return 0;
@@ -187,7 +188,7 @@ static void a_bounded_fill_goes_by_words(void **state)
 static void the_rest_is_refused(void **state)
 {
     static const char *const refused[] = {
-        "f3 48 a5",                   /* rep movsq, with any count */
+        "f3 48 a5",                   /* rep movsq with any count, on a bus that takes no range */
         "0f 22 e0",                   /* mov %rax,%cr4, with nobody listening */
         "0f 01 10",                   /* lgdt */
         "0f 01 18",                   /* lidt */
@@ -197,7 +198,8 @@ static void the_rest_is_refused(void **state)
         "f3 41 90",                   /* pause, or an exchange */
         "66 48 0f 38 f1 38",          /* movbe, with two operand sizes */
         "67 41 8b 04 05 00 00 00 00", /* no base, or R13D */
-        "0f ae 20",                   /* xsave */
+        "0f ae 20",                   /* xsave, on a bus with no conditional store */
+        "0f 28 c1",                   /* movaps, on a bus with no vectors */
         "f2 0f 10 c1",                /* the SSE movsd */
         "cd 80",                      /* int */
         "ff 28",                      /* ljmp */
@@ -205,6 +207,30 @@ static void the_rest_is_refused(void **state)
     for (size_t i = 0; i < G_N_ELEMENTS(refused); i++)
         if (run(*state, refused[i]).modelled)
             fail_msg("%s is modelled", refused[i]);
+}
+
+static void note_reach(void *context, term when G_GNUC_UNUSED, term address, term value,
+                       bool by_gs G_GNUC_UNUSED)
+{
+    ((bench *)context)->written = term_with(OP_ADD, address, value->width / 8);
+}
+
+/* The differential test has room for x87, SSE and AVX alone. */
+static void xsave_covers_this_processors_components(void **state)
+{
+    enum { SAVE_LEAF = 0xd };
+    bench *it = *state;
+    it->outside.store_if = note_reach;
+    it->cpu[FIELD_RDI] = term_constant(it->store, 64, 0);
+    for (unsigned bit = 2, size, offset, unused; bit < 63; bit++) {
+        __cpuid_count(SAVE_LEAF, bit, size, offset, unused, unused);
+        it->cpu[FIELD_RAX] = term_constant(it->store, 64, UINT64_C(1) << bit);
+        it->cpu[FIELD_RDX] = term_with(OP_SHR, it->cpu[FIELD_RAX], 32);
+        assert_true(run(it, "0f ae 27").modelled); /* xsave (%rdi) */
+        assert_true(!offset || it->written->value >= offset + size);
+        assert_true(run(it, "0f c7 2f").modelled); /* xsaves (%rdi) */
+        assert_true(it->written->value >= 576 + size);
+    }
 }
 
 static void serialize_alone_has_no_oracle(void **state)
@@ -251,6 +277,7 @@ int main(void)
         TEST(the_bus_sees_what_leaves_the_registers),
         TEST(a_bounded_fill_goes_by_words),
         TEST(the_rest_is_refused),
+        TEST(xsave_covers_this_processors_components),
         TEST(serialize_alone_has_no_oracle),
         TEST(the_comparison_objects_to_a_wrong_meaning),
     };
