@@ -59,15 +59,15 @@ static void announce_store(wiring *wires, term when, term address, term value, b
     wires->run->monitor.access(wires->run->monitor.context, wires->now, &access, by_gs);
 }
 
-static void bus_store_if(void *context, term when, term address, term value, bool by_gs)
+static void bus_store_if(void *context, term condition, term address, term value, bool by_gs)
 {
     wiring *wires = context;
     address_space *space = wires->run->space;
-    if (term_is_false(term_and(wires->now->path, when)))
+    if (term_is_false(term_and(wires->now->path, condition)))
         return;
     term old = memory_load(space, wires->now, address, value->width / 8);
-    memory_store_if(space, wires->now, when, address, value);
-    announce_store(wires, when, address, term_ite(when, value, old), by_gs);
+    memory_store_if(space, wires->now, condition, address, value);
+    announce_store(wires, condition, address, term_ite(condition, value, old), by_gs);
 }
 
 static uint64_t bus_bound(void *context, term count, term address)

@@ -84,9 +84,10 @@ static void write_vector(void *context, unsigned word, term value)
     ((prediction *)context)->lanes[word] = value ? value : arbitrary(context, 64, "vector");
 }
 
-static void store_if(void *context, term when, term address, term value, bool by_gs)
+static void store_if(void *context, term condition, term address, term value, bool by_gs)
 {
-    store(context, address, term_ite(when, value, load(context, address, value->width / 8, by_gs)), by_gs);
+    store(context, address, term_ite(condition, value, load(context, address, value->width / 8, by_gs)),
+          by_gs);
 }
 
 /* Elements that lie past the count are offered too. A copy onto its own source is no range of values. */
