@@ -57,7 +57,7 @@ static void add_symbol(conversion *made, const pe_file *pe, const uint8_t *entry
         return;
     const Elf64_Sym symbol = {
         .st_name = add_name(made, name),
-        .st_info = ELF64_ST_INFO(class == CLASS_EXTERNAL ? STB_GLOBAL : STB_LOCAL, STT_NOTYPE),
+        .st_info = (uint8_t)ELF64_ST_INFO(class == CLASS_EXTERNAL ? STB_GLOBAL : STB_LOCAL, STT_NOTYPE),
         .st_shndx = (uint16_t)section,
         .st_value =
             g_array_index(pe->sections, pe_section, section - 1).address + load_unsigned(entry + VALUE, 4),
