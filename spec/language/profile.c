@@ -15,7 +15,7 @@ static bool section_fail(const ini_section *section, GError **error, const char 
                 *section->argument ? " " : "", section->argument, cause);
 }
 
-static bool read_machine(profile *rules, const ini_section *section, GError **error)
+static bool read_machine(profile *rules, const ini_section *section, bool built_in, GError **error)
 {
     if (*section->argument)
         return section_fail(section, error, "takes no name");
@@ -29,6 +29,8 @@ static bool read_machine(profile *rules, const ini_section *section, GError **er
             rules->star = setting;
         if (ini_is(setting, "sysenter-cs"))
             rules->sysenter_cs = setting;
+        if (ini_is(setting, "setup") && !built_in)
+            rules->own_setup = setting;
         if (ini_is(setting, "gdt")) {
             rules->facts.any_gdt = g_ascii_strcasecmp(setting->value, "any") == 0;
             rules->gdt = rules->facts.any_gdt ? NULL : profile_read_formula(rules->pool, setting, error);
@@ -148,7 +150,7 @@ static bool read_section(profile *rules, const section_kind *kind, heading head,
 static bool read_any_section(profile *rules, const ini_section *section, bool built_in, GError **error)
 {
     if (strcmp(section->kind, "machine") == 0)
-        return read_machine(rules, section, error);
+        return read_machine(rules, section, built_in, error);
     LIST(const char *) known = {0};
     for (const section_kind *kind = PROFILE_SECTIONS; kind->kind; kind++) {
         if (strcmp(section->kind, kind->kind) == 0)

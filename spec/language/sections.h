@@ -116,6 +116,7 @@ typedef struct {
     const char *name; /* the files that were read, or NULL */
     machine_facts facts;
     const ini_setting *star, *sysenter_cs; /* where those facts were set, or NULL */
+    const ini_setting *own_setup;          /* the `setup` of a profile that is not built in, or NULL */
     const formula *gdt;
     machine_rule machine;
     LIST(entry_rule) entries;
