@@ -1,12 +1,15 @@
 /* `exitproof init`: a commented profile, with what could be inferred filled in. */
 #include "check/infer/call_plan.h"
 #include "check/infer/setup.h"
+#include "check/infer/setup_guess.h"
 #include "check/infer/tables.h"
 #include "check/proof/run.h"
 #include "check/segment/target_read.h"
 #include "cli/check.h"
 
 #include <stdio.h>
+
+enum { LINE_WIDTH = 72 };
 
 static const char OPTIONAL_PARTS[] = "\n# What the kernel guarantees away from the exit. Each line is "
                                      "printed in every report, so add only what is true.\n"
@@ -55,17 +58,76 @@ static void print_frame(GString *text, const check_target *target, check_worker 
     g_string_append_c(text, '\n');
 }
 
+/* As a profile can name it. */
+static const char *name_of(const check_target *target, uint64_t address)
+{
+    const char *name = target_locate(target, target->pool, address);
+    const image_symbol *named = image_symbol_named(target->kernel, name);
+    return named && named->address == address &&
+                   g_regex_match_simple("^[A-Za-z0-9_.$/]+\\z", name, G_REGEX_RAW, 0)
+               ? name
+               : arena_printf(target->pool, "0x%" PRIx64, address);
+}
+
 static void print_entry(GString *text, const check_target *target, check_worker *worker,
                         const entry_point *entry)
 {
-    if (g_regex_match_simple("^[A-Za-z0-9_.$]+\\z", entry->name, G_REGEX_RAW, 0))
-        g_string_append_printf(text, "\n[entry %s]\n", entry->name);
-    else
-        g_string_append_printf(text, "\n[entry 0x%" PRIx64 "]\n", entry->address);
+    g_string_append_printf(text, "\n[entry %s]\n", name_of(target, entry->address));
     g_string_append_printf(text,
                            "via = %s\n# clobbers = r10    ; registers that its SYSRET does not give back\n",
                            via_name(entry->rule.via));
     print_frame(text, target, worker, entry);
+}
+
+static void print_missing_syscall(GString *text, const check_target *target, msr_write_list writes)
+{
+    const uint64_t guess = setup_guess_syscall(target, writes);
+    g_string_append_printf(
+        text, "\n# No constant write of LSTAR was found. %s:\n# [entry %s]\n# via = syscall\n",
+        guess ? "This one is a guess" : "Fill in", guess ? name_of(target, guess) : "syscall_entry");
+}
+
+static void print_stubs(GString *text, const check_target *target, address_list stubs, bool has_error_code)
+{
+    if (!stubs.count)
+        return;
+    g_string_append_printf(text, "# [entry %s]\n# symbols =", has_error_code ? "faults" : "interrupts");
+    size_t line = text->len;
+    EACH(stub, stubs) {
+        if (text->len - line > LINE_WIDTH) {
+            g_string_append(text, "\n#  ");
+            line = text->len;
+        }
+        g_string_append_printf(text, " %s", name_of(target, *stub));
+    }
+    g_string_append_printf(text, "\n# via = interrupt\n# from = both\n%s",
+                           has_error_code ? "# error-code = yes\n" : "");
+}
+
+/* They stay comments, since a proof with them rests on the user's word. */
+static void print_missing_gates(GString *text, const check_target *target, check_worker *worker,
+                                msr_write_list writes)
+{
+    const machine_tables *tables = &target->tables;
+    const guessed_stubs guess =
+        tables->gates.count ? (guessed_stubs){0} : setup_guess_stubs(target, worker, writes);
+    if (tables->doubt)
+        g_string_append_printf(text, "\n# The IDT is in doubt: %s.\n", tables->doubt);
+    if (tables->gates.count) {
+        g_string_append_printf(
+            text,
+            "# Naming one interrupt says that there are no gates but the %u that were read "
+            "and those named. If so, add:\n# [entry %s]\n# via = interrupt\n# from = both\n",
+            tables->gates.count, name_of(target, tables->gates.at[0].through.address));
+    } else if (guess.plain.count) {
+        g_string_append_printf(text, "%s# No gate was read. These are guesses; correct and add them:\n",
+                               tables->doubt ? "" : "\n");
+        print_stubs(text, target, guess.plain, false);
+        print_stubs(text, target, guess.with_error_code, true);
+    } else if (tables->doubt) {
+        g_string_append(text,
+                        "# Fill in, for each gate:\n# [entry stub]\n# via = interrupt\n# from = both\n");
+    }
 }
 
 static bool print_machine(GString *text, check_target *target, check_worker *worker, GError **error)
@@ -87,14 +149,16 @@ static bool print_machine(GString *text, check_target *target, check_worker *wor
                           "# These turn on no-pending-work, user-cr3 and buffers-cleared:\n"
                           "# work-flags = gs + 16\n# work-mask = 0xff\n# isolation = yes\n# user-cr3 = cr3 & "
                           "0x1000\n# verw = yes\n");
+    bool has_syscall = false;
     EACH(entry, target->entries) {
+        has_syscall = has_syscall || entry->rule.via == VIA_SYSCALL;
         if (!entry->gate)
             print_entry(text, target, worker, entry);
     }
-    if (!target->entries.count)
-        g_string_append(
-            text,
-            "\n# No constant write of LSTAR was found. Fill in:\n# [entry syscall_entry]\n# via = syscall\n");
+    if (!has_syscall && (star || !target->entries.count))
+        print_missing_syscall(text, target, writes);
+    if (target->tables.doubt || !target->tables.gates.count)
+        print_missing_gates(text, target, worker, writes);
     return true;
 }
 

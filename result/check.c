@@ -158,10 +158,13 @@ static void note_cut_point(node *report, const image_check *all)
 
 static void explain_no_exit(node *report, const check_target *target)
 {
-    node_add_text(report, "reason", "%s",
-                  target->entries.count ? "no return to user mode was reached, so nothing was proved"
-                                        : "no constant write of LSTAR was found, so no entry is known; name "
-                                          "one with --entry, or under [entry NAME] with --profile");
+    node_add_text(
+        report, "reason", "%s",
+        target->unsettled ? target->unsettled
+        : target->entries.count
+            ? "no return to user mode was reached, so nothing was proved"
+            : "no constant write of LSTAR was found, so no entry is known; name "
+              "one with --entry, or under [entry NAME] with --profile (`exitproof init` drafts that)");
 }
 
 static bool assemble(node *report, const image_check *all, check_worker *worker, site_list sites,
@@ -184,7 +187,7 @@ static bool assemble(node *report, const image_check *all, check_worker *worker,
     if (ledger_lacks_gates(whole))
         node_add_text(report, "reason",
                       "the IDT may have gates that no run covers: %s; name them in a profile, under [entry "
-                      "NAME] with `via = interrupt`",
+                      "NAME] with `via = interrupt`, which `exitproof init` drafts",
                       all->target->tables.doubt);
     if (solver_out_of_time(worker->prover) && ledger_verdict(whole) != VERDICT_PROVED)
         time_spent_record(report, whole);

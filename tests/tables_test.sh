@@ -113,7 +113,7 @@ expect_no_output '^idt'
 in_assembly -DVECTOR_STORE
 expect_doubt "the gate of vector 1, written at $PLACE, is not constant"
 in_assembly -DENDLESS
-expect_doubt 'the set-up code at start could not be followed: it runs for too long'
+expect_doubt "the set-up code at $PLACE could not be followed: it runs for too long"
 in_assembly -DDEEP
 expect_doubt "the set-up code at $PLACE could not be followed: its calls nest too deeply"
 in_assembly -DPASSED_BY

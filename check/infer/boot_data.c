@@ -23,14 +23,28 @@ static gboolean is_from_file(void *key, void *value G_GNUC_UNUSED, void *context
     return !((const first_word *)key)->base;
 }
 
+static void free_terms(void *data)
+{
+    term_store_free(((boot_data *)data)->store);
+}
+
 boot_data *boot_data_new(arena *pool, const image *kernel)
 {
     boot_data *data = ARENA_NEW(pool, boot_data, 1);
     *data = (boot_data){.pool = pool,
-                        .store = arena_adopt(pool, term_store_new(), (GDestroyNotify)term_store_free),
+                        .store = term_store_new(),
                         .kernel = kernel,
-                        .words = arena_table(pool, hash_word, same_word)};
-    return data;
+                        .words = arena_table(pool, hash_word, same_word),
+                        .wholes = arena_table(pool, NULL, NULL)};
+    return arena_adopt(pool, data, free_terms);
+}
+
+void boot_data_drop_terms(boot_data *data)
+{
+    g_hash_table_remove_all(data->words);
+    g_hash_table_remove_all(data->wholes);
+    free_terms(data);
+    data->store = term_store_new();
 }
 
 bool extent_holds(extent bytes, uint64_t address)
@@ -83,7 +97,7 @@ bool boot_data_distrust(boot_data *data, extent bytes)
 
 void boot_data_trust_again(boot_data *data)
 {
-    data->unknown.count = 0;
+    data->unknown.count = data->spoilers.count = 0;
     g_hash_table_foreach_remove(data->words, is_from_file, NULL);
 }
 
@@ -103,13 +117,20 @@ term boot_data_unknown(const boot_data *data, unsigned width)
     return term_variable(data->store, width, "", 0);
 }
 
+/* Only relocation writes these. */
+static bool is_fixed(const image_section *section)
+{
+    return section->constant || g_str_has_prefix(section->name, ".got") ||
+           g_str_has_prefix(section->name, ".data.rel.ro") || g_str_equal(section->name, ".init_array");
+}
+
 static bool file_byte(const boot_data *data, uint64_t address, uint64_t *value)
 {
     const image_section *section = image_section_at(data->kernel, address);
     if (!section)
         return false;
     EACH(bytes, data->unknown) {
-        if (extent_holds(*bytes, address) && !section->constant && !boot_data_table_at(data, address))
+        if (extent_holds(*bytes, address) && !is_fixed(section) && !boot_data_table_at(data, address))
             return false;
     }
     *value = section->bytes ? section->bytes[address - section->address] : 0;

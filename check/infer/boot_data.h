@@ -5,7 +5,7 @@
 #include "smt/term/term.h"
 
 /* The tags of variables. */
-enum { BOOT_ARGUMENT = 1, BOOT_WIDENED = 2, BOOT_OLD_CR4 = 4 };
+enum { BOOT_ARGUMENT = 1, BOOT_WIDENED = 2, BOOT_OLD_CR4 = 4, BOOT_OWN_CS = 8 };
 
 typedef struct {
     uint64_t start, size;
@@ -19,6 +19,12 @@ typedef struct {
     const char *doubt; /* why a run may have missed a store into it */
 } watched_table;
 
+/* A function that stores into data which a run has read, or whose callees do. */
+typedef struct {
+    uint64_t function;
+    extent bytes;
+} spoiler;
+
 typedef struct {
     arena *pool;
     term_store *store;
@@ -26,6 +32,9 @@ typedef struct {
     LIST(watched_table) watched;
     extent_list unknown; /* where the file's data does not count, watched tables aside */
     GHashTable *words;   /* each that has been asked for */
+    GHashTable *wholes;  /* by its rejoined pieces, each value that was stored across two words */
+    LIST(spoiler) spoilers;
+    bool only_idt; /* LGDT and LTR are passed over */
 } boot_data;
 
 boot_data *boot_data_new(arena *pool, const image *kernel);
@@ -36,6 +45,8 @@ term boot_data_unknown(const boot_data *data, unsigned width);
 bool boot_data_distrust(boot_data *data, extent bytes);
 bool boot_data_watch(boot_data *data, extent bytes, bool is_idt);
 void boot_data_trust_again(boot_data *data);
+/* Frees all terms, so no earlier state may be used. */
+void boot_data_drop_terms(boot_data *data);
 watched_table *boot_data_table_at(const boot_data *data, uint64_t address);
 
 bool extent_holds(extent bytes, uint64_t address);

@@ -1,12 +1,15 @@
 #include "check/infer/boot_run.h"
 
+#include "check/infer/boot_vector.h"
 #include "check/infer/choices.h"
 #include "exec/abstract/jump_table.h"
 
 #include <string.h>
 
 /* In instructions: for a whole run, and for a callee that has not yet touched a table. */
-enum { RUN_BUDGET = 500000, CALLEE_BUDGET = 4000 };
+enum { RUN_BUDGET = 500000, CALLEE_BUDGET = 4000, LEAN_BUDGET = 150 };
+/* A callee gets so many times longer if it is given a table, or a local that may become one. */
+enum { TABLE_FACTOR = 50, LOCAL_FACTOR = 20, LARGE_FRAME = 512, SAVED_REGISTERS = 48 };
 /* In iterations. A loop that changes no table is idle, and one that may or may not go on is undecided. */
 enum {
     QUICK_LIMIT = 4,
@@ -15,7 +18,9 @@ enum {
     IDLE_UNDECIDED_LIMIT = 2,
     WIDENING_LIMIT = 8
 };
-enum { DEPTH_LIMIT = 300, TRIAL_LIMIT = 3, STACK_BITS = 20 };
+/* Conditions multiply, and then a few instructions make more terms than a long loop on constants. */
+enum { TERMS_PER_STEP = 8, LARGEST_CONDITION = 8 };
+enum { DEPTH_LIMIT = 300, TRIAL_LIMIT = 3, STACK_BITS = 20, STACK_ARGUMENTS = 8 };
 #define MADE_UP_STACKS UINT64_C(0xffffa50000000000)
 
 typedef struct {
@@ -26,6 +31,8 @@ typedef struct {
     GHashTable *failures; /* how often each callee has run for too long */
     /* The outermost callee that is entered on trial: its first step, or 0, and the changes made before it. */
     unsigned trial_start, trial_changes;
+    size_t first_term, trial_limit; /* the store's size at the start; the cost at which the trial is over */
+    bool has_taken;                 /* one of the options' `takers` has run */
 } runner;
 
 typedef struct activation {
@@ -64,15 +71,22 @@ static void give_up(runner *run, uint64_t address, const char *why)
                                        boot_locate(run->data, address), why);
 }
 
+static size_t cost(const runner *run)
+{
+    return run->log->steps + (term_store_size(run->data->store) - run->first_term) / TERMS_PER_STEP;
+}
+
 static bool trial_is_over(const runner *run)
 {
-    return run->trial_start && run->log->changes == run->trial_changes &&
-           run->log->steps - run->trial_start > CALLEE_BUDGET;
+    return run->trial_start && run->log->changes == run->trial_changes && cost(run) > run->trial_limit;
 }
 
 static bool must_stop(const runner *run)
 {
-    return trial_is_over(run) || run->log->steps > RUN_BUDGET || term_store_exhausted(run->data->store);
+    const unsigned budget = run->options->budget;
+    return trial_is_over(run) || run->log->steps > (budget ? MIN(budget, RUN_BUDGET) : RUN_BUDGET) ||
+           (budget && term_store_size(run->data->store) - run->first_term > budget) ||
+           term_store_exhausted(run->data->store);
 }
 
 /* The state ends without a return. That may be the idle loop, or a panic in the middle of the set-up. */
@@ -91,6 +105,7 @@ static void pass_on(activation *call, const vertex *to, boot_state *state)
     if (!state)
         return;
     call->exits += leaves_loop(call, to);
+    boot_state_trim_path(state);
     call->pending[to->position] = boot_state_merge(call->pending[to->position], state);
 }
 
@@ -116,7 +131,7 @@ static boot_state *split_off(boot_state **state, term condition)
 static void run_branch(activation *call, const vertex *at, boot_state *state, term taken)
 {
     /* A loop that seems never to end waits for a device, an interrupt or another CPU. */
-    if (!taken ||
+    if (!taken || !condition_is_small(taken, LARGEST_CONDITION) ||
         (call->is_widened && leaves_loop(call, at->successors[0]) != leaves_loop(call, at->successors[1])))
         taken = boot_data_unknown(state->data, 0);
     pass_on(call, at->successors[1], split_off(&state, taken));
@@ -130,15 +145,21 @@ static void run_fork(activation *call, const vertex *at, boot_state *state)
     pass_on(call, at->successors[at->successor_count - 1], state);
 }
 
-static boot_state *step_over(runner *run, boot_state *state, uint64_t at, uint64_t callee)
+static uint64_t frame_end(const activation *call)
 {
+    return address_offset(call->registers[FIELD_RSP]) - SAVED_REGISTERS;
+}
+
+static boot_state *step_over(const activation *call, boot_state *state, uint64_t at, uint64_t callee)
+{
+    runner *run = call->run;
     if (has(run->options->skipped, callee))
         state->fresh = 0;
     else if (has(run->options->leaving, callee))
         list_add(run->data->pool, &run->ends, boot_state_copy(state));
     else if (!callee && state->cpu[CPU_IF]->ones)
         come_to_rest(run, boot_state_copy(state));
-    boot_step_over(state, at);
+    boot_step_over(state, at, callee, frame_end(call));
     state->cpu[FIELD_RSP] = term_with(OP_ADD, state->cpu[FIELD_RSP], 8);
     return state;
 }
@@ -153,6 +174,19 @@ static unsigned failures_of(const runner *run, uint64_t callee)
     return GPOINTER_TO_UINT(g_hash_table_lookup(run->failures, GSIZE_TO_POINTER(callee)));
 }
 
+static unsigned trial_budget(const activation *call, const boot_state *state)
+{
+    const boot_options *options = call->run->options;
+    const boot_given given = boot_arguments(state);
+    const uint64_t room = address_offset(call->registers[FIELD_RSP]) - address_offset(state->cpu[FIELD_RSP]);
+    if (options->is_lean && given == GIVEN_NOTHING)
+        return LEAN_BUDGET;
+    if (given == GIVEN_TABLE)
+        return TABLE_FACTOR * CALLEE_BUDGET;
+    return options->is_patient || (given == GIVEN_LOCAL && room >= LARGE_FRAME) ? LOCAL_FACTOR * CALLEE_BUDGET
+                                                                                : CALLEE_BUDGET;
+}
+
 /* Enters a callee that nothing is known of, and takes that back if it runs long without touching a table. */
 static boot_state *try_callee(activation *call, boot_state *state, uint64_t at, uint64_t callee)
 {
@@ -160,6 +194,7 @@ static boot_state *try_callee(activation *call, boot_state *state, uint64_t at, 
     boot_state *before = boot_state_copy(state);
     run->trial_start = run->log->steps;
     run->trial_changes = run->log->changes;
+    run->trial_limit = cost(run) + trial_budget(call, state);
     const unsigned start = run->trial_start;
     boot_state *after = run_function(run, call, state, callee, true);
     const bool failed = trial_is_over(run) && run->trial_start == start;
@@ -169,7 +204,7 @@ static boot_state *try_callee(activation *call, boot_state *state, uint64_t at, 
     g_hash_table_foreach_remove(run->log->ran, ran_since, GUINT_TO_POINTER(start));
     g_hash_table_insert(run->failures, GSIZE_TO_POINTER(callee),
                         GUINT_TO_POINTER(failures_of(run, callee) + 1));
-    return step_over(run, before, at, callee);
+    return step_over(call, before, at, callee);
 }
 
 static bool recurses(const activation *call, uint64_t at, uint64_t callee)
@@ -190,11 +225,11 @@ static boot_state *call_one(activation *call, boot_state *state, uint64_t at, te
 {
     runner *run = call->run;
     if (!is_code(run, target))
-        return step_over(run, state, at, 0);
+        return step_over(call, state, at, 0);
     const uint64_t callee = target->value;
     if (has(run->options->skipped, callee) || failures_of(run, callee) == TRIAL_LIMIT ||
         recurses(call, at, callee))
-        return step_over(run, state, at, callee);
+        return step_over(call, state, at, callee);
     const bool is_on_trial = run->trial_start && run->log->changes == run->trial_changes;
     if (is_on_trial || has(run->options->needed, callee))
         return run_function(run, call, state, callee, true);
@@ -213,7 +248,7 @@ static boot_state *jump_one(activation *call, boot_state *state, uint64_t at, te
     if (is_code(run, target))
         give_up(run, at, "it makes too many indirect jumps");
     list_include(run->data->pool, &run->log->lost, at);
-    step_over(run, state, at, 0);
+    step_over(call, state, at, 0);
     const field_set kept = FIELD_BIT(FIELD_RBX) | FIELD_BIT(FIELD_RBP) | FIELD_BIT(FIELD_R12) |
                            FIELD_BIT(FIELD_R13) | FIELD_BIT(FIELD_R14) | FIELD_BIT(FIELD_R15);
     for (unsigned i = 0; i < REGISTER_COUNT; i++)
@@ -228,7 +263,7 @@ static boot_state *go_to_each(activation *call, boot_state *state, uint64_t at, 
 {
     if (term_is_constant(target))
         return go(call, state, at, target);
-    const choice_list cases = choices_of(state->data->pool, (value_choice){state->path, {target}});
+    const choice_list cases = choices_of_pointer(state->data->pool, state->path, target);
     boot_state *after = NULL;
     EACH(each, cases) {
         boot_state *part = split_off(&state, each->when);
@@ -286,10 +321,14 @@ static void run_indirect_jump(activation *call, const vertex *at, boot_state *st
     }
 }
 
-static bool starts_function(const runner *run, uint64_t address)
+/* A compiler puts nothing after a call only if it does not return. */
+static bool ends_function(const runner *run, const instruction *call)
 {
-    const image_symbol *symbol = image_symbol_before(run->data->kernel, address);
-    return symbol && symbol->address == address && symbol->size;
+    const uint64_t end = instruction_end(call);
+    const image_symbol *own = image_symbol_before(run->data->kernel, call->address);
+    const image_symbol *next = image_symbol_before(run->data->kernel, end);
+    return (own && own->size && own->address + own->size == end) ||
+           (next && next->address == end && next->size);
 }
 
 static void run_call(activation *call, const vertex *at, boot_state *state, term target)
@@ -301,13 +340,14 @@ static void run_call(activation *call, const vertex *at, boot_state *state, term
     }
     if (at->site && at->site->retargeted)
         target = boot_data_unknown(run->data, 64);
-    state = go_to_each(call, state, at->address, target, call_one);
+    if (!term_is_constant(target) || !boot_step_library(state, run->log, at->decoded, target->value))
+        state = go_to_each(call, state, at->address, target, call_one);
     if (!state)
         return;
     state->fresh = 0;
     if (at->address == run->options->last)
         list_add(run->data->pool, &run->ends, state);
-    else if (starts_function(run, instruction_end(at->decoded)))
+    else if (ends_function(run, at->decoded))
         come_to_rest(run, state);
     else
         pass_on(call, at->successors[0], state);
@@ -322,6 +362,9 @@ static void run_far(activation *call, const instruction *decoded, boot_state *st
     term top = state->cpu[FIELD_RSP], target = boot_state_load(state, top, 8);
     term level = term_extract(boot_state_load(state, term_with(OP_ADD, top, 8), 1), 0, 2);
     if ((is_iretq || is_return) && level == term_like(level, 0) && is_code(call->run, target)) {
+        term selector = boot_state_load(state, term_with(OP_ADD, top, 8), 2);
+        if (term_is_constant(selector))
+            state->cpu[CPU_CS] = term_resize(selector, 64);
         state->cpu[FIELD_RSP] =
             is_iretq ? boot_state_load(state, term_with(OP_ADD, top, 24), 8) : term_with(OP_ADD, top, 16);
         leave_by(call, state, decoded->address, target);
@@ -346,7 +389,7 @@ static void run_vertex(activation *call, const vertex *at, boot_state *state)
 {
     runner *run = call->run;
     if (has(run->options->skipped, at->address)) { /* a tail call */
-        call->returned = boot_state_merge(call->returned, step_over(run, state, at->address, at->address));
+        call->returned = boot_state_merge(call->returned, step_over(call, state, at->address, at->address));
         return;
     }
     if (at->unsupported) {
@@ -360,6 +403,9 @@ static void run_vertex(activation *call, const vertex *at, boot_state *state)
         return;
     }
     const instruction *decoded = at->decoded;
+    run->has_taken |= has(run->options->takers, at->address);
+    if (!call->depth)
+        run->log->through = at->address;
     const step_result result = boot_step(state, run->log, decoded);
     term target = result.modelled ? result.target : boot_data_unknown(run->data, 64);
     if (decoded->flow == FLOW_BRANCH && at->successor_count == 2)
@@ -380,11 +426,43 @@ static void run_vertex(activation *call, const vertex *at, boot_state *state)
 
 static void run_loop(activation *call, const cfg *graph, unsigned head);
 
+static bool is_done(const activation *call, const cfg *graph)
+{
+    for (unsigned position = 0; position < graph->count; position++) {
+        if (call->pending[position] && has(call->run->options->needed, graph->order[position]->address))
+            return false;
+    }
+    for (unsigned position = 0; position < graph->count; position++) {
+        if (call->pending[position] && boot_has_idt_at_hand(call->pending[position]))
+            return false;
+    }
+    return true;
+}
+
+static bool is_outdated(const runner *run, const boot_state *state)
+{
+    return state->since ? state->since->is_past : run->log->changes > 0;
+}
+
+/* Paths that have missed a change go on, since only their ends tell whether they are panics. */
+static void end_early(activation *call, const cfg *graph)
+{
+    runner *run = call->run;
+    if (call->depth || !run->options->ends_early || run->has_taken || !is_done(call, graph))
+        return;
+    for (unsigned position = 0; position < graph->count; position++) {
+        if (call->pending[position] && !is_outdated(run, call->pending[position]))
+            list_add(run->data->pool, &run->ends, g_steal_pointer(&call->pending[position]));
+    }
+}
+
 /* The vertex at `from` is run as it is, although it may head a loop. */
 static void run_range(activation *call, const cfg *graph, unsigned from, unsigned to, bool is_body)
 {
     for (unsigned position = from; position < to && !must_stop(call->run);) {
         const vertex *at = graph->order[position];
+        if (call->pending[position] && at->decoded && at->decoded->flow != FLOW_NEXT)
+            end_early(call, graph);
         boot_state *state = call->pending[position];
         if (at->loop_end && !(is_body && position == from)) {
             run_loop(call, graph, position);
@@ -448,6 +526,8 @@ static void iterate(activation *call, const cfg *graph, unsigned head)
                    is_undecided = exits != call->exits;
         idle = is_idle ? idle + 1 : 0;
         undecided += is_undecided;
+        run->log->needs_caller |= is_undecided && !is_idle && call->pending[head] &&
+                                  call->pending[head]->path->tags & BOOT_ARGUMENT;
         idle_undecided += is_idle && is_undecided;
     }
 }
@@ -517,7 +597,11 @@ static void prepare(boot_state *state, uint64_t start, uint64_t stack)
     state->cpu[FIELD_RSP] = term_constant(store, 64, stack ? stack : own + (1 << (STACK_BITS - 1)) + 8);
     state->cpu[CPU_DF] = term_constant(store, 1, 0);
     state->fresh = 0;
+    boot_vector_forget(state);
     boot_state_store(state, state->cpu[FIELD_RSP], term_constant(store, 64, MADE_UP_STACKS));
+    for (uint64_t i = 1; !stack && i <= STACK_ARGUMENTS; i++)
+        boot_state_store(state, term_with(OP_ADD, state->cpu[FIELD_RSP], 8 * i),
+                         term_variable(store, 64, "", BOOT_ARGUMENT));
 }
 
 boot_state *boot_run(boot_state *state, uint64_t start, const boot_options *options, boot_log *log)
@@ -527,16 +611,21 @@ boot_state *boot_run(boot_state *state, uint64_t start, const boot_options *opti
         .options = options, .data = data, .log = log, .failures = arena_table(data->pool, NULL, NULL)};
     log->ran = arena_table(data->pool, NULL, NULL);
     log->loaded = arena_table(data->pool, NULL, NULL);
+    run.first_term = term_store_size(data->store);
     prepare(state, start, options->stack);
     boot_state *result = run_function(&run, NULL, state, start, true);
-    if (must_stop(&run))
+    log->needs_caller |= result && (boot_points_into_idt(result, result->cpu[FIELD_RAX]) ||
+                                    boot_points_into_idt(result, result->cpu[FIELD_RDX]));
+    log->cost = log->steps + (unsigned)(term_store_size(data->store) - run.first_term);
+    if (must_stop(&run)) {
         give_up(&run, start, "it runs for too long");
+        return result;
+    }
     EACH(end, run.ends)
         result = boot_state_either(result, *end);
     /* With interrupts off, a stop on tables that another path goes on to change is a panic. */
     EACH(rest, run.rests) {
-        const bool is_early = (*rest)->since ? (*rest)->since->is_past : log->changes > 0;
-        if (!is_early || (*rest)->cpu[CPU_IF]->ones)
+        if (!is_outdated(&run, *rest) || (*rest)->cpu[CPU_IF]->ones)
             result = boot_state_either(result, *rest);
     }
     return result;

@@ -1,8 +1,10 @@
 #include "check/infer/boot_state.h"
 
+#include "check/infer/choices.h"
+
 #include <string.h>
 
-enum { PAGE_WORDS = 32, PAGE_BYTES = 8 * PAGE_WORDS };
+enum { PAGE_WORDS = 32, PAGE_BYTES = 8 * PAGE_WORDS, LARGEST_PATH = 24 };
 
 typedef struct boot_page {
     term base;
@@ -20,6 +22,7 @@ boot_state *boot_state_new(boot_data *data)
         const bool is_clear = i >= CPU_COUNT || i == CPU_DF || i == CPU_IF || i == CPU_SYSTEM_FLAGS;
         state->cpu[i] = is_clear ? term_constant(data->store, width, 0) : boot_data_unknown(data, width);
     }
+    state->cpu[CPU_CS] = term_variable(data->store, 64, "", BOOT_OWN_CS);
     return state;
 }
 
@@ -114,7 +117,9 @@ term boot_state_load(const boot_state *state, term address, unsigned size)
         term_extract(read_word(state, address_base(address), offset - skipped), 8 * skipped, 8 * first);
     if (first == size)
         return low;
-    return term_concat(boot_state_load(state, term_with(OP_ADD, address, first), size - first), low);
+    term joined = term_concat(boot_state_load(state, term_with(OP_ADD, address, first), size - first), low);
+    term whole = g_hash_table_lookup(state->data->wholes, joined);
+    return whole ? whole : joined;
 }
 
 void boot_state_store(boot_state *state, term address, term value)
@@ -128,9 +133,41 @@ void boot_state_store(boot_state *state, term address, term value)
     if (word->width < 64)
         word = term_concat(term_extract(old, word->width, 64 - word->width), word);
     write_word(state, base, offset - skipped, word);
-    if (width < value->width)
-        boot_state_store(state, term_with(OP_ADD, address, width / 8),
-                         term_extract(value, width, value->width - width));
+    if (width == value->width)
+        return;
+    term rest = term_extract(value, width, value->width - width);
+    boot_state_store(state, term_with(OP_ADD, address, width / 8), rest);
+    /* A pointer is known by its term, and the one in LIDT's operand is not aligned. */
+    if (!term_is_constant(value))
+        g_hash_table_insert(state->data->wholes, (void *)boot_state_load(state, address, value->width / 8),
+                            (void *)value);
+}
+
+/* What callees have left below the stack is not read again. In the image it may be a variable. */
+static bool is_dead(const boot_state *state, term base, uint64_t offset)
+{
+    enum { RED_ZONE = 128, DEEPEST = 65536 };
+    term top = state->cpu[FIELD_RSP];
+    const uint64_t depth = address_offset(top) - RED_ZONE - 8 - offset;
+    return base == address_base(top) && depth < DEEPEST && !image_section_at(state->data->kernel, offset) &&
+           !boot_data_table_at(state->data, offset);
+}
+
+bool boot_state_holds_any(const boot_state *state, bool (*test)(const boot_state *state, term value))
+{
+    for (unsigned i = 0; i < REGISTER_COUNT; i++) {
+        if (test(state, state->cpu[i]))
+            return true;
+    }
+    EACH(held, state->pages) {
+        for (unsigned i = 0; i < PAGE_WORDS; i++) {
+            const uint64_t offset = (*held)->start + 8 * (uint64_t)i;
+            if ((*held)->words[i] && test(state, (*held)->words[i]) &&
+                !is_dead(state, (*held)->base, offset) && !boot_data_table_at(state->data, offset))
+                return true;
+        }
+    }
+    return false;
 }
 
 typedef term combiner(term own, term other, term condition);
@@ -145,6 +182,8 @@ static bool combine_page(boot_state *state, const boot_state *other, const page 
         if ((ours ? ours->words[i] : NULL) == theirs->words[i])
             continue;
         const uint64_t offset = theirs->start + 8 * (uint64_t)i;
+        if (state->cpu[FIELD_RSP] == other->cpu[FIELD_RSP] && is_dead(state, theirs->base, offset))
+            continue;
         term own = read_word(state, theirs->base, offset);
         term their = read_word(other, theirs->base, offset);
         term both = own == their ? own : combine(own, their, condition);
@@ -179,14 +218,23 @@ static term choose(term own, term other, term condition)
     return term_ite(condition, own, other);
 }
 
+void boot_state_trim_path(boot_state *state)
+{
+    if (!condition_is_small(state->path, LARGEST_PATH))
+        state->path = term_truth(state->data->store, true);
+}
+
 boot_state *boot_state_merge(boot_state *a, boot_state *b)
 {
     if (!a || !b)
         return a ? a : b;
     term path = term_or(a->path, b->path);
-    combine_states(a, b, choose, term_given(a->path, path));
+    const bool overlap = !term_is_false(term_and(a->path, b->path));
+    combine_states(a, b, choose, overlap ? boot_data_unknown(a->data, 0) : term_given(a->path, path));
     a->path = path;
+    boot_state_trim_path(a);
     a->fresh |= b->fresh;
+    a->vectors &= b->vectors;
     if (a->since != b->since) {
         epoch *both = ARENA_NEW(a->data->pool, epoch, 1);
         *both = (epoch){.merged = {a->since, b->since}};
@@ -217,6 +265,7 @@ static term widen(term own, term other, term condition G_GNUC_UNUSED)
 bool boot_state_widen(boot_state *state, const boot_state *later)
 {
     state->since = later->since;
+    state->vectors &= later->vectors;
     return combine_states(state, later, widen, NULL);
 }
 

@@ -7,6 +7,7 @@
 typedef struct {
     bool doubts_flags; /* a variable that holds 0 or 1, and that no code writes, may be the boot loader's */
     address_list dead; /* functions that never run */
+    bool may_repeat;   /* the code may have run before, so what it writes is not as in the file */
 } boot_trust;
 
 /* Makes that data unknown, and is true if there was any: the run is then to be made again. */

@@ -2,12 +2,23 @@
 
 #include "smt/term/rewrite.h"
 
-enum { CHOICE_LIMIT = 64, SEARCH_BUDGET = 400 };
+enum { CHOICE_LIMIT = 64, SEARCH_BUDGET = 400, LARGEST_CASE = 256, SIMPLE_PARTS = 40 };
 
 typedef struct {
     rewriter *pass;
     term when;
 } narrowing;
+
+static bool fits(term truth, unsigned *room)
+{
+    return truth->op != OP_DECISION ||
+           ((*room)-- && fits(truth->operand[1], room) && fits(truth->operand[2], room));
+}
+
+bool condition_is_small(term truth, unsigned decisions)
+{
+    return fits(truth, &decisions);
+}
 
 static term first_condition(term value, unsigned *budget)
 {
@@ -44,28 +55,45 @@ static value_choice narrowed(value_choice whole, term condition)
     return whole;
 }
 
-static void split(arena *pool, choice_list *found, value_choice whole)
+/* False if the cases are too many, or too involved. */
+static bool split(arena *pool, choice_list *found, value_choice whole)
 {
-    if (term_is_false(whole.when) || found->count > CHOICE_LIMIT)
-        return;
+    if (term_is_false(whole.when))
+        return true;
     term condition = NULL;
     for (unsigned i = 0; i < CHOICE_VALUES && !condition; i++)
         condition = first_condition(whole.values[i], &(unsigned){SEARCH_BUDGET});
     if (!condition) {
         list_add(pool, found, whole);
-        return;
+        return found->count <= CHOICE_LIMIT;
     }
-    split(pool, found, narrowed(whole, condition));
-    split(pool, found, narrowed(whole, term_not(condition)));
+    return condition_is_small(whole.when, LARGEST_CASE) && split(pool, found, narrowed(whole, condition)) &&
+           split(pool, found, narrowed(whole, term_not(condition)));
 }
 
 choice_list choices_of(arena *pool, value_choice whole)
 {
     choice_list found = {0};
-    split(pool, &found, whole);
-    if (found.count > CHOICE_LIMIT) {
+    if (!split(pool, &found, whole)) {
         found.count = 0;
         list_add(pool, &found, whole);
     }
+    return found;
+}
+
+static bool is_simple(term value, unsigned *room)
+{
+    return !value || !value->width ||
+           ((*room)-- && is_simple(value->operand[0], room) && is_simple(value->operand[1], room) &&
+            is_simple(value->operand[2], room));
+}
+
+choice_list choices_of_pointer(arena *pool, term when, term pointer)
+{
+    const value_choice whole = {when, {pointer}};
+    if (is_simple(pointer, &(unsigned){SIMPLE_PARTS}))
+        return choices_of(pool, whole);
+    choice_list found = {0};
+    list_add(pool, &found, whole);
     return found;
 }

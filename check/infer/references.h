@@ -2,7 +2,7 @@
 #pragma once
 
 #include "check/infer/boot_data.h"
-#include "exec/isa/instruction.h"
+#include "check/segment/target.h"
 
 typedef enum {
     REFERENCE_JUMP = 1, /* or a branch, or a call */
@@ -24,11 +24,25 @@ typedef LIST(reference) reference_list;
 
 typedef struct references references;
 
-references *references_new(arena *pool, const image *kernel);
+/* The worker keeps it. */
+const references *references_of(check_worker *worker);
 /* Those of these kinds that reach into the bytes. */
 reference_list references_to(const references *index, extent bytes, unsigned kinds);
 address_list references_with_mnemonic(const references *index, ZydisMnemonic mnemonic);
 /* The instructions that can run just before this one. */
 address_list references_before(const references *index, uint64_t address);
-/* Adds to the set all that leads to the instructions. Returns the places where that begins, by address. */
-address_list references_climb(const references *index, address_list from, GHashTable *leading);
+/* Those that name the bytes, or the object that they are a member of. */
+address_list references_users(const references *index, extent bytes, unsigned kinds);
+/* Those that get hold of the function's address, and so may call it. */
+address_list references_takers(const references *index, uint64_t function);
+/* True if the code forms addresses from offsets to the GOT, which do not look like addresses. */
+bool references_are_relative(const references *index);
+bool references_is_function(const references *index, uint64_t address);
+/* Adds to the set all that leads to the instructions. Returns the places where that begins, by address. If
+ * `opened` is given, it also begins at each function that is not in that set. */
+address_list references_climb(const references *index, address_list from, GHashTable *leading,
+                              GHashTable *opened);
+/* Adds to the set what leads to the instruction in its own function. */
+void references_lead_to(const references *index, uint64_t address, GHashTable *leading);
+/* The start of a short stretch of code that is the only way to the instruction. */
+uint64_t references_block_start(const references *index, uint64_t address);

@@ -2,11 +2,13 @@
 
 #include "check/infer/call_plan.h"
 #include "check/infer/census.h"
+#include "check/infer/setup_guess.h"
 #include "check/infer/tables.h"
 #include "check/infer/work_loop.h"
 #include "check/proof/shared_frames.h"
 #include "check/segment/formula.h"
 #include "check/segment/target_read.h"
+#include "exec/flow/scan.h"
 
 #include <string.h>
 
@@ -17,6 +19,7 @@ typedef struct {
     const char *name, *key;
     uint64_t used; /* the bits that the CPU reads in long mode */
 } msr;
+typedef LIST(const msr *) msr_list;
 
 static const msr STAR = {MSR_STAR, "STAR", "star", 0xffffffff00000000};
 static const msr FMASK = {MSR_FMASK, "FMASK", "fmask", 0xffffffff};
@@ -35,7 +38,7 @@ static void find_belying_write(check_target *target, msr_write_list writes, cons
 
 /* `stated` is the profile's line, whose value is in `*value`; or NULL. */
 static bool settle(check_target *target, msr_write_list writes, const msr *which, const ini_setting *stated,
-                   uint64_t *value, GError **error)
+                   uint64_t *value, msr_list *missing, GError **error)
 {
     const msr_write *first = NULL;
     EACH(write, writes) {
@@ -61,11 +64,9 @@ static bool settle(check_target *target, msr_write_list writes, const msr *which
         first = first ? first : write;
     }
     find_belying_write(target, writes, which, *value);
-    return stated || first ||
-           fail(error,
-                "%s: no constant write of %s was found; give `%s` under [machine] with --profile (`exitproof "
-                "init` prints one to start from)",
-                image_path(target->kernel), which->name, which->key);
+    if (!stated && !first)
+        list_add(target->pool, missing, which);
+    return true;
 }
 
 /* A write of 0 only turns SYSENTER off. */
@@ -94,6 +95,27 @@ static bool any_entry_via(const check_target *target, choice via)
     return false;
 }
 
+static bool has_sysret(const check_target *target)
+{
+    return scan_instructions(target->pool, target->kernel, "\x0f\x07", ZYDIS_MNEMONIC_SYSRET).count;
+}
+
+/* A run on a guessed value could prove or refute anything. */
+static void leave_unchecked(check_target *target, msr_list missing)
+{
+    const msr *first = missing.at[0], *last = missing.at[missing.count - 1];
+    const char *names =
+        first == last ? first->name : arena_printf(target->pool, "%s or %s", first->name, last->name);
+    const char *keys =
+        first == last ? first->key : arena_printf(target->pool, "%s` and `%s", first->key, last->key);
+    target->entries.count = 0;
+    target->unsettled =
+        arena_printf(target->pool,
+                     "no constant write of %s was found, so no entry was run; give `%s` under "
+                     "[machine] with --profile (`exitproof init` prints one to start from)",
+                     names, keys);
+}
+
 static bool settle_msrs(check_target *target, msr_write_list writes, GError **error)
 {
     if (!settle_sysenter_cs(target, writes, error))
@@ -106,13 +128,20 @@ static bool settle_msrs(check_target *target, msr_write_list writes, GError **er
     const bool needs_fmask =
         fmask || any_entry_via(target, VIA_SYSCALL) || any_entry_via(target, VIA_SYSCALL32);
     bool needs_star = target->rules->star || any_entry_via(target, VIA_SYSCALL) ||
-                      any_entry_via(target, VIA_SYSCALL32) || !target->tables.gates.count;
+                      any_entry_via(target, VIA_SYSCALL32) || target->uses_sysret ||
+                      (!target->tables.gates.count && has_sysret(target));
     EACH(write, writes)
         needs_star = needs_star || (write->index == MSR_STAR && !(STAR.used & ~write->known));
     target->has_star = needs_star;
-    return (!needs_star || settle(target, writes, &STAR, target->rules->star, &target->facts.star, error)) &&
-           (!needs_fmask ||
-            settle(target, writes, &FMASK, fmask ? fmask->setting : NULL, &target->fmask, error));
+    msr_list missing = {0};
+    if ((needs_star &&
+         !settle(target, writes, &STAR, target->rules->star, &target->facts.star, &missing, error)) ||
+        (needs_fmask &&
+         !settle(target, writes, &FMASK, fmask ? fmask->setting : NULL, &target->fmask, &missing, error)))
+        return false;
+    if (missing.count)
+        leave_unchecked(target, missing);
+    return true;
 }
 
 static bool any_entry_swaps_gs(const check_target *target, check_worker *worker)
@@ -126,6 +155,8 @@ static bool any_entry_swaps_gs(const check_target *target, check_worker *worker)
 
 bool setup_complete(check_target *target, check_worker *worker, GError **error)
 {
+    if (!setup_check_names(target, error))
+        return false;
     const msr_write_list writes = setup_find_writes(target, worker);
     /* With some of the writes unseen nothing is known of the machine, and with no entries nothing is proved.
      */
@@ -134,6 +165,7 @@ bool setup_complete(check_target *target, check_worker *worker, GError **error)
     tables_read(target, worker);
     if (!setup_choose_entries(target, worker, writes, error))
         return false;
+    setup_doubt_missing_idt(target, worker, writes);
     const choice stated = target->rules->machine.swaps_gs;
     target->swaps_gs = stated ? stated == CHOICE_YES : any_entry_swaps_gs(target, worker);
     EACH(write, writes) {

@@ -2,20 +2,16 @@
  */
 #pragma once
 
+#include "check/infer/setup_write.h"
 #include "check/segment/target.h"
-#include "spec/x86/msr.h"
 
-typedef struct {
-    uint32_t index;
-    uint64_t value, known; /* `known` has the bits that are constant */
-    uint64_t address;
-} msr_write;
-typedef LIST(msr_write) msr_write_list;
-
+bool msr_is_of_entry(uint64_t index);
 bool msr_is_gs_base(uint64_t index);
 /* The writes of the entries' MSRs, and the constant ones of a GS base, that the image's code can make. The
  * target owns the list. */
 msr_write_list setup_find_writes(const check_target *target, check_worker *worker);
+/* Fails if the user's profile names a set-up function that the image lacks. */
+bool setup_check_names(const check_target *target, GError **error);
 /* True if the image writes CR4, and no write can set PCIDE. */
 bool setup_lacks_pcids(const check_target *target, check_worker *worker);
 /* Adds the gates of the IDT to the entries. */

@@ -1,6 +1,7 @@
 /* The gates of the IDT as entries, from user mode and from the kernel. */
 #include "check/infer/setup.h"
 
+#include "check/infer/tables_found.h"
 #include "check/proof/stub_family.h"
 #include "check/segment/formula.h"
 #include "exec/flow/scan.h"
@@ -148,6 +149,22 @@ static bool may_enable_interrupts(const check_target *target)
            scan_instructions(target->pool, target->kernel, "\xfb", ZYDIS_MNEMONIC_STI).count;
 }
 
+/* True if a branch leads straight to an IRETQ. Only a run from the kernel can account for that exit. */
+static bool has_kernel_exit(const image *kernel, uint64_t address, unsigned steps, bool has_branched)
+{
+    enum { GLANCE = 8 };
+    instruction each;
+    if (steps == GLANCE || scan_instruction_over(kernel, address, &each) != SWEEP_SURE ||
+        each.decoded.mnemonic == ZYDIS_MNEMONIC_SWAPGS || each.flow == FLOW_CALL)
+        return false;
+    if (each.flow == FLOW_EXIT)
+        return has_branched && each.exit == EXIT_IRETQ;
+    has_branched = has_branched || each.flow == FLOW_BRANCH;
+    return (each.is_direct && has_kernel_exit(kernel, each.target, steps + 1, has_branched)) ||
+           ((each.flow == FLOW_NEXT || each.flow == FLOW_BRANCH) &&
+            has_kernel_exit(kernel, instruction_end(&each), steps + 1, has_branched));
+}
+
 void setup_add_gates(check_target *target)
 {
     const gate_run_list runs = runs_of(target);
@@ -159,7 +176,8 @@ void setup_add_gates(check_target *target)
             entry.rule = rule_of(target, &entry);
             entry.from_kernel = from_kernel;
             const bool is_spared = from_kernel && !run->by_int && !entry.rule.from && !is_interruptible &&
-                                   entry.gate->vector >= FIRST_INTERRUPT;
+                                   entry.gate->vector >= FIRST_INTERRUPT &&
+                                   !has_kernel_exit(target->kernel, entry.address, 0, false);
             entry.is_confined = entry.rule.from && entry.rule.from != FROM_BOTH &&
                                 !(run->by_int && entry.rule.from == FROM_USER);
             const choice modes = entry.rule.from            ? entry.rule.from
@@ -188,8 +206,26 @@ static bool may_be_kernel_code(const check_target *target, uint64_t selector)
     return selector && !is_users && (!descriptor || (descriptor & checked) == wanted);
 }
 
+/* The kernel's CS is the one in STAR, and without STAR nearly always the GDT's first. */
+static void settle_own_selector(check_target *target)
+{
+    const uint16_t selector = target->has_star ? target->facts.star >> 32 & 0xfffc : 8;
+    bool any = false;
+    EACH(each, target->tables.gates) {
+        any = any || each->through.selector == SELECTOR_OF_SETUP;
+        if (each->through.selector == SELECTOR_OF_SETUP)
+            each->through.selector = selector;
+    }
+    if (any)
+        list_add(
+            target->pool, &target->inferred,
+            {"selector",
+             arena_printf(target->pool, "gates get the set-up code's own CS, taken to be 0x%x", selector)});
+}
+
 void setup_doubt_gates(check_target *target)
 {
+    settle_own_selector(target);
     EACH(each, target->tables.gates) {
         const bool is_sound =
             each->through.type != GATE_INVALID && may_be_kernel_code(target, each->through.selector & 0xfffc);

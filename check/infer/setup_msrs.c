@@ -2,6 +2,7 @@
 #include "check/infer/call_plan.h"
 #include "check/infer/code_start.h"
 #include "check/infer/setup.h"
+#include "check/infer/setup_boot.h"
 #include "check/proof/run.h"
 #include "exec/flow/scan.h"
 
@@ -14,7 +15,7 @@ typedef struct {
     GHashTable *probed;
 } search;
 
-static bool matters(uint64_t index)
+bool msr_is_of_entry(uint64_t index)
 {
     return index == MSR_SYSENTER_CS || index == MSR_SYSENTER_EIP || (index >= MSR_STAR && index <= MSR_FMASK);
 }
@@ -75,7 +76,7 @@ static bool probe(search *found, uint64_t start, uint64_t sought)
             settled = false;
         else if (msr_is_gs_base(each->value[0]->value) && term_is_constant(each->value[1]))
             record(found, (uint32_t)each->value[0]->value, each->value[1], caller, 0);
-        else if (matters(each->value[0]->value) &&
+        else if (msr_is_of_entry(each->value[0]->value) &&
                  (term_is_constant(each->value[1]) || !record_choices(found, each, caller)))
             settled = record(found, (uint32_t)each->value[0]->value, each->value[1], caller, 0) && settled;
     }
@@ -112,15 +113,46 @@ static void probe_write(search *found, uint64_t address)
         probe_around(found, (*site)->address, false, 0);
 }
 
-msr_write_list setup_find_writes(const check_target *target, check_worker *worker)
+/* A built-in profile speaks of many versions, and a saved copy of it may name what this one lacks. */
+static bool is_built_in_name(const check_target *target, const char *name)
 {
-    g_autoptr(GHashTable) probed = g_hash_table_new(NULL, NULL);
-    search found = {target, worker, {0}, probed};
+    const char *family = image_family(target->kernel);
+    const profile *built_in = family ? profile_load(target->pool, family, NULL, NULL) : NULL;
+    return built_in && built_in->machine.setup && g_strv_contains(built_in->machine.setup, name);
+}
+
+bool setup_check_names(const check_target *target, GError **error)
+{
+    const ini_setting *stated = target->rules->own_setup;
+    for (word_list name = target->rules->machine.setup; stated && name && *name; name++) {
+        if (!target_symbols(target, *name).count && !is_built_in_name(target, *name))
+            return ini_fail(stated, error,
+                            "%s has no symbol %s; --map supplies the symbols of a stripped image",
+                            image_path(target->kernel), *name);
+    }
+    return true;
+}
+
+static address_list named_functions(const check_target *target)
+{
+    address_list found = {0};
     for (word_list name = target->rules->machine.setup; name && *name; name++) {
         const symbol_list functions = target_symbols(target, *name);
         EACH(function, functions)
-            probe(&found, (*function)->address, 0);
+            list_add(target->pool, &found, (*function)->address);
     }
+    return found;
+}
+
+msr_write_list setup_find_writes(const check_target *target, check_worker *worker)
+{
+    const address_list named = named_functions(target);
+    if (!image_family(target->kernel))
+        return setup_boot_writes(target, worker, named);
+    g_autoptr(GHashTable) probed = g_hash_table_new(NULL, NULL);
+    search found = {target, worker, {0}, probed};
+    EACH(function, named)
+        probe(&found, *function, 0);
     const address_list sites =
         target->rules->machine.setup
             ? (address_list){0}

@@ -5,13 +5,13 @@
 #include "check/infer/tables_steps.h"
 #include "exec/flow/scan.h"
 
-static void read_any_kernel(found_tables *found, arena *pool, code *text)
+static void read_any_kernel(found_tables *found, arena *pool, check_worker *worker, code *text)
 {
     const image *kernel = found->target->kernel;
     const address_list cr4_writes = tables_find_cr4_writes(pool, kernel);
     const bool loads_tables = scan_instructions(pool, kernel, "\x0f\x01", ZYDIS_MNEMONIC_LIDT).count ||
                               scan_instructions(pool, kernel, "\x0f\x01", ZYDIS_MNEMONIC_LGDT).count;
-    const references *index = loads_tables || cr4_writes.count ? references_new(pool, kernel) : NULL;
+    const references *index = loads_tables || cr4_writes.count ? references_of(worker) : NULL;
     if (loads_tables)
         tables_search(found, pool, index, text);
     found_finish(found);
@@ -19,7 +19,7 @@ static void read_any_kernel(found_tables *found, arena *pool, code *text)
         tables_read_cr4(found->target, pool, index, text, cr4_writes);
 }
 
-void tables_read(check_target *target, check_worker *worker G_GNUC_UNUSED)
+void tables_read(check_target *target, check_worker *worker)
 {
     g_autoptr(arena) pool = arena_new();
     /* The worker's graphs learn the targets of jumps, which would tie these runs to what it has explored. */
@@ -27,7 +27,7 @@ void tables_read(check_target *target, check_worker *worker G_GNUC_UNUSED)
     found_tables found = {.target = target};
     const image_boot *boot = image_boot_of(target->kernel);
     if (!boot) {
-        read_any_kernel(&found, pool, text);
+        read_any_kernel(&found, pool, worker, text);
         return;
     }
     tables_run_steps(&found, pool, boot, text);

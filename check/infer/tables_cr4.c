@@ -6,7 +6,9 @@
 #include "exec/flow/scan.h"
 #include "spec/x86/msr.h"
 
-enum { CALLER_DEPTH = 5, RUN_LIMIT = 4, CR4_FRED = 32 };
+#include <string.h>
+
+enum { CALLER_DEPTH = 5, RUN_LIMIT = 4, RUN_BUDGET = 60000, CR4_FRED = 32 };
 
 typedef struct {
     machine_tables *tables;
@@ -36,11 +38,15 @@ address_list tables_find_cr4_writes(arena *pool, const image *kernel)
 static bool run_from(search *all, uint64_t start, uint64_t sought, boot_log *log)
 {
     g_hash_table_add(all->options.needed, GSIZE_TO_POINTER(start));
+    references_lead_to(all->index, sought, all->options.needed);
     for (unsigned count = 0; count < RUN_LIMIT; count++) {
         *log = (boot_log){0};
+        boot_data_drop_terms(all->data);
         boot_run(boot_state_new(all->data), start, &all->options, log);
         if (!boot_distrust_reads(all->data, all->index, log, (boot_trust){.doubts_flags = true}))
-            return !log->doubt && g_hash_table_contains(log->ran, GSIZE_TO_POINTER(sought));
+            return !log->doubt && g_hash_table_contains(log->ran, GSIZE_TO_POINTER(sought)) &&
+                   (log->effects & EFFECT_CR4 ||
+                    !g_hash_table_contains(all->options.takers, GSIZE_TO_POINTER(sought)));
     }
     return false;
 }
@@ -58,19 +64,39 @@ static void probe_around(search *all, uint64_t address, unsigned depth)
         met = run_from(all, start, address, &log);
     }
     all->tables->cr4_set |= log.cr4_set;
-    const bool is_taken =
-        references_to(all->index, (extent){start, 1}, REFERENCE_ADDRESS | REFERENCE_DATA).count;
+    const bool is_taken = references_to(all->index, (extent){start, 1}, REFERENCE_DATA).count;
     if (!met || !log.cr4_by_argument || is_taken || depth == CALLER_DEPTH) {
         all->tables->cr4_unknown |= met ? log.cr4_unknown : UINT64_MAX;
         all->any_settled = true;
         return;
     }
-    const address_list callers = references_before(all->index, start);
+    const address_list callers = references_before(all->index, start),
+                       takers = references_takers(all->index, start);
     /* What inlining leaves of a wrapper has no callers, and does nothing. */
-    if (!callers.count)
+    if (!callers.count && !takers.count)
         all->uncalled |= log.cr4_unknown;
     EACH(caller, callers)
         probe_around(all, *caller, depth + 1);
+    EACH(taker, takers)
+        g_hash_table_add(all->options.takers, GSIZE_TO_POINTER(*taker));
+    EACH(taker, takers)
+        probe_around(all, *taker, depth + 1);
+}
+
+/* The code that starts another CPU begins in real mode. There a 32-bit constant has a prefix, and is misread
+ * as a 16-bit one and another instruction. */
+static bool writes_16_bit_constant(check_target *target, uint64_t write)
+{
+    enum { MOVE_SIZE = 6, OPERAND_PREFIX = 0x66, MOVE_CONSTANT = 0xb8, ESCAPE = 0x0f };
+    size_t available = 0;
+    const uint8_t *bytes = image_bytes(target->kernel, write - MOVE_SIZE, &available);
+    if (!bytes || available < MOVE_SIZE + 3 || bytes[0] != OPERAND_PREFIX || bytes[MOVE_SIZE] != ESCAPE ||
+        bytes[1] != MOVE_CONSTANT + (bytes[MOVE_SIZE + 2] & 7))
+        return false;
+    uint32_t value;
+    memcpy(&value, bytes + 2, sizeof value);
+    target->tables.cr4_set |= value;
+    return true;
 }
 
 static void append_bits(GString *text, const char *verb, uint64_t bits)
@@ -105,17 +131,23 @@ void tables_read_cr4(check_target *target, arena *pool, const references *index,
     search all = {.tables = &target->tables,
                   .data = boot_data_new(pool, target->kernel),
                   .index = index,
-                  .options = {.text = text, .needed = arena_table(pool, NULL, NULL)},
+                  .options = {.text = text,
+                              .needed = arena_table(pool, NULL, NULL),
+                              .takers = arena_table(pool, NULL, NULL),
+                              .ends_early = true,
+                              .budget = RUN_BUDGET},
                   .probed = arena_table(pool, NULL, NULL)};
     EACH(write, writes) {
+        if (writes_16_bit_constant(target, *write))
+            continue;
         /* The set-up's long loops seldom bear on CR4, so they are cut short unless that leaves a bit open. */
         const uint64_t unknown = target->tables.cr4_unknown;
-        all.options.is_quick = true;
+        all.options.is_quick = all.options.is_lean = true;
         probe_around(&all, *write, 0);
         if (target->tables.cr4_unknown == unknown)
             continue;
         target->tables.cr4_unknown = unknown;
-        all.options.is_quick = false;
+        all.options.is_quick = all.options.is_lean = false;
         g_hash_table_remove_all(all.probed);
         boot_data_trust_again(all.data);
         probe_around(&all, *write, 0);

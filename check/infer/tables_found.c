@@ -2,6 +2,7 @@
 
 #include "check/infer/boot_run.h"
 #include "check/infer/choices.h"
+#include "smt/term/rewrite.h"
 
 enum { GATE_PRESENT = 47, TSS_RSP0 = 4, TSS_IST1 = 36 };
 /* The bits of a gate's two words that the CPU reads. */
@@ -17,6 +18,14 @@ void found_doubt(found_tables *found, const char *format, ...)
     found->target->tables.doubt =
         arena_adopt(found->target->pool, g_strdup_vprintf(format, arguments), g_free);
     va_end(arguments);
+}
+
+void found_forget_gates(found_tables *found)
+{
+    machine_tables *tables = &found->target->tables;
+    tables->gates = (typeof(tables->gates)){0};
+    tables->doubt = NULL;
+    found->idts = (typeof(found->idts)){0};
 }
 
 static const char *place(const found_tables *found, uint64_t address)
@@ -60,15 +69,37 @@ static term word_at(const boot_state *state, uint64_t address)
     return boot_state_load(state, term_constant(state->data->store, 64, address), 8);
 }
 
+static term without_own_cs(term original, void *context G_GNUC_UNUSED)
+{
+    if (original->width == 0 || !(original->tags & BOOT_OWN_CS))
+        return original;
+    return original->op == OP_VARIABLE ? term_like(original, SELECTOR_OF_SETUP) : NULL;
+}
+
+static choice_list gate_cases(const boot_state *state, term when, term address)
+{
+    g_autoptr(rewriter) pass = rewriter_new(when->store, without_own_cs, NULL);
+    term low = rewrite(pass, boot_state_load(state, address, 8));
+    term high = boot_state_load(state, term_with(OP_ADD, address, 8), 8);
+    return choices_of(state->data->pool, (value_choice){when, {low, high}});
+}
+
+/* Left over from a 32-bit port. Long mode raises #GP for it, so it leads nowhere. */
+static bool is_task_gate(term low)
+{
+    enum { TYPE = 40, TYPE_BITS = 5, TASK_GATE = 5 };
+    term type = term_extract(low, TYPE, TYPE_BITS);
+    return type == term_like(type, TASK_GATE);
+}
+
 static void read_vector(found_tables *found, const boot_state *state, term when, uint64_t idt,
                         unsigned vector)
 {
     const uint64_t address = idt + (uint64_t)vector * GATE_SIZE;
-    const choice_list cases = choices_of(
-        state->data->pool, (value_choice){when, {word_at(state, address), word_at(state, address + 8)}});
+    const choice_list cases = gate_cases(state, when, term_constant(when->store, 64, address));
     EACH(each, cases) {
         term low = each->values[0], high = each->values[1];
-        if (low->zeros >> GATE_PRESENT & 1)
+        if (low->zeros >> GATE_PRESENT & 1 || is_task_gate(low))
             continue;
         const uint64_t writer = first_constant(state, each->when, boot_gate_writer(state, address));
         if (is_known(low, LOW_WORD_USED) && is_known(high, HIGH_WORD_USED))
@@ -105,6 +136,23 @@ void found_new_gates(found_tables *found, const boot_state *before, const boot_s
     }
 }
 
+/* Of a table that is allocated, or that each CPU has its own of. Any code may have a pointer to it. */
+static void read_unplaced_gates(found_tables *found, const boot_state *state, value_choice table,
+                                uint64_t loaded_at)
+{
+    const uint64_t count = MIN((table.values[1]->value + 1) / GATE_SIZE, VECTOR_COUNT);
+    for (unsigned vector = 0; vector < count; vector++) {
+        term address = term_with(OP_ADD, table.values[0], (uint64_t)vector * GATE_SIZE);
+        const choice_list cases = gate_cases(state, table.when, address);
+        EACH(each, cases) {
+            term low = each->values[0], high = each->values[1];
+            if (low->ones >> GATE_PRESENT & 1 && is_known(low, LOW_WORD_USED) &&
+                is_known(high, HIGH_WORD_USED))
+                add_gate(found, (installed_gate){vector, gate_decode(low->ones, high->ones), loaded_at});
+        }
+    }
+}
+
 void found_loaded_gates(found_tables *found, const boot_state *state)
 {
     const term *cpu = state->cpu;
@@ -121,6 +169,8 @@ void found_loaded_gates(found_tables *found, const boot_state *state)
         else
             found_doubt(found, "the LIDT at %s loads a table whose %s is not known", place(found, loaded_at),
                         term_is_constant(base) ? "limit" : "address");
+        if (!term_is_constant(base) && term_is_constant(limit))
+            read_unplaced_gates(found, state, *each, loaded_at);
     }
 }
 
@@ -158,7 +208,7 @@ static void describe_idt(const found_tables *found)
     EACH(idt, found->idts)
         g_string_append_printf(text, "%s at %s, loaded at %s", idt == found->idts.at ? "" : ", or",
                                place(found, idt->bytes.start), place(found, idt->loaded_at));
-    if (found->idts.count)
+    if (found->idts.count || count)
         list_add(target->pool, &target->inferred, {"idt", arena_printf(target->pool, "%s", text->str)});
 }
 

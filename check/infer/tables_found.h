@@ -4,6 +4,9 @@
 #include "check/infer/boot_step.h"
 #include "check/segment/target.h"
 
+/* Stands for the selector of a gate that was given the CS on which the set-up code runs. */
+enum { SELECTOR_OF_SETUP = 0xfff8 };
+
 typedef struct {
     check_target *target;
     LIST(loaded_table) idts; /* those that are left loaded */
@@ -12,6 +15,8 @@ typedef struct {
 
 /* Keeps the first doubt. */
 void found_doubt(found_tables *found, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Forgets the doubt too. */
+void found_forget_gates(found_tables *found);
 /* Adds the gates that this table has wherever `when` holds. */
 void found_gates(found_tables *found, const boot_state *state, term when, loaded_table idt);
 /* The same for each table that the state may have loaded. */

@@ -76,6 +76,7 @@ typedef struct {
     bool toggles_smap;       /* by the profile, that is all that the explored writes of CR4 do */
     bool lacks_pcids;        /* it writes CR4, and never sets PCIDE */
     const char *belied;      /* if set, why the MSRs may not be as they were settled */
+    const char *unsettled;   /* if set, what is missing for any entry to be run */
     address_list gs_bases;   /* constants that it loads as one, so that a per-CPU word has a second address */
     bool lacks_sti;          /* so its interrupts were not run from kernel mode */
     bool has_unused_vectors; /* it treats #CP, #VC or #SX as a reserved vector */
@@ -110,6 +111,7 @@ typedef struct {
     code *text;
     solver *prover;
     GHashTable *callees, *effects, *censuses, *returning; /* what is known of each function, by address */
+    const struct references *references;                  /* of check/infer, once they are needed */
 } check_worker;
 
 check_worker *worker_new(const check_target *target);
