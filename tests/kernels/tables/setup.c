@@ -233,6 +233,16 @@ __attribute__((noinline)) static void choose(unsigned kind)
 }
 #endif
 
+#ifdef SPOILT /* A callee that is too long to be run changes a variable that its caller has set. */
+const void *chosen;
+__attribute__((noinline)) static void choose_slowly(void)
+{
+    for (volatile int i = 0; i < 500; i++)
+        __asm__ volatile(".rept 20\nnop\n.endr");
+    chosen = other;
+}
+#endif
+
 static void change_gates(void)
 {
 #if defined CHOSEN /* The CPU decides between two gates for vector 14. */
@@ -268,6 +278,10 @@ static void change_gates(void)
     }
 #elif defined ANY_CASE
     choose(port());
+#elif defined SPOILT
+    chosen = page_fault;
+    choose_slowly();
+    set_gate(14, chosen, 0, 0);
 #elif defined UNKNOWN_ENTRY /* A gate's address is read from a device. */
     set_gate(14, stubs + port(), 0, 0);
 #elif defined UNKNOWN_START /* A device tells where a loop over the vectors starts. */
@@ -283,6 +297,9 @@ static void change_gates(void)
 void set_up(void);
 void set_up(void)
 {
+#ifdef LARGE /* So much leads to the tables that the IDT is sought from below. */
+    __asm__ volatile(".rept 5000\nnop\n.endr");
+#endif
 #ifdef CLEARS_BSS /* A loop clears all of .bss first. */
     extern char __bss_start[], _end[];
     memset(__bss_start, 0, _end - __bss_start);
