@@ -193,6 +193,15 @@ static void add_tables(node *report, const ledger *whole)
                       "the kernel turns on none of #CP, #VC and #SX whose vector it treats as a reserved one",
                       "the gates of vectors 21, 29 and 30",
                       "A processor raises these only once a kernel has asked for them."});
+    bool interrupts_kernel = false;
+    EACH(entry, target->entries)
+        interrupts_kernel = interrupts_kernel || (entry->from_kernel && entry->rule.via == VIA_INTERRUPT);
+    if (target->lacks_std && interrupts_kernel)
+        assume(report, "image",
+               (premise){"no-std",
+                         "the image has no STD and no POPF, so interrupted kernel code has DF clear",
+                         "the gates, from kernel mode",
+                         "`entry-state` shows that each entry from user mode clears it."});
     if (target->lacks_sti)
         assume(report, "image",
                (premise){"no-sti", "the image has no STI, so no interrupt arrives in kernel mode",

@@ -187,6 +187,13 @@ typedef struct {
     field_set outlying;
 } gathering;
 
+/* What the CPU pushed on a stack that has been left is no part of a frame on another. */
+static bool is_left_behind(const gathering *work)
+{
+    const term_list variables = term_variables(work->start.where->base);
+    return list_has(variables, work->seg->stack);
+}
+
 /* RCX and R11 are copies of RIP and the flags, of which a call may leave several about. */
 static bool may_lie_at(const gathering *work, field which, place at)
 {
@@ -194,7 +201,7 @@ static bool may_lie_at(const gathering *work, field which, place at)
     if (is_beside && (uint64_t)(at.offset - work->start.offset) < layout_extent(work->layout))
         return false;
     if (!is_in_block(work->seg, work->now, at))
-        return !work->is_on_stack && memory_is_on_stack(work->seg->space, work->now, place_address(at)) &&
+        return !work->is_on_stack && !is_left_behind(work) && memory_is_on_stack(work->seg->space, work->now, place_address(at)) &&
                !(entry_is_fast(work->seg->entry) && (which == FIELD_RCX || which == FIELD_R11));
     return (is_beside && !work->is_on_stack) || (work->outlying & FIELD_BIT(which) && !is_shared(at.where));
 }

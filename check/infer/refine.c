@@ -34,6 +34,15 @@ static void enter(search *work, uint64_t address, unsigned reason)
         work->added = g_hash_table_insert(work->entered, GSIZE_TO_POINTER(address), GUINT_TO_POINTER(reason));
 }
 
+/* On a weak suspicion. A kernel's whole tree of handlers is not worth it, unless the work loop may be in
+ * there. */
+static void enter_if_small(search *work, uint64_t address, unsigned reason)
+{
+    const segment *seg = work->seg;
+    if (seg->target->is_large || seg->work_flags || callee_census(seg, address)->size < CENSUS_BUDGET)
+        enter(work, address, reason);
+}
+
 /* True if the explored code itself tests the frame on its way to a SYSRET. */
 static bool sees_guard(const segment *seg)
 {
@@ -61,7 +70,8 @@ static void enter_sources(search *work, term condition, unsigned reason, bool by
             (is_memory ? sees_guard(seg) : variable->tags & TAINT_FRAME))
             continue;
         if (reason != ENTER_FOR_EFFECTS || census_of(seg->worker, source, SEARCH_BUDGET)->disables_interrupts)
-            enter(work, source, work->guard_holds && is_memory ? ENTER_FOR_EFFECTS : reason);
+            (is_memory || reason == ENTER_FOR_EFFECTS ? enter_if_small : enter)(
+                work, source, work->guard_holds && is_memory ? ENTER_FOR_EFFECTS : reason);
     }
 }
 
@@ -94,7 +104,7 @@ static void enter_outgoing(search *work)
         const bool is_explored =
             g_hash_table_contains(work->result->explored, GSIZE_TO_POINTER(call->target));
         if (is_explored || (exit && !target_waiver_of_exit(seg->target, exit)))
-            enter(work, call->target, ENTER_FOR_DECISION);
+            (seg->layouts.count && !layout_first(seg)->in_block ? enter : enter_if_small)(work, call->target, ENTER_FOR_DECISION);
     }
 }
 
@@ -131,7 +141,7 @@ static void enter_borrower(search *work)
 {
     EACH(call, work->seg->summaries) {
         if (!work->added && blame_may_answer_by_pointer(work->seg, call))
-            enter(work, call->target, ENTER_FOR_DECISION);
+            enter_if_small(work, call->target, ENTER_FOR_DECISION);
     }
 }
 
@@ -155,7 +165,7 @@ static void enter_suspects(search *work)
                              (!effects->enables_interrupts || effects->interrupts == IF_KEPT);
         if (effects->written & ~(field_set)CALLER_SAVED || writes_callers_stack(call) ||
             (work_unseen && is_late && effects->stores))
-            enter(work, call->target, ENTER_FOR_EFFECTS);
+            enter_if_small(work, call->target, ENTER_FOR_EFFECTS);
     }
 }
 

@@ -2,9 +2,9 @@
 
 #include "check/infer/census.h"
 #include "check/infer/code_start.h"
+#include "check/infer/live_flags.h"
 #include "check/infer/refine.h"
 #include "check/infer/resumed_frame.h"
-#include "check/infer/sti_reach.h"
 #include "check/proof/sites.h"
 #include "check/segment/frame_layout.h"
 
@@ -87,7 +87,7 @@ static bool propose(const search *work, uint64_t function, address_list inner, e
     const address_list callers = callers_of(work, function);
     EACH(caller, callers)
         taken->may_follow_sti |= sti_reaches_call(work->worker, *caller, function);
-    taken->has_interrupts_off = target->undoes_sti && sti_is_the_only_way(target);
+    taken->has_interrupts_off = target->undoes_sti && flags_are_never_popped(target);
     /* Where entries return by themselves, this more likely starts a thread from a frame that was made for it.
      */
     taken->is_guess = !saved->layout.in_block;

@@ -2,9 +2,9 @@
 
 #include "check/infer/call_plan.h"
 #include "check/infer/census.h"
+#include "check/infer/live_flags.h"
 #include "check/infer/resumers.h"
 #include "check/infer/setup_guess.h"
-#include "check/infer/sti_reach.h"
 #include "check/infer/tables.h"
 #include "check/infer/work_loop.h"
 #include "check/proof/shared_frames.h"
@@ -179,6 +179,7 @@ bool setup_complete(check_target *target, check_worker *worker, GError **error)
     if (!settle_msrs(target, writes, error) || !target_read_gdts(target, error))
         return false;
     setup_doubt_gates(target);
+    target->lacks_std = !image_family(target->kernel) && flags_never_have_df(target);
     target->undoes_sti = !image_family(target->kernel) && sti_is_always_undone(target, worker);
     if (!target->ignores_work_loop)
         work_loops_find(target, worker);

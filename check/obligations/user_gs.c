@@ -1,6 +1,7 @@
 /* user-gs: the exit leaves the user's GS base loaded, and a kernel that swaps GS makes no access through it.
  */
 #include "check/obligations/violation.h"
+#include "spec/x86/msr.h"
 
 static const hazard USED = {"kernel memory is addressed through the user's GS base",
                             "Keep GS accesses and calls between the two SWAPGS."};
@@ -29,10 +30,29 @@ static term uses_user_gs(segment *seg, const state *now, const transition *taken
     return is_checked ? segment_truth(seg, false) : derived;
 }
 
+/* Without FSGSBASE the user's base may well be the one that its selector gives. */
+static void note_reloaded_selector(segment *seg, const state *now, const term *before)
+{
+    const instruction *decoded = seg->explored.at->decoded;
+    const ZydisDecodedOperand *to = &decoded->operands[0], *from = &decoded->operands[1];
+    if (to->type != ZYDIS_OPERAND_TYPE_REGISTER || to->reg.value != ZYDIS_REGISTER_GS ||
+        now->word[CPU_GS_BASE] == before[CPU_GS_BASE] || before[CPU_GS_BASE] != seg->user_gs ||
+        seg->target->tables.cr4_set >> CR4_FSGSBASE & 1 ||
+        (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_MOV && from->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+         term_is_constant(term_resize(before[instruction_register(from->reg.value)], 16))))
+        return;
+    space_note_slack(
+        seg->space, term_not(term_equal(now->word[CPU_GS_BASE], seg->user_gs)),
+        "this goes wrong if the user's GS base can differ from the one that its selector gives, as it "
+        "can after WRMSR or WRGSBASE");
+}
+
 static void watch(segment *seg, state *now, const transition *taken)
 {
     if (taken->kind == AT_STEP && seg->explored.at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_SWAPGS)
         seg->swaps_gs = true;
+    if (taken->kind == AT_STEP)
+        note_reloaded_selector(seg, now, taken->before);
     if (taken->kind == AT_SUMMARY || taken->kind == AT_ACCESS)
         hazard_note(seg, now, &USED, uses_user_gs(seg, now, taken), NULL);
 }

@@ -55,7 +55,9 @@ static void describe_caller(segment *seg)
     const choice via = seg->entry->rule.via;
     term *user = seg->user.word;
     if (via == VIA_INTERRUPT || via == VIA_RESUME) {
-        user[FIELD_RFLAGS] = flags_among(user[FIELD_RFLAGS], SAVED_FLAGS);
+        const bool lacks_df = seg->entry->from_kernel && seg->target->lacks_std;
+        user[FIELD_RFLAGS] =
+            flags_among(user[FIELD_RFLAGS], SAVED_FLAGS & ~(lacks_df ? FLAG_MASK(FLAG_DF) : 0));
         user[FIELD_CS] = with_privilege(seg, user[FIELD_CS]);
         if (seg->entry->from_kernel && via == VIA_INTERRUPT) {
             user[FIELD_SS] =

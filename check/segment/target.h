@@ -81,6 +81,7 @@ typedef struct {
     const char *unsettled;   /* if set, what is missing for any entry to be run */
     address_list gs_bases;   /* constants that it loads as one, so that a per-CPU word has a second address */
     bool lacks_sti;          /* so its interrupts were not run from kernel mode */
+    bool lacks_std;          /* and POPF, so kernel code runs with DF clear */
     bool undoes_sti;         /* no STI in it reaches a call or a return */
     bool has_unused_vectors; /* it treats #CP, #VC or #SX as a reserved vector */
     bool uses_sysret;        /* so STAR says which selectors the user has */

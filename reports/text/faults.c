@@ -1,14 +1,38 @@
 /* What an image's check refuted, and what it left unknown. */
 #include "reports/text/image.h"
 
+#include <string.h>
+
+enum { MOST_PLACES = 3 };
+
 /* One cause often leaves many things unknown; it is told once, with what it affects. */
 typedef struct {
     GPtrArray *reasons;
     GHashTable *subjects; /* reason -> array of names */
 } doubts;
 
+/* What follows "at PLACE (ADDRESS): ". */
+static const char *cause_of(const char *reason)
+{
+    const char *end = g_str_has_prefix(reason, "at ") ? strstr(reason, "): ") : NULL;
+    return end ? end : reason;
+}
+
+/* Each of 256 stubs may have the same trouble at a place of its own. The last that is shown stands for the
+ * rest. */
+static const char *representative(const doubts *all, const char *reason)
+{
+    unsigned shown = 0;
+    for (guint i = 0; i < all->reasons->len && !g_hash_table_contains(all->subjects, reason); i++) {
+        if (g_str_equal(cause_of(all->reasons->pdata[i]), cause_of(reason)) && ++shown == MOST_PLACES)
+            return all->reasons->pdata[i];
+    }
+    return reason;
+}
+
 static void doubt(page *out, doubts *all, const char *reason, const char *subject)
 {
+    reason = out->verbose ? reason : representative(all, reason);
     GPtrArray *subjects = g_hash_table_lookup(all->subjects, reason);
     if (!subjects) {
         subjects = arena_pointers(out->pool);

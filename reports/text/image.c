@@ -3,6 +3,8 @@
 
 #include "spec/x86/obligation.h"
 
+#include <string.h>
+
 enum { MOST_NAMES = 6 };
 
 const char *text_some(page *out, const GPtrArray *names)
@@ -44,6 +46,28 @@ static GPtrArray *names_of(page *out, const node *parent, const char *element, c
     return names;
 }
 
+/* "NAME: slots" without the name; NULL if the fact is of another kind. */
+static const char *slots_of(const node *fact)
+{
+    return node_has(fact, "name", "frame") ? strstr(text_of(fact), ": ") : NULL;
+}
+
+/* The gates of a table share a frame, which is shown once. */
+static void show_fact(page *out, const char *label, const node *image, const node *fact)
+{
+    const char *slots = out->verbose ? NULL : slots_of(fact);
+    unsigned alike = 0;
+    NODE_EACH(other, image, "inferred") {
+        if (slots && g_strcmp0(slots_of(other), slots) == 0 && !alike++ && other != fact)
+            return;
+    }
+    if (alike > 1)
+        text_field(out, 2, label, "frame: %.*s and %u more%s", (int)(slots - text_of(fact)), text_of(fact),
+                   alike - 1, slots);
+    else
+        text_field(out, 2, label, "%s: %s", text_get(fact, "name"), text_of(fact));
+}
+
 static void show_identity(page *out, const node *image)
 {
     static const char *const FACTS[] = {"error", "version", "sha256", "profile", "seconds"};
@@ -53,7 +77,7 @@ static void show_identity(page *out, const node *image)
     }
     const char *label = "inferred";
     NODE_EACH(fact, image, "inferred") {
-        text_field(out, 2, label, "%s: %s", text_get(fact, "name"), text_of(fact));
+        show_fact(out, label, image, fact);
         label = "";
     }
 }

@@ -1,4 +1,4 @@
-#include "check/infer/sti_reach.h"
+#include "check/infer/live_flags.h"
 
 #include "exec/flow/scan.h"
 
@@ -39,6 +39,19 @@ bool sti_reaches_call(check_worker *worker, uint64_t function, uint64_t callee)
     return false;
 }
 
+/* Tables and strings that only share a segment with code are full of such bytes. */
+static address_list instructions_in_code(const check_target *target, const char *opcode, ZydisMnemonic name)
+{
+    const address_list all = scan_instructions(target->pool, target->kernel, opcode, name);
+    address_list found = {0};
+    EACH(address, all) {
+        const image_symbol *label = image_symbol_before(target->kernel, *address);
+        if (image_section_at(target->kernel, *address)->is_text || (label && !label->is_data))
+            list_add(target->pool, &found, *address);
+    }
+    return found;
+}
+
 bool sti_is_always_undone(const check_target *target, check_worker *worker)
 {
     EACH(entry, target->entries) {
@@ -48,7 +61,7 @@ bool sti_is_always_undone(const check_target *target, check_worker *worker)
             return false;
     }
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    const address_list all = scan_instructions(target->pool, target->kernel, "\xfb", ZYDIS_MNEMONIC_STI);
+    const address_list all = instructions_in_code(target, "\xfb", ZYDIS_MNEMONIC_STI);
     EACH(address, all) {
         if (reaches(code_cfg(worker->text, *address, true)->order[0], 0, seen))
             return false;
@@ -56,7 +69,12 @@ bool sti_is_always_undone(const check_target *target, check_worker *worker)
     return true;
 }
 
-bool sti_is_the_only_way(const check_target *target)
+bool flags_are_never_popped(const check_target *target)
 {
-    return !scan_instructions(target->pool, target->kernel, "\x9d", ZYDIS_MNEMONIC_POPFQ).count;
+    return !instructions_in_code(target, "\x9d", ZYDIS_MNEMONIC_POPFQ).count;
+}
+
+bool flags_never_have_df(const check_target *target)
+{
+    return flags_are_never_popped(target) && !instructions_in_code(target, "\xfd", ZYDIS_MNEMONIC_STD).count;
 }

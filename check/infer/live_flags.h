@@ -1,4 +1,4 @@
-/* How far an STI reaches before a CLI undoes it. */
+/* Which flags kernel code can run with, from the instructions that set them. */
 #pragma once
 
 #include "check/segment/target.h"
@@ -8,4 +8,6 @@ bool sti_reaches_call(check_worker *worker, uint64_t function, uint64_t callee);
 /* True if no entry begins with interrupts on, and no STI reaches a call, a return or an unknown jump. */
 bool sti_is_always_undone(const check_target *target, check_worker *worker);
 /* True if the image has no POPF. */
-bool sti_is_the_only_way(const check_target *target);
+bool flags_are_never_popped(const check_target *target);
+/* And no STD. */
+bool flags_never_have_df(const check_target *target);
