@@ -160,7 +160,10 @@ static bool is_needed(const segment *seg, const state *now, const callee *called
                census_of(seg->worker, call->target, PROBE_BUDGET)->writes_msr;
     }
     const census *seen = glance(seg, call->target);
-    if (callee_defies_summary(seg, now, called) || may_raise_work(seg, now, called) ||
+    /* Below a handler, following a whole tree of calls down to the instruction would give no answer at all.
+     */
+    const bool is_in_reach = seg->target->is_large || !seg->explored.calls || seen->size < CENSUS_BUDGET;
+    if ((is_in_reach && callee_defies_summary(seg, now, called)) || may_raise_work(seg, now, called) ||
         is_mitigation_in_stub(seg, now, call->target))
         return true;
     const bool only_keeps =

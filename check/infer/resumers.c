@@ -119,8 +119,9 @@ static unsigned lift(const search *work, entry_point entry, address_list inner, 
 {
     arena *pool = work->target->pool;
     const unsigned own = failures_of(work, &entry), before = chosen->count;
-    const address_list callers =
-        own && inner.count < LIFT_LIMIT ? callers_of(work, entry.address) : (address_list){0};
+    const address_list callers = own && !entry.resumes->is_guess && inner.count < LIFT_LIMIT
+                                     ? callers_of(work, entry.address)
+                                     : (address_list){0};
     address_list entered = {0};
     EACH(each, inner)
         list_add(pool, &entered, *each);
