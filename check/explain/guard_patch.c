@@ -10,7 +10,7 @@ typedef struct {
     int64_t displacement;
 } addressing;
 
-/* The first load from the frame after the last call. */
+/* The first load from the frame after the last call, if every path to the exit makes it. */
 static const event *first_read(const segment *seg, const exit_state *end)
 {
     const event *first = NULL;
@@ -25,7 +25,7 @@ static const event *first_read(const segment *seg, const exit_state *end)
                  layout_holds(seg, end->at->snapshot, each->value[0], &offset))
             first = each;
     }
-    return first;
+    return first && term_is_true(term_implies(end->at->path, first->path)) ? first : NULL;
 }
 
 static addressing addressing_of(const segment *seg, const exit_state *end)

@@ -233,13 +233,15 @@ static bool starts_function(const segment *seg, uint64_t address)
     return symbol && symbol->address == address && symbol->size;
 }
 
-/* With the frame left behind in a block, and on another stack, entry code need not call its handler. */
-static call_plan plan_departure(segment *seg, state *now, uint64_t target, refinement *entered)
+/* Adopts the frame only if it is in a block. Entry code then need not call its handler. */
+static call_plan plan_block(segment *seg, state *now, const call_site *call, refinement *entered)
 {
+    const uint64_t target = call->target;
     frame_layout layout;
     const bool may_be_handler =
         !target || (starts_function(seg, target) && !census_graph_exits(seg->worker, target));
-    term address = may_be_handler ? frame_infer(seg, now, (frame_hints){0}, &layout) : NULL;
+    const frame_hints hints = {.outlying = call->is_interrupt ? hinted(entered, REFINED_OUTLYING) : 0};
+    term address = may_be_handler ? frame_infer(seg, now, hints, &layout) : NULL;
     if (address && layout.in_block)
         locate_frame(seg, now, entered);
     return (call_plan){.entered = segment_truth(seg, false)};
@@ -247,8 +249,8 @@ static call_plan plan_departure(segment *seg, state *now, uint64_t target, refin
 
 static call_plan plan_call(void *context, segment *seg, state *now, const call_site *call)
 {
-    if (call->departs)
-        return plan_departure(seg, now, call->target, context);
+    if (call->departs || call->is_interrupt)
+        return plan_block(seg, now, call, context);
     const callee *called = callee_at(seg, call->target);
     const census *seen = glance(seg, call->target);
     unsigned reason = 0;

@@ -4,17 +4,22 @@
 #include "exec/abstract/callee_effects.h"
 #include "exec/memory/memory.h"
 
-/* Or popped by IRETQ. */
-static bool is_read(const segment *seg, const event *handed, int64_t slot)
+/* Or popped by IRETQ, before it is overwritten. */
+static bool is_read(const segment *seg, const event *handed, int64_t offset)
 {
+    const place slot = place_of(seg->space, layout_address(handed->snapshot, offset));
+    term intact = handed->path;
     for (const event *each = handed; each < seg->explored.log.at + seg->explored.log.count; each++) {
         const bool pops = event_ends(each, END_EXIT) && each->at->decoded->exit == EXIT_IRETQ;
-        term address = pops                       ? each->snapshot->word[FIELD_RSP]
-                       : each->kind == EVENT_LOAD ? each->value[0]
-                                                  : NULL;
-        if (address &&
-            places_apart_by(place_of(seg->space, layout_address(handed->snapshot, slot)),
-                            place_of(seg->space, address), pops ? 0 : -7, pops ? 8 * IRET_WORD_COUNT - 1 : 0))
+        const bool accesses = each->kind == EVENT_LOAD || each->kind == EVENT_STORE;
+        if ((!pops && !accesses) ||
+            !places_apart_by(slot,
+                             place_of(seg->space, pops ? each->snapshot->word[FIELD_RSP] : each->value[0]),
+                             pops ? 0 : -7, pops ? 8 * IRET_WORD_COUNT - 1 : 0))
+            continue;
+        if (each->kind == EVENT_STORE)
+            intact = term_and(intact, term_not(each->path));
+        else if (!term_is_false(term_and(intact, each->path)))
             return true;
     }
     return false;
@@ -62,13 +67,16 @@ static field_set outlying_of(segment *seg, const event *handed)
 {
     const state *now = handed->snapshot;
     field_set outlying = 0;
-    for (const cell *held = now->cells; held < now->cells + now->cell_count; held++) {
-        if (!(held->value->tags & TAINT_USER) ||
-            memory_is_on_stack(seg->space, now, place_address(held->at)) || held->at.where->in_image ||
-            held->at.where->base->tags & TAINT_MACHINE || !is_loaded_later(seg, handed, held->at))
+    for (const event *store = seg->explored.log.at; store < handed; store++) {
+        if (store->kind != EVENT_STORE || store->value[1]->width != 64 ||
+            !(store->value[1]->tags & TAINT_USER))
+            continue;
+        const place at = place_of(seg->space, store->value[0]);
+        if (memory_is_on_stack(seg->space, now, store->value[0]) || at.where->in_image ||
+            at.where->base->tags & TAINT_MACHINE || !is_loaded_later(seg, handed, at))
             continue;
         for (field each = 0; each < FIELD_COUNT; each++)
-            outlying |= layout_is_users(seg, held->value, each) ? FIELD_BIT(each) : 0;
+            outlying |= layout_is_users(seg, store->value[1], each) ? FIELD_BIT(each) : 0;
     }
     return outlying & ~now->layout->saved;
 }

@@ -18,13 +18,13 @@ static bool is_named(const vertex *at, ZydisMnemonic name)
     return at->decoded && at->decoded->decoded.mnemonic == name;
 }
 
-static bool reaches(const vertex *at, uint64_t callee, GHashTable *seen)
+static bool reaches(const vertex *at, uint64_t callee, ZydisMnemonic undoing, GHashTable *seen)
 {
-    if (is_named(at, ZYDIS_MNEMONIC_CLI) || !g_hash_table_add(seen, (void *)at))
+    if (is_named(at, undoing) || !g_hash_table_add(seen, (void *)at))
         return false;
     bool found = leaves(at, callee);
     for (unsigned i = 0; i < at->successor_count && !found; i++)
-        found = reaches(at->successors[i], callee, seen);
+        found = reaches(at->successors[i], callee, undoing, seen);
     return found;
 }
 
@@ -33,7 +33,29 @@ bool sti_reaches_call(check_worker *worker, uint64_t function, uint64_t callee)
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     const cfg *graph = code_cfg(worker->text, function, true);
     for (unsigned i = 0; i < graph->count; i++) {
-        if (is_named(graph->order[i], ZYDIS_MNEMONIC_STI) && reaches(graph->order[i], callee, seen))
+        if (is_named(graph->order[i], ZYDIS_MNEMONIC_STI) &&
+            reaches(graph->order[i], callee, ZYDIS_MNEMONIC_CLI, seen))
+            return true;
+    }
+    return false;
+}
+
+static bool changes_machine(const vertex *at)
+{
+    const ZydisDecodedOperand *to = at->decoded ? &at->decoded->operands[0] : NULL;
+    return is_named(at, ZYDIS_MNEMONIC_SWAPGS) || is_named(at, ZYDIS_MNEMONIC_WRGSBASE) ||
+           is_named(at, ZYDIS_MNEMONIC_WRMSR) || is_named(at, ZYDIS_MNEMONIC_POPFQ) ||
+           (to && to->type == ZYDIS_OPERAND_TYPE_REGISTER && to->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE &&
+            ZydisRegisterGetClass(to->reg.value) == ZYDIS_REGCLASS_SEGMENT);
+}
+
+bool machine_changes_before_call(check_worker *worker, uint64_t function, uint64_t callee)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    const cfg *graph = code_cfg(worker->text, function, true);
+    for (unsigned i = 0; i < graph->count; i++) {
+        if (changes_machine(graph->order[i]) &&
+            reaches(graph->order[i], callee, ZYDIS_MNEMONIC_INVALID, seen))
             return true;
     }
     return false;
@@ -63,7 +85,7 @@ bool sti_is_always_undone(const check_target *target, check_worker *worker)
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     const address_list all = instructions_in_code(target, "\xfb", ZYDIS_MNEMONIC_STI);
     EACH(address, all) {
-        if (reaches(code_cfg(worker->text, *address, true)->order[0], 0, seen))
+        if (reaches(code_cfg(worker->text, *address, true)->order[0], 0, ZYDIS_MNEMONIC_CLI, seen))
             return false;
     }
     return true;

@@ -5,6 +5,8 @@
 
 /* True if the function has an STI from which it can get to a call of `callee`. */
 bool sti_reaches_call(check_worker *worker, uint64_t function, uint64_t callee);
+/* Likewise for an instruction that changes a GS base, a selector or the flags. */
+bool machine_changes_before_call(check_worker *worker, uint64_t function, uint64_t callee);
 /* True if no entry begins with interrupts on, and no STI reaches a call, a return or an unknown jump. */
 bool sti_is_always_undone(const check_target *target, check_worker *worker);
 /* True if the image has no POPF. */

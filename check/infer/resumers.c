@@ -15,6 +15,7 @@ typedef struct {
     check_worker *worker;
     GHashTable *covered; /* the instructions that the entries lead to */
     saved_frame_list frames;
+    bool calls_with_interrupts_off;
 } search;
 
 /* An entry with no exit may jump to its handler, which is not explored. */
@@ -87,7 +88,7 @@ static bool propose(const search *work, uint64_t function, address_list inner, e
     const address_list callers = callers_of(work, function);
     EACH(caller, callers)
         taken->may_follow_sti |= sti_reaches_call(work->worker, *caller, function);
-    taken->has_interrupts_off = target->undoes_sti && flags_are_never_popped(target);
+    taken->has_interrupts_off = work->calls_with_interrupts_off;
     /* Where entries return by themselves, this more likely starts a thread from a frame that was made for it.
      */
     taken->is_guess = !saved->layout.in_block;
@@ -113,33 +114,46 @@ static unsigned failures_of(const search *work, const entry_point *entry)
     return failed;
 }
 
-/* The guard, the CLI or the SWAPGS may be the callers'. Appends the entry, or else those of its callers if
- * they fail less, and returns the failures of what it appended. */
-static unsigned lift(const search *work, entry_point entry, address_list inner, entry_list *chosen)
+static unsigned lift(const search *work, entry_point entry, address_list inner, entry_list *chosen);
+
+/* Appends their entries. Returns what those fail, or all if one cannot be followed. */
+static unsigned lift_callers(const search *work, address_list callers, address_list inner, uint64_t callee,
+                             entry_list *chosen)
 {
-    arena *pool = work->target->pool;
-    const unsigned own = failures_of(work, &entry), before = chosen->count;
-    const address_list callers = own && !entry.resumes->is_guess && inner.count < LIFT_LIMIT
-                                     ? callers_of(work, entry.address)
-                                     : (address_list){0};
     address_list entered = {0};
     EACH(each, inner)
-        list_add(pool, &entered, *each);
-    list_add(pool, &entered, entry.address);
-    unsigned theirs = callers.count > CALLER_LIMIT ? UINT_MAX : 0;
-    for (unsigned i = 0; i < callers.count && theirs != UINT_MAX; i++) {
+        list_add(work->target->pool, &entered, *each);
+    list_add(work->target->pool, &entered, callee);
+    unsigned failed = callers.count > CALLER_LIMIT || inner.count == LIFT_LIMIT ? UINT_MAX : 0;
+    for (unsigned i = 0; i < callers.count && failed != UINT_MAX; i++) {
         entry_point caller;
-        theirs |=
+        failed |=
             propose(work, callers.at[i], entered, &caller) ? lift(work, caller, entered, chosen) : UINT_MAX;
     }
-    if (callers.count && theirs != own && !(theirs & ~own))
-        return theirs;
-    chosen->count = before;
-    resumption *taken = ARENA_NEW(pool, resumption, 1);
+    return failed;
+}
+
+/* The guard, the CLI or the SWAPGS may be the callers'. Appends the entry, or else those of its callers if
+ * they fail less or change the machine first. Returns the failures of what it appended. */
+static unsigned lift(const search *work, entry_point entry, address_list inner, entry_list *chosen)
+{
+    resumption *taken = ARENA_NEW(work->target->pool, resumption, 1);
     *taken = *entry.resumes;
-    taken->is_guess |= theirs == UINT_MAX;
     entry.resumes = taken;
-    list_add(pool, chosen, entry);
+    const unsigned own = failures_of(work, &entry), before = chosen->count;
+    const address_list callers = callers_of(work, entry.address);
+    uint64_t meddler = 0;
+    EACH(caller, callers)
+        meddler = machine_changes_before_call(work->worker, *caller, entry.address) ? *caller : meddler;
+    if (callers.count && (meddler || (own && !taken->is_guess && inner.count < LIFT_LIMIT))) {
+        const unsigned theirs = lift_callers(work, callers, inner, entry.address, chosen);
+        if (theirs != UINT_MAX && (meddler || (theirs != own && !(theirs & ~own))))
+            return theirs;
+        chosen->count = before;
+        taken->is_guess |= theirs == UINT_MAX;
+    }
+    taken->meddler = meddler;
+    list_add(work->target->pool, chosen, entry);
     return own;
 }
 
@@ -156,8 +170,10 @@ static void add_resumer(const search *work, const entry_point *added)
                                     added->resumes->saved_by)});
     EACH(each, work->frames) {
         entry_point *saver = &target->entries.at[each->entry];
-        saver->is_resumed |= each->layout.in_block && layouts_equal(&each->layout, &added->resumes->layout) &&
-                             !census_graph_exits(work->worker, saver->address);
+        if (!each->layout.in_block || !layouts_equal(&each->layout, &added->resumes->layout))
+            continue;
+        saver->feeds_resumer = true;
+        saver->is_resumed = !census_graph_exits(work->worker, saver->address);
     }
 }
 
@@ -186,6 +202,10 @@ void resumers_find(check_target *target, check_worker *worker)
     work.frames = saved_frames_of(target, worker);
     cover_outgoing(&work);
     const address_list functions = work.frames.count ? candidates_of(&work, sites) : (address_list){0};
+    /* Any other IRETQ may be one that enables interrupts in the kernel. */
+    work.calls_with_interrupts_off = target->undoes_sti && flags_are_never_popped(target);
+    EACH(function, functions)
+        work.calls_with_interrupts_off &= propose(&work, *function, (address_list){0}, &(entry_point){0});
     entry_list chosen = {0};
     EACH(function, functions) {
         entry_point proposed;

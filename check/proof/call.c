@@ -2,6 +2,7 @@
 
 #include "check/obligations/violation.h"
 #include "check/proof/contract.h"
+#include "check/proof/premises.h"
 #include "check/proof/summary.h"
 #include "check/proof/work_summary.h"
 #include "check/segment/frame_layout.h"
@@ -128,6 +129,7 @@ static void hand_over(segment *seg, state *now, const call_site *call, const cal
     *made =
         (handover){handler_of(seg, now, call), is_first,
                    !call->departs && called->effects.returns && called->rule.returns != CHOICE_NO, ~spoilt};
+    premises_watch_handover(seg, now);
     if (is_first && seg->mode == SEGMENT_TO_HANDLER)
         path_end(&seg->explored, now, NULL, END_AT_HANDLER, NULL);
 }

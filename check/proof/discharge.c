@@ -270,6 +270,7 @@ static void take_over(entry_result *result, segment *seg)
         list_include(result->pool, &result->premises, *head);
     EACH(head, seg->claims)
         list_include(result->pool, &result->claims, *head);
+    result->has_block_frame |= seg->keeps_block;
     EACH(layout, seg->layouts)
         result->has_block_frame |= (*layout)->in_block;
     EACH(site, seg->unread)

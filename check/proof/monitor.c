@@ -47,6 +47,28 @@ static void end_edit(segment *seg, state *now)
     callee_havoc_frame(seg, now);
 }
 
+/* frame-block holds of a frame as soon as it has been saved, although it is adopted only at the first call.
+ */
+static void take_interrupt(segment *seg, state *now)
+{
+    obligations_step(seg, now, (transition){.kind = AT_INTERRUPT});
+    if (now->frame_base || !seg->advice.plan_call || seg->entry->rule.via == VIA_RESUME ||
+        layout_stated(seg)) {
+        layout_havoc_around(seg, now);
+        return;
+    }
+    const unsigned adopted = seg->layouts.count;
+    state *ahead = state_copy(seg->space, now);
+    seg->advice.plan_call(seg->advice.context, seg, ahead, &(call_site){.is_interrupt = true});
+    seg->layouts.count = adopted;
+    seg->keeps_block |= ahead->frame_base != NULL;
+    now->frame_base = ahead->frame_base;
+    now->layout = ahead->layout;
+    layout_havoc_around(seg, now);
+    now->frame_base = NULL;
+    now->layout = NULL;
+}
+
 static void arrive(void *context, state *now)
 {
     segment *seg = context;
@@ -70,10 +92,8 @@ static void arrive(void *context, state *now)
         end_edit(seg, now);
     premises_watch_arrival(seg, now);
     settle_interrupts(now);
-    if (!state_interrupts_off(now) && !now->word[CPU_STI_SHADOW]->ones) {
-        obligations_step(seg, now, (transition){.kind = AT_INTERRUPT});
-        layout_havoc_around(seg, now);
-    }
+    if (!state_interrupts_off(now) && !now->word[CPU_STI_SHADOW]->ones)
+        take_interrupt(seg, now);
 }
 
 /* Round-trip and fast-path speak only of the paths on which no callee edits the frame. */

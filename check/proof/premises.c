@@ -65,6 +65,12 @@ void premises_watch_arrival(segment *seg, state *now)
                            target_locate(seg->target, seg->pool, writer)));
     if (decoded->flow != FLOW_EXIT || seg->entry->from_kernel)
         return;
+    if (seg->entry->resumes && seg->entry->resumes->meddler)
+        belie(seg, now, NULL,
+              arena_printf(
+                  seg->pool,
+                  "%s changes GS, a selector or the flags before it calls %s, and could not be followed",
+                  target_locate(seg->target, seg->pool, seg->entry->resumes->meddler), seg->entry->name));
     if (seg->target->belied)
         belie(seg, now, NULL, seg->target->belied);
     if (seg->swaps_gs)
@@ -73,6 +79,21 @@ void premises_watch_arrival(segment *seg, state *now)
         belie(seg, now, term_not(term_is(now->word[GHOST_KERNEL_SELECTORS], 0)),
               "a data segment register holds a selector of ring 0, which IRETQ would make null; this belies "
               "`data-selectors`");
+}
+
+/* resumes: a run-to-user function is proved from a machine on which the user's part is as the entry found it.
+ */
+void premises_watch_handover(segment *seg, const state *now)
+{
+    if (!seg->entry->feeds_resumer)
+        return;
+    term base = now->word[seg->swaps_gs ? CPU_OTHER_GS_BASE : CPU_GS_BASE];
+    belie(seg, now, term_not(term_or(segment_is(base, seg->user_gs), term_equal(base, seg->user_gs))),
+          "the user's GS base is not where the function that resumes this frame expects it");
+    belie(seg, now, term_not(term_is(now->word[GHOST_KERNEL_SELECTORS], 0)),
+          "a data segment register holds a selector of ring 0, and the function that resumes this frame may "
+          "leave it "
+          "so; this belies `data-selectors`");
 }
 
 static term is_entry(const segment *seg, term address, choice via)
@@ -189,10 +210,53 @@ static void relate_gs_bases(segment *seg, state *now)
         seg->certain = term_and(seg->certain, is_low);
 }
 
+/* True if an instruction close by has stored next to where the pointer points. */
+static bool is_walking(const segment *seg, place pointer)
+{
+    enum { NEAR = 64 };
+    SEGMENT_EACH(each, seg) {
+        if (each->kind == EVENT_STORE &&
+            each->at->address - seg->explored.at->address + NEAR <= UINT64_C(2) * NEAR &&
+            places_apart_by(place_of(seg->space, each->value[0]), pointer, -NEAR, NEAR))
+            return true;
+    }
+    return false;
+}
+
+static bool branches_inclusively(const vertex *next)
+{
+    const ZydisMnemonic name = next->decoded ? next->decoded->decoded.mnemonic : ZYDIS_MNEMONIC_INVALID;
+    return name == ZYDIS_MNEMONIC_JBE || name == ZYDIS_MNEMONIC_JNBE || name == ZYDIS_MNEMONIC_JLE ||
+           name == ZYDIS_MNEMONIC_JNLE;
+}
+
+/* regions: a pointer from memory that a loop walks up to a live word of the stack is into that stack. */
+static void watch_comparison(segment *seg, const state *now, const instruction *decoded)
+{
+    const place top = now->stacks[now->stack_count - 1].pointer;
+    for (unsigned first = 0; first < 2; first++) {
+        const ZydisDecodedOperand *walker = &decoded->operands[first], *bound = &decoded->operands[!first];
+        if (walker->type != ZYDIS_OPERAND_TYPE_REGISTER || bound->type != ZYDIS_OPERAND_TYPE_REGISTER ||
+            bound->size != 64)
+            return;
+        const place end = place_of(seg->space, now->word[instruction_register(bound->reg.value)]);
+        const int64_t least = branches_inclusively(seg->explored.at->successors[0]) ? 0 : 1;
+        if (end.where != top.where || !places_apart_by(end, top, least, LARGEST_FRAME))
+            continue;
+        const place pointer = place_of(seg->space, now->word[instruction_register(walker->reg.value)]);
+        if (!regions_related(pointer.where, top.where) && is_walking(seg, pointer))
+            belie(seg, now, NULL,
+                  "this loop stores through a pointer up to a word of the stack that is in use, which "
+                  "belies `regions`");
+    }
+}
+
 void premises_watch_step(segment *seg, state *now, const term *before)
 {
     const instruction *decoded = seg->explored.at->decoded;
     const ZydisDecodedOperand *to, *from;
+    if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_CMP && now->frame_base && !seg->entry->is_coarse)
+        watch_comparison(seg, now, decoded);
     if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_WRMSR)
         watch_msr(seg, now, term_resize(before[FIELD_RCX], 32),
                   term_concat(term_resize(before[FIELD_RDX], 32), term_resize(before[FIELD_RAX], 32)));

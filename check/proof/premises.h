@@ -7,3 +7,5 @@
 void premises_watch_arrival(segment *seg, state *now);
 void premises_watch_store(segment *seg, state *now, const event *store);
 void premises_watch_step(segment *seg, state *now, const term *before);
+/* When entry code hands over to C. */
+void premises_watch_handover(segment *seg, const state *now);

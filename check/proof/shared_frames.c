@@ -53,8 +53,7 @@ static sighting_list sightings_of(check_target *target, check_worker *worker, ad
 
 void shared_frames_find(check_target *target, check_worker *worker, advisor advice)
 {
-    const sighting_list all =
-        target->entries.count > 1 ? sightings_of(target, worker, advice) : (sighting_list){0};
+    const sighting_list all = sightings_of(target, worker, advice);
     EACH(each, all) {
         EACH(other, all)
             each->allies +=

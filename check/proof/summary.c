@@ -62,12 +62,15 @@ static bool is_ever_stored(const segment *seg, term address)
  */
 static void fill_empty_slots(segment *seg, state *now)
 {
+    const char *name = !now->layout->inferred      ? "frame_word"
+                       : layout_argument(seg, now) ? EMPTY_SLOT
+                                                   : STALE_SLOT;
     for (int64_t offset = 0; offset < (int64_t)now->layout->size; offset += 8) {
         const field saved = layout_field_at(now->layout, offset);
         term address = layout_address(now, offset), held = layout_word(seg, now, offset);
         if ((saved == FIELD_RAX || saved == FIELD_COUNT) && held->op == OP_VARIABLE &&
             held->tags == TAINT_KERNEL && !is_ever_stored(seg, address))
-            memory_store(seg->space, now, address, segment_variable(seg, 64, "frame_word", TAINT_FRAME));
+            memory_store(seg->space, now, address, segment_variable(seg, 64, name, TAINT_FRAME));
     }
 }
 

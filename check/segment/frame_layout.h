@@ -3,6 +3,11 @@
 
 #include "check/segment/segment.h"
 
+/* The names of what stands in a slot that the entry never wrote, once a handler has run that was given the
+ * frame, or that was not. */
+#define EMPTY_SLOT "empty_slot"
+#define STALE_SLOT "stale_slot"
+
 /* The state's. A path that has no frame yet is held to the first that another adopted, or to an empty one. */
 const frame_layout *layout_of(const segment *seg, const state *now);
 /* That first one. */

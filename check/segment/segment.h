@@ -63,6 +63,7 @@ typedef struct resumption {
     unsigned root;        /* a general register, CPU_GS_BASE, or CPU_COUNT for none */
     unsigned loads;
     uint64_t offsets[4];
+    uint64_t meddler; /* a caller that is seen not to call it as C code does; or 0 */
     bool has_interrupts_off;
     bool may_follow_sti; /* a caller enables interrupts, so a window is no false alarm */
     bool is_guess;       /* it may be given something else than any frame, so it refutes nothing */
@@ -156,6 +157,7 @@ struct segment {
     term_list work_words;            /* the variables that were loaded from there with interrupts off */
     LIST(frame_layout *) layouts;    /* of the frames that its paths have adopted */
     bool swaps_gs;
+    bool keeps_block;         /* across an interrupt, before a frame there was adopted */
     bool has_doubtful_callee; /* a late one, which was neither seen to leave interrupts off nor to enable them
                                */
     bool met_editor;          /* a path of an untouched segment came to a callee that edits the frame */

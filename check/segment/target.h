@@ -54,7 +54,8 @@ typedef struct {
     bool is_confined;   /* a profile says that its gate is never taken from the other mode */
     const struct frame_layout *cut_layout; /* if set, it is no way in, but a cut point with this frame */
     const struct resumption *resumes; /* if set, it is no way in, but a function that returns to user mode */
-    bool is_resumed;                  /* it has no exit of its own: such a function takes its frame */
+    bool feeds_resumer;               /* such a function may take its frame */
+    bool is_resumed;                  /* and it has no exit of its own */
 } entry_point;
 typedef LIST(entry_point) entry_list;
 

@@ -55,6 +55,7 @@ typedef struct {
 typedef struct {
     uint64_t target; /* 0 if it is not known */
     bool is_tail;
+    bool is_interrupt; /* it is no call: an interrupt may come before the first */
     bool departs; /* it is no call, but a jump or a return with which entry code may leave for a handler */
 } call_site;
 

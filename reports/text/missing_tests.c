@@ -48,8 +48,10 @@ void text_missing_tests(page *out, const node *image)
         const node *test = tests->pdata[i];
         if (node_get(test, "instructions") && g_strcmp0(shown, text_place(test)) != 0) {
             shown = text_place(test);
-            text_line(out, 2, "Add before %s%s, where `slow` restores the frame and ends in IRETQ:", shown,
-                      text_source(out, test));
+            text_line(out, 2,
+                      "Add before %s%s, with a `slow` that restores all the registers from there and ends in "
+                      "IRETQ:",
+                      shown, text_source(out, test));
         }
         if (node_get(test, "instructions"))
             text_beside(out, 4, text_of(test), text_get(test, "instructions"));
