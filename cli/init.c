@@ -7,6 +7,7 @@
 #include "check/segment/frame_layout.h"
 #include "check/segment/target_read.h"
 #include "cli/check.h"
+#include "cli/init_drafts.h"
 
 #include <stdio.h>
 
@@ -180,6 +181,8 @@ bool command_init(const options *given, GError **error)
             image_family(kernel));
     else if (!print_machine(text, target, worker, error))
         return false;
+    if (!image_family(kernel))
+        init_draft_sections(text, kernel, &asked);
     g_string_append(text, OPTIONAL_PARTS);
     return fputs(text->str, stdout) >= 0 || fail(error, "standard output: the profile could not be written");
 }

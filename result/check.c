@@ -160,8 +160,7 @@ static void explain_no_exit(node *report, const check_target *target)
 {
     node_add_text(
         report, "reason", "%s",
-        target->unsettled ? target->unsettled
-        : target->entries.count
+        target->entries.count
             ? "no return to user mode was reached, so nothing was proved"
             : "no constant write of LSTAR was found, so no entry is known; name "
               "one with --entry, or under [entry NAME] with --profile (`exitproof init` drafts that)");

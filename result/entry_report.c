@@ -143,6 +143,8 @@ static void note_call(node *notes, const segment *seg, uint64_t address)
     node *element = node_add(notes, "call");
     node_set(element, "name", name);
     node_set(element, "treatment", list_has(seg->entered, address) ? "entered" : "summarised");
+    if (list_has(seg->doubted, address))
+        node_set(element, "doubted", "interrupts");
 }
 
 static void note_enablers(node *notes, const segment *seg)

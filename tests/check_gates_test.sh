@@ -53,6 +53,12 @@ gates proved 'gate 32, one; gate 33, two; gate 40, three' "$stubs; $common" ODD=
 expect_equal "$(xpath "count(//entry[@via='interrupt'])")" 2
 gates entry-state 'gate 32, one; gate 33, two; gate 40, three' "$stubs; $common" ODD=40
 
+# Kernel code has DF clear unless something can set it.
+lazy='irq: swap_if_user; testb $3, 8(%rsp); jz 9f; cld; 9: save; mov %rsp, %rdi; call *handler(%rip); cli; restore; swap_if_user; iretq'
+gates proved 'gate 32, irq' "$lazy"
+expect_xpath "//assumption[@id='no-std']"
+gates entry-state 'gate 32, irq' "$lazy; backwards: std; rep movsb; cld; ret"
+
 # A helper that runs before CLD is no handler, and a stop needs no frame.
 gates proved 'gate 32, irq' "${irq/serve/cld; push %rax; pushf; std; call count; popf; pop %rax; serve}; count: incq variable(%rip); ret"
 gates proved 'gate 8, stop' 'stop: call halt; halt: cli; hlt; jmp halt'

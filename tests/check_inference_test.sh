@@ -29,10 +29,10 @@ star='set_msr 0xc0000081, STAR << 32' lstar='set_msr 0xc0000082, entry' fmask='s
 variant unknown SETUP="$star; $fmask"
 expect_output 'no constant write of LSTAR.*--entry'
 variant proved SETUP="$star; $fmask" --entry=entry
-variant unknown SETUP="$lstar; $fmask"
-expect_output 'no constant write of STAR.*`star` under \[machine\] with --profile'
-variant unknown SETUP="$star; $lstar; mov \$0xc0000084, %ecx; mov %edi, %eax; wrmsr"
-expect_output 'no constant write of FMASK'
+variant error SETUP="$lstar; $fmask"
+expect_error 'no constant write of STAR.*`star` under \[machine\] with --profile'
+variant error SETUP="$star; $lstar; mov \$0xc0000084, %ecx; mov %edi, %eax; wrmsr"
+expect_error 'no constant write of FMASK'
 variant error SETUP="$star; $lstar; $fmask; ret; other: set_msr 0xc0000084, 0x700"
 expect_error 'two values to FMASK.*`setup`'
 variant proved SETUP="$star; $lstar; $fmask; ret; other: set_msr 0xc0000084, 0x700" '[machine]' 'setup = setup'

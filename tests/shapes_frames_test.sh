@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Frames off the stack, run-to-user functions, and the guesses that must be unknown when they fail.
+# shellcheck disable=SC2016  # a dollar sign marks an immediate operand
 . tests/lib.sh
 . tests/kernels/lib.sh
 
@@ -27,7 +28,34 @@ variant proved "${per_cpu[@]}" 'ELSEWHERE=tick: incq variable(%rip); iretq; .bss
 variant unknown "${per_cpu[@]}" 'ELSEWHERE=tick: mov %rax, block + 8(%rip); iretq; .bss; .skip 4096; block: .skip 160'
 expect_output 'frame-block'
 
-# A selector that the guard reads is no padding.
+# Interrupts may open before the call.
+variant proved "${in_thread[@]}" "CALL=${handler/sti/sti; nop}; mov %gs:16, %rsp"
+expect_xpath "$BLOCK"
+
+# A slot that nothing fills.
+gap='SAVE=.irp r, rax, rbx, rcx, rdx, rsi, rdi, rbp, r8, r9; push %\r; .endr; sub $8, %rsp; .irp r, r11, r12, r13, r14, r15; push %\r; .endr'
+variant no-leak "$gap" 'CALL=call *handler(%rip); cli'
+variant unknown "$gap"
+expect_output 'never wrote'
+
+# Two layouts of one entry that share a handler.
+other='other: push %rdi; push %rsi; push %rdx; mov %rsp, %rdi; call *handler(%rip); ud2'
+variant entry-frame 'SAVE=test %eax, %eax; js other; save' "ELSEWHERE=$other"
+
+# A loop from a pointer in memory to a word of the stack.
+erase() { variant "$1" "BEFORE_GUARD=mov %gs:40, %rdi; lea $2(%rsp), %rsi; 1: movq \$0, (%rdi); add \$8, %rdi; cmp %rsi, %rdi; $3 1b"; }
+erase proved 0 jb
+erase unknown 0 jbe
+erase unknown 160 jne
+expect_output 'belies `regions`'
+
+# Without FSGSBASE, the user's own selector may bring its base back.
+variant unknown 'CALL=mov %gs, %ebx; mov %rsp, %rdi; call *handler(%rip); cli; swapgs; mov %ebx, %gs; swapgs'
+variant user-gs 'CALL=mov %rsp, %rdi; call *handler(%rip); cli; swapgs; xor %ebx, %ebx; mov %ebx, %gs; swapgs'
+
+# Selectors that the exit fills in are padding, and one that the guard reads is not.
+variant proved 'FIVE=push $0; push SCRATCH; push %r11; push $0; push %rcx' TEST_CS= TEST_SS= \
+  'SLOW=movq $USER_CS, CS(%rsp); movq $USER_SS, SS(%rsp); restore; swapgs; iretq'
 variant entry-frame 'FIVE=push $USER_SS; push SCRATCH; push %r11; push $0; push %rcx'
 
 resumer() {
@@ -45,6 +73,12 @@ resumer no-irq-window -DDISABLE=
 resumer proved -DDISABLE= -DENABLE= '-DELSEWHERE=idle: sti; hlt; cli; ret'
 resumer unknown -DDISABLE= -DENABLE= '-DELSEWHERE=enable: sti; ret'
 expect_output 'begin it with CLI'
+resumer unknown -DDISABLE= -DENABLE= '-DELSEWHERE=function spawn; push $0; push %rsi; push $0x202; push $0x10; push %rdi; iretq'
+# What the entry or a caller does to the machine is not lost on the way.
+resumer unknown '-DSAVED=wrgsbase %rsp'
+resumer unknown '-DSAVED=mov $0x18, %eax; mov %eax, %ds'
+expect_output 'data-selectors'
+resumer unproved '-DENABLE=swapgs'
 # A caller that goes round the guard.
 build_kernel "$KERNEL" tests/kernels/resumer.S '-DELSEWHERE=function hasty; cli; call by_sysret'
 expect_check no-kernel-fault
@@ -53,7 +87,11 @@ expect_check no-kernel-fault
 unread='serve: sub $8, %rsp; call *handler(%rip); add $8, %rsp; ret'
 variant unknown 'CALL=mov %rsp, %rdi; call serve' "ELSEWHERE=$unread; idle: sti; hlt; cli; ret"
 expect_output 'interrupts = off'
-variant proved 'CALL=mov %rsp, %rdi; call serve' "ELSEWHERE=$unread" '[call serve]' 'interrupts = off'
+# What `init` drafts for it, and for the start of the first program, is enough.
+variant unknown 'CALL=mov %rsp, %rdi; call serve' "ELSEWHERE=$unread; start: swapgs; iretq"
+run 0 init "$KERNEL"
+sed -E '/^# \[(call serve|waive exit-1)\]$/,+2s/^# //' "$OUT" >"$PROFILE"
+expect_check proved --profile "$PROFILE"
 variant no-irq-window 'CALL=mov %rsp, %rdi; call serve' "ELSEWHERE=$unread; enable: sti; ret"
 
 # The instructions that the first lines give do mend the guard.

@@ -21,7 +21,6 @@ typedef struct {
     const char *name, *key;
     uint64_t used; /* the bits that the CPU reads in long mode */
 } msr;
-typedef LIST(const msr *) msr_list;
 
 static const msr STAR = {MSR_STAR, "STAR", "star", 0xffffffff00000000};
 static const msr FMASK = {MSR_FMASK, "FMASK", "fmask", 0xffffffff};
@@ -40,7 +39,7 @@ static void find_belying_write(check_target *target, msr_write_list writes, cons
 
 /* `stated` is the profile's line, whose value is in `*value`; or NULL. */
 static bool settle(check_target *target, msr_write_list writes, const msr *which, const ini_setting *stated,
-                   uint64_t *value, msr_list *missing, GError **error)
+                   uint64_t *value, GError **error)
 {
     const msr_write *first = NULL;
     EACH(write, writes) {
@@ -66,9 +65,11 @@ static bool settle(check_target *target, msr_write_list writes, const msr *which
         first = first ? first : write;
     }
     find_belying_write(target, writes, which, *value);
-    if (!stated && !first)
-        list_add(target->pool, missing, which);
-    return true;
+    return stated || first ||
+           fail(error,
+                "%s: no constant write of %s was found; give `%s` under [machine] with --profile (`exitproof "
+                "init` prints one to start from)",
+                image_path(target->kernel), which->name, which->key);
 }
 
 /* A write of 0 only turns SYSENTER off. */
@@ -102,22 +103,6 @@ static bool has_sysret(const check_target *target)
     return scan_instructions(target->pool, target->kernel, "\x0f\x07", ZYDIS_MNEMONIC_SYSRET).count;
 }
 
-/* A run on a guessed value could prove or refute anything. */
-static void leave_unchecked(check_target *target, msr_list missing)
-{
-    const msr *first = missing.at[0], *last = missing.at[missing.count - 1];
-    const char *names =
-        first == last ? first->name : arena_printf(target->pool, "%s or %s", first->name, last->name);
-    const char *keys =
-        first == last ? first->key : arena_printf(target->pool, "%s` and `%s", first->key, last->key);
-    target->entries.count = 0;
-    target->unsettled =
-        arena_printf(target->pool,
-                     "no constant write of %s was found, so no entry was run; give `%s` under "
-                     "[machine] with --profile (`exitproof init` prints one to start from)",
-                     names, keys);
-}
-
 static bool settle_msrs(check_target *target, msr_write_list writes, GError **error)
 {
     if (!settle_sysenter_cs(target, writes, error))
@@ -135,15 +120,9 @@ static bool settle_msrs(check_target *target, msr_write_list writes, GError **er
     EACH(write, writes)
         needs_star = needs_star || (write->index == MSR_STAR && !(STAR.used & ~write->known));
     target->has_star = needs_star;
-    msr_list missing = {0};
-    if ((needs_star &&
-         !settle(target, writes, &STAR, target->rules->star, &target->facts.star, &missing, error)) ||
-        (needs_fmask &&
-         !settle(target, writes, &FMASK, fmask ? fmask->setting : NULL, &target->fmask, &missing, error)))
-        return false;
-    if (missing.count)
-        leave_unchecked(target, missing);
-    return true;
+    return (!needs_star || settle(target, writes, &STAR, target->rules->star, &target->facts.star, error)) &&
+           (!needs_fmask ||
+            settle(target, writes, &FMASK, fmask ? fmask->setting : NULL, &target->fmask, error));
 }
 
 static bool any_entry_swaps_gs(const check_target *target, check_worker *worker)

@@ -107,6 +107,7 @@ static void doubt_enabling(segment *seg, const callee *called, const interrupts_
     if (!seg->plan.is_hopeful)
         return;
     keep_interrupts(&found->effects);
+    list_include(seg->pool, &seg->doubted, called->address);
     found->doubt =
         arena_printf(seg->pool,
                      "%s must return with interrupts off. No STI in the image is left in force, but not "

@@ -170,6 +170,7 @@ struct segment {
     address_list entered,
         editors;           /* the callees that were entered, and those of them that may edit the frame */
     address_list handlers; /* those that are not entry code */
+    address_list doubted;  /* the summarised callees that may or may not leave interrupts off */
     heading_list premises; /* the profile's sections that made a difference */
     heading_list claims;   /* and those that were proved of some callee */
     jump_list enablers;    /* from a late callee to the instruction in it that may enable interrupts */

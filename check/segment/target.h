@@ -79,7 +79,6 @@ typedef struct {
     bool toggles_smap;       /* by the profile, that is all that the explored writes of CR4 do */
     bool lacks_pcids;        /* it writes CR4, and never sets PCIDE */
     const char *belied;      /* if set, why the MSRs may not be as they were settled */
-    const char *unsettled;   /* if set, what is missing for any entry to be run */
     address_list gs_bases;   /* constants that it loads as one, so that a per-CPU word has a second address */
     bool lacks_sti;          /* so its interrupts were not run from kernel mode */
     bool lacks_std;          /* and POPF, so kernel code runs with DF clear */

@@ -17,6 +17,9 @@
 #ifndef DEPART
 #define DEPART jmp serve
 #endif
+#ifndef SAVED
+#define SAVED
+#endif
 #ifndef ELSEWHERE
 #define ELSEWHERE
 #endif
@@ -56,6 +59,7 @@ function entry
 	push	%\r
 	.endr
 	lea	stack_top(%rip), %rsp
+	SAVED
 	DEPART
 
 function serve
