@@ -2,7 +2,8 @@
 # shellcheck shell=bash disable=SC2034  # the variables are for the tests
 page=$WORK/page.html junit=$WORK/junit.xml sarif=$WORK/log.sarif dom=$WORK/dom.xml
 views=(--html "$page" --junit "$junit" --sarif "$sarif")
-NO_CLD='swapgs_if_user; push_registers'
+# With an STD in the image, that is a fault from kernel mode too.
+NO_CLD='swapgs_if_user; push_registers; .subsection 2; std; cld; ret; .previous'
 
 # two_gates OUTPUT PART=assembly...
 two_gates() {

@@ -48,6 +48,7 @@ erase proved 0 jb
 erase unknown 0 jbe
 erase unknown 160 jne
 expect_output 'belies `regions`'
+variant unknown 'BEFORE_GUARD=mov %gs:40, %rdi; lea 160(%rsp), %rsi; 1: cmp %rsi, %rdi; jae 2f; movq $0, (%rdi); add $8, %rdi; jmp 1b; 2:'
 
 # Without FSGSBASE, the user's own selector may bring its base back.
 variant unknown 'CALL=mov %gs, %ebx; mov %rsp, %rdi; call *handler(%rip); cli; swapgs; mov %ebx, %gs; swapgs'

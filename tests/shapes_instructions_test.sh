@@ -11,7 +11,7 @@ expect_output 'data-selectors'
 variant unknown BEFORE_GUARD='push $0x18; pop %fs; push %fs; push $0; pop %fs; pop %fs'
 variant unknown BEFORE_GUARD='call load' ELSEWHERE='load: push $0x18; pop %fs; ret'
 variant proved BEFORE_GUARD='swapgs; rdgsbase %rdx; push %gs; pop %gs; wrgsbase %rdx; swapgs'
-variant user-gs BEFORE_GUARD='swapgs; push %gs; pop %gs; swapgs'
+variant unknown BEFORE_GUARD='swapgs; push %gs; pop %gs; swapgs'
 variant proved BEFORE_GUARD='mov $0x18, %eax; mov %eax, %ss'
 variant unknown BEFORE_GUARD='mov $0x18, %eax; mov %eax, %ss; mov %ss, %ecx; mov %ecx, %ds'
 

@@ -144,11 +144,24 @@ static address_list named_functions(const check_target *target)
     return found;
 }
 
+/* The run on the file's data goes by functions. A symbolic one also starts at a caller's block. */
+static bool misses_lstar(const check_target *target, msr_write_list writes)
+{
+    EACH(write, writes) {
+        if (write->index == MSR_LSTAR && write->known == UINT64_MAX)
+            return false;
+    }
+    return scan_instructions(target->pool, target->kernel, "\x0f\x07", ZYDIS_MNEMONIC_SYSRET).count;
+}
+
 msr_write_list setup_find_writes(const check_target *target, check_worker *worker)
 {
     const address_list named = named_functions(target);
-    if (!image_family(target->kernel))
-        return setup_boot_writes(target, worker, named);
+    if (!image_family(target->kernel)) {
+        const msr_write_list writes = setup_boot_writes(target, worker, named);
+        if (!misses_lstar(target, writes))
+            return writes;
+    }
     g_autoptr(GHashTable) probed = g_hash_table_new(NULL, NULL);
     search found = {target, worker, {0}, probed};
     EACH(function, named)

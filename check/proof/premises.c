@@ -210,14 +210,14 @@ static void relate_gs_bases(segment *seg, state *now)
         seg->certain = term_and(seg->certain, is_low);
 }
 
-/* True if an instruction close by has stored next to where the pointer points. */
+/* True if an instruction close by has stored through the pointer. */
 static bool is_walking(const segment *seg, place pointer)
 {
     enum { NEAR = 64 };
     SEGMENT_EACH(each, seg) {
         if (each->kind == EVENT_STORE &&
             each->at->address - seg->explored.at->address + NEAR <= UINT64_C(2) * NEAR &&
-            places_apart_by(place_of(seg->space, each->value[0]), pointer, -NEAR, NEAR))
+            regions_related(place_of(seg->space, each->value[0]).where, pointer.where))
             return true;
     }
     return false;
