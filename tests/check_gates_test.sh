@@ -54,10 +54,11 @@ expect_equal "$(xpath "count(//entry[@via='interrupt'])")" 2
 gates entry-state 'gate 32, one; gate 33, two; gate 40, three' "$stubs; $common" ODD=40
 
 # Kernel code has DF clear unless something can set it.
-lazy='irq: swap_if_user; testb $3, 8(%rsp); jz 9f; cld; 9: save; mov %rsp, %rdi; call *handler(%rip); cli; restore; swap_if_user; iretq'
-gates proved 'gate 32, irq' "$lazy"
+lazy='irq: swap_if_user; testb $3, 8(%rsp); jz 9f; cld; 9: save; mov %rsp, %rdi; call count; cli; restore; swap_if_user; iretq; count: incq variable(%rip); ret'
+gates entry-state 'gate 32, irq' "$lazy"
+gates proved 'gate 32, irq' "$lazy" CALL='sti; call count; cli'
 expect_xpath "//assumption[@id='no-std']"
-gates entry-state 'gate 32, irq' "$lazy; backwards: std; rep movsb; cld; ret"
+gates entry-state 'gate 32, irq' "$lazy; backwards: std; rep movsb; cld; ret" CALL='sti; call count; cli'
 
 # A helper that runs before CLD is no handler, and a stop needs no frame.
 gates proved 'gate 32, irq' "${irq/serve/cld; push %rax; pushf; std; call count; popf; pop %rax; serve}; count: incq variable(%rip); ret"

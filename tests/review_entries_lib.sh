@@ -2,8 +2,7 @@
 # shellcheck shell=bash disable=SC2034  # the variables are for the tests
 page=$WORK/page.html junit=$WORK/junit.xml sarif=$WORK/log.sarif dom=$WORK/dom.xml
 views=(--html "$page" --junit "$junit" --sarif "$sarif")
-# With an STD in the image, that is a fault from kernel mode too.
-NO_CLD='swapgs_if_user; push_registers; .subsection 2; std; cld; ret; .previous'
+NO_CLD='swapgs_if_user; push_registers'
 
 # two_gates OUTPUT PART=assembly...
 two_gates() {

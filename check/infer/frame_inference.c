@@ -201,7 +201,8 @@ static bool may_lie_at(const gathering *work, field which, place at)
     if (is_beside && (uint64_t)(at.offset - work->start.offset) < layout_extent(work->layout))
         return false;
     if (!is_in_block(work->seg, work->now, at))
-        return !work->is_on_stack && !is_left_behind(work) && memory_is_on_stack(work->seg->space, work->now, place_address(at)) &&
+        return !work->is_on_stack && !is_left_behind(work) &&
+               memory_is_on_stack(work->seg->space, work->now, place_address(at)) &&
                !(entry_is_fast(work->seg->entry) && (which == FIELD_RCX || which == FIELD_R11));
     return (is_beside && !work->is_on_stack) || (work->outlying & FIELD_BIT(which) && !is_shared(at.where));
 }

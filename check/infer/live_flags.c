@@ -96,7 +96,22 @@ bool flags_are_never_popped(const check_target *target)
     return !instructions_in_code(target, "\x9d", ZYDIS_MNEMONIC_POPFQ).count;
 }
 
-bool flags_never_have_df(const check_target *target)
+static bool calls_through_pointer(check_worker *worker, uint64_t entry)
 {
+    const cfg *graph = code_cfg(worker->text, entry, false);
+    for (unsigned i = 0; i < graph->count; i++) {
+        const instruction *each = graph->order[i]->decoded;
+        if (each && each->flow == FLOW_CALL && !each->is_direct)
+            return true;
+    }
+    return false;
+}
+
+bool flags_never_have_df(const check_target *target, check_worker *worker)
+{
+    EACH(entry, target->entries) {
+        if (calls_through_pointer(worker, entry->address))
+            return false;
+    }
     return flags_are_never_popped(target) && !instructions_in_code(target, "\xfd", ZYDIS_MNEMONIC_STD).count;
 }

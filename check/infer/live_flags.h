@@ -11,5 +11,5 @@ bool machine_changes_before_call(check_worker *worker, uint64_t function, uint64
 bool sti_is_always_undone(const check_target *target, check_worker *worker);
 /* True if the image has no POPF. */
 bool flags_are_never_popped(const check_target *target);
-/* And no STD. */
-bool flags_never_have_df(const check_target *target);
+/* And no STD, and the entries' handlers are in it. */
+bool flags_never_have_df(const check_target *target, check_worker *worker);

@@ -104,7 +104,8 @@ static void enter_outgoing(search *work)
         const bool is_explored =
             g_hash_table_contains(work->result->explored, GSIZE_TO_POINTER(call->target));
         if (is_explored || (exit && !target_waiver_of_exit(seg->target, exit)))
-            (seg->layouts.count && !layout_first(seg)->in_block ? enter : enter_if_small)(work, call->target, ENTER_FOR_DECISION);
+            (seg->layouts.count && !layout_first(seg)->in_block ? enter : enter_if_small)(work, call->target,
+                                                                                          ENTER_FOR_DECISION);
     }
 }
 

@@ -158,7 +158,7 @@ bool setup_complete(check_target *target, check_worker *worker, GError **error)
     if (!settle_msrs(target, writes, error) || !target_read_gdts(target, error))
         return false;
     setup_doubt_gates(target);
-    target->lacks_std = !image_family(target->kernel) && flags_never_have_df(target);
+    target->lacks_std = !image_family(target->kernel) && flags_never_have_df(target, worker);
     target->undoes_sti = !image_family(target->kernel) && sti_is_always_undone(target, worker);
     if (!target->ignores_work_loop)
         work_loops_find(target, worker);
