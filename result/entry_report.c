@@ -184,8 +184,13 @@ const entry_report *entry_report_of(entry_result *result, bool in_full, GHashTab
         node_set_count(element, "vector", entry->gate->vector);
     node_worsen(element, entry_verdict(result));
     add_reasons(element, result->any_frame->target, &result->finished, G_MAXUINT);
-    if (entry_is_finished(result) && !result->exits.count && entry_verdict(result) != VERDICT_REFUTED)
-        node_add_text(element, "reason", "no path from it reaches an exit");
+    if (entry_is_finished(result) && !result->exits.count && entry_verdict(result) != VERDICT_REFUTED &&
+        !entry->is_resumed)
+        node_add_text(element, "reason", "no path from it reaches an exit%s",
+                      result->has_block_frame
+                          ? ", and no function was found to restore its frame whole, with RIP, RFLAGS and "
+                            "RSP; name that under [entry NAME] with `via = resume` and a [frame]"
+                          : "");
     add_own_obligations(element, result, shown);
     EACH(owed, result->exits)
         list_add(result->pool, &report->routes, route_of(result, owed, element, in_full, shown));

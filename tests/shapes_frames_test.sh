@@ -32,6 +32,14 @@ expect_output 'frame-block'
 variant proved "${in_thread[@]}" "CALL=${handler/sti/sti; nop}; mov %gs:16, %rsp"
 expect_xpath "$BLOCK"
 
+# The user's RSP stays in its per-CPU word across a call.
+scratch=(-w 'FIVE=push %r11; push %rcx' SAVE= GUARD= 'RESULT=.irp r, edi, esi, edx, r8d, r9d, r10d; xor %\r, %\r; .endr'
+  'RESTORE=pop %rcx; pop %r11' 'LEAVE=mov SCRATCH, %rsp; swapgs; sysretq' SLOW=
+  'ELSEWHERE=serve: .rept 2000; incq variable(%rip); .endr; call *handler(%rip); ret')
+variant entry-frame "${scratch[@]}" 'CALL=sti; call serve; cli'
+variant unknown "${scratch[@]}" 'CALL=call serve; cli'
+expect_output 'as a task switch would'
+
 # A slot that nothing fills.
 gap='SAVE=.irp r, rax, rbx, rcx, rdx, rsi, rdi, rbp, r8, r9; push %\r; .endr; sub $8, %rsp; .irp r, r11, r12, r13, r14, r15; push %\r; .endr'
 variant no-leak "$gap" 'CALL=call *handler(%rip); cli'

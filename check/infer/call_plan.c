@@ -6,6 +6,7 @@
 #include "check/proof/callee.h"
 #include "check/segment/formula.h"
 #include "check/segment/frame_layout.h"
+#include "smt/term/rewrite.h"
 
 enum { HELPER_SIZE = 64, PROBE_BUDGET = 400, PROBE_DEPTH = 3, PROLOGUE_SIZE = 256 };
 
@@ -227,6 +228,24 @@ static term paths_to_enter(segment *seg, const state *now, const call_site *call
     return !seg->entry->from_kernel || term_is_constant(asked) ? asked : segment_truth(seg, false);
 }
 
+/* A summary loses every per-CPU and global word. Whether a handler too large to read does, by switching
+ * tasks, is a guess unless interrupts are on. */
+static void doubt_scratch(segment *seg, const state *now, const callee *called)
+{
+    if (!now->layout || now->layout->saved & FIELD_BIT(FIELD_RSP) || !state_interrupts_off(now) ||
+        callee_census(seg, called->address)->size < CENSUS_BUDGET)
+        return;
+    for (const cell *each = now->cells; each < now->cells + now->cell_count; each++) {
+        const region *where = each->at.where;
+        if ((where->in_image || where->base->tags & TAINT_MACHINE) &&
+            term_only_variable(each->value) == seg->user.word[FIELD_RSP])
+            space_note_slack(
+                seg->space, now->path,
+                "this goes wrong if the handler overwrites the per-CPU or global word that holds the "
+                "user's RSP, as a task switch would; if it cannot, name that word under [stable]");
+    }
+}
+
 static bool starts_function(const segment *seg, uint64_t address)
 {
     const image_symbol *symbol = image_symbol_before(seg->target->kernel, address);
@@ -270,8 +289,10 @@ static call_plan plan_call(void *context, segment *seg, state *now, const call_s
                                ? seen->complete || called->effects.exits
                                : !reason && !may_be_handler && !called->rule.enter && is_small(seen);
     plan.is_entry_code = builds_frame || (is_helper && term_is_true(plan.entered) && !plan.edits_frame);
-    if (!plan.is_entry_code && has_frame_to_find(seg, now))
+    if (!plan.is_entry_code && has_frame_to_find(seg, now)) {
         plan.refusal = find_frame(seg, now, called, context);
+        doubt_scratch(seg, now, called);
+    }
     if (has_key(context, REFINED_BLIND) && !plan.refusal && !seg->explored.calls && !seen->complete &&
         !term_is_true(plan.entered))
         plan.refusal =

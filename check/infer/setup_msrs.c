@@ -208,5 +208,7 @@ bool setup_lacks_pcids(const check_target *target, check_worker *worker)
             return false;
         writes_cr4 = true;
     }
-    return writes_cr4;
+    /* Boot code of 32 bits may have set it unseen. */
+    return writes_cr4 &&
+           !scan_instructions(target->pool, target->kernel, "\x0f\x38\x82", ZYDIS_MNEMONIC_INVPCID).count;
 }
