@@ -251,7 +251,7 @@ static void write_register(boot_state *state, unsigned number, vector value)
 {
     for (unsigned half = 0; half < 2; half++)
         boot_state_store(state, place_of(state, number, half), value.half[half]);
-    state->vectors |= 1U << number;
+    state->vectors |= (uint16_t)(1U << number);
 }
 
 static vector read_register(boot_state *state, unsigned number)
