@@ -4,6 +4,8 @@
 #include "diff/confirm.h"
 #include "host/progress.h"
 
+#include <malloc.h>
+
 typedef struct {
     const options *given;
     const char *path;
@@ -28,15 +30,24 @@ static void drop_unread_witnesses(const options *given, node *result)
         node_remove(witnesses->pdata[i]);
 }
 
+static node *check_file(const char *path, const char *map, const check_options *settings, GError **error)
+{
+    g_autoptr(image) kernel = image_open(path, map, error);
+    return kernel ? check_image(kernel, settings, error) : NULL;
+}
+
 static void run_job(void *opaque, void *unused G_GNUC_UNUSED)
 {
     job *own = opaque;
     const check_options settings = command_check_options(own->given);
     progress_show("image %u of %u: reading %s", own->number, own->given->argument_count, own->path);
-    g_autoptr(image) kernel = image_open(own->path, own->given->map, &own->error);
-    own->result = kernel ? check_image(kernel, &settings, &own->error) : NULL;
+    own->result = check_file(own->path, own->given->map, &settings, &own->error);
     if (own->result)
         drop_unread_witnesses(own->given, own->result);
+    /* glibc keeps freed memory in the arena of the thread that took it, and the next image's threads may be
+     * given other arenas. */
+    if (own->number < own->given->argument_count)
+        malloc_trim(0);
 }
 
 static node *unreadable(const job *failed)
