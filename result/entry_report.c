@@ -196,7 +196,7 @@ const entry_report *entry_report_of(entry_result *result, bool in_full, GHashTab
         list_add(result->pool, &report->routes, route_of(result, owed, element, in_full, shown));
     report->notes = owned_node(result, "notes");
     take_notes(report->notes, result->any_frame);
-    if (entry_verdict(result) == VERDICT_REFUTED)
+    if (entry_refutes(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_PENDING_WORK))
         note_enablers(report->notes, result->any_frame);
     return report;
 }

@@ -95,6 +95,14 @@ seek native_irq_return_iret 'mov 0x18\(%rsp\),%rax'
 put 'mov 0x20(%rsp), %rax'
 expect_refuted iretq equivalence asm_common_interrupt
 
+# A call after the restores is a fault of each entry that gets there. A double fault still never returns.
+seek restore_regs_and_return_to_kernel 'testb \$0x4'
+put "call . + $(($(address_of fpregs_assert_state_consistent) - AT))"
+plant "$WORK/planted"
+run_xml 1 check "$WORK/planted" --entry asm_exc_double_fault --entry asm_exc_divide_error
+expect_xpath "//entry[@name='asm_exc_divide_error'][@verdict='refuted']"
+expect_no_xpath "//entry[@name='asm_exc_double_fault'][not(@from)][@verdict='refuted']"
+
 # From 6.2 on VERW is a replacement, and here it takes a register.
 open_stock 6.12
 seek_replacement entry_SYSRETQ_unsafe_stack verw

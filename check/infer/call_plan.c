@@ -49,13 +49,18 @@ static const char *locate_frame(segment *seg, state *now, refinement *entered)
                      "where it is";
 }
 
+static bool is_called_by_patch(const segment *seg, const entered_call *call)
+{
+    return term_is_constant(call->return_address) &&
+           patch_site_at(seg->target->kernel, call->return_address->value - 1);
+}
+
 /* What a feature patches into entry code is a mitigation, and no handler. So is all that it calls. */
 static bool is_patched_in(const segment *seg)
 {
     bool is_patched = seg->explored.at->site && !seg->explored.at->is_tail_call;
     for (const entered_call *each = seg->explored.calls; each; each = each->caller)
-        is_patched = is_patched || (term_is_constant(each->return_address) &&
-                                    patch_site_at(seg->target->kernel, each->return_address->value - 1));
+        is_patched = is_patched || is_called_by_patch(seg, each);
     return is_patched;
 }
 
@@ -141,15 +146,16 @@ static bool is_running(const segment *seg, uint64_t address)
     return each;
 }
 
-/* A stub in assembly, which has no stack of its own, keeps its arguments across a mitigation and all that it
- * calls. */
-static bool is_mitigation_in_stub(const segment *seg, const state *now, uint64_t target)
+/* Entry code, and a stub in assembly that has no stack of its own, keep registers across a mitigation and all
+ * that it calls. */
+static bool is_mitigation(const segment *seg, const state *now, uint64_t target)
 {
     const entered_call *stub = seg->explored.calls, *inner = NULL;
     for (; stub && stub->caller; stub = stub->caller)
         inner = stub;
     term height = inner ? term_with(OP_ADD, inner->entry_rsp, 8) : now->word[FIELD_RSP];
-    return stub && height == stub->entry_rsp && is_patched_in(seg) && is_small(callee_census(seg, target));
+    const bool is_in_assembly = !stub || is_called_by_patch(seg, stub) || height == stub->entry_rsp;
+    return is_in_assembly && is_patched_in(seg) && is_small(callee_census(seg, target));
 }
 
 static bool is_needed(const segment *seg, const state *now, const callee *called, const call_site *call,
@@ -165,7 +171,7 @@ static bool is_needed(const segment *seg, const state *now, const callee *called
      */
     const bool is_in_reach = seg->target->is_large || !seg->explored.calls || seen->size < CENSUS_BUDGET;
     if ((is_in_reach && callee_defies_summary(seg, now, called)) || may_raise_work(seg, now, called) ||
-        is_mitigation_in_stub(seg, now, call->target))
+        is_mitigation(seg, now, call->target))
         return true;
     const bool only_keeps =
         !called->rule.result && !called->rule.interrupts && called->rule.returns != CHOICE_NO;

@@ -75,17 +75,6 @@ static void enter_sources(search *work, term condition, unsigned reason, bool by
     }
 }
 
-static bool is_refuted(const entry_result *result, obligation first, obligation last)
-{
-    EACH(owed, result->exits) {
-        for (obligation each = first; each <= last; each++) {
-            if (goal_verdict(&owed->obligations[each]) == VERDICT_REFUTED)
-                return true;
-        }
-    }
-    return false;
-}
-
 /* An entry that lacks a kind of exit may leave from a callee. One that has it does not need a handler's way
  * of starting a new task, which is another entry's business. */
 static void enter_outgoing(search *work)
@@ -127,8 +116,9 @@ static term decision(const segment *seg, const exit_paths *paths)
 
 static void enter_deciders(search *work, bool by_memory)
 {
-    const bool undecided = is_refuted(work->result, OBLIGATION_EQUIVALENCE, OBLIGATION_NO_KERNEL_FAULT);
-    const bool work_unseen = is_refuted(work->result, OBLIGATION_NO_PENDING_WORK, OBLIGATION_NO_PENDING_WORK);
+    const bool undecided = entry_refutes(work->result, OBLIGATION_EQUIVALENCE, OBLIGATION_NO_KERNEL_FAULT);
+    const bool work_unseen =
+        entry_refutes(work->result, OBLIGATION_NO_PENDING_WORK, OBLIGATION_NO_PENDING_WORK);
     const bool narrows = by_memory && !work_unseen && work->seg->exits.count > 1;
     work->guard_holds = !undecided;
     EACH(paths, work->seg->exits) {
@@ -159,7 +149,8 @@ static bool writes_callers_stack(const summary *call)
  * test for work. */
 static void enter_suspects(search *work)
 {
-    const bool work_unseen = is_refuted(work->result, OBLIGATION_NO_PENDING_WORK, OBLIGATION_NO_PENDING_WORK);
+    const bool work_unseen =
+        entry_refutes(work->result, OBLIGATION_NO_PENDING_WORK, OBLIGATION_NO_PENDING_WORK);
     EACH(call, work->seg->summaries) {
         const callee_effects *effects = &callee_at(work->seg, call->target)->effects;
         const bool is_late = call->before->word[GHOST_UNSEEN_WORK]->ones != UINT64_MAX &&
@@ -190,7 +181,7 @@ static void enter_for_interrupts(search *work)
         EACH(end, paths->states)
             enter_sources(work, end->at->snapshot->word[CPU_IF], ENTER_FOR_EFFECTS, false);
     }
-    if (work->added || !is_refuted(work->result, OBLIGATION_NO_PENDING_WORK, OBLIGATION_NO_PENDING_WORK))
+    if (work->added || !entry_refutes(work->result, OBLIGATION_NO_PENDING_WORK, OBLIGATION_NO_PENDING_WORK))
         return;
     /* A callee that holds the last CLI may hold the test for work too. */
     EACH(call, work->seg->summaries) {
@@ -233,9 +224,13 @@ static void enter_entry_code(search *work)
 static void enter_fatal_handler(search *work)
 {
     const segment *seg = work->seg;
-    const summary *last = seg->summaries.count ? &seg->summaries.at[seg->summaries.count - 1] : NULL;
-    if (seg->target->is_large && !entry_is_call(seg->entry) && last && last->target && !seg->handlers.count)
-        work->added = g_hash_table_insert(work->entered, GSIZE_TO_POINTER(last->target),
+    uint64_t handler = 0;
+    EACH(call, seg->summaries) {
+        if (!handler || (call->before->frame_base && layout_argument(seg, call->before)))
+            handler = call->target;
+    }
+    if (seg->target->is_large && !entry_is_call(seg->entry) && handler && !seg->handlers.count)
+        work->added = g_hash_table_insert(work->entered, GSIZE_TO_POINTER(handler),
                                           GUINT_TO_POINTER(ENTER_FOR_EFFECTS));
 }
 
@@ -283,23 +278,23 @@ static bool refine(refinement *entered, const entry_result *result)
     if (work.seg->entry->gate && work.seg->entry->gate->vector == VECTOR_DF)
         enter_fatal_handler(&work);
     if (work.added || (has_weak_contract(work.seg->target) &&
-                       !is_refuted(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_IRQ_WINDOW)))
+                       !entry_refutes(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_IRQ_WINDOW)))
         return work.added;
     if (work.seg->target->exit_work.count &&
-        is_refuted(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_PENDING_WORK) &&
+        entry_refutes(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_PENDING_WORK) &&
         g_hash_table_insert(entered, NULL, GUINT_TO_POINTER(true)))
         return true;
     work.outputs = blame_outputs(work.seg);
     enter_deciders(&work, false);
     if (!work.added)
         enter_deciders(&work, true);
-    if (is_refuted(result, OBLIGATION_EQUIVALENCE, OBLIGATION_FAST_PATH))
+    if (entry_refutes(result, OBLIGATION_EQUIVALENCE, OBLIGATION_FAST_PATH))
         enter_borrower(&work);
-    if (!work.added && is_refuted(result, OBLIGATION_EQUIVALENCE, OBLIGATION_NO_KERNEL_FAULT))
+    if (!work.added && entry_refutes(result, OBLIGATION_EQUIVALENCE, OBLIGATION_NO_KERNEL_FAULT))
         enter_late_helpers(&work);
     if (!work.added)
         enter_suspects(&work);
-    if (!work.added && is_refuted(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_PENDING_WORK))
+    if (!work.added && entry_refutes(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_PENDING_WORK))
         enter_for_interrupts(&work);
     return work.added;
 }
@@ -309,7 +304,7 @@ static bool misses_exit_work(const entry_result *result)
 {
     const segment *seg = result->any_frame;
     if (!seg->target->is_large || !seg->work_flags || seg->target->work_bits ||
-        !is_refuted(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_IRQ_WINDOW))
+        !entry_refutes(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_IRQ_WINDOW))
         return false;
     const place flags = place_of(seg->space, seg->work_flags);
     SEGMENT_EACH(each, seg) {
@@ -324,7 +319,7 @@ static bool misses_exit_work(const entry_result *result)
 static entry_result *without_doubts(const check_target *target, check_worker *worker, entry_result *result,
                                     refinement *entered)
 {
-    if (result->error || !is_refuted(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_PENDING_WORK))
+    if (result->error || !entry_refutes(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_PENDING_WORK))
         return result;
     const bool is_blind = misses_exit_work(result);
     if (!is_blind && !result->any_frame->has_doubtful_callee)
@@ -341,8 +336,8 @@ static bool refutes_more(const entry_result *refined, const entry_result *result
 {
     bool gains = false, loses = false;
     for (obligation each = 0; each < EXIT_OBLIGATION_COUNT; each++) {
-        gains = gains || (is_refuted(refined, each, each) && !is_refuted(result, each, each));
-        loses = loses || (!is_refuted(refined, each, each) && is_refuted(result, each, each));
+        gains = gains || (entry_refutes(refined, each, each) && !entry_refutes(result, each, each));
+        loses = loses || (!entry_refutes(refined, each, each) && entry_refutes(result, each, each));
     }
     return gains && !loses && entry_verdict(result) == VERDICT_REFUTED;
 }

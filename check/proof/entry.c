@@ -81,3 +81,14 @@ verdict entry_verdict(const entry_result *result)
         return VERDICT_PROVED;
     return may_not_return ? VERDICT_NOT_APPLICABLE : VERDICT_UNKNOWN;
 }
+
+bool entry_refutes(const entry_result *result, obligation first, obligation last)
+{
+    EACH(owed, result->exits) {
+        for (obligation each = first; each <= last; each++) {
+            if (goal_verdict(&owed->obligations[each]) == VERDICT_REFUTED)
+                return true;
+        }
+    }
+    return false;
+}

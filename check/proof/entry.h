@@ -52,3 +52,5 @@ verdict entry_own_verdict(const entry_result *result, obligation which);
  */
 verdict entry_exit_verdict(const entry_result *result, const exit_goals *owed);
 verdict entry_verdict(const entry_result *result);
+/* True if one of these obligations is refuted at some exit. */
+bool entry_refutes(const entry_result *result, obligation first, obligation last);
