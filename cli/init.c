@@ -8,6 +8,7 @@
 #include "check/segment/target_read.h"
 #include "cli/check.h"
 #include "cli/init_drafts.h"
+#include "result/address_text.h"
 
 #include <stdio.h>
 
@@ -60,33 +61,23 @@ static void print_frame(GString *text, const check_target *target, check_worker 
     g_string_append_c(text, '\n');
 }
 
-/* As a profile can name it. */
-static const char *name_of(const check_target *target, uint64_t address)
-{
-    const char *name = target_locate(target, target->pool, address);
-    const image_symbol *named = image_symbol_named(target->kernel, name);
-    return named && named->address == address &&
-                   g_regex_match_simple("^[A-Za-z0-9_.$/]+\\z", name, G_REGEX_RAW, 0)
-               ? name
-               : arena_printf(target->pool, "0x%" PRIx64, address);
-}
-
 static void print_entry(GString *text, const check_target *target, check_worker *worker,
                         const entry_point *entry)
 {
-    g_string_append_printf(text, "\n[entry %s]\n", name_of(target, entry->address));
+    g_string_append_printf(text, "\n[entry %s]\n", address_name(target, entry->address));
     g_string_append_printf(text,
                            "via = %s\n# clobbers = r10    ; registers that its SYSRET does not give back\n",
                            via_name(entry->rule.via));
     print_frame(text, target, worker, entry);
 }
 
-static void print_missing_syscall(GString *text, const check_target *target, msr_write_list writes)
+static void print_missing_syscall(GString *text, const check_target *target, check_worker *worker,
+                                  msr_write_list writes)
 {
-    const uint64_t guess = setup_guess_syscall(target, writes);
+    const uint64_t guess = setup_guess_syscall(target, worker, writes);
     g_string_append_printf(
         text, "\n# No constant write of LSTAR was found. %s:\n# [entry %s]\n# via = syscall\n",
-        guess ? "This one is a guess" : "Fill in", guess ? name_of(target, guess) : "syscall_entry");
+        guess ? "This one is a guess" : "Fill in", guess ? address_name(target, guess) : "syscall_entry");
 }
 
 static void print_stubs(GString *text, const check_target *target, address_list stubs, bool has_error_code)
@@ -100,7 +91,7 @@ static void print_stubs(GString *text, const check_target *target, address_list 
             g_string_append(text, "\n#  ");
             line = text->len;
         }
-        g_string_append_printf(text, " %s", name_of(target, *stub));
+        g_string_append_printf(text, " %s", address_name(target, *stub));
     }
     g_string_append_printf(text, "\n# via = interrupt\n# from = both\n%s",
                            has_error_code ? "# error-code = yes\n" : "");
@@ -120,7 +111,7 @@ static void print_missing_gates(GString *text, const check_target *target, check
             text,
             "# Naming one interrupt says that there are no gates but the %u that were read "
             "and those named. If so, add:\n# [entry %s]\n# via = interrupt\n# from = both\n",
-            tables->gates.count, name_of(target, tables->gates.at[0].through.address));
+            tables->gates.count, address_name(target, tables->gates.at[0].through.address));
     } else if (guess.plain.count) {
         g_string_append_printf(text, "%s# No gate was read. These are guesses; correct and add them:\n",
                                tables->doubt ? "" : "\n");
@@ -158,7 +149,7 @@ static bool print_machine(GString *text, check_target *target, check_worker *wor
             print_entry(text, target, worker, entry);
     }
     if (!has_syscall && (star || !target->entries.count))
-        print_missing_syscall(text, target, writes);
+        print_missing_syscall(text, target, worker, writes);
     if (target->tables.doubt || !target->tables.gates.count)
         print_missing_gates(text, target, worker, writes);
     return true;

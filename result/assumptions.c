@@ -2,6 +2,7 @@
 
 #include "check/proof/contract.h"
 #include "exec/flow/scan.h"
+#include "result/address_text.h"
 #include "result/standing.h"
 #include "spec/text/profile_text.h"
 
@@ -187,12 +188,13 @@ static void add_tables(node *report, const ledger *whole)
                                       target->tables.doubt),
                          "the list of entries", "The profile names the interrupts."});
     if (target->has_unused_vectors)
-        assume(
-            report, "image",
-            (premise){"unused-vectors",
-                      "the kernel turns on none of #CP, #VC and #SX whose vector it treats as a reserved one",
-                      "the gates of vectors 21, 29 and 30",
-                      "A processor raises these only once a kernel has asked for them."});
+        assume(report, "image",
+               (premise){"unused-vectors",
+                         "no event has a vector from 21 to 31 whose stub is at odds with the manual about an "
+                         "error code",
+                         "the gates of those vectors",
+                         "A processor raises #CP, #VC and #SX only once a kernel has asked for them, and the "
+                         "reserved vectors never."});
     bool interrupts_kernel = false;
     EACH(entry, target->entries)
         interrupts_kernel = interrupts_kernel || (entry->from_kernel && entry->rule.via == VIA_INTERRUPT);
@@ -209,23 +211,6 @@ static void add_tables(node *report, const ledger *whole)
                          "Without STI or a trap gate, only a POPF or IRETQ with IF set could enable them."});
 }
 
-static const char *frame_place(arena *pool, const resumption *taken)
-{
-    const char *text = taken->root == CPU_COUNT     ? NULL
-                       : taken->root == CPU_GS_BASE ? "gs"
-                                                    : field_name(taken->root);
-    for (unsigned i = 0; i <= taken->loads; i++) {
-        const int64_t offset = (int64_t)taken->offsets[i];
-        text = i ? arena_printf(pool, "*(%s)", text) : text;
-        if (!text)
-            text = arena_printf(pool, "0x%" PRIx64, taken->offsets[i]);
-        else if (offset)
-            text = arena_printf(pool, "%s %c 0x%" PRIx64, text, offset < 0 ? '-' : '+',
-                                offset < 0 ? -taken->offsets[i] : taken->offsets[i]);
-    }
-    return text;
-}
-
 static void add_resumer(node *report, const check_target *target, const entry_point *entry)
 {
     const resumption *taken = entry->resumes;
@@ -234,7 +219,7 @@ static void add_resumer(node *report, const check_target *target, const entry_po
                arena_printf(target->pool, "resumes-%s", entry->name),
                arena_printf(target->pool,
                             "it is called as C code is, with a frame at %s that is laid out as %s saves it%s",
-                            frame_place(target->pool, taken), taken->saved_by,
+                            resumption_formula(target, taken), taken->saved_by,
                             taken->has_interrupts_off ? ", and with interrupts off" : ""),
                entry->name,
                taken->has_interrupts_off
@@ -243,15 +228,24 @@ static void add_resumer(node *report, const check_target *target, const entry_po
                    : "It restores the registers from those slots."});
 }
 
-static void add_frames(node *report, const ledger *whole)
+static void add_implicit(node *report, const ledger *whole)
 {
-    bool has_block = false;
+    unsigned implicit = 0;
     EACH(result, whole->entries) {
-        has_block = has_block || (*result)->has_block_frame;
+        implicit |= (*result)->implicit;
         if ((*result)->entry->resumes)
             add_resumer(report, whole->target, (*result)->entry);
     }
-    if (has_block)
+    const bool is_stated = whole->target->rules->machine.flat_gs == CHOICE_YES;
+    if (implicit & IMPLICIT_FLAT_GS || is_stated)
+        assume(report, is_stated ? "profile" : "image",
+               (premise){"flat-gs",
+                         "the user's GS base is 0, and so is that of each selector that is loaded into GS",
+                         "loads of GS",
+                         is_stated ? "The profile says so."
+                                   : "The image has no SWAPGS, no FSGSBASE and no number of GS's MSRs, so "
+                                     "only a descriptor could give it another."});
+    if (implicit & IMPLICIT_FRAME_BLOCK)
         assume(
             report, "image",
             (premise){
@@ -286,7 +280,7 @@ void assumptions_record(node *report, const ledger *whole)
         premise_record(report, *each, "image");
     add_stated_machine(report, target);
     add_tables(report, whole);
-    add_frames(report, whole);
+    add_implicit(report, whole);
     EACH(each, rules->entries) {
         node *added = is_assumed_entry(target, each) ? add_section(report, target, &each->head) : NULL;
         if (added && each->via == VIA_INTERRUPT && !each->from)

@@ -187,7 +187,7 @@ const entry_report *entry_report_of(entry_result *result, bool in_full, GHashTab
     if (entry_is_finished(result) && !result->exits.count && entry_verdict(result) != VERDICT_REFUTED &&
         !entry->is_resumed)
         node_add_text(element, "reason", "no path from it reaches an exit%s",
-                      result->has_block_frame
+                      result->implicit & IMPLICIT_FRAME_BLOCK
                           ? ", and no function was found to restore its frame whole, with RIP, RFLAGS and "
                             "RSP; name that under [entry NAME] with `via = resume` and a [frame]"
                           : "");

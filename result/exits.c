@@ -143,6 +143,10 @@ static void add_exit(const exit_report *exit)
     add_side_entries(exit);
     if (account->is_belied)
         add_broken_trust(exit);
+    if (account->unfinished)
+        node_add_text(exit->element, "reason",
+                      "the code of %s leads here too, and was not followed to its end",
+                      account->unfinished->name);
     add_routes(exit, account->to_kernel);
     add_routes(exit, account->to_user);
     if (account->to_user.count) {

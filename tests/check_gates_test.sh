@@ -21,6 +21,20 @@ gates entry-state 'gate 6, fault' "$fault"
 gates user-gs 'gate 14, fault, 0xee' "$fault"
 gates proved 'gate 21, irq; gate 22, irq; gate 13, fault' "$irq; $fault"
 expect_xpath "//assumption[@id='unused-vectors']"
+gates proved 'gate 0, irq; gate 24, fault; gate 13, fault' "$irq; $fault"
+expect_xpath "//assumption[@id='unused-vectors']"
+gates entry-state 'gate 0, irq; gate 16, fault; gate 13, fault' "$irq; $fault"
+
+# A section that names a gate's code, and has no `via`, is about that gate.
+gates proved 'gate 32, irq' "$irq" '[entry irq]' 'from = user'
+expect_no_xpath "//entry[@name='irq'][@from or @via='syscall']"
+
+# Set-up code that nothing calls, beside some that is called, makes no entry.
+unused='function unused; set_msr 0xc0000083, stale; ret; .size unused, . - unused; stale: call *handler(%rip); ud2'
+variant proved "ELSEWHERE=$unused; boot: call setup; ud2"
+expect_output 'unused: taken not to make an entry of stale'
+variant entry-state "ELSEWHERE=$unused; boot: call setup; call unused; ud2"
+variant entry-state "ELSEWHERE=$unused"
 
 # A gate that only INT n in user mode takes is a system call.
 always='irq: swapgs; serve; swapgs; iretq'

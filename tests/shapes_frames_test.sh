@@ -57,6 +57,18 @@ erase unknown 0 jbe
 erase unknown 160 jne
 expect_output 'belies `regions`'
 variant unknown 'BEFORE_GUARD=mov %gs:40, %rdi; lea 160(%rsp), %rsi; 1: cmp %rsi, %rdi; jae 2f; movq $0, (%rdi); add $8, %rdi; jmp 1b; 2:'
+variant unknown 'BEFORE_GUARD=mov %gs:40, %rdi; 1: movq $0, (%rdi); add $8, %rdi; cmp STACK, %rdi; jb 1b'
+expect_output 'belies `regions`'
+
+# A fixed stretch below a top of the stack that is loaded again.
+wipe() { variant "$1" "RESULT=mov %rax, RAX(%rsp); mov STACK, %rdi; sub \$1024, %rdi; mov \$$2, %ecx; xor %eax, %eax; rep stosq" "${@:3}"; }
+wipe unknown 108
+expect_output "the word that the stack's top is loaded from"
+wipe proved 108 '[stable]' 'top = gs + 8'
+wipe equivalence 109
+
+# The frame lies a page above RSP.
+variant proved 'CALL=mov %rsp, %rbx; sub $4096, %rsp; call *handler(%rip); cli; mov %rbx, %rsp'
 
 # Without FSGSBASE, the user's own selector may bring its base back.
 variant unknown 'CALL=mov %gs, %ebx; mov %rsp, %rdi; call *handler(%rip); cli; swapgs; mov %ebx, %gs; swapgs'
@@ -72,7 +84,7 @@ resumer() {
   expect_check "$1"
 }
 resumer proved
-expect_xpath "//assumption[@id='resumes-resume'][contains(., 'at *(0x')]"
+expect_xpath "//assumption[@id='resumes-resume'][contains(., 'at *(current) + 0x40')]"
 expect_no_xpath "//entry[@name='by_sysret']"
 resumer proved '-DDEPART=jmp *handler(%rip)'
 resumer unknown '-DDEPART=jmp *%rax'
@@ -98,8 +110,7 @@ variant unknown 'CALL=mov %rsp, %rdi; call serve' "ELSEWHERE=$unread; idle: sti;
 expect_output 'interrupts = off'
 # What `init` drafts for it, and for the start of the first program, is enough.
 variant unknown 'CALL=mov %rsp, %rdi; call serve' "ELSEWHERE=$unread; start: swapgs; iretq"
-run 0 init "$KERNEL"
-sed -E '/^# \[(call serve|waive exit-1)\]$/,+2s/^# //' "$OUT" >"$PROFILE"
+adopt_drafts
 expect_check proved --profile "$PROFILE"
 variant no-irq-window 'CALL=mov %rsp, %rdi; call serve' "ELSEWHERE=$unread; enable: sti; ret"
 

@@ -97,7 +97,7 @@ expect_refuted iretq equivalence asm_common_interrupt
 
 # A call after the restores is a fault of each entry that gets there. A double fault still never returns.
 seek restore_regs_and_return_to_kernel 'testb \$0x4'
-put "call . + $(($(address_of fpregs_assert_state_consistent) - AT))"
+put "call . + $(($(address_of schedule) - AT))"
 plant "$WORK/planted"
 run_xml 1 check "$WORK/planted" --entry asm_exc_double_fault --entry asm_exc_divide_error
 expect_xpath "//entry[@name='asm_exc_divide_error'][@verdict='refuted']"

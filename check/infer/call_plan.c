@@ -1,6 +1,7 @@
 #include "check/infer/call_plan.h"
 
 #include "check/infer/census.h"
+#include "check/infer/entry_hints.h"
 #include "check/infer/frame_inference.h"
 #include "check/infer/irq_helper.h"
 #include "check/proof/callee.h"
@@ -238,18 +239,12 @@ static term paths_to_enter(segment *seg, const state *now, const call_site *call
  * tasks, is a guess unless interrupts are on. */
 static void doubt_scratch(segment *seg, const state *now, const callee *called)
 {
-    if (!now->layout || now->layout->saved & FIELD_BIT(FIELD_RSP) || !state_interrupts_off(now) ||
-        callee_census(seg, called->address)->size < CENSUS_BUDGET)
-        return;
-    for (const cell *each = now->cells; each < now->cells + now->cell_count; each++) {
-        const region *where = each->at.where;
-        if ((where->in_image || where->base->tags & TAINT_MACHINE) &&
-            term_only_variable(each->value) == seg->user.word[FIELD_RSP])
-            space_note_slack(
-                seg->space, now->path,
-                "this goes wrong if the handler overwrites the per-CPU or global word that holds the "
-                "user's RSP, as a task switch would; if it cannot, name that word under [stable]");
-    }
+    if (scratch_with_user_rsp(seg, now) && state_interrupts_off(now) &&
+        callee_census(seg, called->address)->size >= CENSUS_BUDGET)
+        space_note_slack(
+            seg->space, now->path,
+            "this goes wrong if the handler overwrites the per-CPU or global word that holds the "
+            "user's RSP, as a task switch would; if it cannot, name that word under [stable]");
 }
 
 static bool starts_function(const segment *seg, uint64_t address)

@@ -39,3 +39,19 @@ uint64_t code_function_start(const image *kernel, uint64_t address)
     const image_symbol *symbol = image_symbol_before(kernel, address);
     return symbol ? symbol->address : run_start(kernel, address, ends_function);
 }
+
+uint64_t code_function_entry(const image *kernel, uint64_t address)
+{
+    uint64_t start = code_function_start(kernel, address);
+    for (const image_symbol *label = image_symbol_before(kernel, start - 1); label && !label->is_data;
+         label = image_symbol_before(kernel, label->address - 1)) {
+        const image_symbol *own = image_symbol_before(kernel, start);
+        instruction last;
+        if (address - label->address < label->size)
+            return label->address;
+        if (!own || own->size || g_ascii_isupper(own->type) || !scan_instruction_before(kernel, start, &last))
+            break;
+        start = label->address;
+    }
+    return start;
+}

@@ -94,8 +94,10 @@ static bool may_be_slot(const segment *seg, term word)
 }
 
 /* Constants and RAX next to the saved registers belong to the frame: the result's slot, a vector, a mark. */
-static term infer_on(segment *seg, const state *now, const stack *holder, frame_layout *layout)
+static term infer_on(segment *seg, const state *now, const stack *used, frame_layout *layout)
 {
+    const int64_t excess = used->top - used->pointer.offset - LARGEST_FRAME; /* such as an area for XSAVE */
+    const stack *holder = &(stack){place_plus(used->pointer, MAX(excess, 0)), used->top};
     g_autofree stack_view *view = g_new0(stack_view, 1);
     *layout = (frame_layout){.inferred = true};
     view_stack(now, holder, view);
@@ -245,13 +247,28 @@ static void claim_outliers(segment *seg, const state *now, term address, frame_l
     }
 }
 
+/* A register that was pushed on the stack in use, and found no slot, shows that the frame is being built
+ * there from words that the model does not know to be the CPU's. */
+static bool misses_pushed_register(segment *seg, const state *now, const frame_layout *layout)
+{
+    const region *current = now->stacks[now->stack_count - 1].pointer.where;
+    unsigned missed = 0;
+    SEGMENT_EACH(each, seg) {
+        if (each->kind != EVENT_STORE || place_of(seg->space, each->value[0]).where != current)
+            continue;
+        for (field which = 0; which < FIELD_RIP; which++)
+            missed |= each->value[1] == seg->user.word[which] ? FIELD_BIT(which) & ~layout->saved : 0;
+    }
+    return __builtin_popcount(missed) >= FEWEST_IN_BLOCK;
+}
+
 term frame_infer(segment *seg, const state *now, frame_hints hints, frame_layout *layout)
 {
     frame_layout in_block;
     term address = infer_on_stacks(seg, now, layout), block = infer_in_blocks(seg, now, &in_block);
     if (block && (!address || saved_count(&in_block) > saved_count(layout))) {
         claim_outliers(seg, now, block, &in_block, hints.outlying);
-        if (saved_count(&in_block) >= FEWEST_IN_BLOCK) {
+        if (saved_count(&in_block) >= FEWEST_IN_BLOCK && !misses_pushed_register(seg, now, &in_block)) {
             address = block;
             *layout = in_block;
         }

@@ -273,7 +273,7 @@ static bool refine(refinement *entered, const entry_result *result)
         return work.added;
     if (!result->entry->is_resumed)
         enter_outgoing(&work);
-    if (work.added || entry_verdict(result) != VERDICT_REFUTED)
+    if (work.added || !entry_refutes(result, 0, EXIT_OBLIGATION_COUNT - 1))
         return work.added;
     if (work.seg->entry->gate && work.seg->entry->gate->vector == VECTOR_DF)
         enter_fatal_handler(&work);

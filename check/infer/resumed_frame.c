@@ -4,6 +4,9 @@
 #include "check/proof/other_frame.h"
 #include "check/proof/run.h"
 #include "check/segment/frame_layout.h"
+#include "exec/memory/memory.h"
+
+#include <string.h>
 
 enum { FEWEST_RESTORED = 5 };
 
@@ -25,7 +28,7 @@ saved_frame_list saved_frames_of(check_target *target, check_worker *worker)
             continue;
         g_autoptr(segment) seg = segment_run(target, worker, entry, SEGMENT_TO_HANDLER, call_planner(NULL));
         EACH(layout, seg->layouts) {
-            if (is_whole(*layout))
+            if (is_whole(*layout) || ((*layout)->in_block && entry_is_fast(entry)))
                 list_add(target->pool, &frames, {i, **layout});
         }
     }
@@ -91,7 +94,10 @@ const saved_frame *resumed_frame_guess(const check_target *target, check_worker 
             term address = NULL;
             resumption found = {.layout = frames.at[i].layout, target->entries.at[frames.at[i].entry].name};
             const unsigned votes = vote(seg, each->snapshot, &found.layout, &address);
-            if (votes > most && trace(seg, address, 0, &found)) {
+            /* What the user gets for the missing fields is a matter of that kernel's ABI. */
+            if (!is_whole(&found.layout) && votes >= FEWEST_RESTORED && each->at->decoded->exit != EXIT_IRETQ)
+                return NULL;
+            if (is_whole(&found.layout) && votes > most && trace(seg, address, 0, &found)) {
                 most = votes;
                 best = &frames.at[i];
                 *taken = found;
@@ -99,4 +105,90 @@ const saved_frame *resumed_frame_guess(const check_target *target, check_worker 
         }
     }
     return best;
+}
+
+/* What the user gets in each field; NULL where the instruction decides. */
+static frame given_to_user(segment *seg, const event *exit)
+{
+    state *left = exit->snapshot;
+    frame given = {0};
+    memcpy(given.word, left->word, FIELD_RIP * sizeof(term));
+    if (exit->at->decoded->exit == EXIT_IRETQ) {
+        for (size_t i = 0; i < IRET_WORD_COUNT; i++)
+            given.word[IRET_WORDS[i]] =
+                memory_load(seg->space, left, term_with(OP_ADD, left->word[FIELD_RSP], 8 * i), 8);
+    } else if (exit->at->decoded->exit == EXIT_SYSRETQ) {
+        given.word[FIELD_RIP] = g_steal_pointer(&given.word[FIELD_RCX]);
+        given.word[FIELD_RFLAGS] = g_steal_pointer(&given.word[FIELD_R11]);
+    }
+    return given;
+}
+
+/* IRETQ reads its words itself, so the log may have no load of them. */
+static term source_of(const segment *seg, const event *exit, term word)
+{
+    term source = word ? unknown_word_source(seg, word) : NULL;
+    for (unsigned i = 0; !source && word && word->op == OP_VARIABLE && i < exit->snapshot->cell_count; i++) {
+        const cell *each = &exit->snapshot->cells[i];
+        source = each->value == word && g_str_equal(word->name, "memory") ? place_address(each->at) : NULL;
+    }
+    return source;
+}
+
+static bool read_restores(segment *seg, const event *exit, restored_frame *found)
+{
+    const frame given = given_to_user(seg, exit);
+    term anchor = source_of(seg, exit, given.word[FIELD_RIP]);
+    frame_layout *layout = &found->taken.layout;
+    int64_t lowest = 0;
+    for (field each = 0; anchor && each < FIELD_COUNT; each++) {
+        term word = given.word[each], source = source_of(seg, exit, word);
+        term apart = source ? term_binary(OP_SUB, source, anchor) : NULL;
+        if (apart && term_is_constant(apart) && apart->value + LARGEST_FRAME / 2 < LARGEST_FRAME &&
+            layout_field_at(layout, (int64_t)apart->value) == FIELD_COUNT) {
+            layout_save(layout, each, (int64_t)apart->value);
+            lowest = MIN(lowest, (int64_t)apart->value);
+        } else if (word && term_is_constant(word) && (each == FIELD_RFLAGS || each == FIELD_RSP)) {
+            found->fixed |= FIELD_BIT(each);
+            found->constants[each] = word->value;
+        }
+    }
+    for (field each = 0; each < FIELD_COUNT; each++)
+        layout->offset[each] -= lowest;
+    return anchor && trace(seg, term_with(OP_ADD, anchor, (uint64_t)lowest), 0, &found->taken);
+}
+
+static call_plan refuse_call(void *context G_GNUC_UNUSED, segment *seg, state *now G_GNUC_UNUSED,
+                             const call_site *call G_GNUC_UNUSED)
+{
+    return (call_plan){.entered = segment_truth(seg, false),
+                       .refusal = "only paths without a call are wanted"};
+}
+
+static bool best_restores(const check_target *target, check_worker *worker, uint64_t function, advisor advice,
+                          restored_frame *best)
+{
+    const entry_point entry = {.name = "", .address = function, .rule.via = VIA_RESUME, .from_kernel = true};
+    g_autoptr(segment) seg = segment_run(target, worker, &entry, SEGMENT_PROBE, advice);
+    int most = 2 * FEWEST_RESTORED - 1;
+    bool is_found = false;
+    SEGMENT_EACH(each, seg) {
+        restored_frame found = {.instruction =
+                                    event_ends(each, END_EXIT) ? each->at->decoded->exit : EXIT_IRETQ};
+        if (event_ends(each, END_EXIT) && read_restores(seg, each, &found) &&
+            __builtin_popcount(found.taken.layout.saved) > most) {
+            most = __builtin_popcount(found.taken.layout.saved);
+            *best = found;
+            is_found = true;
+        }
+    }
+    return is_found;
+}
+
+/* A pointer that is loaded anew after a call on some paths is no single chain of loads. */
+bool restored_frame_guess(const check_target *target, check_worker *worker, uint64_t function,
+                          restored_frame *best)
+{
+    return best_restores(target, worker, function, (advisor){.plan_call = refuse_call}, best) ||
+           best_restores(target, worker, function, (advisor){0}, best);
 }

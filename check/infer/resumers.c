@@ -46,22 +46,6 @@ static void cover_outgoing(const search *work)
     }
 }
 
-/* The label from which the address is reached, behind any that code runs into. */
-static uint64_t function_of(const search *work, uint64_t address)
-{
-    const image *kernel = work->target->kernel;
-    uint64_t start = code_function_start(kernel, address);
-    for (const image_symbol *label = image_symbol_before(kernel, start - 1); label && !label->is_data;
-         label = image_symbol_before(kernel, label->address - 1)) {
-        const image_symbol *own = image_symbol_before(kernel, start);
-        instruction last;
-        if (!own || own->size || g_ascii_isupper(own->type) || !scan_instruction_before(kernel, start, &last))
-            break;
-        start = label->address;
-    }
-    return start;
-}
-
 /* The functions, outside the entries' own code, that call or jump to this one. */
 static address_list callers_of(const search *work, uint64_t function)
 {
@@ -71,8 +55,9 @@ static address_list callers_of(const search *work, uint64_t function)
     const jump_list jumps = scan_jumps_to(pool, work->target->kernel, wanted);
     address_list callers = {0};
     EACH(jump, jumps) {
-        if (!is_covered(work, jump->from) && function_of(work, jump->from) != function)
-            list_include(pool, &callers, function_of(work, jump->from));
+        if (!is_covered(work, jump->from) &&
+            code_function_entry(work->target->kernel, jump->from) != function)
+            list_include(pool, &callers, code_function_entry(work->target->kernel, jump->from));
     }
     return callers;
 }
@@ -184,7 +169,8 @@ static address_list candidates_of(const search *work, site_list sites)
     EACH(site, sites.exits) {
         if (!site->unmodelled && !site->doubt && !is_covered(work, site->address) &&
             !target_waiver_of_exit(work->target, site->address))
-            list_include(work->target->pool, &functions, function_of(work, site->address));
+            list_include(work->target->pool, &functions,
+                         code_function_entry(work->target->kernel, site->address));
     }
     return functions;
 }

@@ -5,6 +5,7 @@
 #include "check/infer/live_flags.h"
 #include "check/infer/resumers.h"
 #include "check/infer/setup_guess.h"
+#include "check/infer/stated_resumers.h"
 #include "check/infer/tables.h"
 #include "check/infer/work_loop.h"
 #include "check/proof/shared_frames.h"
@@ -134,6 +135,29 @@ static bool any_entry_swaps_gs(const check_target *target, check_worker *worker)
     return false;
 }
 
+/* An MSR's number may also be worked out from its neighbour's, or come from a table. */
+static bool names_base_msr(const image *kernel)
+{
+    size_t count;
+    const image_section *sections = image_sections(kernel, &count);
+    for (const image_section *each = sections; each < sections + count; each++) {
+        size_t size = 0;
+        const uint8_t *bytes = image_bytes(kernel, each->address, &size);
+        for (uint32_t index = MSR_FS_BASE; bytes && index <= MSR_KERNEL_GS_BASE; index++) {
+            if (memmem(bytes, size, &index, sizeof index))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool may_set_gs_base(const check_target *target)
+{
+    return target->swaps_gs || target->gs_bases.count ||
+           (target->tables.cr4_set | target->tables.cr4_unknown) >> CR4_FSGSBASE & 1 ||
+           names_base_msr(target->kernel);
+}
+
 bool setup_complete(check_target *target, check_worker *worker, GError **error)
 {
     if (!setup_check_names(target, error))
@@ -153,6 +177,8 @@ bool setup_complete(check_target *target, check_worker *worker, GError **error)
         if (msr_is_gs_base(write->index))
             list_include(target->pool, &target->gs_bases, write->value);
     }
+    const choice is_flat = target->rules->machine.flat_gs;
+    target->has_flat_gs = is_flat ? is_flat == CHOICE_YES : !may_set_gs_base(target);
     /* Linux and Xen write CR4 from variables, and in functions that are too long to probe. */
     target->lacks_pcids = !image_family(target->kernel) && setup_lacks_pcids(target, worker);
     if (!settle_msrs(target, writes, error) || !target_read_gdts(target, error))
@@ -163,6 +189,7 @@ bool setup_complete(check_target *target, check_worker *worker, GError **error)
     if (!target->ignores_work_loop)
         work_loops_find(target, worker);
     shared_frames_find(target, worker, call_planner(NULL));
+    stated_resumers_match(target, worker);
     resumers_find(target, worker);
     return true;
 }

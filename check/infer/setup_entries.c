@@ -1,6 +1,8 @@
 /* The ways in: those that the profile names, those that the MSRs point at, or those asked for. */
 #include "check/infer/entry_code.h"
+#include "check/infer/references.h"
 #include "check/infer/setup.h"
+#include "check/proof/stub_family.h"
 
 #include <string.h>
 
@@ -19,9 +21,18 @@ static bool has_entry(entry_list entries, uint64_t address, choice via)
     return false;
 }
 
+static bool is_behind_gate(const check_target *target, uint64_t address)
+{
+    EACH(each, target->tables.gates) {
+        if (each->through.address == address || stub_target(target->kernel, each->through.address) == address)
+            return true;
+    }
+    return false;
+}
+
 static void add_entry(check_target *target, const char *name, uint64_t address, entry_rule stated)
 {
-    stated.via = stated.via ? stated.via : VIA_SYSCALL;
+    stated.via = stated.via ? stated.via : is_behind_gate(target, address) ? VIA_INTERRUPT : VIA_SYSCALL;
     if (has_entry(target->entries, address, stated.via))
         return;
     for (unsigned from_kernel = 0; from_kernel < 2; from_kernel++) {
@@ -67,6 +78,40 @@ static choice via_of_msr(uint32_t index)
            : index == MSR_CSTAR        ? VIA_SYSCALL32
            : index == MSR_SYSENTER_EIP ? VIA_SYSENTER
                                        : 0;
+}
+
+/* The compiled function that makes the write, if nothing calls it or takes its address; else NULL. */
+static const image_symbol *uncalled_writer(const check_target *target, check_worker *worker,
+                                           const msr_write *write)
+{
+    const image_symbol *function = image_symbol_before(target->kernel, write->address);
+    const references *index = references_of(worker);
+    const bool is_used =
+        !function || !function->size || references_before(index, function->address).count ||
+        references_to(index, (extent){function->address, function->size}, REFERENCE_ADDRESS | REFERENCE_DATA)
+            .count;
+    return is_used ? NULL : function;
+}
+
+/* A linker keeps the set-up of a way in that the configuration has left out. That is told from an image which
+ * has no boot code at all by the write of LSTAR. */
+static bool is_left_out(check_target *target, check_worker *worker, msr_write_list writes,
+                        const msr_write *write)
+{
+    if (image_family(target->kernel) || (write->index != MSR_CSTAR && write->index != MSR_SYSENTER_EIP))
+        return false;
+    const image_symbol *dead = uncalled_writer(target, worker, write);
+    EACH(other, writes) {
+        const image_symbol *live = image_symbol_before(target->kernel, other->address);
+        if (!dead || other->index != MSR_LSTAR || !live ||
+            !references_before(references_of(worker), live->address).count)
+            continue;
+        list_add(target->pool, &target->inferred,
+                 {"uncalled", arena_printf(target->pool, "%s: taken not to make an entry of %s", dead->name,
+                                           target_locate(target, target->pool, write->value))});
+        return true;
+    }
+    return false;
 }
 
 static bool add_from_msr(check_target *target, const msr_write *write, bool profile_has_syscall,
@@ -117,7 +162,8 @@ bool setup_choose_entries(check_target *target, check_worker *worker, msr_write_
     }
     const bool profile_has_syscall = has_entry(target->entries, 0, VIA_SYSCALL);
     EACH(write, writes) {
-        if (!add_from_msr(target, write, profile_has_syscall, error))
+        if (!is_left_out(target, worker, writes, write) &&
+            !add_from_msr(target, write, profile_has_syscall, error))
             return false;
     }
     setup_add_gates(target);

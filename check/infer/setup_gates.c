@@ -42,28 +42,61 @@ static bool joins(check_target *target, gate_run *run, const installed_gate *ins
     return true;
 }
 
+static bool has_same_form(const instruction *a, const instruction *b)
+{
+    bool is_same = a->decoded.mnemonic == b->decoded.mnemonic &&
+                   (a->target == b->target || a->target - a->address == b->target - b->address);
+    for (unsigned i = 0; is_same && i < a->decoded.operand_count_visible; i++) {
+        const ZydisDecodedOperand *own = &a->operands[i], *other = &b->operands[i];
+        is_same = own->type == other->type &&
+                  (own->type != ZYDIS_OPERAND_TYPE_MEMORY || own->mem.base != ZYDIS_REGISTER_RSP ||
+                   own->mem.disp.value == other->mem.disp.value);
+    }
+    return is_same;
+}
+
+/* Up to their first jump, and but for their constants. */
+static bool begin_alike(const image *kernel, uint64_t first, uint64_t second)
+{
+    enum { GLANCE = 12 };
+    instruction a = {.flow = FLOW_NEXT}, b;
+    for (unsigned i = 0; i < GLANCE && (a.flow == FLOW_NEXT || a.flow == FLOW_BRANCH); i++) {
+        scan_instruction_over(kernel, first, &a);
+        scan_instruction_over(kernel, second, &b);
+        if (a.address != first || b.address != second || !has_same_form(&a, &b))
+            return false;
+        first = instruction_end(&a);
+        second = instruction_end(&b);
+    }
+    return true;
+}
+
 static bool has_like_stub(const check_target *target, const installed_gate *installed, unsigned vector)
 {
     EACH(other, target->tables.gates) {
         if (other->vector == vector)
             return other->through.address == installed->through.address ||
-                   stub_family_join(target->pool, target->kernel, &(stub_family){0}, other->through.address,
-                                    installed->through.address);
+                   begin_alike(target->kernel, other->through.address, installed->through.address);
     }
     return false;
 }
 
 /* #CP, #VC and #SX come only to a kernel that asks for them. An older one takes their vectors for reserved
- * ones. */
+ * ones. Nothing raises those, so no stub is wrong about their error code. */
 static bool pushes_error_code(check_target *target, const installed_gate *installed)
 {
-    enum { RESERVED = 22 };
+    enum { FIRST_RESERVED = 22, VECTOR_HV = 28 };
     const unsigned vector = installed->vector;
-    const bool is_unknown = (vector == 21 || vector == 29 || vector == 30) &&
-                            has_like_stub(target, installed, RESERVED) &&
-                            !has_like_stub(target, installed, VECTOR_GP);
-    target->has_unused_vectors |= is_unknown;
-    return vector_has_error_code(vector) && !is_unknown;
+    const bool is_optional = vector == 21 || vector == 29 || vector == 30;
+    const bool is_reserved =
+        vector >= FIRST_RESERVED && vector < FIRST_INTERRUPT && vector != VECTOR_HV && !is_optional;
+    if (!is_optional && !is_reserved)
+        return vector_has_error_code(vector);
+    const bool is_like_fault = has_like_stub(target, installed, VECTOR_GP);
+    const bool departs = is_optional ? !is_like_fault && has_like_stub(target, installed, FIRST_RESERVED)
+                                     : is_like_fault && !has_like_stub(target, installed, VECTOR_DE);
+    target->has_unused_vectors |= departs;
+    return is_optional != departs;
 }
 
 static void add_run(check_target *target, gate_run_list *runs, const installed_gate *installed, bool by_int)

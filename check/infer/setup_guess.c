@@ -10,6 +10,19 @@ static bool calls(const image *kernel, uint64_t from, uint64_t to)
     return each.flow == FLOW_CALL && instruction_end(&each) != to;
 }
 
+/* Common code, whose address is taken only as that of its section. */
+static bool is_jumped_to(const image *kernel, const references *index, uint64_t address)
+{
+    const address_list before = references_before(index, address);
+    EACH(each, before) {
+        instruction jump;
+        scan_instruction_over(kernel, *each, &jump);
+        if (jump.is_direct && jump.target == address)
+            return true;
+    }
+    return false;
+}
+
 static bool is_stub(const check_target *target, const references *index, uint64_t address)
 {
     EACH(entry, target->entries) {
@@ -18,7 +31,8 @@ static bool is_stub(const check_target *target, const references *index, uint64_
     }
     const image_symbol *symbol = image_symbol_before(target->kernel, address);
     const bool begins = symbol && symbol->address == address;
-    if (!references_to(index, (extent){address, 1}, REFERENCE_ADDRESS | REFERENCE_DATA).count)
+    if (!references_to(index, (extent){address, 1}, REFERENCE_ADDRESS | REFERENCE_DATA).count ||
+        is_jumped_to(target->kernel, index, address))
         return false;
     const address_list before = references_before(index, address);
     EACH(each, before) {
@@ -63,10 +77,27 @@ static unsigned constants_pushed(const image *kernel, uint64_t address)
     return count;
 }
 
+/* SYSCALL leaves the user's stack loaded, so its entry saves RSP before it uses any stack. */
+static bool begins_as_syscall(const image *kernel, uint64_t address)
+{
+    enum { GLANCE = 40 };
+    instruction each = {.flow = FLOW_NEXT};
+    for (unsigned i = 0; i < GLANCE && (each.flow == FLOW_NEXT || each.flow == FLOW_BRANCH); i++) {
+        scan_instruction_over(kernel, address, &each);
+        const ZydisDecodedOperand *from = &each.operands[1];
+        if (instruction_reads(&each) & FIELD_BIT(FIELD_RSP))
+            return each.operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY &&
+                   from->type == ZYDIS_OPERAND_TYPE_REGISTER && from->reg.value == ZYDIS_REGISTER_RSP;
+        address = instruction_end(&each);
+    }
+    return false;
+}
+
 /* A stub that gets no error code pushes a word in its place. */
 guessed_stubs setup_guess_stubs(const check_target *target, check_worker *worker, msr_write_list writes)
 {
-    const address_list stubs = find_stubs(target, references_of(worker), setup_guess_syscall(target, writes));
+    const uint64_t syscall = setup_guess_syscall(target, worker, writes);
+    const address_list stubs = find_stubs(target, references_of(worker), syscall);
     unsigned most = 0;
     EACH(stub, stubs)
         most = MAX(most, constants_pushed(target->kernel, *stub));
@@ -79,12 +110,17 @@ guessed_stubs setup_guess_stubs(const check_target *target, check_worker *worker
     return guess;
 }
 
-uint64_t setup_guess_syscall(const check_target *target, msr_write_list writes)
+uint64_t setup_guess_syscall(const check_target *target, check_worker *worker, msr_write_list writes)
 {
     EACH(write, writes) {
         const image_symbol *symbol = image_symbol_before(target->kernel, write->value);
         if (write->index == MSR_LSTAR && symbol && symbol->address == write->value && !symbol->is_data)
             return write->value;
+    }
+    const address_list stubs = find_stubs(target, references_of(worker), 0);
+    EACH(stub, stubs) {
+        if (begins_as_syscall(target->kernel, *stub))
+            return *stub;
     }
     return 0;
 }
@@ -94,7 +130,8 @@ void setup_doubt_missing_idt(check_target *target, check_worker *worker, msr_wri
     enum { MANY_STUBS = 4 };
     if (target->tables.gates.count || target->tables.doubt || image_family(target->kernel))
         return;
-    const address_list stubs = find_stubs(target, references_of(worker), setup_guess_syscall(target, writes));
+    const address_list stubs =
+        find_stubs(target, references_of(worker), setup_guess_syscall(target, worker, writes));
     if (stubs.count >= MANY_STUBS)
         target->tables.doubt =
             arena_printf(target->pool, "no gate was read, but %u places such as %s look like stubs",

@@ -12,5 +12,6 @@ typedef struct {
 guessed_stubs setup_guess_stubs(const check_target *target, check_worker *worker, msr_write_list writes);
 /* A hypervisor or a loader may load the IDT, so that the image has stubs and no LIDT. */
 void setup_doubt_missing_idt(check_target *target, check_worker *worker, msr_write_list writes);
-/* The function whose address goes into LSTAR together with bits that are not known; or 0. */
-uint64_t setup_guess_syscall(const check_target *target, msr_write_list writes);
+/* The function whose address goes into LSTAR together with bits that are not known, or else one that begins
+ * as a SYSCALL entry does; or 0. */
+uint64_t setup_guess_syscall(const check_target *target, check_worker *worker, msr_write_list writes);

@@ -43,8 +43,8 @@ static void note_reloaded_selector(segment *seg, const state *now, const term *b
         return;
     space_note_slack(
         seg->space, term_not(term_equal(now->word[CPU_GS_BASE], seg->user_gs)),
-        "this goes wrong if the user's GS base can differ from the one that its selector gives, as it "
-        "can after WRMSR or WRGSBASE");
+        "this goes wrong if the user's GS base can differ from the one that its selector gives, as "
+        "it can after WRMSR or WRGSBASE; if it cannot, say `flat-gs = yes` under [machine]");
 }
 
 static void watch(segment *seg, state *now, const transition *taken)
@@ -65,11 +65,19 @@ static void on_the_way(const violation_search *search)
 static void at_exit(const violation_search *search)
 {
     term base = search->at->snapshot->word[CPU_GS_BASE], own = search->seg->user_gs;
+    term is_other = term_not(term_or(segment_is(base, own), term_equal(base, own)));
+    term keeps_marks = segment_truth(search->seg, true);
+    EACH(each, search->seg->marks)
+        keeps_marks = term_is_false(is_other) ? keeps_marks
+                                              : term_and(keeps_marks, term_equal(each->stored, each->left));
     violation_add(
-        search, term_not(term_or(segment_is(base, own), term_equal(base, own))),
-        "the user is left with another GS base than its own",
+        search, term_and(is_other, keeps_marks), "the user is left with another GS base than its own",
         "Run SWAPGS an even number of times between entry and exit. If the exit is meant to load a thread's "
         "base from memory, waive this obligation.");
+    violation_add_doubt(
+        search, term_and(is_other, term_not(keeps_marks)),
+        "this goes wrong if a callee changes the word in the frame that says whether to run SWAPGS; "
+        "test the saved CS instead, or waive `user-gs`");
 }
 
 const obligation_definition USER_GS = {.step = watch, .on_the_way = on_the_way, .at_exit = at_exit};

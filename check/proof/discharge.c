@@ -177,6 +177,7 @@ static void discharge_onward_exits(entry_result *result, const char *unreached)
     }
     EACH(word, result->onward->words.spoilt)
         list_add(result->pool, &result->words.spoilt, *word);
+    result->implicit |= result->onward->implicit;
     EACH(head, result->onward->premises)
         list_include(result->pool, &result->premises, *head);
 }
@@ -270,9 +271,7 @@ static void take_over(entry_result *result, segment *seg)
         list_include(result->pool, &result->premises, *head);
     EACH(head, seg->claims)
         list_include(result->pool, &result->claims, *head);
-    result->has_block_frame |= seg->keeps_block;
-    EACH(layout, seg->layouts)
-        result->has_block_frame |= (*layout)->in_block;
+    result->implicit |= seg->implicit;
     EACH(site, seg->unread)
         list_include(result->pool, &result->unread, *site);
     if (seg->mode != SEGMENT_ANY_FRAME || result->error)

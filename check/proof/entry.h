@@ -26,7 +26,7 @@ typedef struct entry_result {
     GHashTable *explored; /* addresses */
     jump_list summarised; /* the direct calls that were not entered */
     footprint words;
-    bool has_block_frame; /* so it rests on `frame-block` */
+    unsigned implicit; /* of implicit_premise */
     heading_list premises, claims;
     address_list unread;            /* as in its segments */
     segment *any_frame, *untouched; /* until they are dropped; the second only for a system call */

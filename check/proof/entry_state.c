@@ -108,6 +108,7 @@ static void resume(segment *seg, state *now)
     const uint64_t clear =
         FLAG_MASK(FLAG_TF) | FLAG_MASK(FLAG_NT) | FLAG_MASK(FLAG_DF) |
         (seg->entry->cut_layout || seg->entry->is_function || (taken && taken->has_interrupts_off) ||
+                 seg->entry->rule.interrupts == INTERRUPTS_OFF ||
                  (seg->mode == SEGMENT_PROBE && *seg->entry->name)
              ? FLAG_MASK(FLAG_IF)
              : 0);

@@ -12,7 +12,7 @@ static verdict worst_of(arrival_list arrivals)
 
 bool account_in_doubt(const exit_account *account)
 {
-    return account->is_belied || account->side_entries.count ||
+    return account->is_belied || account->unfinished || account->side_entries.count ||
            worst_of(account->to_kernel) != VERDICT_PROVED;
 }
 
@@ -167,6 +167,22 @@ static void enter_overwritten_slot(ledger *whole, const named_word *changed)
     }
 }
 
+/* What other entries owe at an exit says nothing of a path that was given up on its way there. */
+static void enter_unfinished(ledger *whole, check_worker *worker, const entry_result *result)
+{
+    if (result->entry->from_kernel || entry_is_finished(result))
+        return;
+    const cfg *graph = code_cfg(worker->text, result->entry->address, false);
+    for (unsigned i = 0; i < graph->count; i++) {
+        EACH(account, whole->accounts) {
+            if (account->site.address == graph->order[i]->address && !account->unfinished &&
+                (account->to_user.count || account->to_kernel.count) &&
+                !entry_exit_at(result, account->site.address))
+                account->unfinished = result->entry;
+        }
+    }
+}
+
 static int by_address(const void *left, const void *right)
 {
     const exit_account *a = left, *b = right;
@@ -195,6 +211,7 @@ const ledger *ledger_of(const check_target *target, check_worker *worker, site_l
     EACH(result, entries) {
         EACH(word, (*result)->words.changed)
             enter_overwritten_slot(whole, word);
+        enter_unfinished(whole, worker, *result);
     }
     whole->side_entries = side_entries_find(target, worker->text, &explored);
     EACH(joining, whole->side_entries)

@@ -19,7 +19,9 @@ typedef struct {
     uint64_t pushes_from; /* where the instructions begin that push its frame, if it returns to itself */
     side_entry_list side_entries; /* those that lead past its decision, and that no waiver excuses */
     bool is_belied;               /* some entry may not find the kernel's state that it was proved from */
-    const waiver *waiver;         /* if set, it would be unknown and is let off */
+    const entry_point
+        *unfinished;      /* an entry whose code leads here, and that was not followed so far; or NULL */
+    const waiver *waiver; /* if set, it would be unknown and is let off */
 } exit_account;
 
 /* One entry leaves a value of the user's in a word that an entry trusts, which belies `kernel-state`. */

@@ -61,12 +61,21 @@ static void take_interrupt(segment *seg, state *now)
     state *ahead = state_copy(seg->space, now);
     seg->advice.plan_call(seg->advice.context, seg, ahead, &(call_site){.is_interrupt = true});
     seg->layouts.count = adopted;
-    seg->keeps_block |= ahead->frame_base != NULL;
     now->frame_base = ahead->frame_base;
     now->layout = ahead->layout;
     layout_havoc_around(seg, now);
     now->frame_base = NULL;
     now->layout = NULL;
+}
+
+static void stop_at_resumer(segment *seg, state *now)
+{
+    EACH(each, seg->entry->resumers) {
+        if (each->address != seg->explored.at->address || !now->frame_base || path_is_over(now))
+            continue;
+        premises_watch_resumer(seg, now, each);
+        path_end(&seg->explored, now, NULL, END_NO_RETURN, NULL);
+    }
 }
 
 static void arrive(void *context, state *now)
@@ -77,6 +86,7 @@ static void arrive(void *context, state *now)
 
     if (seg->advice.cut && seg->advice.cut->start.address == seg->explored.at->address)
         stop_at_cut(seg, now, seg->advice.cut);
+    stop_at_resumer(seg, now);
     if (seg->entry->is_coarse && seg->explored.at->loop_end)
         term_begin_layer(seg->store);
     if (mark && !path_is_over(now))

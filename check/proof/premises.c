@@ -1,6 +1,7 @@
 #include "check/proof/premises.h"
 
 #include "check/segment/formula.h"
+#include "exec/memory/home.h"
 #include "exec/memory/memory.h"
 #include "spec/x86/msr.h"
 
@@ -94,6 +95,19 @@ void premises_watch_handover(segment *seg, const state *now)
           "a data segment register holds a selector of ring 0, and the function that resumes this frame may "
           "leave it "
           "so; this belies `data-selectors`");
+}
+
+void premises_watch_resumer(segment *seg, state *now, const stated_resumer *reached)
+{
+    const uint64_t clear = FLAG_MASK(FLAG_TF) | FLAG_MASK(FLAG_NT) | FLAG_MASK(FLAG_DF) |
+                           (reached->has_interrupts_off ? FLAG_MASK(FLAG_IF) : 0);
+    premises_watch_handover(seg, now);
+    belie(seg, now, term_not(term_is(term_with(OP_AND, step_rflags(now->word), clear), 0)),
+          "this run-to-user function is taken to find TF, NT and DF clear, and IF under `interrupts = off`; "
+          "one may be set here");
+    if (seg->swaps_gs)
+        belie(seg, now, term_not(segment_is(now->word[CPU_GS_BASE], seg->kernel_gs)),
+              "this run-to-user function is reached without the kernel's GS base");
 }
 
 static term is_entry(const segment *seg, term address, choice via)
@@ -236,10 +250,11 @@ static void watch_comparison(segment *seg, const state *now, const instruction *
     const place top = now->stacks[now->stack_count - 1].pointer;
     for (unsigned first = 0; first < 2; first++) {
         const ZydisDecodedOperand *walker = &decoded->operands[first], *bound = &decoded->operands[!first];
-        if (walker->type != ZYDIS_OPERAND_TYPE_REGISTER || bound->type != ZYDIS_OPERAND_TYPE_REGISTER ||
+        if (walker->type != ZYDIS_OPERAND_TYPE_REGISTER || bound->type == ZYDIS_OPERAND_TYPE_IMMEDIATE ||
             bound->size != 64)
-            return;
-        const place end = place_of(seg->space, now->word[instruction_register(bound->reg.value)]);
+            continue;
+        place end = place_of(seg->space, operand_value(seg, bound, now->word));
+        end.where = home_is_reloaded(seg->space, end.where, top.where) ? top.where : end.where;
         const int64_t least = branches_inclusively(seg->explored.at->successors[0]) ? 0 : 1;
         if (end.where != top.where || !places_apart_by(end, top, least, LARGEST_FRAME))
             continue;
@@ -265,6 +280,11 @@ void premises_watch_step(segment *seg, state *now, const term *before)
         relate_gs_bases(seg, now);
     if (!instruction_moves(decoded, &to, &from))
         return;
+    if (to->type == ZYDIS_OPERAND_TYPE_REGISTER && to->reg.value == ZYDIS_REGISTER_GS &&
+        seg->target->has_flat_gs) {
+        now->word[CPU_GS_BASE] = seg->user_gs;
+        seg->implicit |= IMPLICIT_FLAT_GS;
+    }
     term *held = &now->word[GHOST_KERNEL_SELECTORS];
     if (data_segment_bit(from)) {
         g_hash_table_insert(seg->selectors_read, (void *)term_resize(operand_value(seg, to, now->word), 16),

@@ -9,3 +9,6 @@ void premises_watch_store(segment *seg, state *now, const event *store);
 void premises_watch_step(segment *seg, state *now, const term *before);
 /* When entry code hands over to C. */
 void premises_watch_handover(segment *seg, const state *now);
+/* The path has come to the start of a function that is proved apart, from the state that a resumed entry has.
+ */
+void premises_watch_resumer(segment *seg, state *now, const stated_resumer *reached);

@@ -158,6 +158,7 @@ static void adopt(segment *seg, state *now, term address, frame_layout layout)
     layout.unsaved = entry_is_call(seg->entry) ? CALLER_SAVED & ~layout.saved & ~FIELD_BIT(FIELD_RAX) : 0;
     now->layout = intern(seg, &layout);
     now->frame_base = address;
+    seg->implicit |= layout.in_block ? IMPLICIT_FRAME_BLOCK : 0;
     for (int64_t offset = 0; layout.in_block && offset < (int64_t)layout.size; offset += 8) {
         if (!memory_is_on_stack(seg->space, now, layout_address(now, offset)))
             stabilise_way_to(seg, now, layout_address(now, offset));
@@ -233,6 +234,10 @@ void layout_resume(segment *seg, state *now)
              section->file, section->line);
     if (seg->error || !now->frame_base)
         return;
+    if (!(now->layout->saved & FIELD_BIT(FIELD_CS)) && seg->target->has_star)
+        now->word[GHOST_REFERENCE + FIELD_CS] = returns_user_cs(&seg->cpu, EXIT_SYSRETQ);
+    if (!(now->layout->saved & FIELD_BIT(FIELD_SS)) && seg->target->has_star)
+        now->word[GHOST_REFERENCE + FIELD_SS] = returns_user_ss(&seg->cpu, EXIT_SYSRETQ);
     layout_take_reference(seg, now);
     layout_rewrite(seg, now);
     const place start = place_of(seg->space, now->frame_base);
@@ -275,6 +280,8 @@ void layout_rewrite(segment *seg, state *now)
                 seg->entry->from_kernel ? term_with(OP_AND, value, ~UINT64_C(3)) : term_with(OP_OR, value, 3);
         if (which < FIELD_COUNT)
             now->word[GHOST_REFERENCE + which] = value;
+        else if (now->layout->inferred && !seg->entry->resumes)
+            list_add(seg->pool, &seg->marks, {layout_word(seg, now, offset), value});
         memory_store(seg->space, now, layout_address(now, offset), value);
     }
 }

@@ -34,6 +34,9 @@ typedef enum {
     NOTE_BELIED, /* the path does what a premise rules out; `text` says what */
 } note;
 
+/* The premises that no profile states, and that a report prints only if a run has used them. */
+typedef enum { IMPLICIT_FRAME_BLOCK = 1, IMPLICIT_FLAT_GS = 2 } implicit_premise;
+
 /* A slot that lies apart from the rest of its frame. */
 typedef struct {
     term base; /* NULL for the frame's own */
@@ -97,6 +100,12 @@ typedef struct {
     term_list outputs;
 } summary;
 
+/* A word that was guessed to be of the frame although it is no register, and what a callee is taken to have
+ * left there. */
+typedef struct {
+    term stored, left;
+} rewritten_mark;
+
 /* A call from entry code into C. */
 typedef struct {
     uint64_t handler; /* its address, that of the pointer to it, or else that of the call */
@@ -157,7 +166,6 @@ struct segment {
     term_list work_words;            /* the variables that were loaded from there with interrupts off */
     LIST(frame_layout *) layouts;    /* of the frames that its paths have adopted */
     bool swaps_gs;
-    bool keeps_block;         /* across an interrupt, before a frame there was adopted */
     bool has_doubtful_callee; /* a late one, which was neither seen to leave interrupts off nor to enable them
                                */
     bool met_editor;          /* a path of an untouched segment came to a callee that edits the frame */
@@ -166,13 +174,15 @@ struct segment {
     exit_paths at_cut;          /* only the events of its states, and `taken` */
     GHashTable *selectors_read; /* for a selector that was read from a register: when it is one of ring 0 */
     LIST(feature) features;
+    LIST(rewritten_mark) marks;
     LIST(summary) summaries;
     address_list entered,
         editors;           /* the callees that were entered, and those of them that may edit the frame */
     address_list handlers; /* those that are not entry code */
     address_list doubted;  /* the summarised callees that may or may not leave interrupts off */
     heading_list premises; /* the profile's sections that made a difference */
-    heading_list claims;   /* and those that were proved of some callee */
+    unsigned implicit;     /* likewise, of implicit_premise */
+    heading_list claims;   /* the sections that were proved of some callee */
     jump_list enablers;    /* from a late callee to the instruction in it that may enable interrupts */
     address_list unread;   /* the sites inside late callees that are taken to leave interrupts off */
 };

@@ -40,6 +40,11 @@ typedef struct {
 } shared_frame;
 
 typedef struct {
+    uint64_t address;
+    bool has_interrupts_off; /* so the profile says */
+} stated_resumer;
+
+typedef struct {
     const char *name;
     const char *alias; /* the code that its stub jumps to, by which a profile may name it; or NULL */
     uint64_t address;
@@ -56,6 +61,7 @@ typedef struct {
     const struct resumption *resumes; /* if set, it is no way in, but a function that returns to user mode */
     bool feeds_resumer;               /* such a function may take its frame */
     bool is_resumed;                  /* and it has no exit of its own */
+    LIST(stated_resumer) resumers;    /* those of them that a profile names */
 } entry_point;
 typedef LIST(entry_point) entry_list;
 
@@ -83,7 +89,8 @@ typedef struct {
     bool lacks_sti;          /* so its interrupts were not run from kernel mode */
     bool lacks_std;          /* and POPF, so kernel code runs with DF clear */
     bool undoes_sti;         /* no STI in it reaches a call or a return */
-    bool has_unused_vectors; /* it treats #CP, #VC or #SX as a reserved vector */
+    bool has_unused_vectors; /* a stub expects other than the manual says of a vector that is not raised */
+    bool has_flat_gs;        /* loading a selector into GS gives the user's base */
     bool uses_sysret;        /* so STAR says which selectors the user has */
     bool is_large;           /* as Linux and Xen do, it has too much code for every callee to be read */
     address_list absent;     /* the features whose machines a waiver leaves out */

@@ -118,3 +118,14 @@ bool home_holds_pointer(address_space *space, place at)
     }
     return own->first && space_is_pointer(space, own->first);
 }
+
+bool home_is_reloaded(const address_space *space, const region *a, const region *b)
+{
+    if (a == b || a->base->op != OP_VARIABLE || b->base->op != OP_VARIABLE)
+        return false;
+    EACH(each, space->homes) {
+        if (!each->stored.count && list_has(a->roots, each->first) && list_has(b->roots, each->first))
+            return true;
+    }
+    return false;
+}

@@ -17,3 +17,6 @@ void home_may_equal(address_space *space, term word, term address);
 void home_note_store(address_space *space, place at, term value);
 /* True if the explored code has used the word as a pointer, or has stored one in it. */
 bool home_holds_pointer(address_space *space, place at);
+/* True if both bases were loaded from one word that the explored code never writes, but that a callee or an
+ * interrupt may have changed in between. */
+bool home_is_reloaded(const address_space *space, const region *a, const region *b);

@@ -134,6 +134,18 @@ static bool is_near_miss(address_space *space, const state *now, place at, place
            regions_related(at.where, word.where);
 }
 
+/* A stack's top that is loaded again is nearly always the same. Where it is not, the store may be anywhere.
+ */
+static term hits_by_reloaded_top(address_space *space, place at, unsigned size, place word)
+{
+    term differs = term_not(term_equal(at.where->base, word.where->base));
+    if (!space->slacks.count || space->slacks.at[space->slacks.count - 1].when != differs)
+        space_note_slack(space, differs,
+                         "this goes wrong if a callee changes the word that the stack's top is loaded from; "
+                         "if none does, name that word under [stable]");
+    return term_or(differs, places_overlap((place){word.where, at.offset}, size, word));
+}
+
 /* The words of other regions that a store of `size` bytes may hit then hold anything. An index into a stack
  * is usually bounded by the path. That is not asked of XSAVE's many optional words at an aligned pointer, nor
  * of a pointer that plain widening has made up. */
@@ -143,9 +155,14 @@ static void spoil_aliases(address_space *space, state *now, place at, unsigned s
     g_autofree term *overlaps = g_new(term, now->cell_count);
     bool is_grave = false;
     for (unsigned i = 0; i < now->cell_count; i++) {
-        overlaps[i] = term_and(when, hits(space, at, size, impossible, now->cells[i].at));
-        is_grave =
-            is_grave || (!term_is_false(overlaps[i]) && is_near_miss(space, now, at, now->cells[i].at));
+        const place word = now->cells[i].at;
+        overlaps[i] = term_and(when, hits(space, at, size, impossible, word));
+        if (term_is_false(overlaps[i]) || !is_near_miss(space, now, at, word))
+            continue;
+        if (home_is_reloaded(space, at.where, word.where))
+            overlaps[i] = term_and(when, hits_by_reloaded_top(space, at, size, word));
+        else
+            is_grave = true;
     }
     const bool is_changing = space->loop.since && at.where->base->id >= space->loop.since;
     if (is_grave &&

@@ -8,6 +8,7 @@ static const char *const YES_NO[] = {"no", "yes", NULL};
 static const char *const VIAS[] = {"syscall", "syscall32", "sysenter", "interrupt", "resume", NULL};
 static const char *const FROMS[] = {"user", "kernel", "both", NULL};
 static const char *const INTERRUPTS[] = {"unchanged", "off", "off-before", "stay-off", NULL};
+static const char *const ANY_OFF[] = {"any", "off", NULL};
 static const char *const EDITS[] = {"before", "inside", "always", NULL};
 static const char *const CACHED_SS[] = {"usable", "any", NULL};
 
@@ -51,6 +52,7 @@ const profile_key PROFILE_MACHINE_KEYS[] = {
     KEY(machine_rule, "work-loop", KEY_FORMULA, work_loop),
     CHOICE(machine_rule, "built-in", built_in, YES_NO),
     CHOICE(machine_rule, "swaps-gs", swaps_gs, YES_NO),
+    CHOICE(machine_rule, "flat-gs", flat_gs, YES_NO),
     CHOICE(machine_rule, "enter-by-name", enter_by_name, YES_NO),
     CHOICE(machine_rule, "exempt-32-bit", exempt_32_bit, YES_NO),
     CHOICE(machine_rule, "cached-ss", cached_ss, CACHED_SS),
@@ -65,6 +67,7 @@ static const profile_key ENTRY_KEYS[] = {
     CHOICE(entry_rule, "fast", fast, YES_NO),
     CHOICE(entry_rule, "first-only", first_only, YES_NO),
     CHOICE(entry_rule, "result", result, YES_NO),
+    CHOICE(entry_rule, "interrupts", interrupts, ANY_OFF),
     KEY(entry_rule, "clobbers", KEY_REGISTERS, clobbers),
     KEY(entry_rule, "undefined", KEY_REGISTERS, undefined),
     KEY(entry_rule, "frame", KEY_TEXT, frame),

@@ -36,7 +36,7 @@ typedef LIST(const heading *) heading_list;
 typedef struct {
     heading head;
     word_list symbols;
-    choice via, from, error_code, first_only, fast, result;
+    choice via, from, error_code, first_only, fast, result, interrupts;
     size_t clobbers, undefined; /* field_set */
     const char *frame;
     const formula *start[REGISTER_COUNT], *push;
@@ -108,7 +108,7 @@ typedef struct {
     const formula *second_gdt, *second_gdt_when, *smap, *toggles_smap, *fsgsbase, *stack_size, *work_loop;
     const char *gdt;
     word_list setup;
-    choice built_in, swaps_gs, enter_by_name, exempt_32_bit, cached_ss;
+    choice built_in, swaps_gs, enter_by_name, exempt_32_bit, cached_ss, flat_gs;
 } machine_rule;
 
 typedef struct {

@@ -52,3 +52,9 @@ expect_cases() {
     expect_check "${words[0]}" "${options[@]}"
   done < <(grep -Ev '^(#|$)' "$1/expected.txt")
 }
+
+# adopt_drafts: leaves in $PROFILE what `init` prints for $KERNEL, with every section that it drafts switched on.
+adopt_drafts() {
+  run 0 init "$KERNEL"
+  sed -E '/^# What the kernel guarantees/,$d; /^# \[/,/^$/s/^# //' "$OUT" >"$PROFILE"
+}

@@ -1,4 +1,6 @@
 /* A correct system call path in named parts. A test replaces a part, or fills a gap, with -DNAME='assembly'. */
+#include "macros.h"
+
 #define SCRATCH %gs:0
 #define STACK   %gs:8
 
@@ -95,14 +97,6 @@
 	.irp r, RESTORED
 	pop	%\r
 	.endr
-.endm
-
-.macro set_msr index, value:vararg
-	mov	$\index, %ecx
-	movabs	$\value, %rax
-	mov	%rax, %rdx
-	shr	$32, %rdx
-	wrmsr
 .endm
 
 /* The offset of each slot, under its register's name in capitals. */

@@ -1,5 +1,7 @@
 /* A kernel whose entry saves the frame in the running thread and jumps to C, which leaves by calling `resume`.
  * The guard is in `resume`, and the exits are functions of their own. */
+#include "macros.h"
+
 #define FRAME  0x40
 #define RIP    (FRAME + 120)
 #define CS     (FRAME + 128)
@@ -24,25 +26,11 @@
 #define ELSEWHERE
 #endif
 
-.macro function name
-	.globl	\name
-	.type	\name, @function
-\name:
-.endm
-
 .macro restore
 	lea	FRAME(%rdi), %rsp
 	.irp r, r15, r14, r13, r12, r11, r10, r9, r8, rbp, rdi, rsi, rdx, rcx, rbx, rax
 	pop	%\r
 	.endr
-.endm
-
-.macro set_msr index, value:vararg
-	mov	$\index, %ecx
-	movabs	$\value, %rax
-	mov	%rax, %rdx
-	shr	$32, %rdx
-	wrmsr
 .endm
 
 	.text

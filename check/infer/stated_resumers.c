@@ -1,0 +1,60 @@
+#include "check/infer/stated_resumers.h"
+
+#include "check/infer/call_plan.h"
+#include "check/proof/run.h"
+#include "check/segment/frame_layout.h"
+
+enum { FEWEST_SHARED = 8 };
+
+/* False for a field that has no slot, or one behind another pointer. */
+static bool find_slot(const frame_layout *layout, field which, int64_t *offset)
+{
+    if (!(layout->saved & FIELD_BIT(which)))
+        return false;
+    const int64_t beyond = layout->offset[which] - (int64_t)layout_extent(layout);
+    const outlier *apart = beyond < 0 ? NULL : &layout->outliers[beyond / 8];
+    *offset = apart ? apart->offset : layout->offset[which];
+    return !apart || !apart->base;
+}
+
+/* Where either has a field that the other lacks, C code is between them to fill it in. */
+static bool layouts_agree(const frame_layout *saved, const frame_layout *restored)
+{
+    unsigned shared = 0;
+    int64_t shift = 0;
+    for (field each = 0; each < FIELD_COUNT; each++) {
+        int64_t own, other;
+        if (!find_slot(saved, each, &own) || !find_slot(restored, each, &other))
+            continue;
+        if (shared++ && own - other != shift)
+            return false;
+        shift = own - other;
+    }
+    return shared >= FEWEST_SHARED;
+}
+
+static void match_saver(check_target *target, check_worker *worker, entry_point *saver,
+                        const entry_point *resumer, const frame_layout *restored)
+{
+    g_autoptr(segment) seg = segment_run(target, worker, saver, SEGMENT_TO_HANDLER, call_planner(NULL));
+    bool agrees = seg->layouts.count;
+    EACH(layout, seg->layouts)
+        agrees = agrees && (*layout)->in_block && layouts_agree(*layout, restored);
+    if (!agrees)
+        return;
+    saver->feeds_resumer = saver->is_resumed = true;
+    list_add(target->pool, &saver->resumers, {resumer->address, resumer->rule.interrupts == INTERRUPTS_OFF});
+}
+
+void stated_resumers_match(check_target *target, check_worker *worker)
+{
+    EACH(resumer, target->entries) {
+        if (resumer->rule.via != VIA_RESUME || resumer->from_kernel || image_family(target->kernel))
+            continue;
+        g_autoptr(segment) seg = segment_run(target, worker, resumer, SEGMENT_TO_HANDLER, call_planner(NULL));
+        EACH(saver, target->entries) {
+            if (saver->rule.via != VIA_RESUME && !saver->from_kernel)
+                match_saver(target, worker, saver, resumer, layout_first(seg));
+        }
+    }
+}
