@@ -3,6 +3,8 @@
 #include "cli/check.h"
 #include "diff/confirm.h"
 
+#include <string.h>
+
 typedef struct {
     const char *path, *map;
     check_options settings;
@@ -49,8 +51,12 @@ bool command_review(const options *given, node *report, GError **error)
     g_autoptr(build) new = jobs[SIDE_NEW].result;
     g_autoptr(GError) old_error = jobs[SIDE_OLD].error;
     g_autoptr(GError) new_error = jobs[SIDE_NEW].error;
-    if (!old || !new)
-        return fail(error, "%s", (old ? new_error : old_error)->message);
+    const char *cause = !old ? old_error->message : !new ? new_error->message : NULL;
+    if (cause)
+        return fail(error, "%s%s", cause,
+                    !strstr(cause, "--map") ? ""
+                    : old                   ? " (for `review`, --new-map)"
+                                            : " (for `review`, --old-map)");
     node *review = node_attach(report, review_builds(old, new, &given->solving));
     node_worsen(report, node_verdict(review));
     return !given->replay || replay_findings(review, given, error);

@@ -192,6 +192,10 @@ static bool assemble(node *report, const image_check *all, check_worker *worker,
         time_spent_record(report, whole);
     else if (!ledger_has_user_exit(whole))
         explain_no_exit(report, all->target);
+    if (ledger_verdict(whole) == VERDICT_UNKNOWN && !target_symbols(all->target, "*").count)
+        node_add_text(
+            report, "reason",
+            "the image has no symbols, so neither its kind nor its functions are known; --map supplies them");
     return true;
 }
 

@@ -25,6 +25,16 @@ expect_output 'late must leave interrupts off, and whether it can get to three\+
 variant no-irq-window BEFORE_GUARD='call late' AFTER_GUARD=sti "${stay_off[@]}" \
   ELSEWHERE="late: .rept 300; incq variable(%rip); .endr; call one; ret; $deep"
 
+# The first handler may well enable interrupts, so only an STI that is very far down is doubted.
+chain() { echo ".rept $1; call 1f; ret; 1:; .endr; cmpb \$0, variable(%rip); je 2f; sti; 2: ret"; }
+variant no-irq-window 'CALL=call serve' "${stay_off[@]}" "ELSEWHERE=serve: call *handler(%rip); $(chain 5)"
+variant unknown 'CALL=call serve' "${stay_off[@]}" "ELSEWHERE=serve: call *handler(%rip); $(chain 14)"
+
+# Clang keeps "interrupts were off" in the low byte of a register that differs on two paths.
+remembers='cmpb $0, variable(%rip); je 1f; mov %rdi, %rsi; 1: mov $1, %sil; je 2f; mov %rdx, %rsi; mov $1, %sil; 2: test %sil, %sil; jne 3f; sti; 3:'
+late proved "$remembers nop" ''
+late no-irq-window "${remembers/\$1, %sil/\$0, %sil} nop" ''
+
 # The work loop is found, and its bit 4 with it, though its CLI and STI are in helpers that call a tracer.
 variant no-pending-work '[machine]' 'work-flags = variable' 'work-mask = 1' "${stay_off[@]}" \
   CALL='mov %rsp, %rdi; sti; call *handler(%rip)' BEFORE_GUARD='call work' ELSEWHERE='mask: cli; call *handler(%rip); ret;

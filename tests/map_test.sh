@@ -22,7 +22,11 @@ for slide in 0 $((0x1a6)); do
 done
 expect_status 0 "$TOOLS/symbols" "$STOCK" "$WORK/kallsyms"
 run_xml 0 check "$WORK/bare" --map <(cat "$WORK/kallsyms")
+expect_status 0 "$TOOLS/symbols" "$WORK/bare" <(gzip <"$WORK/kallsyms")
+expect_equal "$(names "$OUT" | cksum)" "$(names "$STOCK.map" | cksum)"
 
+run 2 review "$WORK/bare" "$WORK/bare" --old-map "$WORK/kallsyms"
+expect_error 'for .review., --new-map'
 run 2 check "$WORK/bare" --map <(as_running 1)
 expect_error 'map of another build'
 run 2 check "$WORK/bare" --map <("$TOOLS/symbols" "$(stock_kernel 6.12)" | sed 's/^ffffffff8/ffffffff9/')

@@ -31,12 +31,35 @@ expect_range() {
   expect_refuted sysretq no-pending-work
 }
 
+expect_only() { expect_no_xpath "//obligation[@verdict='refuted'][not(contains('$1', @id))]"; }
+
 expect_range newest do_syscall_64 do_syscall_64 '0x[0-9a-f]+37' 0x2
+# A fault in the work loop is none of the double fault's.
+seek exit_to_user_mode_loop 'test \$0x[0-9a-f]+37' 'test \$0x[0-9a-f]+37'
+without_bits 0x2
+expect_refuted iretq no-pending-work '*_exc_d*'
+expect_only no-pending-work
+# SYSCALL takes its stack from the word that holds the user's.
+seek entry_SYSCALL_64 'mov %rsp,%gs:'
+scratch=${TEXT##* }
+seek entry_SYSCALL_64 'mov %gs:.*,%rsp'
+put "mov %gs:$((scratch - AT - LENGTH))(%rip), %rsp"
+plant "$WORK/planted"
+run_xml 1 check "$WORK/planted" --entry entry_SYSCALL_64
+expect_output 'on a stack that the user chooses'
+expect_no_output 'time limit'
+
 expect_range 5.10-cloud entry_SYSCALL_64_after_hwframe exit_to_user_mode_prepare '0x[0-9a-f]+00e' 0x4
+# No callee is blamed for a bit that is missing in the loop.
+seek exit_to_user_mode_prepare 'test \$0x[0-9a-f]+00e' 'test \$0x[0-9a-f]+00e'
+without_bits 0x4
+expect_refuted iretq no-pending-work asm_exc_page_fault
+expect_only no-pending-work
 
 # The generic 5.10 gets a verdict too: nothing is unknown, and its fast exits are proved.
 run_xml 1 check "$(stock_kernel 5.10)"
 expect_no_xpath "//*[@verdict='unknown'] | //exit[@instruction!='iretq'][@verdict='refuted']"
+expect_only equivalence
 
 # That a kernel gains FRED, which no proof covers, is no regression.
 run_xml 0 review "$(stock_kernel 5.10-cloud)" "$(stock_kernel newest-cloud)"

@@ -75,6 +75,10 @@ marked unknown 1
 expect_output 'whether to run SWAPGS'
 marked user-gs 2
 
+# Code with no symbols at all.
+variant unknown 'ELSEWHERE=start: swapgs; iretq' -s
+expect_output 'the image has no symbols'
+
 # A guess at the entry, where LSTAR is written from a variable.
 variant unknown 'SETUP=set_msr 0xc0000081, STAR << 32; set_msr 0xc0000084, FMASK; lea entry(%rip), %rax; call *handler(%rip)'
 settles proved

@@ -47,6 +47,13 @@ for version in 4.20 4.17; do
   expect_faults_found
 done
 
+# Without CLD, the copy of the frame may run backwards.
+seek handle_ist_exception cld
+remove
+plant "$WORK/planted"
+run_xml 1 check "$WORK/planted" --entry nmi
+expect_output 'the callee runs with DF set'
+
 # The offset that the code shows is the one that DWARF gives.
 strip --strip-debug "$WORK/stock-4.20" -o "$WORK/no-dwarf"
 expect_equal "$("$TOOLS/describe" "$WORK/no-dwarf" member=cpu_info.use_pv_cr3)" \

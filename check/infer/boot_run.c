@@ -20,6 +20,8 @@ enum {
 };
 /* Conditions multiply, and then a few instructions make more terms than a long loop on constants. */
 enum { TERMS_PER_STEP = 8, LARGEST_CONDITION = 8 };
+/* A merge looks at every page, and each unknown pointer has its own. */
+enum { PAGES_PER_STEP = 64 };
 enum { DEPTH_LIMIT = 300, TRIAL_LIMIT = 3, STACK_BITS = 20, STACK_ARGUMENTS = 8 };
 #define MADE_UP_STACKS UINT64_C(0xffffa50000000000)
 
@@ -106,6 +108,8 @@ static void pass_on(activation *call, const vertex *to, boot_state *state)
         return;
     call->exits += leaves_loop(call, to);
     boot_state_trim_path(state);
+    if (call->pending[to->position])
+        call->run->log->steps += state->pages.count / PAGES_PER_STEP;
     call->pending[to->position] = boot_state_merge(call->pending[to->position], state);
 }
 

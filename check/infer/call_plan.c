@@ -294,6 +294,10 @@ static call_plan plan_call(void *context, segment *seg, state *now, const call_s
         plan.refusal = find_frame(seg, now, called, context);
         doubt_scratch(seg, now, called);
     }
+    /* Every store may then hit every word, and nothing more would be learnt in the time that takes. */
+    if (seg->target->is_large && !plan.is_entry_code && !plan.refusal &&
+        term_is_true(segment_from_user(seg, now->word[FIELD_RSP])))
+        plan.refusal = "this handler runs on a stack that the user chooses, and is not followed";
     if (has_key(context, REFINED_BLIND) && !plan.refusal && !seg->explored.calls && !seen->complete &&
         !term_is_true(plan.entered))
         plan.refusal =

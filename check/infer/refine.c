@@ -114,11 +114,37 @@ static term decision(const segment *seg, const exit_paths *paths)
     return tests;
 }
 
+static term when_work_is_read(const segment *seg)
+{
+    const place flags = place_of(seg->space, seg->work_flags);
+    term any = segment_truth(seg, false);
+    SEGMENT_EACH(each, seg) {
+        if (each->kind == EVENT_LOAD && places_apart_by(place_of(seg->space, each->value[0]), flags, 0, 7))
+            any = term_or(any, each->path);
+    }
+    return any;
+}
+
+/* In a large image, a path that comes to the exit work and still leaves some undone blames no callee's
+ * result. */
+static bool may_skip_work(const search *work)
+{
+    EACH(owed, work->result->exits) {
+        const goal *claim = &owed->obligations[OBLIGATION_NO_PENDING_WORK];
+        const violation *found = &claim->counterexample;
+        if (claim->status == GOAL_REFUTED &&
+            (!work->seg->target->is_large ||
+             segment_decide(found->seg, term_and(found->when, when_work_is_read(found->seg))) !=
+                 ANSWER_SATISFIABLE))
+            return true;
+    }
+    return false;
+}
+
 static void enter_deciders(search *work, bool by_memory)
 {
     const bool undecided = entry_refutes(work->result, OBLIGATION_EQUIVALENCE, OBLIGATION_NO_KERNEL_FAULT);
-    const bool work_unseen =
-        entry_refutes(work->result, OBLIGATION_NO_PENDING_WORK, OBLIGATION_NO_PENDING_WORK);
+    const bool work_unseen = may_skip_work(work);
     const bool narrows = by_memory && !work_unseen && work->seg->exits.count > 1;
     work->guard_holds = !undecided;
     EACH(paths, work->seg->exits) {
@@ -235,10 +261,11 @@ static void enter_fatal_handler(search *work)
 }
 
 /* Then that is what the refutation shows, and no callee is to blame. */
-static bool has_weak_contract(const check_target *target)
+static bool has_weak_contract(const segment *seg)
 {
-    EACH(each, target->work_contracts) {
-        if ((*each)->proof && (!(*each)->leaves_interrupts_off || target->work_bits & ~(*each)->sees))
+    EACH(call, seg->summaries) {
+        const work_contract *used = work_contract_of(seg, call->target);
+        if (used && (!used->leaves_interrupts_off || seg->target->work_bits & ~used->sees))
             return true;
     }
     return false;
@@ -277,7 +304,7 @@ static bool refine(refinement *entered, const entry_result *result)
         return work.added;
     if (work.seg->entry->gate && work.seg->entry->gate->vector == VECTOR_DF)
         enter_fatal_handler(&work);
-    if (work.added || (has_weak_contract(work.seg->target) &&
+    if (work.added || (has_weak_contract(work.seg) &&
                        !entry_refutes(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_IRQ_WINDOW)))
         return work.added;
     if (work.seg->target->exit_work.count &&
@@ -303,15 +330,9 @@ static bool refine(refinement *entered, const entry_result *result)
 static bool misses_exit_work(const entry_result *result)
 {
     const segment *seg = result->any_frame;
-    if (!seg->target->is_large || !seg->work_flags || seg->target->work_bits ||
-        !entry_refutes(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_IRQ_WINDOW))
-        return false;
-    const place flags = place_of(seg->space, seg->work_flags);
-    SEGMENT_EACH(each, seg) {
-        if (each->kind == EVENT_LOAD && places_apart_by(place_of(seg->space, each->value[0]), flags, 0, 7))
-            return false;
-    }
-    return true;
+    return seg->target->is_large && seg->work_flags &&
+           entry_refutes(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_IRQ_WINDOW) &&
+           term_is_false(when_work_is_read(seg));
 }
 
 /* A refutation that may come only from what is not known of a callee must stand without that callee's help.
@@ -342,12 +363,25 @@ static bool refutes_more(const entry_result *refined, const entry_result *result
     return gains && !loses && entry_verdict(result) == VERDICT_REFUTED;
 }
 
+static refinement *refinement_copy(refinement *entered)
+{
+    refinement *copy = g_hash_table_new(NULL, NULL);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, entered);
+    for (void *key, *value; g_hash_table_iter_next(&each, &key, &value);)
+        g_hash_table_insert(copy, key, value);
+    return copy;
+}
+
 entry_result *refine_entry(const check_target *target, check_worker *worker, const entry_point *entry)
 {
     g_autoptr(GHashTable) entered = g_hash_table_new(NULL, NULL);
     entry_result *result = entry_prove(target, worker, entry, call_planner(entered));
-    for (unsigned round = 0; round < REFINEMENT_LIMIT && refine(entered, result); round++) {
-        entry_result *refined = entry_prove(target, worker, entry, call_planner(entered));
+    for (unsigned round = 0; round < REFINEMENT_LIMIT; round++) {
+        g_autoptr(GHashTable) more = refinement_copy(entered);
+        if (!refine(more, result))
+            break;
+        entry_result *refined = entry_prove(target, worker, entry, call_planner(more));
         /* A refutation of a guard that is in plain sight is worth more than "unknown" inside a handler. In a
          * large image, more code only brings more summaries to blame. */
         const bool is_worse = (!entry_is_finished(refined) && entry_is_finished(result) &&
@@ -360,6 +394,8 @@ entry_result *refine_entry(const check_target *target, check_worker *worker, con
         result = kept;
         if (is_worse)
             break;
+        g_hash_table_unref(entered);
+        entered = g_steal_pointer(&more);
     }
     result = without_doubts(target, worker, result, entered);
     arena_adopt(result->pool, g_steal_pointer(&entered), (GDestroyNotify)g_hash_table_unref);

@@ -69,6 +69,7 @@ static void apply_stay_off(segment *seg, const callee *called, uint64_t address,
     const call_rule *stays_off = contract_claim_of_kind(seg->target->rules, "indirect", INTERRUPTS_STAY_OFF);
     if (!stays_off)
         return;
+    enum { REMOTE_DEPTH = 12 };
     callee_effects *effects = &found->effects;
     const bool may_hold = read ? read->is_read && !read->enables_at : address && !effects->enables_interrupts;
     const bool is_handler = !seg->explored.calls && seg->summaries.count == 1;
@@ -78,7 +79,8 @@ static void apply_stay_off(segment *seg, const callee *called, uint64_t address,
         assume_stays_off(seg, stays_off, (address_list){&site, 1, 1}, effects);
     else if (may_hold && (effects->enables_interrupts || effects->stores))
         assume_stays_off(seg, stays_off, read ? read->unread : (address_list){0}, effects);
-    else if (read && !found->claimed.interrupts && !is_handler)
+    else if (read && !found->claimed.interrupts &&
+             (!is_handler || (read->is_read && read->depth > REMOTE_DEPTH)))
         doubt = doubt_of(seg, called, read);
     seg->has_doubtful_callee |= doubt != NULL;
     if (doubt && seg->plan.is_hopeful) {

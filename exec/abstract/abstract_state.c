@@ -52,17 +52,22 @@ bool abstract_is_at_most_entry_if(const abstract_domain *domain, term enabled)
 }
 
 /* A word changes only a few times: to a variable, and then to one of which less is known. Of its bits only
- * IF's is kept, for flags that were saved with interrupts off. */
+ * IF's is kept, for flags that were saved with interrupts off, and a constant low byte, for a truth value. */
 static bool join_word(const abstract_domain *domain, abstract_word *into, term other)
 {
-    if (into->value == other)
+    term own = into->value;
+    if (own == other)
         return false;
-    const unsigned before = abstract_kind(domain, into->value), tags = before & abstract_kind(domain, other);
-    const uint64_t was_clear = other->width > FLAG_IF ? into->value->zeros & FLAG_MASK(FLAG_IF) : 0;
-    if (into->is_joined && tags == before && !(was_clear & ~other->zeros))
+    const unsigned before = abstract_kind(domain, own), tags = before & abstract_kind(domain, other);
+    const uint64_t was_clear = other->width > FLAG_IF ? own->zeros & FLAG_MASK(FLAG_IF) : 0;
+    const uint64_t had_byte =
+        other->width > 8 && !before && ((own->zeros | own->ones) & 0xff) == 0xff ? 0xff : 0;
+    const uint64_t byte = ((own->zeros ^ other->zeros) | (own->ones ^ other->ones)) & 0xff ? 0 : had_byte;
+    if (into->is_joined && tags == before && !(was_clear & ~other->zeros) && byte == had_byte)
         return false;
     term any = term_variable(domain->store, other->width, "joined", tags);
-    *into = (abstract_word){term_with(OP_AND, any, ~(was_clear & other->zeros)), true};
+    any = term_with(OP_AND, any, ~((was_clear & other->zeros) | byte));
+    *into = (abstract_word){term_with(OP_OR, any, own->ones & byte), true};
     return true;
 }
 

@@ -4,6 +4,8 @@
 
 /* x86 code falls back into step within a few instructions of a false start. */
 enum { DOUBT_BYTES = 48, PAGE_FILTER = 1 << 16 };
+/* Without symbols, a sweep for each of many addresses would take quadratic time. */
+enum { LONGEST_SWEEP = 1 << 16, SHORTENED_SWEEP = 1 << 12 };
 
 void scan_bytes(const image *kernel, const char *bytes, void (*found)(void *context, uint64_t address),
                 void *context)
@@ -30,9 +32,11 @@ uint64_t scan_start_before(const image *kernel, uint64_t address)
     const image_symbol *symbol = image_symbol_before(kernel, address);
     const image_section *section = image_section_at(kernel, address);
     /* A sweep through data would come out of it out of step. */
-    if (symbol && symbol->is_data && address - symbol->address >= symbol->size)
-        return symbol->address + symbol->size;
-    return symbol ? symbol->address : section ? section->address : address;
+    const bool is_past_data = symbol && symbol->is_data && address - symbol->address >= symbol->size;
+    const uint64_t start = symbol    ? symbol->address + (is_past_data ? symbol->size : 0)
+                           : section ? section->address
+                                     : address;
+    return address - start > LONGEST_SWEEP ? address - SHORTENED_SWEEP : start;
 }
 
 sweep_result scan_instruction_over(const image *kernel, uint64_t address, instruction *holder)

@@ -209,20 +209,27 @@ static void run_instruction(worklist *pass, const vertex *at, state *now)
     }
 }
 
-static bool chooses_stack(const instruction *decoded)
+/* The flag that decides which stack the instruction goes on with, or in which direction it stores; or
+ * CPU_COUNT. */
+static unsigned deciding_flag(const instruction *decoded, const state *now)
 {
     const ZydisMnemonic name = decoded->decoded.mnemonic;
-    return (name == ZYDIS_MNEMONIC_CMOVZ || name == ZYDIS_MNEMONIC_CMOVNZ) &&
-           instruction_writes(decoded) & FIELD_BIT(FIELD_RSP);
+    if ((name == ZYDIS_MNEMONIC_CMOVZ || name == ZYDIS_MNEMONIC_CMOVNZ) &&
+        instruction_writes(decoded) & FIELD_BIT(FIELD_RSP))
+        return CPU_ZF;
+    const bool repeats = decoded->decoded.meta.category == ZYDIS_CATEGORY_STRINGOP &&
+                         decoded->decoded.attributes & ZYDIS_ATTRIB_HAS_REP;
+    return repeats && !term_is_constant(now->word[CPU_DF]) ? CPU_DF : CPU_COUNT;
 }
 
-/* A state knows which stack it is on, so each choice gets a state of its own. */
-static void run_on_either_stack(worklist *pass, const vertex *at, state *now)
+/* A state knows which stack it is on, and memory goes by constant offsets, so each value gets a state of its
+ * own. */
+static void run_either_way(worklist *pass, const vertex *at, state *now, unsigned decider)
 {
-    for (unsigned zero = 0; zero < 2; zero++) {
-        state *part = state_where(pass->run->space, now, term_is(now->word[CPU_ZF], zero));
+    for (unsigned value = 0; value < 2; value++) {
+        state *part = state_where(pass->run->space, now, term_is(now->word[decider], value));
         if (part) {
-            part->word[CPU_ZF] = term_like(now->word[CPU_ZF], zero);
+            part->word[decider] = term_like(now->word[decider], value);
             run_instruction(pass, at, part);
         }
     }
@@ -237,8 +244,8 @@ static void transfer(worklist *pass, state *now)
         tail_call(pass, now, at->address);
     else if (at->parts)
         part_sides(pass, at, now);
-    else if (at->decoded && chooses_stack(at->decoded))
-        run_on_either_stack(pass, at, now);
+    else if (at->decoded && deciding_flag(at->decoded, now) != CPU_COUNT)
+        run_either_way(pass, at, now, deciding_flag(at->decoded, now));
     else if (at->decoded)
         run_instruction(pass, at, now);
     else

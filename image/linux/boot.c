@@ -18,9 +18,10 @@ const image_boot LINUX_BOOT = {
     .settings = (const char *const[]){"__ia32_enabled", NULL},
     /* Of the sanitizers, only the checks: __asan_memcpy may write a gate. */
     .bystanders =
-        (const char *const[]){"cea_set_pte", "set_memory_ro", "__ubsan_handle_*", "__asan_report_*",
-                              "__asan_load*", "__asan_store*", "__kasan_check_*", "kasan_check_range",
-                              "__sanitizer_cov_*", "_printk", "printk", "idt_setup_debugidt_traps", NULL},
+        (const char *const[]){"cea_set_pte", "set_memory_ro", "change_page_attr_set_clr*", "__ubsan_handle_*",
+                              "__asan_report_*", "__asan_load*", "__asan_store*", "__kasan_check_*",
+                              "kasan_check_range", "__sanitizer_cov_*", "_printk", "printk",
+                              "idt_setup_debugidt_traps", NULL},
 };
 
 static const image_boot_step OLDER_STEPS[] = {

@@ -1,8 +1,8 @@
 #include "image/symbols/map_text.h"
 
+#include "image/format/inflate.h"
 #include "image/symbols/symbol.h"
 
-#include <errno.h>
 #include <stdio.h>
 
 /* A pipe may have no end. */
@@ -45,7 +45,7 @@ static bool parse_lines(arena *pool, FILE *file, const char *path, GArray *symbo
         if (number == LINE_LIMIT)
             return fail(error, "the map %s has more lines than any kernel has symbols", path);
     }
-    return !ferror(file) || fail(error, "the map %s cannot be read: %s", path, g_strerror(errno));
+    return true;
 }
 
 static bool has_addresses(const GArray *symbols)
@@ -56,13 +56,27 @@ static bool has_addresses(const GArray *symbols)
     return false;
 }
 
+static ssize_t read_unpacked(void *reader, char *into, size_t size)
+{
+    const ssize_t count = archive_read_data(reader, into, size);
+    return count < 0 ? -1 : count;
+}
+
 bool map_text_read(arena *pool, const char *path, GArray *symbols, GError **error)
 {
-    g_autoptr(FILE) file = fopen(path, "re");
-    if (!file)
-        return fail(error, "the map %s is missing, or cannot be read: %s", path, g_strerror(errno));
-    if (!parse_lines(pool, file, path, symbols, error))
+    g_autoptr(archive) reader = inflate_new_reader();
+    archive_read_support_format_raw(reader);
+    archive_read_support_format_empty(reader);
+    if (archive_read_open_filename(reader, path, LONGEST_LINE) != ARCHIVE_OK)
+        return fail(error, "the map %s is missing, or cannot be read: %s", path,
+                    archive_errno(reader) > 0 ? g_strerror(archive_errno(reader))
+                                              : archive_error_string(reader));
+    const bool is_empty = archive_read_next_header(reader, &(struct archive_entry *){NULL}) == ARCHIVE_EOF;
+    g_autoptr(FILE) file = fopencookie(reader, "r", (cookie_io_functions_t){.read = read_unpacked});
+    if (!is_empty && !parse_lines(pool, file, path, symbols, error))
         return false;
+    if (ferror(file))
+        return fail(error, "the map %s cannot be read: %s", path, archive_error_string(reader));
     if (!symbols->len)
         return fail(error, "the map %s holds no symbols", path);
     return has_addresses(symbols) ||
