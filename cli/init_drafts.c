@@ -70,12 +70,28 @@ static void draft_calls(drafting *work)
     }
 }
 
+static void draft_returned_frames(drafting *work, const entry_point *entry)
+{
+    const cfg *graph = code_cfg(work->worker->text, entry->address, false);
+    for (unsigned i = 0; i < graph->count; i++) {
+        const instruction *call = graph->order[i]->decoded;
+        if (call && call->flow == FLOW_CALL && call->is_direct && result_becomes_stack(graph->order[i]))
+            draft(
+                work,
+                "If this handler returns the frame that it is given, or another thread's of the same layout:",
+                FORMAT(work, "[call %s]\nresult = rdi\nreason = Say why.",
+                       address_name(work->target, call->target)));
+    }
+}
+
 static void draft_for_entry(drafting *work, const entry_point *entry)
 {
     const check_target *target = work->target;
     g_autoptr(segment) seg = segment_run(target, work->worker, entry, SEGMENT_TO_HANDLER, call_planner(NULL));
     const entry_hints hints = entry_hints_from(seg);
     const uint64_t common = stub_target(target->kernel, entry->address);
+    if (is_asked_for(work, "`result = rdi`"))
+        draft_returned_frames(work, entry);
     if (hints.stack_top)
         draft(work, "This entry reads five words through GS. If that is where the TSS has the CPU push them:",
               FORMAT(work, "[entry %s]\nstart.rsp = gs + 0x%" PRIx64 "\nreason = Say why.",

@@ -190,7 +190,8 @@ static void add_tables(node *report, const ledger *whole)
     if (target->has_unused_vectors)
         assume(report, "image",
                (premise){"unused-vectors",
-                         "no event has a vector from 21 to 31 whose stub is at odds with the manual about an "
+                         "no event has a reserved vector, or that of #CP, #VC or #SX, whose stub is at odds "
+                         "with the manual about an "
                          "error code",
                          "the gates of those vectors",
                          "A processor raises #CP, #VC and #SX only once a kernel has asked for them, and the "

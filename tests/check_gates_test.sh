@@ -23,7 +23,32 @@ gates proved 'gate 21, irq; gate 22, irq; gate 13, fault' "$irq; $fault"
 expect_xpath "//assumption[@id='unused-vectors']"
 gates proved 'gate 0, irq; gate 24, fault; gate 13, fault' "$irq; $fault"
 expect_xpath "//assumption[@id='unused-vectors']"
+gates proved 'gate 0, irq; gate 15, fault; gate 13, fault' "$irq; $fault"
+gates entry-state 'mov $1 << 23, %eax; mov %rax, %cr4; gate 21, irq; gate 22, irq; gate 13, fault' "$irq; $fault"
 gates entry-state 'gate 0, irq; gate 16, fault; gate 13, fault' "$irq; $fault"
+
+# An allocated table is whole unless other code can get at it.
+allocated() {
+  variant "$1" -Wp,-include,tests/kernels/entries/idt.h "ELSEWHERE=$irq; page_alloc: jmp *handler(%rip); page: jmp *handler(%rip)" \
+    "SETUP=set_msrs; gate 0, irq; call ${3:-page_alloc}; mov %rax, %rdx; mov %rax, %rdi; lea idt(%rip), %rsi; movsq; movsq;
+    sub \$16, %rsp; movw \$15, (%rsp); mov %rdx, 2(%rsp); lidt (%rsp); add \$16, %rsp; $2; xor %eax, %eax; .lcomm idt, 16"
+}
+allocated proved nop
+expect_output '1 gate in an allocated table'
+allocated unknown 'mov %rdx, variable(%rip)'
+allocated unknown 'mov %rdx, %rdi; call *handler(%rip)'
+allocated unknown 'mov %rax, (%rdx,%rbx)'
+allocated unknown 'sidt variable(%rip)'
+allocated unknown nop page
+
+# STAR gets its selectors by a read, an OR and a write.
+adds_star() {
+  variant "$1" "SETUP=mov \$0xc0000081, %ecx; rdmsr; or $2, %edx; wrmsr; set_msr 0xc0000082, entry; set_msr 0xc0000084, FMASK"
+}
+adds_star proved '$0x00230010'
+expect_output 'added at setup\+0x[0-9a-f]+ to a value that is taken to be 0'
+adds_star equivalence '$0x00200010'
+adds_star error %ebx
 
 # A section that names a gate's code, and has no `via`, is about that gate.
 gates proved 'gate 32, irq' "$irq" '[entry irq]' 'from = user'

@@ -31,6 +31,16 @@ for spoiler in std 'wrgsbase %rsp' 'sti; nop'; do
   microkernel unknown "-DAFTER_HANDLER=$spoiler"
   expect_xpath "//entry[@name='tick'][not(@from)][@verdict='unknown']"
 done
+# So does a caller, which then belies the profile.
+for caller in 'sti; nop' 'call helper'; do
+  microkernel unknown "-DELSEWHERE=function caller; $caller; call after_call; function helper; swapgs; ret"
+  expect_output 'caller changes GS, a selector or the flags'
+done
+
+# The handler returns the frame to resume.
+variant unknown 'CALL=mov %rsp, %rdi; call serve; mov %rax, %rsp; cli' RESULT= 'ELSEWHERE=serve: jmp *handler(%rip)'
+settles proved
+drafted 'result = rdi'
 
 gates() {
   variant "$1" -Wp,-include,tests/kernels/entries/idt.h SETUP="set_msrs; $2; load_idt" ELSEWHERE="$3" "${@:4}"
@@ -40,6 +50,9 @@ copy='.irp at, 4088, 4080, 4072, 4064, 4056; push %gs:\at; .endr'
 gates unknown 'gate 128, irq, 0xee' "irq: swapgs; mov STACK, %rsp; $copy; serve; swapgs; iretq"
 settles proved
 drafted 'start.rsp = gs + 0x1000'
+# The CPU rounds that stack down, where the GS base is not aligned.
+gates unproved 'set_msr 0xc0000101, 0xffff888000000008; gate 128, irq, 0xee' "irq: swapgs; mov STACK, %rsp; $copy; serve; swapgs; iretq" \
+  '[entry irq]' 'start.rsp = gs + 0x1000'
 # Three registers beside those words are no frame, and an exit that only the kernel was seen to reach is not proved.
 three='push %rax; push %rcx; push %rdx'
 gates unknown 'gate 3, irq, 0xee' "irq: testb \$3, 8(%rsp); jz 1f; $three; swapgs; mov STACK, %rsp; $copy; mov %gs:4048, %rax;

@@ -1,5 +1,7 @@
 #include "check/infer/boot_data.h"
 
+#include "smt/term/rewrite.h"
+
 typedef struct {
     term base;
     uint64_t offset;
@@ -43,8 +45,18 @@ void boot_data_drop_terms(boot_data *data)
 {
     g_hash_table_remove_all(data->words);
     g_hash_table_remove_all(data->wholes);
+    data->shared.count = 0;
     free_terms(data);
     data->store = term_store_new();
+}
+
+void boot_data_share(boot_data *data, term value)
+{
+    const term_list variables = value->tags & BOOT_ALLOCATED ? term_variables(value) : (term_list){0};
+    EACH(each, variables) {
+        if ((*each)->tags & BOOT_ALLOCATED)
+            list_include(data->pool, &data->shared, *each);
+    }
 }
 
 bool extent_holds(extent bytes, uint64_t address)

@@ -5,7 +5,14 @@
 #include "smt/term/term.h"
 
 /* The tags of variables. */
-enum { BOOT_ARGUMENT = 1, BOOT_WIDENED = 2, BOOT_OLD_CR4 = 4, BOOT_OWN_CS = 8 };
+enum {
+    BOOT_ARGUMENT = 1,
+    BOOT_WIDENED = 2,
+    BOOT_OLD_CR4 = 4,
+    BOOT_OWN_CS = 8,
+    BOOT_OLD_MSR = 16,
+    BOOT_ALLOCATED = 32
+};
 
 typedef struct {
     uint64_t start, size;
@@ -34,13 +41,17 @@ typedef struct {
     GHashTable *words;   /* each that has been asked for */
     GHashTable *wholes;  /* by its rejoined pieces, each value that was stored across two words */
     LIST(spoiler) spoilers;
-    bool only_idt; /* LGDT and LTR are passed over */
+    term_list shared; /* the results of allocators that other code may get hold of, or that were stored
+                         through at an unknown offset */
+    bool only_idt;    /* LGDT and LTR are passed over */
 } boot_data;
 
 boot_data *boot_data_new(arena *pool, const image *kernel);
 /* The aligned word at `base` + `offset`. `base` is NULL for a constant address. */
 term boot_data_word(boot_data *data, term base, uint64_t offset);
 term boot_data_unknown(const boot_data *data, unsigned width);
+/* Adds to `shared` the results of allocators that the value is made from. */
+void boot_data_share(boot_data *data, term value);
 /* These two are true if that is news. */
 bool boot_data_distrust(boot_data *data, extent bytes);
 bool boot_data_watch(boot_data *data, extent bytes, bool is_idt);

@@ -335,6 +335,15 @@ static bool ends_function(const runner *run, const instruction *call)
            (next && next->address == end && next->size);
 }
 
+/* Nothing but its name tells that a function's result is fresh memory, and not a table that others can ask
+ * for. */
+static bool allocates(const runner *run, term target)
+{
+    const image_symbol *callee =
+        term_is_constant(target) ? image_symbol_before(run->data->kernel, target->value) : NULL;
+    return callee && callee->address == target->value && strstr(callee->name, "alloc");
+}
+
 static void run_call(activation *call, const vertex *at, boot_state *state, term target)
 {
     runner *run = call->run;
@@ -349,6 +358,9 @@ static void run_call(activation *call, const vertex *at, boot_state *state, term
     if (!state)
         return;
     state->fresh = 0;
+    if (allocates(run, target) && !term_is_constant(state->cpu[FIELD_RAX]) &&
+        !boot_points_into_idt(state, state->cpu[FIELD_RAX]))
+        state->cpu[FIELD_RAX] = term_variable(run->data->store, 64, "", BOOT_ALLOCATED);
     if (at->address == run->options->last)
         list_add(run->data->pool, &run->ends, state);
     else if (ends_function(run, at->decoded))
@@ -618,6 +630,8 @@ boot_state *boot_run(boot_state *state, uint64_t start, const boot_options *opti
     run.first_term = term_store_size(data->store);
     prepare(state, start, options->stack);
     boot_state *result = run_function(&run, NULL, state, start, true);
+    if (result)
+        boot_data_share(data, result->cpu[FIELD_RAX]);
     log->needs_caller |= result && (boot_points_into_idt(result, result->cpu[FIELD_RAX]) ||
                                     boot_points_into_idt(result, result->cpu[FIELD_RDX]));
     log->cost = log->steps + (unsigned)(term_store_size(data->store) - run.first_term);

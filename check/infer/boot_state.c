@@ -258,7 +258,7 @@ static term widen(term own, term other, term condition G_GNUC_UNUSED)
 {
     if (own->tags & BOOT_WIDENED)
         return own;
-    const uint32_t tags = BOOT_WIDENED | ((own->tags | other->tags) & BOOT_ARGUMENT);
+    const uint32_t tags = BOOT_WIDENED | ((own->tags | other->tags) & (BOOT_ARGUMENT | BOOT_ALLOCATED));
     return term_with(OP_ADD, term_variable(own->store, own->width, "", tags), address_offset(other));
 }
 

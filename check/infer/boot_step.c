@@ -200,6 +200,10 @@ static void store_to(const stepping *now, term when, term address, term value)
 {
     boot_state *state = now->state;
     const uint64_t offset = address_offset(address);
+    if (!term_is_constant(address) || !is_on_stack(state, offset))
+        boot_data_share(state->data, value);
+    if (address->tags & BOOT_ALLOCATED && term_with(OP_SUB, address, offset)->op != OP_VARIABLE)
+        boot_data_share(state->data, address);
     /* A long loop that clears .bss before anything is set up changes nothing. */
     if (!term_is_constant(address) && !state->since && value == term_like(value, 0) &&
         is_writable(state, offset)) {
@@ -241,7 +245,11 @@ static bool reads_cr4(const instruction *decoded)
 static term any_value(void *context, unsigned width, const char *name G_GNUC_UNUSED)
 {
     const stepping *now = context;
-    return term_variable(now->state->data->store, width, "", reads_cr4(now->decoded) ? BOOT_OLD_CR4 : 0);
+    const bool reads_msr = now->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_RDMSR;
+    return term_variable(now->state->data->store, width, "",
+                         reads_cr4(now->decoded) ? BOOT_OLD_CR4
+                         : reads_msr             ? BOOT_OLD_MSR
+                                                 : 0);
 }
 
 static void write_msr(void *context, term index, term value)
@@ -533,6 +541,7 @@ static void forget_local(boot_state *state, uint64_t address, uint64_t frame_end
 static void pass_pointer(boot_state *state, term pointer, uint64_t at, uint64_t frame_end)
 {
     const uint64_t offset = address_offset(pointer);
+    boot_data_share(state->data, pointer);
     watched_table *table = table_behind(state, pointer, 0);
     if (table)
         doubt_table(state, table, "the call at", at,

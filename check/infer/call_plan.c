@@ -68,11 +68,9 @@ static bool is_patched_in(const segment *seg)
 /* Its result becomes the stack on which the next callee runs. */
 static bool moves_the_frame(const segment *seg)
 {
-    const vertex *at = seg->explored.at->is_tail_call ? NULL : seg->explored.at->successors[0];
-    const instruction *next = at ? at->decoded : NULL;
-    if (!next || next->decoded.mnemonic != ZYDIS_MNEMONIC_MOV ||
-        instruction_writes(next) != FIELD_BIT(FIELD_RSP) || instruction_reads(next) != FIELD_BIT(FIELD_RAX))
+    if (!result_becomes_stack(seg->explored.at))
         return false;
+    const vertex *at = seg->explored.at->successors[0];
     while (at->decoded && at->decoded->flow == FLOW_NEXT)
         at = at->successors[0];
     return at->decoded && at->decoded->flow == FLOW_CALL;
@@ -235,12 +233,13 @@ static term paths_to_enter(segment *seg, const state *now, const call_site *call
     return !seg->entry->from_kernel || term_is_constant(asked) ? asked : segment_truth(seg, false);
 }
 
-/* A summary loses every per-CPU and global word. Whether a handler too large to read does, by switching
- * tasks, is a guess unless interrupts are on. */
+/* A summary loses every per-CPU and global word. Whether a handler that cannot be read whole does, by
+ * switching tasks, is a guess unless interrupts are on. */
 static void doubt_scratch(segment *seg, const state *now, const callee *called)
 {
-    if (scratch_with_user_rsp(seg, now) && state_interrupts_off(now) &&
-        callee_census(seg, called->address)->size >= CENSUS_BUDGET)
+    const census *seen = callee_census(seg, called->address);
+    if (scratch_with_user_rsp(seg, now) && state_interrupts_off(now) && !seen->complete &&
+        seen->size > HELPER_SIZE)
         space_note_slack(
             seg->space, now->path,
             "this goes wrong if the handler overwrites the per-CPU or global word that holds the "

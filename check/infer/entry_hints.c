@@ -51,3 +51,12 @@ entry_hints entry_hints_from(const segment *seg)
     }
     return hints;
 }
+
+bool result_becomes_stack(const vertex *call)
+{
+    const instruction *next =
+        call->is_tail_call || !call->successor_count ? NULL : call->successors[0]->decoded;
+    return next && next->decoded.mnemonic == ZYDIS_MNEMONIC_MOV &&
+           instruction_writes(next) == FIELD_BIT(FIELD_RSP) &&
+           instruction_reads(next) == FIELD_BIT(FIELD_RAX);
+}

@@ -1,6 +1,9 @@
 #include "check/infer/live_flags.h"
 
+#include "check/infer/census.h"
+#include "exec/abstract/callee_effects.h"
 #include "exec/flow/scan.h"
+#include "spec/x86/msr.h"
 
 /* With no `callee`, any way of leaving the code at hand counts. */
 static bool leaves(const vertex *at, uint64_t callee)
@@ -40,11 +43,39 @@ bool sti_reaches_call(check_worker *worker, uint64_t function, uint64_t callee)
     return false;
 }
 
-static bool changes_machine(const vertex *at)
+static bool calls_machine_helper(check_worker *worker, const vertex *at, uint64_t callee)
+{
+    enum { HELPER_BUDGET = 200 };
+    if (!at->decoded || at->decoded->flow != FLOW_CALL || !at->decoded->is_direct ||
+        at->decoded->target == callee)
+        return false;
+    const census *seen = census_of(worker, at->decoded->target, HELPER_BUDGET);
+    if (!seen->complete || seen->size > HELPER_BUDGET)
+        return false;
+    const callee_effects effects =
+        callee_effects_of(worker->text, at->decoded->target, HELPER_BUDGET,
+                          arena_table(worker->pool, NULL, NULL), worker->returning, worker->pool);
+    return effects.moves_gs || effects.disturbs_machine || effects.flags_raised & FLAG_MASK(FLAG_DF);
+}
+
+static bool names_gs_msr(const cfg *graph)
+{
+    for (unsigned i = 0; i < graph->count; i++) {
+        const ZydisDecodedOperand *from =
+            graph->order[i]->decoded ? &graph->order[i]->decoded->operands[1] : NULL;
+        if (from && from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE &&
+            (uint32_t)from->imm.value.u - MSR_FS_BASE <= MSR_KERNEL_GS_BASE - MSR_FS_BASE)
+            return true;
+    }
+    return false;
+}
+
+static bool changes_machine(const cfg *graph, const vertex *at)
 {
     const ZydisDecodedOperand *to = at->decoded ? &at->decoded->operands[0] : NULL;
     return is_named(at, ZYDIS_MNEMONIC_SWAPGS) || is_named(at, ZYDIS_MNEMONIC_WRGSBASE) ||
-           is_named(at, ZYDIS_MNEMONIC_WRMSR) || is_named(at, ZYDIS_MNEMONIC_POPFQ) ||
+           (is_named(at, ZYDIS_MNEMONIC_WRMSR) && names_gs_msr(graph)) ||
+           is_named(at, ZYDIS_MNEMONIC_POPFQ) ||
            (to && to->type == ZYDIS_OPERAND_TYPE_REGISTER && to->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE &&
             ZydisRegisterGetClass(to->reg.value) == ZYDIS_REGCLASS_SEGMENT);
 }
@@ -54,7 +85,8 @@ bool machine_changes_before_call(check_worker *worker, uint64_t function, uint64
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     const cfg *graph = code_cfg(worker->text, function, true);
     for (unsigned i = 0; i < graph->count; i++) {
-        if (changes_machine(graph->order[i]) &&
+        if ((changes_machine(graph, graph->order[i]) ||
+             calls_machine_helper(worker, graph->order[i], callee)) &&
             reaches(graph->order[i], callee, ZYDIS_MNEMONIC_INVALID, seen))
             return true;
     }

@@ -137,7 +137,7 @@ static unsigned lift(const search *work, entry_point entry, address_list inner, 
         chosen->count = before;
         taken->is_guess |= theirs == UINT_MAX;
     }
-    taken->meddler = meddler;
+    entry.meddler = meddler;
     list_add(work->target->pool, chosen, entry);
     return own;
 }

@@ -38,6 +38,25 @@ static void find_belying_write(check_target *target, msr_write_list writes, cons
     }
 }
 
+/* Set-up code may only add bits to what it reads, which is 0 after a reset. */
+static bool settle_from_reset(check_target *target, msr_write_list writes, const msr *which, uint64_t *value)
+{
+    const msr_write *only = NULL;
+    EACH(write, writes) {
+        if (write->index == which->index && (only || !write->adds_bits))
+            return false;
+        only = write->index == which->index ? write : only;
+    }
+    if (!only)
+        return false;
+    *value = only->value;
+    list_add(
+        target->pool, &target->inferred,
+        {which->key, arena_printf(target->pool, "0x%" PRIx64 ", added at %s to a value that is taken to be 0",
+                                  *value, target_locate(target, target->pool, only->address))});
+    return true;
+}
+
 /* `stated` is the profile's line, whose value is in `*value`; or NULL. */
 static bool settle(check_target *target, msr_write_list writes, const msr *which, const ini_setting *stated,
                    uint64_t *value, GError **error)
@@ -65,8 +84,9 @@ static bool settle(check_target *target, msr_write_list writes, const msr *which
         }
         first = first ? first : write;
     }
+    const bool is_settled = stated || first || settle_from_reset(target, writes, which, value);
     find_belying_write(target, writes, which, *value);
-    return stated || first ||
+    return is_settled ||
            fail(error,
                 "%s: no constant write of %s was found; give `%s` under [machine] with --profile (`exitproof "
                 "init` prints one to start from)",

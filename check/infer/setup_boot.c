@@ -5,6 +5,7 @@
 #include "check/infer/choices.h"
 #include "check/infer/code_start.h"
 #include "exec/flow/scan.h"
+#include "smt/term/rewrite.h"
 
 /* Callers are run this far up while arguments decide a write, and not so far for any other reason. */
 enum { ARGUMENT_DEPTH = 8, CALLER_DEPTH = 2, RUN_LIMIT = 3 };
@@ -35,12 +36,24 @@ static finding finding_of(term index, term value)
     return term_is_constant(value) ? SETTLED : value->tags & BOOT_ARGUMENT ? BY_ARGUMENT : VALUE_UNKNOWN;
 }
 
+static term without_old_msr(term original, void *context G_GNUC_UNUSED)
+{
+    return original->op == OP_VARIABLE && original->tags & BOOT_OLD_MSR ? term_like(original, 0) : NULL;
+}
+
+static bool only_adds_bits(term value)
+{
+    g_autoptr(rewriter) pass = rewriter_new(value->store, without_old_msr, NULL);
+    return value->tags == BOOT_OLD_MSR && rewrite(pass, value) == term_like(value, value->ones);
+}
+
 static void record(search *all, term index, term value, uint64_t address)
 {
     if (!term_is_constant(index) ||
         !(msr_is_of_entry(index->value) || (msr_is_gs_base(index->value) && term_is_constant(value))))
         return;
-    const msr_write added = {(uint32_t)index->value, value->ones, value->zeros | value->ones, address};
+    const msr_write added = {(uint32_t)index->value, value->ones, value->zeros | value->ones, address,
+                             only_adds_bits(value)};
     EACH(known, all->writes) {
         if (known->index == added.index && known->value == added.value && known->known == added.known)
             return;

@@ -87,9 +87,10 @@ static bool pushes_error_code(check_target *target, const installed_gate *instal
 {
     enum { FIRST_RESERVED = 22, VECTOR_HV = 28 };
     const unsigned vector = installed->vector;
-    const bool is_optional = vector == 21 || vector == 29 || vector == 30;
+    const bool is_optional =
+        (vector == 21 && !(target->tables.cr4_set >> CR4_CET & 1)) || vector == 29 || vector == 30;
     const bool is_reserved =
-        vector >= FIRST_RESERVED && vector < FIRST_INTERRUPT && vector != VECTOR_HV && !is_optional;
+        vector == 9 || vector == 15 || vector == 31 || (vector >= FIRST_RESERVED && vector < VECTOR_HV);
     if (!is_optional && !is_reserved)
         return vector_has_error_code(vector);
     const bool is_like_fault = has_like_stub(target, installed, VECTOR_GP);

@@ -10,19 +10,6 @@ static bool calls(const image *kernel, uint64_t from, uint64_t to)
     return each.flow == FLOW_CALL && instruction_end(&each) != to;
 }
 
-/* Common code, whose address is taken only as that of its section. */
-static bool is_jumped_to(const image *kernel, const references *index, uint64_t address)
-{
-    const address_list before = references_before(index, address);
-    EACH(each, before) {
-        instruction jump;
-        scan_instruction_over(kernel, *each, &jump);
-        if (jump.is_direct && jump.target == address)
-            return true;
-    }
-    return false;
-}
-
 static bool is_stub(const check_target *target, const references *index, uint64_t address)
 {
     EACH(entry, target->entries) {
@@ -31,8 +18,7 @@ static bool is_stub(const check_target *target, const references *index, uint64_
     }
     const image_symbol *symbol = image_symbol_before(target->kernel, address);
     const bool begins = symbol && symbol->address == address;
-    if (!references_to(index, (extent){address, 1}, REFERENCE_ADDRESS | REFERENCE_DATA).count ||
-        is_jumped_to(target->kernel, index, address))
+    if (!references_to(index, (extent){address, 1}, REFERENCE_ADDRESS | REFERENCE_DATA).count)
         return false;
     const address_list before = references_before(index, address);
     EACH(each, before) {

@@ -36,7 +36,7 @@ static bool record_choices(search *found, const event *write, uint64_t address)
         more = solver_decide(found->worker->prover, rest, &example);
         if (more == ANSWER_SATISFIABLE) {
             const msr_write added = {(uint32_t)write->value[0]->value, model_value(example, value),
-                                     UINT64_MAX, address};
+                                     UINT64_MAX, address, false};
             list_add(found->target->pool, &found->writes, added);
             rest = term_and(rest, term_not(term_is(value, added.value)));
         }
@@ -53,7 +53,7 @@ static bool record(search *found, uint32_t index, term value, uint64_t address, 
         const bool first = record(found, index, value->operand[1], address, depth + 1);
         return record(found, index, value->operand[2], address, depth + 1) && first;
     }
-    const msr_write added = {index, value->ones, value->zeros | value->ones, address};
+    const msr_write added = {index, value->ones, value->zeros | value->ones, address, false};
     list_add(found->target->pool, &found->writes, added);
     return added.known == UINT64_MAX;
 }

@@ -1,6 +1,8 @@
 #include "check/infer/stated_resumers.h"
 
 #include "check/infer/call_plan.h"
+#include "check/infer/code_start.h"
+#include "check/infer/live_flags.h"
 #include "check/proof/run.h"
 #include "check/segment/frame_layout.h"
 
@@ -46,11 +48,41 @@ static void match_saver(check_target *target, check_worker *worker, entry_point 
     list_add(target->pool, &saver->resumers, {resumer->address, resumer->rule.interrupts == INTERRUPTS_OFF});
 }
 
+static bool is_entry_code(const check_target *target, check_worker *worker, uint64_t address)
+{
+    EACH(entry, target->entries) {
+        const cfg *graph = code_cfg(worker->text, entry->address, false);
+        for (unsigned i = 0; i < graph->count; i++) {
+            if (graph->order[i]->address == address)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A caller whose own code belies the state that the function is taken to begin in; or 0. */
+static uint64_t find_meddler(check_target *target, check_worker *worker, const entry_point *resumer)
+{
+    GHashTable *wanted = arena_table(target->pool, NULL, NULL);
+    g_hash_table_add(wanted, GSIZE_TO_POINTER(resumer->address));
+    const jump_list jumps = scan_jumps_to(target->pool, target->kernel, wanted);
+    EACH(jump, jumps) {
+        const uint64_t caller = code_function_entry(target->kernel, jump->from);
+        if (!is_entry_code(target, worker, jump->from) &&
+            (machine_changes_before_call(worker, caller, resumer->address) ||
+             (resumer->rule.interrupts == INTERRUPTS_OFF &&
+              sti_reaches_call(worker, caller, resumer->address))))
+            return caller;
+    }
+    return 0;
+}
+
 void stated_resumers_match(check_target *target, check_worker *worker)
 {
     EACH(resumer, target->entries) {
         if (resumer->rule.via != VIA_RESUME || resumer->from_kernel || image_family(target->kernel))
             continue;
+        resumer->meddler = find_meddler(target, worker, resumer);
         g_autoptr(segment) seg = segment_run(target, worker, resumer, SEGMENT_TO_HANDLER, call_planner(NULL));
         EACH(saver, target->entries) {
             if (saver->rule.via != VIA_RESUME && !saver->from_kernel)

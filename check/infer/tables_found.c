@@ -2,6 +2,7 @@
 
 #include "check/infer/boot_run.h"
 #include "check/infer/choices.h"
+#include "exec/flow/scan.h"
 #include "smt/term/rewrite.h"
 
 enum { GATE_PRESENT = 47, TSS_RSP0 = 4, TSS_IST1 = 36 };
@@ -25,6 +26,7 @@ void found_forget_gates(found_tables *found)
     machine_tables *tables = &found->target->tables;
     tables->gates = (typeof(tables->gates)){0};
     tables->doubt = NULL;
+    found->allocated_at = 0;
     found->idts = (typeof(found->idts)){0};
 }
 
@@ -136,11 +138,12 @@ void found_new_gates(found_tables *found, const boot_state *before, const boot_s
     }
 }
 
-/* Of a table that is allocated, or that each CPU has its own of. Any code may have a pointer to it. */
-static void read_unplaced_gates(found_tables *found, const boot_state *state, value_choice table,
+/* Of a table that is allocated, or that each CPU has its own of. False if a gate is not known. */
+static bool read_unplaced_gates(found_tables *found, const boot_state *state, value_choice table,
                                 uint64_t loaded_at)
 {
     const uint64_t count = MIN((table.values[1]->value + 1) / GATE_SIZE, VECTOR_COUNT);
+    bool is_whole = true;
     for (unsigned vector = 0; vector < count; vector++) {
         term address = term_with(OP_ADD, table.values[0], (uint64_t)vector * GATE_SIZE);
         const choice_list cases = gate_cases(state, table.when, address);
@@ -149,8 +152,24 @@ static void read_unplaced_gates(found_tables *found, const boot_state *state, va
             if (low->ones >> GATE_PRESENT & 1 && is_known(low, LOW_WORD_USED) &&
                 is_known(high, HIGH_WORD_USED))
                 add_gate(found, (installed_gate){vector, gate_decode(low->ones, high->ones), loaded_at});
+            else
+                is_whole = is_whole && low->zeros >> GATE_PRESENT & 1;
         }
     }
+    return is_whole;
+}
+
+/* True of an allocator's result that no other code can have, unless it asks the CPU. */
+static bool is_private(const found_tables *found, const boot_state *state, term base)
+{
+    if (base->op != OP_VARIABLE || base->tags != BOOT_ALLOCATED)
+        return false;
+    EACH(each, state->data->shared) {
+        if (*each == base || (*each)->tags & BOOT_WIDENED)
+            return false;
+    }
+    return !scan_instructions(state->data->pool, found->target->kernel, "\x0f\x01", ZYDIS_MNEMONIC_SIDT)
+                .count;
 }
 
 void found_loaded_gates(found_tables *found, const boot_state *state)
@@ -166,11 +185,12 @@ void found_loaded_gates(found_tables *found, const boot_state *state)
         if (term_is_constant(base) && term_is_constant(limit))
             found_gates(found, state, each->when,
                         (loaded_table){{base->value, limit->value + 1}, true, loaded_at});
+        else if (term_is_constant(limit) && read_unplaced_gates(found, state, *each, loaded_at) &&
+                 is_private(found, state, base))
+            found->allocated_at = loaded_at;
         else
             found_doubt(found, "the LIDT at %s loads a table whose %s is not known", place(found, loaded_at),
                         term_is_constant(base) ? "limit" : "address");
-        if (!term_is_constant(base) && term_is_constant(limit))
-            read_unplaced_gates(found, state, *each, loaded_at);
     }
 }
 
@@ -208,6 +228,9 @@ static void describe_idt(const found_tables *found)
     EACH(idt, found->idts)
         g_string_append_printf(text, "%s at %s, loaded at %s", idt == found->idts.at ? "" : ", or",
                                place(found, idt->bytes.start), place(found, idt->loaded_at));
+    if (found->allocated_at)
+        g_string_append_printf(text, " in an allocated table whose address is not kept, loaded at %s",
+                               place(found, found->allocated_at));
     if (found->idts.count || count)
         list_add(target->pool, &target->inferred, {"idt", arena_printf(target->pool, "%s", text->str)});
 }

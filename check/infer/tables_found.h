@@ -10,6 +10,8 @@ enum { SELECTOR_OF_SETUP = 0xfff8 };
 typedef struct {
     check_target *target;
     LIST(loaded_table) idts; /* those that are left loaded */
+    uint64_t
+        allocated_at; /* the LIDT of one that has no fixed address, and that no other code can find; or 0 */
     bool stack_varies[1 + IST_COUNT];
 } found_tables;
 

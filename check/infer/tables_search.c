@@ -431,7 +431,7 @@ static void read_other_orders(search *all)
 static void doubt_unrun_loads(const search *all, address_list loads)
 {
     EACH(each, all->roots) {
-        if (!all->found->idts.count && each->log.loads_null)
+        if (!all->found->idts.count && !all->found->allocated_at && each->log.loads_null)
             found_doubt(all->found, "the LIDT at %s loads a table whose address is not known",
                         boot_locate(all->data, each->log.loads_null));
     }

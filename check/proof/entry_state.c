@@ -153,6 +153,18 @@ static delivery enter_ring_0(segment *seg)
     return deliver(&seg->cpu, &seg->user, &taken);
 }
 
+/* The CPU rounds a gate's stack down to 16 bytes. A GS base that is not known is taken to be aligned. */
+static term aligned_for_gate(const segment *seg, term top)
+{
+    const place at = place_of(seg->space, top);
+    const address_list bases = seg->target->gs_bases;
+    uint64_t base = 0;
+    for (unsigned i = 0; i < bases.count && at.where->base->tags & TAINT_MACHINE; i++)
+        base |= bases.at[i];
+    const bool is_placed = term_is_constant(top) || at.where->base->tags & TAINT_MACHINE;
+    return is_placed ? term_with(OP_SUB, top, (base + (uint64_t)at.offset) % 16) : top;
+}
+
 /* What the CPU loads and pushes, and what the profile says that it or a stub outside the image does instead.
  */
 static void load_and_push(segment *seg, state *now)
@@ -171,6 +183,8 @@ static void load_and_push(segment *seg, state *now)
             stated->start[each] ? formula_value(seg, NULL, stated->start[each], now, &seg->user) : NULL;
         now->word[each] = value ? value : now->word[each];
     }
+    if (stated->start[FIELD_RSP] && stated->via == VIA_INTERRUPT && !stays_on_stack)
+        now->word[FIELD_RSP] = aligned_for_gate(seg, now->word[FIELD_RSP]);
     memory_follow_stack(seg->space, now, false);
     for (unsigned i = made.pushed_count; i-- > 0;)
         push(seg, now, made.pushed[i]);

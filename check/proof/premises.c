@@ -66,12 +66,12 @@ void premises_watch_arrival(segment *seg, state *now)
                            target_locate(seg->target, seg->pool, writer)));
     if (decoded->flow != FLOW_EXIT || seg->entry->from_kernel)
         return;
-    if (seg->entry->resumes && seg->entry->resumes->meddler)
+    if (seg->entry->meddler)
         belie(seg, now, NULL,
-              arena_printf(
-                  seg->pool,
-                  "%s changes GS, a selector or the flags before it calls %s, and could not be followed",
-                  target_locate(seg->target, seg->pool, seg->entry->resumes->meddler), seg->entry->name));
+              arena_printf(seg->pool,
+                           "%s changes GS, a selector or the flags before it calls %s, and was not followed; "
+                           "name it as the entry",
+                           target_locate(seg->target, seg->pool, seg->entry->meddler), seg->entry->name));
     if (seg->target->belied)
         belie(seg, now, NULL, seg->target->belied);
     if (seg->swaps_gs)

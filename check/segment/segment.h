@@ -66,7 +66,6 @@ typedef struct resumption {
     unsigned root;        /* a general register, CPU_GS_BASE, or CPU_COUNT for none */
     unsigned loads;
     uint64_t offsets[4];
-    uint64_t meddler; /* a caller that is seen not to call it as C code does; or 0 */
     bool has_interrupts_off;
     bool may_follow_sti; /* a caller enables interrupts, so a window is no false alarm */
     bool is_guess;       /* it may be given something else than any frame, so it refutes nothing */

@@ -59,9 +59,11 @@ typedef struct {
     bool is_confined;   /* a profile says that its gate is never taken from the other mode */
     const struct frame_layout *cut_layout; /* if set, it is no way in, but a cut point with this frame */
     const struct resumption *resumes; /* if set, it is no way in, but a function that returns to user mode */
-    bool feeds_resumer;               /* such a function may take its frame */
-    bool is_resumed;                  /* and it has no exit of its own */
-    LIST(stated_resumer) resumers;    /* those of them that a profile names */
+    uint64_t
+        meddler; /* a caller of such a function that is seen not to call it as it is taken to begin; or 0 */
+    bool feeds_resumer;            /* such a function may take its frame */
+    bool is_resumed;               /* and it has no exit of its own */
+    LIST(stated_resumer) resumers; /* those of them that a profile names */
 } entry_point;
 typedef LIST(entry_point) entry_list;
 

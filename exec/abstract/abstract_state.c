@@ -31,19 +31,29 @@ abstract_state *abstract_copy(const abstract_domain *domain, const abstract_stat
     return copy;
 }
 
-unsigned abstract_kind(const abstract_domain *domain, term value)
+/* Choices share their arms, so a walk of all of them may never end. */
+static unsigned kind_within(const abstract_domain *domain, term value, unsigned choices)
 {
     if (!value->operand[0])
         return term_is_constant(value) ? taint_of(domain->sources, value) : value->tags;
     if (value->op == OP_ITE)
-        return abstract_kind(domain, value->operand[1]) & abstract_kind(domain, value->operand[2]);
+        return choices ? kind_within(domain, value->operand[1], choices - 1) &
+                             kind_within(domain, value->operand[2], choices - 1)
+                       : 0;
     if (value->op == OP_OR) /* as RDMSR's halves are joined */
         return value->tags & IS_ADDRESS;
     if (value->op == OP_ADD)
-        return abstract_kind(domain, value->operand[0]) | abstract_kind(domain, value->operand[1]);
-    const bool lowers = value->op == OP_SUB ? !abstract_kind(domain, value->operand[1])
+        return kind_within(domain, value->operand[0], choices) |
+               kind_within(domain, value->operand[1], choices);
+    const bool lowers = value->op == OP_SUB ? !kind_within(domain, value->operand[1], choices)
                                             : value->op == OP_AND && value->operand[1]->ones >> 63;
-    return lowers ? abstract_kind(domain, value->operand[0]) : 0;
+    return lowers ? kind_within(domain, value->operand[0], choices) : 0;
+}
+
+unsigned abstract_kind(const abstract_domain *domain, term value)
+{
+    enum { MOST_CHOICES = 6 };
+    return kind_within(domain, value, MOST_CHOICES);
 }
 
 bool abstract_is_at_most_entry_if(const abstract_domain *domain, term enabled)

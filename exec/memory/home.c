@@ -85,6 +85,7 @@ term home_unknown_word(address_space *space, place at)
         space_inherit(space, word, at.where->base);
     home *own = home_at(space, at);
     own->first = own->first ? own->first : word;
+    list_add(space->pool, &own->unknowns, word);
     return word;
 }
 
@@ -124,7 +125,7 @@ bool home_is_reloaded(const address_space *space, const region *a, const region 
     if (a == b || a->base->op != OP_VARIABLE || b->base->op != OP_VARIABLE)
         return false;
     EACH(each, space->homes) {
-        if (!each->stored.count && list_has(a->roots, each->first) && list_has(b->roots, each->first))
+        if (!each->stored.count && list_has(each->unknowns, a->base) && list_has(each->unknowns, b->base))
             return true;
     }
     return false;

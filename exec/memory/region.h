@@ -38,8 +38,8 @@ typedef struct {
 /* A word off the stacks, and what has been seen in it. A later load may find any of these again. */
 typedef struct {
     place at;
-    term first; /* the first variable that stood for it, or NULL */
-    term_list stored;
+    term first;                 /* the first variable that stood for it, or NULL */
+    term_list stored, unknowns; /* the latter are all such variables */
 } home;
 
 /* On these paths a merge has put the variable `kept` in the place of `dropped`. */

@@ -10,6 +10,9 @@
 #ifndef TEST_RIP
 #define TEST_RIP mov FRAME + 96(%rdi), %rax; shr $47, %rax; jnz halt
 #endif
+#ifndef ELSEWHERE
+#define ELSEWHERE
+#endif
 #ifndef AFTER_HANDLER
 #define AFTER_HANDLER
 #endif
@@ -70,6 +73,8 @@ function setup
 	gate	32, tick
 	load_idt
 	ret
+
+	ELSEWHERE
 
 	.data
 	.balign	8
