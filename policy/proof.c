@@ -165,7 +165,7 @@ static void record_premises(const proof *work, node *element)
         if (rules->clobbers & FIELD_BIT(each))
             node_set(node_add(element, "clobber"), "name", field_name(each));
     }
-    standing_record(element, &rules->facts, true);
+    standing_record(element, &rules->facts, true, 0);
     for (unsigned i = 0; i < rules->assumptions->len; i++) {
         const clause *each = rules->assumptions->pdata[i];
         node *assumption =

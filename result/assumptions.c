@@ -275,7 +275,7 @@ void assumptions_record(node *report, const ledger *whole)
 {
     const check_target *target = whole->target;
     const profile *rules = target->rules;
-    standing_record(report, &target->facts, has_eretu(target->kernel));
+    standing_record(report, &target->facts, has_eretu(target->kernel), target->interfering);
     standing_record_for_code(report);
     for (const premise *const *each = image_assumptions(target->kernel); *each; each++)
         premise_record(report, *each, "image");

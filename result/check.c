@@ -4,6 +4,7 @@
 #include "check/infer/setup.h"
 #include "check/infer/shared_exit.h"
 #include "check/mutate/mutation.h"
+#include "check/proof/interference.h"
 #include "check/segment/target_read.h"
 #include "host/progress.h"
 #include "image/details/details.h"
@@ -75,23 +76,48 @@ static bool deserves_witness(const check_target *target, const entry_point *entr
            entry[-1].rule.via != VIA_INTERRUPT || target->options->entries;
 }
 
-/* The result keeps its segments. A witness, and whoever inspects the entry, need its paths whole. */
-static entry_result *check_entry(const worker_thread *own, unsigned index)
+/* A witness, and whoever inspects the entry, need its paths whole. */
+static void report_entry(const worker_thread *own, unsigned index)
+{
+    const image_check *all = own->all;
+    entry_result *result = all->results.at[index];
+    const bool in_full = deserves_witness(all->target, result->entry);
+    if (!result->error)
+        all->reports[index] = entry_report_of(result, in_full, all->inspector ? NULL : own->shown);
+    if (!result->error && all->inspector)
+        all->inspector->inspect(all->inspector->context, result, all->reports[index]);
+}
+
+/* The result keeps its segments. */
+static entry_result *prove_entry(const worker_thread *own, unsigned index)
 {
     const image_check *all = own->all;
     const entry_point *entry = &all->target->entries.at[index];
     progress_show("%s: entry %u of %u, %s", image_path(all->target->kernel), index + 1, all->results.count,
                   entry->name);
-    const bool in_full = deserves_witness(all->target, entry);
-    entry_result *result = all->cut && !in_full && cut_serves(all->target, entry)
+    entry_result *result = all->cut && !deserves_witness(all->target, entry) && cut_serves(all->target, entry)
                                ? shared_exit_prove(all->target, own->worker, entry, all->cut, all->pioneer)
                                : NULL;
     all->results.at[index] = result = result ? result : refine_entry(all->target, own->worker, entry);
-    if (!result->error)
-        all->reports[index] = entry_report_of(result, in_full, all->inspector ? NULL : own->shown);
-    if (!result->error && all->inspector)
-        all->inspector->inspect(all->inspector->context, result, all->reports[index]);
+    if (all->target->interfering && !result->error)
+        situations_add(result->pool, &result->situations, result->any_frame,
+                       segment_truth(result->any_frame, true));
     return result;
+}
+
+/* The gates that can interrupt the others are reported last. */
+static void prove_interference(const worker_thread *own)
+{
+    const image_check *all = own->all;
+    EACH(result, all->results) {
+        if ((*result)->error)
+            return;
+    }
+    interference_prove(all->target, all->results);
+    for (unsigned i = 0; i < all->results.count; i++) {
+        if (interference_concerns(all->target, all->results.at[i]->entry))
+            report_entry(own, i);
+    }
 }
 
 /* Before the threads start, so that they can share it. */
@@ -104,7 +130,8 @@ static void find_cut_point(arena *pool, image_check *all, const worker_thread *o
     }
     if (served.count < 2)
         return;
-    entry_result *pioneer = check_entry(own, (unsigned)served.at[0]);
+    entry_result *pioneer = prove_entry(own, (unsigned)served.at[0]);
+    report_entry(own, (unsigned)served.at[0]);
     all->pioneer = pioneer;
     all->cut = shared_exit_find(pool, pioneer);
     entry_result_drop_segments(pioneer);
@@ -114,8 +141,11 @@ static void *run_worker_thread(void *context)
 {
     const worker_thread *own = context;
     for (unsigned i = own->number; i < own->all->results.count; i += THREAD_COUNT) {
-        if (!own->all->results.at[i])
-            entry_result_drop_segments(check_entry(own, i));
+        entry_result *result = own->all->results.at[i] ? NULL : prove_entry(own, i);
+        if (!result || interference_concerns(own->all->target, result->entry))
+            continue;
+        report_entry(own, i);
+        entry_result_drop_segments(result);
     }
     return NULL;
 }
@@ -218,6 +248,8 @@ static bool check_entries(const check_target *target, const entry_inspector *ins
         threads[i] = g_thread_new("entries", run_worker_thread, &own[i]);
     for (unsigned i = 0; i < THREAD_COUNT; i++)
         g_thread_join(threads[i]);
+    if (target->interfering)
+        prove_interference(&own[0]);
     EACH(result, all.results)
         arena_adopt(pool, *result, (GDestroyNotify)entry_result_free);
     return assemble(report, &all, own[0].worker, site_search_finish(sites), error);

@@ -60,6 +60,8 @@ static void add_own_obligations(node *element, entry_result *result, GHashTable 
 {
     for (obligation each = EXIT_OBLIGATION_COUNT; each < OBLIGATION_COUNT; each++) {
         const goal *claim = entry_own_goal(result, each);
+        if (each >= FIRST_GATE_OBLIGATION && claim->status == GOAL_INAPPLICABLE)
+            continue;
         const char *finding = claim->status == GOAL_REFUTED ? claim->counterexample.finding : NULL;
         node *added = node_attach(
             element, node_copy(obligation_element(result, claim, each, entry_own_verdict(result, each), shown,

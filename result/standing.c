@@ -1,5 +1,7 @@
 #include "result/standing.h"
 
+#include "spec/x86/gate.h"
+
 static const premise USER_CS = {"user-cs", "the frame's CS has RPL 3", "exits to user mode",
                                 "Whatever lets the user set its CS, such as a return from a signal or a "
                                 "debugger, must force that RPL, or IRETQ itself would hand over ring 0."};
@@ -15,25 +17,37 @@ static const premise NO_FRED = {
     "no-fred", "FRED is off", "the whole proof",
     "FRED's delivery and returns are not modelled, so the proof says nothing of a machine that uses them."};
 
-static const premise OF_RETURNS[] = {
-    {"data-selectors", "DS, ES, FS and GS are null or the user's, and null selectors count as equal",
-     "SYSRET and SYSEXIT",
-     "IRETQ would make a selector of ring 0 null. A 64-bit kernel needs none in these registers, and its "
-     "task switch loads the user's own."},
-    {"iret-faults-handled",
-     "a handler catches IRET's faults on an invalid frame, and those of loading the user's GS selector",
-     "exceptions that arrive in kernel mode on the user's GS base",
-     "These paths are not followed, so the proof says nothing of them."},
-    {"no-16-bit-stack", "an exit that is proved does not go to a 16-bit stack segment",
-     "no-leak, for the upper half of RSP",
-     "IRETQ then keeps a part of the kernel's RSP, which is not modelled. If the kernel lets users make such "
-     "segments, the proof says nothing of that part."},
-    {"no-nmi",
-     "an NMI, a machine check or a debug trap that interrupts entry or exit code gives back the state that "
-     "it found",
-     "the instructions of entry and exit code",
-     "Their handlers are written to that end. They are run from user mode and from ordinary kernel code, but "
-     "not from inside this code."},
+static const premise DATA_SELECTORS = {
+    "data-selectors", "DS, ES, FS and GS are null or the user's, and null selectors count as equal",
+    "SYSRET and SYSEXIT",
+    "IRETQ would make a selector of ring 0 null. A 64-bit kernel needs none in these registers, and its "
+    "task switch loads the user's own."};
+static const premise NO_16_BIT_STACK = {
+    "no-16-bit-stack", "an exit that is proved does not go to a 16-bit stack segment",
+    "no-leak, for the upper half of RSP",
+    "IRETQ then keeps a part of the kernel's RSP, which is not modelled. If the kernel lets users make such "
+    "segments, the proof says nothing of that part."};
+
+static const premise IRET_FAULTS = {
+    "iret-faults-handled",
+    "a handler catches IRET's faults on an invalid frame, and those of loading the user's GS selector",
+    "exceptions that arrive in kernel mode on the user's GS base",
+    "These paths are not followed, so the proof says nothing of them."};
+static const premise NO_NMI = {
+    "no-nmi",
+    "an NMI, a machine check or a debug trap that interrupts entry or exit code gives back the state that "
+    "it found",
+    "the instructions of entry and exit code",
+    "Their handlers are written to that end. They are run from user mode and from ordinary kernel code, but "
+    "not from inside this code."};
+static const premise OF_EVENTS[] = {
+    {"no-self-nesting", "no #DB arrives in the code of #DB's own gate, and no #MC in that of #MC's",
+     "nmi-safe", "A kernel allows no breakpoint there, and a second machine check shuts the machine down."},
+    {"event-handlers",
+     "the handler of an NMI, #MC or #DB leaves alone the frame, the stacks and the per-CPU words of the code "
+     "that it interrupts, and runs no IRETQ before it returns",
+     "nmi-safe, for the callees that are summarised",
+     "Such a handler cannot know what it has interrupted, and so keeps to data of its own."},
 };
 
 static const premise OF_CODE[] = {
@@ -91,15 +105,27 @@ node *premise_record(node *parent, const premise *taken, const char *source)
     return element;
 }
 
-void standing_record(node *parent, const machine_facts *facts, bool may_use_fred)
+static void record_unless_run(node *parent, premise taken, uint32_t vectors, uint32_t interfering)
+{
+    taken.scope =
+        vectors & interfering ? "those of these events that have no gate which was run" : taken.scope;
+    if (vectors & ~interfering)
+        premise_record(parent, &taken, "standing");
+}
+
+void standing_record(node *parent, const machine_facts *facts, bool may_use_fred, uint32_t interfering)
 {
     premise_record(parent, &USER_CS, "standing");
     if (!facts->any_gdt && !facts->gdt_count)
         premise_record(parent, &GDT_AGREES, "standing");
     if (!facts->any_cached_ss)
         premise_record(parent, &CACHED_SS, "standing");
-    for (size_t i = 0; i < G_N_ELEMENTS(OF_RETURNS); i++)
-        premise_record(parent, &OF_RETURNS[i], "standing");
+    premise_record(parent, &DATA_SELECTORS, "standing");
+    record_unless_run(parent, IRET_FAULTS, IRET_FAULT_VECTORS, interfering);
+    premise_record(parent, &NO_16_BIT_STACK, "standing");
+    record_unless_run(parent, NO_NMI, UNMASKED_VECTORS, interfering);
+    for (size_t i = 0; interfering & UNMASKED_VECTORS && i < G_N_ELEMENTS(OF_EVENTS); i++)
+        premise_record(parent, &OF_EVENTS[i], "standing");
     if (may_use_fred)
         premise_record(parent, &NO_FRED, "standing");
 }

@@ -19,11 +19,12 @@ expect_xpath "//entry[@name='fault'][@vector=14][@from='kernel']/obligation[@id=
 gates entry-state 'gate 14, irq' "$irq"
 gates entry-state 'gate 6, fault' "$fault"
 gates user-gs 'gate 14, fault, 0xee' "$fault"
-gates proved 'gate 21, irq; gate 22, irq; gate 13, fault' "$irq; $fault"
+by_cs=('[waive by-cs]' 'entries = fault' 'obligations = iret-fault' 'reason = Only its error code is under test.')
+gates proved 'gate 21, irq; gate 22, irq; gate 13, fault' "$irq; $fault" "${by_cs[@]}"
 expect_xpath "//assumption[@id='unused-vectors']"
-gates proved 'gate 0, irq; gate 24, fault; gate 13, fault' "$irq; $fault"
+gates proved 'gate 0, irq; gate 24, fault; gate 13, fault' "$irq; $fault" "${by_cs[@]}"
 expect_xpath "//assumption[@id='unused-vectors']"
-gates proved 'gate 0, irq; gate 15, fault; gate 13, fault' "$irq; $fault"
+gates proved 'gate 0, irq; gate 15, fault; gate 13, fault' "$irq; $fault" "${by_cs[@]}"
 gates entry-state 'mov $1 << 23, %eax; mov %rax, %cr4; gate 21, irq; gate 22, irq; gate 13, fault' "$irq; $fault"
 gates entry-state 'gate 0, irq; gate 16, fault; gate 13, fault' "$irq; $fault"
 

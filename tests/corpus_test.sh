@@ -22,6 +22,7 @@ install -D <(echo "$version") "tree/$image" && install -dm 755 tree/DEBIAN
 printf 'Package: kernel\nVersion: 1\nArchitecture: all\nMaintainer: x\nDescription: x\n' >tree/DEBIAN/control
 dpkg-deb --build tree kernel.deb >/dev/null
 END
+stand_in qemu-system-x86_64 <<<'sleep 0.02; echo Unable to mount root fs'
 stand_in exitproof <<'END'
 [[ $2 == *-rt-* ]] && verdict=unknown status=3 || verdict=proved status=0
 echo "<exitproof verdict='$verdict'><image version='$(<"$2")'><exit verdict='$verdict'/></image></exitproof>" >"$4"

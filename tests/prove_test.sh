@@ -95,7 +95,7 @@ run 2 prove complete.policy && expect_error 'No such file'
 run 2 prove && expect_error 'either policies or -e'
 
 run 0 explain
-expect_equal "$(grep -c '^[a-z0-9-]*: ' "$OUT")" 13
+expect_equal "$(grep -c '^[a-z0-9-]*: ' "$OUT")" 15
 run 0 explain no-kernel-fault && expect_output CVE-2012-0217
 run 2 explain singlestep && expect_error "nearest is 'single-step'"
 

@@ -47,7 +47,7 @@ trace_suffix *trace_suffix_under(arena *pool, const segment *seg, const exit_sta
         }
     }
     /* A snapshot on the way into a callee is taken without the return address. */
-    if (last->steps.at[0]->depth > depth)
+    if (last->steps.count && last->steps.at[0]->depth > depth)
         last->start[FIELD_RSP] = term_with(OP_ADD, last->start[FIELD_RSP], (uint64_t)-8);
     if (end->leaving.instruction == EXIT_IRETQ)
         pop_frame(pool, last, &end->leaving);

@@ -67,6 +67,20 @@ static void record_finding(node *example, const violation *broken, const char *f
                  true);
 }
 
+static void record_interruption(node *example, const segment *seg, model *values)
+{
+    const interruption *found = seg->entry->interrupts;
+    const char *location =
+        target_locate(seg->target, seg->pool, model_value(values, seg->user.word[FIELD_RIP]));
+    node *told = node_child(example, "summary");
+    node_set(example, "interrupts", location);
+    node_set_text(told, arena_printf(seg->pool, "%s, %s %s%s%s%s", told->text,
+                                     found->faulting ? "from a fault of the IRETQ at" : "interrupted at",
+                                     location, found->gs != GS_KERNELS ? ", on the user's GS base" : "",
+                                     found->on_user_cr3 ? ", on the user's page tables" : "",
+                                     found->stack.kind == STACK_OF_USER ? ", on the user's stack" : ""));
+}
+
 /* The searches for a plain state are those of an exit, to which the interrupted state is the reference. */
 answer counterexample_of_entry(node *parent, const violation *broken)
 {
@@ -84,10 +98,15 @@ answer counterexample_of_entry(node *parent, const violation *broken)
     node *example = counterexample_record_entry(parent, &seg->cpu, &seg->user, seg->entry->from_kernel,
                                                 condition, values);
     node_set(example, "entry", seg->entry->name);
+    if (seg->entry->interrupts)
+        record_interruption(example, seg, values);
     place_record(seg->target, example, broken->at->address, false);
     record_features(example, seg, broken->when, values);
     listing_record(example, seg, &end, broken, values);
-    replay_record(example, seg, &end, broken->slot, values);
+    if (event_is_note(broken->until, NOTE_MOMENT))
+        node_set(example, "no-run", "the harm is to the interrupted code, and only the event's own is run");
+    else
+        replay_record(example, seg, &end, broken->slot, values);
     record_finding(example, broken,
                    broken->slot
                        ? arena_printf(seg->pool, "%s: the slot has 0x%" PRIx64, broken->finding,

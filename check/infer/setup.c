@@ -8,6 +8,7 @@
 #include "check/infer/stated_resumers.h"
 #include "check/infer/tables.h"
 #include "check/infer/work_loop.h"
+#include "check/proof/interference.h"
 #include "check/proof/shared_frames.h"
 #include "check/segment/formula.h"
 #include "check/segment/target_read.h"
@@ -211,5 +212,8 @@ bool setup_complete(check_target *target, check_worker *worker, GError **error)
     shared_frames_find(target, worker, call_planner(NULL));
     stated_resumers_match(target, worker);
     resumers_find(target, worker);
+    /* Linux's and Xen's NMIs and faulting IRETQs need invariants of their own, and stay assumed. */
+    if (!image_family(target->kernel) && !target->options->entries)
+        interference_choose(target);
     return true;
 }

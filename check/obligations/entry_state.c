@@ -61,12 +61,12 @@ static term is_miscomputed(segment *seg, state *now)
     return is_pair ? term_or(chosen, term_not(is_pair)) : chosen;
 }
 
-static term lacks_cr3(segment *seg, state *now)
+term entry_state_lacks_cr3(segment *seg, state *now)
 {
     if (!seg->entry->from_kernel || term_is_false(seg->isolated))
         return term_and(seg->isolated, term_is(now->word[GHOST_FOREIGN_CR3], 1));
     state *beside = state_copy(seg->space, now);
-    beside->word[GHOST_KERNEL_CR3] = seg->initial->word[CPU_CR3];
+    beside->word[GHOST_KERNEL_CR3] = seg->initial->word[GHOST_KERNEL_CR3];
     term is_users = formula_holds(seg, NULL, seg->target->rules->machine.user_cr3, beside, NULL);
     return is_users ? term_and(seg->isolated, is_users) : seg->isolated;
 }
@@ -104,15 +104,24 @@ static void find_live_flags(const violation_search *search, state *now)
                             "with `smap` under [machine]");
 }
 
+static const char *gs_advice(const interruption *inside)
+{
+    return inside->faulting
+               ? "Compare the saved RIP with this IRETQ's address, and run SWAPGS if they are equal."
+               : "The saved CS does not tell whose base is loaded. Read the base and test its sign, or with "
+                 "FSGSBASE save it and load the kernel's.";
+}
+
 static void at_handover(const violation_search *search)
 {
     segment *seg = search->seg;
     state *now = search->at->snapshot;
     violation_add(search, lacks_gs(seg, now), "the callee runs without the kernel's GS base",
-                  seg->entry->from_kernel
+                  seg->entry->interrupts ? gs_advice(seg->entry->interrupts)
+                  : seg->entry->from_kernel
                       ? "Run SWAPGS only if the user's base is loaded: test the saved CS first."
                       : "Run SWAPGS once on every path from user mode, before the first call.");
-    violation_add(search, lacks_cr3(seg, now),
+    violation_add(search, entry_state_lacks_cr3(seg, now),
                   "isolation is on, and the callee runs on the user's page tables",
                   "Load the kernel's CR3 before the first call.");
     if (!seg->entry->from_kernel && ((const handover *)search->at->detail)->is_first)
@@ -141,7 +150,8 @@ static term has_other_tables(const violation_search *search)
          handlers = now->word[GHOST_KERNEL_CR3];
     term changed = is_changed(search, CPU_CR3);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    if (term_is_false(changed) || is_made_from(handlers, found, seen))
+    const interruption *inside = search->seg->entry->interrupts;
+    if (term_is_false(changed) || (inside && inside->on_user_cr3) || is_made_from(handlers, found, seen))
         return changed;
     return term_and(changed, term_not(term_equal(now->word[CPU_CR3], handlers)));
 }

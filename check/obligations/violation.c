@@ -16,6 +16,8 @@ const obligation_definition *const DEFINITIONS[OBLIGATION_COUNT] = {
     [OBLIGATION_BUFFERS_CLEARED] = &BUFFERS_CLEARED,
     [OBLIGATION_ENTRY_STATE] = &ENTRY_STATE,
     [OBLIGATION_ENTRY_FRAME] = &ENTRY_FRAME,
+    [OBLIGATION_NMI_SAFE] = &NMI_SAFE,
+    [OBLIGATION_IRET_FAULT] = &IRET_FAULT,
 };
 
 static void add(const violation_search *search, violation added)

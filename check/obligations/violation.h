@@ -78,7 +78,8 @@ typedef struct {
 
 /* One file each. */
 extern const obligation_definition EQUIVALENCE, SINGLE_STEP, NO_KERNEL_FAULT, FAST_PATH, ROUND_TRIP, NO_LEAK,
-    USER_GS, NO_IRQ_WINDOW, NO_PENDING_WORK, USER_CR3, BUFFERS_CLEARED, ENTRY_STATE, ENTRY_FRAME;
+    USER_GS, NO_IRQ_WINDOW, NO_PENDING_WORK, USER_CR3, BUFFERS_CLEARED, ENTRY_STATE, ENTRY_FRAME, NMI_SAFE,
+    IRET_FAULT;
 extern const obligation_definition *const DEFINITIONS[OBLIGATION_COUNT];
 
 /* Shows a transition to every obligation. */
@@ -88,3 +89,5 @@ void obligations_step(segment *seg, state *now, transition taken);
 bool obligation_switch_may_be_on(segment *seg, const formula *given);
 /* When the profile's formula holds, which may be NULL, or one of the features that the code shows is on. */
 term obligation_switch(segment *seg, state *now, const formula *given, switch_list seen);
+/* When isolation is on, and the page tables that are loaded are the user's. */
+term entry_state_lacks_cr3(segment *seg, state *now);

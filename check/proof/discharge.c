@@ -13,7 +13,7 @@ static void doubt_exhaustion(segment *seg, violation_list *found)
              {segment_truth(seg, false), SOLVER_TOO_LARGE, .seg = seg, .inconclusive = true});
 }
 
-static void find_unfinished(segment *seg, violation_list *found)
+void discharge_find_unfinished(segment *seg, violation_list *found)
 {
     term ended = segment_truth(seg, false);
     doubt_exhaustion(seg, found);
@@ -32,9 +32,9 @@ static void find_unfinished(segment *seg, violation_list *found)
 static void discharge_finished(entry_result *result)
 {
     violation_list found = {0};
-    find_unfinished(result->any_frame, &found);
+    discharge_find_unfinished(result->any_frame, &found);
     if (result->untouched)
-        find_unfinished(result->untouched, &found);
+        discharge_find_unfinished(result->untouched, &found);
     goal_discharge(&result->finished, found, result->pool);
 }
 
@@ -232,7 +232,7 @@ static void discharge_own(entry_result *result, obligation which)
     segment *seg = result->any_frame;
     goal *claim = &result->own[which - EXIT_OBLIGATION_COUNT];
     violation_list found = {0}, owed = {0};
-    if (seg->entry->rule.via == VIA_RESUME ||
+    if (seg->entry->rule.via == VIA_RESUME || which >= FIRST_GATE_OBLIGATION ||
         (!find_on_the_way_in(seg, DEFINITIONS[which], &found) && entry_is_finished(result))) {
         claim->status = GOAL_INAPPLICABLE;
         return;
@@ -263,7 +263,7 @@ static void refuse_contradiction(segment *seg)
          path ? path : seg->target->rules->name, names->str, seg->entry->name);
 }
 
-static void take_over(entry_result *result, segment *seg)
+void discharge_take_over(entry_result *result, segment *seg)
 {
     if (seg->error && !result->error)
         result->error = g_steal_pointer(&seg->error);
@@ -304,9 +304,9 @@ entry_result *entry_prove(const check_target *target, check_worker *worker, cons
             discharge_own(result, each);
         discharge_exits(result);
     }
-    take_over(result, result->any_frame);
+    discharge_take_over(result, result->any_frame);
     if (result->untouched)
-        take_over(result, result->untouched);
+        discharge_take_over(result, result->untouched);
     result->deciding = g_get_monotonic_time() - start - result->exploring;
     return result;
 }

@@ -4,6 +4,7 @@
 #include "check/proof/epilogue.h"
 #include "check/proof/footprint.h"
 #include "check/proof/goal.h"
+#include "check/proof/situation.h"
 #include "exec/flow/scan.h"
 
 /* What one entry owes at one exit. */
@@ -26,7 +27,8 @@ typedef struct entry_result {
     GHashTable *explored; /* addresses */
     jump_list summarised; /* the direct calls that were not entered */
     footprint words;
-    unsigned implicit; /* of implicit_premise */
+    situation_list situations; /* for whoever proves the gates' obligations; those two goals wait for that */
+    unsigned implicit;         /* of implicit_premise */
     heading_list premises, claims;
     address_list unread;            /* as in its segments */
     segment *any_frame, *untouched; /* until they are dropped; the second only for a system call */

@@ -50,19 +50,29 @@ static term kernel_selector(segment *seg)
     return cs;
 }
 
+/* A gate with no stack of its own has gone wrong by then, and is run as if on the kernel's. */
+static bool saves_users_rsp(const entry_point *entry)
+{
+    return entry->interrupts && entry->interrupts->stack.kind == STACK_OF_USER && gate_of(entry).ist;
+}
+
 static void describe_caller(segment *seg)
 {
     const choice via = seg->entry->rule.via;
     term *user = seg->user.word;
     if (via == VIA_INTERRUPT || via == VIA_RESUME) {
-        const bool lacks_df = seg->entry->from_kernel && seg->target->lacks_std;
+        const interruption *found = seg->entry->interrupts;
+        const bool lacks_df =
+            seg->entry->from_kernel && seg->target->lacks_std && !(found && found->may_have_df);
         user[FIELD_RFLAGS] =
             flags_among(user[FIELD_RFLAGS], SAVED_FLAGS & ~(lacks_df ? FLAG_MASK(FLAG_DF) : 0));
         user[FIELD_CS] = with_privilege(seg, user[FIELD_CS]);
         if (seg->entry->from_kernel && via == VIA_INTERRUPT) {
             user[FIELD_SS] =
                 term_with(OP_AND, user[FIELD_SS], ~UINT64_C(7)); /* null, or of ring 0 and the GDT */
-            user[FIELD_RSP] = segment_variable(seg, 64, "rsp", TAINT_KERNEL);
+            user[FIELD_RSP] =
+                segment_variable(seg, 64, "rsp", saves_users_rsp(seg->entry) ? TAINT_USER : TAINT_KERNEL);
+            user[FIELD_RIP] = found && found->faulting ? segment_word(seg, found->faulting) : user[FIELD_RIP];
             user[FIELD_CS] = seg->entry->gate ? kernel_selector(seg) : user[FIELD_CS];
         }
         return;
@@ -265,11 +275,13 @@ static void assume_user_cr3(segment *seg, state *now)
         return;
     seg->isolated = isolated;
     term kernels = term_resize(segment_variable(seg, 63, "kernel_cr3", TAINT_KERNEL), 64);
-    if (!seg->entry->from_kernel)
+    const bool is_users =
+        !seg->entry->from_kernel || (seg->entry->interrupts && seg->entry->interrupts->on_user_cr3);
+    if (is_users)
         now->word[GHOST_KERNEL_CR3] = term_ite(isolated, kernels, now->word[CPU_CR3]);
     term on_users = formula_holds(seg, &FORMULA_MAY_WAIT, stated->user_cr3, now, NULL);
     if (on_users)
-        segment_assume(seg, term_implies(isolated, seg->entry->from_kernel ? term_not(on_users) : on_users));
+        segment_assume(seg, term_implies(isolated, is_users ? on_users : term_not(on_users)));
 }
 
 /* The words between stand for the callers' own. */
@@ -297,6 +309,26 @@ static void describe_machine(segment *seg)
         home_may_equal(seg->space, seg->swaps_gs ? seg->kernel_gs : seg->user_gs, segment_word(seg, *base));
 }
 
+static void describe_gs(segment *seg, state *now)
+{
+    const interruption *found = seg->entry->interrupts;
+    const bool is_swapped = seg->entry->from_kernel && seg->swaps_gs && (!found || found->gs == GS_KERNELS);
+    now->word[CPU_GS_BASE] = is_swapped ? seg->kernel_gs : seg->user_gs;
+    now->word[CPU_OTHER_GS_BASE] = is_swapped ? seg->user_gs : seg->kernel_gs;
+    if (found && found->gs == GS_LOST)
+        now->word[CPU_OTHER_GS_BASE] = segment_variable(seg, 64, "other_gs", TAINT_MACHINE | TAINT_USER_GS);
+}
+
+/* The words that a faulting IRETQ has not popped. */
+static void leave_five_words(segment *seg, state *now)
+{
+    for (size_t i = 0; i < IRET_WORD_COUNT; i++) {
+        term word = segment_variable(seg, 64, field_name(IRET_WORDS[i]), TAINT_FRAME);
+        memory_store(seg->space, now, term_with(OP_ADD, seg->user.word[FIELD_RSP], 8 * i),
+                     IRET_WORDS[i] == FIELD_CS ? term_with(OP_OR, word, 3) : word);
+    }
+}
+
 state *entry_state(segment *seg)
 {
     describe_machine(seg);
@@ -310,9 +342,7 @@ state *entry_state(segment *seg)
     }
     now->word[CPU_STI_SHADOW] = term_constant(seg->store, 1, 0);
     now->word[GHOST_KERNEL_SELECTORS] = term_constant(seg->store, 4, 0);
-    const bool is_swapped = seg->entry->from_kernel && seg->swaps_gs;
-    now->word[CPU_GS_BASE] = is_swapped ? seg->kernel_gs : seg->user_gs;
-    now->word[CPU_OTHER_GS_BASE] = is_swapped ? seg->user_gs : seg->kernel_gs;
+    describe_gs(seg, now);
     now->word[CPU_FS_BASE] =
         segment_variable(seg, 64, "fs", TAINT_MACHINE | (seg->entry->from_kernel ? 0 : TAINT_USER));
     now->word[CPU_CR3] = now->word[GHOST_KERNEL_CR3] =
@@ -321,6 +351,8 @@ state *entry_state(segment *seg)
     now->word[CPU_SS] = term_resize(segment_variable(seg, 16, "kernel_ss", TAINT_MACHINE), 64);
     obligations_step(seg, now, (transition){.kind = AT_START});
     load_and_push(seg, now);
+    if (seg->entry->interrupts && seg->entry->interrupts->faulting)
+        leave_five_words(seg, now);
     if (!*seg->entry->name)
         return now;
 

@@ -101,6 +101,8 @@ static void arrive(void *context, state *now)
     if (ended && segment_applies(seg, ended->entries))
         end_edit(seg, now);
     premises_watch_arrival(seg, now);
+    if (seg->target->interfering && (seg->mode == SEGMENT_ANY_FRAME || seg->entry->interrupts))
+        segment_note(seg, now, NOTE_MOMENT, NULL)->snapshot = state_copy(seg->space, now);
     settle_interrupts(now);
     if (!state_interrupts_off(now) && !now->word[CPU_STI_SHADOW]->ones)
         take_interrupt(seg, now);
@@ -164,7 +166,7 @@ static void stepped(void *context, state *now, const term *before)
     if (!seg->entry->from_kernel || seg->entry->rule.via != VIA_INTERRUPT)
         return;
     interrupted_watch_stack(seg, now, before);
-    if (now->word[CPU_ZF] != before[CPU_ZF])
+    if (now->word[CPU_ZF] != before[CPU_ZF] && !seg->entry->interrupts)
         interrupted_watch_comparison(seg, now);
 }
 

@@ -1,6 +1,7 @@
 /* What is to be checked in an image, and on what machine. Threads share it. */
 #pragma once
 
+#include "check/segment/interruption.h"
 #include "exec/abstract/interrupts_off.h"
 #include "exec/flow/code.h"
 #include "exec/flow/store_index.h"
@@ -59,6 +60,7 @@ typedef struct {
     bool is_confined;   /* a profile says that its gate is never taken from the other mode */
     const struct frame_layout *cut_layout; /* if set, it is no way in, but a cut point with this frame */
     const struct resumption *resumes; /* if set, it is no way in, but a function that returns to user mode */
+    const interruption *interrupts;   /* if set, the event arrives in entry or exit code, in such a state */
     uint64_t
         meddler; /* a caller of such a function that is seen not to call it as it is taken to begin; or 0 */
     bool feeds_resumer;            /* such a function may take its frame */
@@ -92,6 +94,7 @@ typedef struct {
     bool lacks_std;          /* and POPF, so kernel code runs with DF clear */
     bool undoes_sti;         /* no STI in it reaches a call or a return */
     bool has_unused_vectors; /* a stub expects other than the manual says of a vector that is not raised */
+    uint32_t interfering;    /* a bit for each vector whose gates are run inside entry and exit code */
     bool has_flat_gs;        /* loading a selector into GS gives the user's base */
     bool uses_sysret;        /* so STAR says which selectors the user has */
     bool is_large;           /* as Linux and Xen do, it has too much code for every callee to be read */

@@ -1,5 +1,6 @@
 /* Every way into the kernel and out of it. The frame is struct exitproof_frame. */
 #define FRAME_SIZE (21 * 8)
+#define MSR_GS_BASE 0xc0000101
 #define USER_RSP %gs:0
 #define KERNEL_RSP %gs:8
 
@@ -71,8 +72,13 @@ function leave_by_iret
     swapgs
     iretq
 
+/* An NMI, or a fault of IRETQ, may find either GS base loaded. Nothing returns, so neither need be kept. */
 function fatal_entry
-    mov $user_frame - 8, %esp
+    mov $MSR_GS_BASE, %ecx
+    mov $per_cpu, %eax
+    xor %edx, %edx
+    wrmsr
+    and $-16, %rsp
     cld
     call fatal_trap
     ud2

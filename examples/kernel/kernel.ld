@@ -8,7 +8,11 @@ SECTIONS
     .data : { EXCLUDE_FILE(*user.o) *(.data .data.* .bss .bss.*) }
     .user : ALIGN(4096) {
         user_start = .;
-        *user.o(.text .text.* .rodata .rodata.* .data .data.* .bss .bss.*)
+        *user.o(.text .text.*)
+    }
+    /* Apart from the code, or `check` would read a byte of it as a far return. */
+    .user_data : {
+        *user.o(.rodata .rodata.* .data .data.* .bss .bss.*)
         . = ALIGN(4096) + 4096;
         user_end = .;
     }

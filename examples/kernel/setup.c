@@ -3,7 +3,8 @@
 
 #include "harness/guest/layout.h"
 
-enum { KERNEL_CS = 0x10, TSS_SELECTOR = 0x38, VECTOR_DEBUG = 1, VECTOR_COUNT = 32 };
+enum { KERNEL_CS = 0x10, TSS_SELECTOR = 0x38 };
+enum { VECTOR_DEBUG = 1, VECTOR_NMI = 2, VECTOR_MACHINE_CHECK = 18, VECTOR_COUNT = 32 };
 enum { PAGE_BYTES = 4096, LARGE_PAGE_BYTES = 512 * PAGE_BYTES };
 enum { PRESENT_WRITABLE = 3, USER = 4, LARGE = 0x80 };
 
@@ -26,6 +27,7 @@ static void write_msr(uint32_t index, uint64_t value)
 static void load_gdt(void)
 {
     static uint32_t tss[26];
+    static _Alignas(16) char event_stacks[2][PAGE_BYTES];
     static uint64_t gdt[TSS_SELECTOR / 8 + 2] = {
         [KERNEL_CS / 8] = 0x00af9b000000ffff,
         [KERNEL_CS / 8 + 1] = 0x00cf93000000ffff,
@@ -33,8 +35,10 @@ static void load_gdt(void)
         [EXITPROOF_USER_CS / 8] = 0x00affb000000ffff,
     };
     const uint64_t base = (uint64_t)tss;
-    tss[1] = (uint32_t)(uint64_t)(&user_frame + 1); /* RSP0 */
-    tss[25] = sizeof tss << 16;                     /* no I/O bitmap */
+    tss[1] = (uint32_t)(uint64_t)(&user_frame + 1);   /* RSP0 */
+    tss[9] = (uint32_t)(uint64_t)(event_stacks + 1);  /* IST1 */
+    tss[11] = (uint32_t)(uint64_t)(event_stacks + 2); /* IST2 */
+    tss[25] = sizeof tss << 16;                       /* no I/O bitmap */
     gdt[TSS_SELECTOR / 8] = (sizeof tss - 1) | (base & 0xffffff) << 16 | 0x89UL << 40 | base >> 24 << 56;
     const table_pointer pointer = {sizeof gdt - 1, gdt};
     __asm__ volatile("lgdt %0; ltr %w1" : : "m"(pointer), "r"(TSS_SELECTOR) : "memory");
@@ -45,7 +49,9 @@ static void load_idt(void)
     static uint64_t idt[VECTOR_COUNT][2];
     for (unsigned vector = 0; vector < VECTOR_COUNT; vector++) {
         const uint64_t entry = (uint64_t)(vector == VECTOR_DEBUG ? debug_entry : fatal_entry);
-        idt[vector][0] = (entry & 0xffff) | KERNEL_CS << 16 | 0x8eUL << 40 | entry >> 16 << 48;
+        /* These two can arrive next to SYSCALL or SYSRET, while RSP is the user's. */
+        const uint64_t ist = vector == VECTOR_NMI ? 1 : vector == VECTOR_MACHINE_CHECK ? 2 : 0;
+        idt[vector][0] = (entry & 0xffff) | KERNEL_CS << 16 | ist << 32 | 0x8eUL << 40 | entry >> 16 << 48;
     }
     const table_pointer pointer = {sizeof idt - 1, idt};
     __asm__ volatile("lidt %0" : : "m"(pointer) : "memory");

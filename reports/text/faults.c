@@ -94,7 +94,9 @@ static void show_entry_faults(page *out, const node *image, const char *file)
         NODE_EACH(duty, entry, "obligation") {
             const node *example = node_child(duty, "counterexample");
             const char *finding = example ? text_of(node_child(example, "finding")) : NULL;
-            if (finding && (g_hash_table_add(shown, (void *)finding) || out->verbose)) {
+            if (finding &&
+                (g_hash_table_add(shown, arena_printf(out->pool, "%s %s", text_get(duty, "id"), finding)) ||
+                 out->verbose)) {
                 text_gap(out);
                 text_refutation(out, arena_printf(out->pool, "%s: %s", file, text_entry_name(out, entry)),
                                 duty);

@@ -126,6 +126,12 @@ term_list term_variables(term a)
     return gather(a, gather_variables);
 }
 
+bool term_depends_on(term a, term variable)
+{
+    const term_list variables = term_variables(a);
+    return list_has(variables, variable);
+}
+
 term term_only_variable(term a)
 {
     const term_list variables = term_variables(a);

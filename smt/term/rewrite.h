@@ -20,6 +20,7 @@ term term_substitute(term a, term part, term value);
 
 /* The distinct OP_VARIABLE terms under `a`, oldest first. */
 term_list term_variables(term a);
+bool term_depends_on(term a, term variable);
 /* The variable of a term that has exactly one; or NULL. */
 term term_only_variable(term a);
 /* The distinct atoms that a truth value decides on, oldest first. */

@@ -186,7 +186,7 @@ static profile *profile_new(arena *pool)
 static bool migrate_version_1(profile *rules, GError **error)
 {
     static const char ADDED[] =
-        "[waive version-1-entries]\nentries = *\nobligations = entry-state entry-frame\n"
+        "[waive version-1-entries]\nentries = *\nobligations = entry-state entry-frame nmi-safe iret-fault\n"
         "reason = This profile is older than these obligations. Remove `built-in = no` to have them "
         "checked.\n"
         "[waive version-1-gates]\ngates = *\n"

@@ -71,6 +71,17 @@ static const char *const STORIES[OBLIGATION_COUNT] = {
         "an exit gives back. A register that is changed before it is saved is lost, and one in the wrong "
         "slot comes back right only until something reads or writes the frame. SYSCALL keeps no selectors, "
         "so the entry must store those of the caller's mode. SYSENTER keeps neither RIP nor RSP.",
+    [OBLIGATION_NMI_SAFE] =
+        "CLI holds back neither an NMI, a machine check nor a debug trap. One can come right after SYSCALL "
+        "or right before SYSRET, where ring 0 runs on the user's stack and GS base, and MOV SS lets a user "
+        "aim a debug trap there. Its gate needs a stack of its own, which no other gate shares, and the "
+        "saved CS does not tell it whose GS base is loaded. Any IRETQ unblocks NMIs, also that of a debug "
+        "trap inside the NMI's own code.",
+    [OBLIGATION_IRET_FAULT] =
+        "IRETQ checks the CS, SS and RIP that it pops, and raises #NP, #SS or #GP in ring 0. The saved CS is "
+        "then the kernel's, while the exit has already loaded the user's GS base and page tables. A handler "
+        "that goes by the saved CS runs on a base that the user chose. It has to know the address of each "
+        "IRETQ that leaves for user mode, for all three vectors.",
 };
 
 const char *obligation_story(obligation which)

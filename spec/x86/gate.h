@@ -36,3 +36,9 @@ gate gate_decode(uint64_t low, uint64_t high);
 bool vector_has_error_code(unsigned vector);
 /* True if a #GP or #NP in delivering this exception makes a double fault. */
 bool vector_escalates(unsigned vector);
+
+/* A bit for each vector: the events that IF does not hold back, and those that IRETQ raises. */
+enum {
+    UNMASKED_VECTORS = 1 << VECTOR_DB | 1 << VECTOR_NMI | 1 << VECTOR_MC,
+    IRET_FAULT_VECTORS = 1 << VECTOR_NP | 1 << VECTOR_SS | 1 << VECTOR_GP
+};

@@ -31,6 +31,12 @@ static const struct {
                                                "and a return to the kernel gives back what it found."},
     [OBLIGATION_ENTRY_FRAME] = {"entry-frame",
                                 "The handler's frame holds the interrupted registers, each in its slot."},
+    [OBLIGATION_NMI_SAFE] = {"nmi-safe",
+                             "An NMI, #MC or #DB at any instruction of entry or exit code is handled in the "
+                             "right state, overwrites nothing live, and gives back what it found."},
+    [OBLIGATION_IRET_FAULT] =
+        {"iret-fault",
+         "When IRETQ to user mode faults, its handler gets the kernel's GS base, CR3, stack and flags."},
 };
 
 const char *obligation_id(obligation which)

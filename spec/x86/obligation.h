@@ -17,11 +17,15 @@ typedef enum {
     OBLIGATION_BUFFERS_CLEARED,
     OBLIGATION_ENTRY_STATE,
     OBLIGATION_ENTRY_FRAME,
+    OBLIGATION_NMI_SAFE,
+    OBLIGATION_IRET_FAULT,
     OBLIGATION_COUNT
 } obligation;
 
-/* The first are owed at each exit, the rest by each entry. */
+/* The first are owed at each exit, the next two by each entry, and the last two by the gates of some vectors.
+ */
 #define EXIT_OBLIGATION_COUNT OBLIGATION_ENTRY_STATE
+#define FIRST_GATE_OBLIGATION OBLIGATION_NMI_SAFE
 
 const char *obligation_id(obligation which);
 bool obligation_parse(const char *id, obligation *which);

@@ -21,7 +21,7 @@ expect_check() {
   esac
 }
 
-# variant EXPECTED ARGUMENT...: builds parts.S and checks it. An argument is one of
+# variant EXPECTED ARGUMENT...: builds $SOURCE, or else parts.S, and checks it. An argument is one of
 #     PART=assembly    --option=for-check    -compiler-flag    file.c    [section]    key = value
 # and the last two are lines of a profile.
 variant() {
@@ -35,7 +35,7 @@ variant() {
     *) if [[ $each =~ ^[A-Z_0-9]+(=|$) ]]; then build+=("-D${each//$'\n'/}"); else lines+=("$each"); fi ;;
     esac
   done
-  build_kernel "$KERNEL" -Wno-unused-command-line-argument tests/kernels/parts.S "${build[@]}"
+  build_kernel "$KERNEL" -Wno-unused-command-line-argument "${SOURCE:-tests/kernels/parts.S}" "${build[@]}"
   printf '%s\n' "${lines[@]}" >"$PROFILE"
   ((${#lines[@]} == 0)) || options+=(--profile "$PROFILE")
   expect_check "$1" "${options[@]}"

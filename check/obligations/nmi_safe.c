@@ -1,0 +1,39 @@
+/* nmi-safe: an NMI, #MC or #DB inside entry or exit code meets entry-state, and gives back the state that it
+ * found. What it may overwrite is a matter of two runs, and is in check/proof/overwrite.c. */
+#include "check/obligations/violation.h"
+
+static void at_handover(const violation_search *search)
+{
+    ENTRY_STATE.at_handover(search);
+}
+
+static term differs(const violation_search *search, field which)
+{
+    const return_pair *leaving = &search->end->leaving;
+    const bool is_popped = which == FIELD_RSP || which >= FIELD_RIP;
+    term left = (is_popped ? leaving->popped : leaving->live).word[which],
+         found = search->seg->user.word[which];
+    const uint64_t kept = which == FIELD_CS || which == FIELD_SS ? 0xffff
+                          : which == FIELD_RFLAGS                ? ~FLAG_MASK(FLAG_RF)
+                                                                 : UINT64_MAX;
+    return term_not(term_or(segment_is(left, found),
+                            term_equal(term_with(OP_AND, left, kept), term_with(OP_AND, found, kept))));
+}
+
+static void at_return(const violation_search *search)
+{
+    static const char ADVICE[] = "Undo on the way out exactly what was done on the way in.";
+    segment *seg = search->seg;
+    term other = search->at->snapshot->word[CPU_OTHER_GS_BASE], found = seg->initial->word[CPU_OTHER_GS_BASE];
+    violation_add(search, segment_truth(seg, search->end->leaving.instruction != EXIT_IRETQ),
+                  "this leaves for user mode, in place of the interrupted kernel code", ADVICE);
+    ENTRY_STATE.at_return(search);
+    violation_add(search, term_not(term_or(segment_is(other, found), term_equal(other, found))),
+                  "the interrupted code's next SWAPGS loads another base than it would have", ADVICE);
+    for (field each = 0; each < FIELD_COUNT; each++)
+        violation_add(search, differs(search, each),
+                      arena_printf(seg->pool, "the interrupted code gets back another %s", field_name(each)),
+                      ADVICE);
+}
+
+const obligation_definition NMI_SAFE = {.at_handover = at_handover, .at_return = at_return};

@@ -1,0 +1,13 @@
+/* nmi-safe and iret-fault, by rely and guarantee. Every instruction that the entries run is in a class of
+ * state. The gates of NMI, #MC and #DB are run once a class, and those of IRETQ's faults once for each class
+ * of each exit. The instructions of these runs join the classes, up to a fixed point. */
+#pragma once
+
+#include "check/proof/entry.h"
+
+/* Sets the target's `interfering`: the vectors whose every gate is an entry from kernel mode. */
+void interference_choose(check_target *target);
+/* True if the entry's goals are not settled until interference_prove has run. */
+bool interference_concerns(const check_target *target, const entry_point *entry);
+/* Needs each entry's situations, and the segments of those that it concerns. */
+void interference_prove(const check_target *target, entry_result_list entries);

@@ -1,0 +1,11 @@
+/* The half of nmi-safe that needs two runs: what an event writes, against what the interrupted code has yet
+ * to read. */
+#pragma once
+
+#include "check/obligations/violation.h"
+#include "check/proof/situation.h"
+
+/* `seg` is the gate's run for the class of these situations. */
+void overwrites_find(segment *seg, situation_list interrupted, violation_list *found);
+/* When the event arrives at one of them. Unless `when` depends on that, the first stands for all. */
+term arrives_at(const segment *seg, situation_list interrupted, term when);

@@ -1,0 +1,30 @@
+/* What a segment's instructions look like to an event that arrives there, apart from the segment's terms. */
+#pragma once
+
+#include "check/proof/footprint.h"
+
+enum { NO_SOLE_VECTOR = -1 };
+
+typedef LIST(stack_top) stack_list;
+
+typedef struct {
+    uint64_t address;
+    interruption state;
+    int inside;        /* the vector whose gate alone leads to this code */
+    unsigned raises;   /* of a faulting IRETQ: the vector */
+    stack_list stacks; /* that hold something which is yet to be read */
+    word_set words;    /* likewise */
+    bool reads_below;  /* the instruction reads its stack below RSP */
+    bool is_on_block;  /* RSP points into the block that holds the frame */
+} situation;
+typedef LIST(situation) situation_list;
+
+/* Adds those of the paths on which `given` holds. */
+void situations_add(arena *pool, situation_list *found, segment *seg, term given);
+
+/* The stack that a state runs on, if the user does not choose it. `*is_inherited` tells that it is the one
+ * which the event found in use. */
+stack_top stack_top_of(segment *seg, const state *now, bool *is_inherited);
+stack_top stack_top_in_tss(const machine_tables *tables, unsigned slot);
+bool stack_tops_meet(stack_top a, stack_top b);
+bool interruptions_equal(const interruption *a, const interruption *b);

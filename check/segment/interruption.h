@@ -1,0 +1,26 @@
+/* The classes of state in which an event can find entry and exit code. Each gate is run once a class. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A stack, by where its top comes from. */
+typedef struct {
+    enum {
+        STACK_UNNAMED,
+        STACK_OF_USER,
+        STACK_OF_TSS, /* `number` is 0 for RSP0, or else the IST's */
+        STACK_AT,     /* `number` is its address */
+        STACK_IN_WORD /* `number` is the address of the word that points at it */
+    } kind;
+    bool is_per_cpu; /* so an address is an offset from the GS base */
+    uint64_t number;
+} stack_top;
+
+typedef struct {
+    enum { GS_KERNELS, GS_USERS, GS_LOST /* neither base is the kernel's */ } gs;
+    bool on_user_cr3;
+    bool may_have_df; /* although the kernel's own code never sets it */
+    stack_top stack;
+    uint64_t faulting; /* the IRETQ whose fault the event is; or 0 */
+} interruption;

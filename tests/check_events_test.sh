@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# Events inside entry and exit code: nmi-safe and iret-fault. tests/kernels/entries/expected.txt has more.
+# shellcheck disable=SC2016  # a dollar sign marks an immediate operand
+. tests/lib.sh
+. tests/kernels/lib.sh
+SOURCE=tests/kernels/entries/events.S
+
+sound='leave_ist; save_event; handle_by_gs_base'
+# finds EXPECTED FINDING ARGUMENT...
+finds() {
+  variant "$1" "${@:3}"
+  expect_output "$2"
+}
+# ist NUMBER STACK: set-up code that fills in the TSS.
+ist() {
+  echo "movq \$$2, tss + 28 + 8 * $1(%rip)"
+}
+
+# What was run is no longer assumed.
+variant proved
+expect_verdict nmi-safe proved
+expect_verdict iret-fault proved
+expect_no_xpath "//assumption[@id='iret-faults-handled']"
+expect_xpath "//assumption[@id='no-nmi'][contains(@scope, 'no gate which was run')]"
+fatal='testb $3, 8(%rsp); jnz 1f; 2: hlt; jmp 2b; 1:'
+all="gate 2, nmi, 1; gate 1, debug, 2; gate 18, check, 3; $(ist 2 other_stack+4096); $(ist 3 other_stack+8192)"
+variant proved "GATES=$all" "ELSEWHERE=debug: $fatal; $sound; check: $fatal; $sound"
+expect_no_xpath "//assumption[@id='no-nmi']"
+expect_xpath "//assumption[@id='no-self-nesting'] and //assumption[@id='event-handlers']"
+
+# The IRETQ of a #DB inside the NMI's code unblocks NMIs.
+debug="gate 2, nmi, 1; gate 1, debug, 2; $(ist 2 other_stack+4096)"
+finds nmi-safe 'a second NMI overwrites' "GATES=$debug" "ELSEWHERE=debug: $sound"
+# Two slots of the TSS may name one stack.
+finds nmi-safe 'a stack that is in use' "GATES=${debug/other_stack+4096/event_stack}" "ELSEWHERE=debug: $fatal; $sound"
+
+# No other entry names the stack of RSP0, but the system call runs on it.
+takes='push %rax; mov %rsp, %rax; mov tss + 4(%rip), %rsp; .rept 6; push 40(%rax); sub $8, %rax; .endr; pop %rax'
+finds unknown 'not known to be free' "NMI=$takes; save_event; handle_by_gs_base" NO_FAULTS
+
+# The system call keeps the user's RSP in a word, which an event may borrow but not keep.
+on_kernel_gs() {
+  echo "NMI=leave_ist; save_event; mov \$MSR_GS_BASE, %ecx; rdmsr; test %edx, %edx; jns 7f; $1; 7: handle_by_gs_base"
+}
+finds nmi-safe 'has yet to read' "$(on_kernel_gs 'movq $0, USER_RSP')"
+finds nmi-safe 'has yet to read' "$(on_kernel_gs 'movq $0, cpu(%rip)')"
+variant proved "$(on_kernel_gs 'mov USER_RSP, %rax; movq $0, USER_RSP; mov %rax, USER_RSP')"
+variant proved "$(on_kernel_gs 'movq $0, WORK')"
+
+# A register is lost at one instruction alone, which the counterexample names.
+loses='testb $3, 8(%rsp); jnz 1f; cmpq $PLACE, (%rsp); jne 1f; xor %r9d, %r9d; 1:'
+finds nmi-safe 'gets back another r9' "NMI=$loses $sound" PLACE=by_iret
+expect_xpath "//counterexample[@interrupts='by_iret']"
+variant proved "NMI=$loses $sound" PLACE=by_iret+1
+
+# Without an IST, the CPU pushes on the user's stack, or over what an exit has yet to read.
+finds nmi-safe 'a stack that the user chooses' 'GATES=gate 2, nmi' 'NMI=save_event; handle_by_gs_base'
+variant proved 'GATES=gate 2, nmi' 'NMI=save_event; handle_by_gs_base' \
+  '[waive no-nmi-source]' 'entries = nmi' 'obligations = nmi-safe' 'reason = The board has no source of NMIs.'
+expect_verdict nmi-safe waived
+# only_interrupts EXPECTED CODE: a kernel with no system call, whose interrupt begins so.
+only_interrupts() {
+  variant "$1" NO_SYSCALL 'NMI=save_event; handle_by_gs_base' 'GATES=gate 2, nmi; gate 31, irq' \
+    "ELSEWHERE=irq: $2; save_event; handle_by_gs_base"
+}
+only_interrupts proved 'push %rax; pop %rax'
+only_interrupts nmi-safe 'mov %rax, -8(%rsp); mov -8(%rsp), %rax'
+expect_output 'reads below RSP'
+
+# Code that was not followed may be in any state.
+finds unknown 'not every state is known' 'GATES=gate 2, nmi, 1; gate 31, irq' 'ELSEWHERE=irq: jmp *%rax'
+expect_verdict nmi-safe unknown
+expect_verdict iret-fault unknown
+
+# The emulator runs the event's own code, from the state of the interrupted instruction.
+variant nmi-safe 'NMI=leave_ist; save_event; handle_by_saved_cs' --replay
+expect_xpath "//obligation[@id='nmi-safe']/counterexample/replay[@result='confirmed']"
