@@ -23,6 +23,7 @@ typedef struct {
     const entry_report **reports;
     const cut_point *cut;        /* or NULL */
     const entry_result *pioneer; /* the entry that it was proposed from */
+    GMutex *cut_lock;            /* held until those two are settled */
 } image_check;
 
 typedef struct {
@@ -95,7 +96,7 @@ static entry_result *prove_entry(const worker_thread *own, unsigned index)
     const entry_point *entry = &all->target->entries.at[index];
     progress_show("%s: entry %u of %u, %s", image_path(all->target->kernel), index + 1, all->results.count,
                   entry->name);
-    entry_result *result = all->cut && !deserves_witness(all->target, entry) && cut_serves(all->target, entry)
+    entry_result *result = cut_serves(all->target, entry) && all->cut && !deserves_witness(all->target, entry)
                                ? shared_exit_prove(all->target, own->worker, entry, all->cut, all->pioneer)
                                : NULL;
     all->results.at[index] = result = result ? result : refine_entry(all->target, own->worker, entry);
@@ -120,7 +121,6 @@ static void prove_interference(const worker_thread *own)
     }
 }
 
-/* Before the threads start, so that they can share it. */
 static void find_cut_point(arena *pool, image_check *all, const worker_thread *own)
 {
     address_list served = {0};
@@ -141,6 +141,10 @@ static void *run_worker_thread(void *context)
 {
     const worker_thread *own = context;
     for (unsigned i = own->number; i < own->all->results.count; i += THREAD_COUNT) {
+        if (cut_serves(own->all->target, &own->all->target->entries.at[i])) {
+            g_mutex_lock(own->all->cut_lock);
+            g_mutex_unlock(own->all->cut_lock);
+        }
         entry_result *result = own->all->results.at[i] ? NULL : prove_entry(own, i);
         if (!result || interference_concerns(own->all->target, result->entry))
             continue;
@@ -237,17 +241,19 @@ static bool check_entries(const check_target *target, const entry_inspector *ins
     image_check all = {target,
                        inspector,
                        {ARENA_NEW(pool, entry_result *, count), count, count},
-                       .reports = ARENA_NEW(pool, const entry_report *, count)};
+                       .reports = ARENA_NEW(pool, const entry_report *, count),
+                       .cut_lock = ARENA_NEW(pool, GMutex, 1)};
     worker_thread own[THREAD_COUNT];
-    GThread *threads[THREAD_COUNT];
     for (unsigned i = 0; i < THREAD_COUNT; i++)
         own[i] = (worker_thread){&all, i, arena_adopt(pool, worker_new(target), (GDestroyNotify)worker_free),
                                  arena_table(pool, NULL, NULL)};
-    find_cut_point(pool, &all, &own[0]);
-    for (unsigned i = 0; i < THREAD_COUNT; i++)
-        threads[i] = g_thread_new("entries", run_worker_thread, &own[i]);
-    for (unsigned i = 0; i < THREAD_COUNT; i++)
-        g_thread_join(threads[i]);
+    /* The other thread begins with the system calls, which need no cut point. */
+    g_mutex_lock(all.cut_lock);
+    GThread *other = g_thread_new("entries", run_worker_thread, &own[0]);
+    find_cut_point(pool, &all, &own[1]);
+    g_mutex_unlock(all.cut_lock);
+    run_worker_thread(&own[1]);
+    g_thread_join(other);
     if (target->interfering)
         prove_interference(&own[0]);
     EACH(result, all.results)

@@ -260,13 +260,24 @@ static void enter_fatal_handler(search *work)
                                           GUINT_TO_POINTER(ENTER_FOR_EFFECTS));
 }
 
-/* Then that is what the refutation shows, and no callee is to blame. */
-static bool has_weak_contract(const segment *seg)
+static bool is_weak(const check_target *target, const work_contract *contract)
 {
-    EACH(call, seg->summaries) {
-        const work_contract *used = work_contract_of(seg, call->target);
-        if (used && (!used->leaves_interrupts_off || seg->target->work_bits & ~used->sees))
+    return contract && contract->proof &&
+           (!contract->leaves_interrupts_off || target->work_bits & ~contract->sees);
+}
+
+/* Then that is what the refutation shows, and no callee is to blame. An entry may have the same loop inlined.
+ */
+static bool has_weak_contract(const search *work)
+{
+    const check_target *target = work->seg->target;
+    EACH(call, work->seg->summaries) {
+        if (is_weak(target, work_contract_of(work->seg, call->target)))
             return true;
+    }
+    EACH(each, target->work_contracts) {
+        if (is_weak(target, *each))
+            return !may_skip_work(work);
     }
     return false;
 }
@@ -304,7 +315,7 @@ static bool refine(refinement *entered, const entry_result *result)
         return work.added;
     if (work.seg->entry->gate && work.seg->entry->gate->vector == VECTOR_DF)
         enter_fatal_handler(&work);
-    if (work.added || (has_weak_contract(work.seg) &&
+    if (work.added || (has_weak_contract(&work) &&
                        !entry_refutes(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_IRQ_WINDOW)))
         return work.added;
     if (work.seg->target->exit_work.count &&
