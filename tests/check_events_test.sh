@@ -47,6 +47,25 @@ finds nmi-safe 'has yet to read' "$(on_kernel_gs 'movq $0, cpu(%rip)')"
 variant proved "$(on_kernel_gs 'mov USER_RSP, %rax; movq $0, USER_RSP; mov %rax, USER_RSP')"
 variant proved "$(on_kernel_gs 'movq $0, WORK')"
 
+# Nor may it change a pointer that an entry will follow, or store into a stack that is in use.
+finds unknown 'follows as a pointer' "$(on_kernel_gs 'movq $0, KERNEL_RSP')"
+finds unknown 'follows as a pointer' "$(on_kernel_gs 'movq $0, tss + 4(%rip)')"
+finds unknown 'has in use' "$(on_kernel_gs 'movq $0, task_stack - 40(%rip)')"
+finds unknown 'has in use' "$(on_kernel_gs 'mov KERNEL_RSP, %rax; movq $0, -40(%rax)')"
+finds unknown 'unblocks NMIs' "$(on_kernel_gs 'sti; nop; nop; cli')"
+
+# The IST has to name a stack.
+finds unknown 'not seen to hold a kernel stack' 'GATES=gate 2, nmi, 2'
+finds unknown 'not seen to hold a kernel stack' "GATES=gate 2, nmi, 2; $(ist 2 0x400000)"
+finds unknown 'lies over a word' "GATES=gate 2, nmi, 2; $(ist 2 cpu+16)"
+
+# Where interrupts are on, the kernel's base is loaded. Of the interrupted RSP too little is known to refute.
+skips_test() {
+  echo "NMI=leave_ist; save_event; testb \$3, CS; jnz 7f; $1 7f; handle_by_saved_cs; 7: handle_by_gs_base"
+}
+variant proved "$(skips_test 'testl $IF, RFLAGS; jz')"
+finds unknown 'if the saved RSP and flags' "$(skips_test 'cmpq $0, RSP; jns')"
+
 # A register is lost at one instruction alone, which the counterexample names.
 loses='testb $3, 8(%rsp); jnz 1f; cmpq $PLACE, (%rsp); jne 1f; xor %r9d, %r9d; 1:'
 finds nmi-safe 'gets back another r9' "NMI=$loses $sound" PLACE=by_iret

@@ -208,8 +208,9 @@ void found_stacks(found_tables *found, const boot_state *state, uint64_t tss)
                                       (stack && tables->stacks[i] && stack != tables->stacks[i]);
             tables->stacks[i] = stack ? stack : tables->stacks[i];
         }
-        if (found->stack_varies[i] || (watched && watched->doubt))
-            tables->stacks[i] = 0;
+        const bool is_known = !found->stack_varies[i] && !(watched && watched->doubt);
+        tables->stacks[i] = is_known ? tables->stacks[i] : 0;
+        tables->is_unset[i] = is_known && !tables->stacks[i];
     }
 }
 

@@ -64,8 +64,11 @@ static void describe_caller(segment *seg)
         const interruption *found = seg->entry->interrupts;
         const bool lacks_df =
             seg->entry->from_kernel && seg->target->lacks_std && !(found && found->may_have_df);
-        user[FIELD_RFLAGS] =
-            flags_among(user[FIELD_RFLAGS], SAVED_FLAGS & ~(lacks_df ? FLAG_MASK(FLAG_DF) : 0));
+        const uint64_t clear = (lacks_df ? FLAG_MASK(FLAG_DF) : 0) |
+                               (found && found->has_interrupts_off ? FLAG_MASK(FLAG_IF) : 0);
+        user[FIELD_RFLAGS] = flags_among(user[FIELD_RFLAGS], SAVED_FLAGS & ~clear);
+        if (found && found->faulting)
+            user[FIELD_RFLAGS] = term_with(OP_OR, user[FIELD_RFLAGS], FLAG_MASK(FLAG_RF));
         user[FIELD_CS] = with_privilege(seg, user[FIELD_CS]);
         if (seg->entry->from_kernel && via == VIA_INTERRUPT) {
             user[FIELD_SS] =

@@ -20,6 +20,7 @@ typedef struct {
     situation_list all;
     GHashTable *known; /* by address: a situation_list, which spares adding one twice */
     LIST(event_run *) runs;
+    word_set trusted; /* some entry follows them as pointers */
     bool unblocks_nmi;
 } fixpoint_search;
 
@@ -157,6 +158,14 @@ static bool widen_classes(fixpoint_search *search, entry_result_list entries)
     return search->all.count > before || search->unblocks_nmi != was_unblocked;
 }
 
+/* A class says little of the interrupted RSP and flags, so a path that depends on them may not be real. */
+static bool tests_free_state(const segment *seg, term path)
+{
+    const term_list flags = term_variables(seg->user.word[FIELD_RFLAGS]);
+    return term_depends_on(path, seg->user.word[FIELD_RSP]) ||
+           (flags.count && term_depends_on(path, flags.at[0]));
+}
+
 static void find_in_run(const event_run *run, obligation which, violation_list *found)
 {
     segment *seg = run->seg;
@@ -170,8 +179,14 @@ static void find_in_run(const event_run *run, obligation which, violation_list *
         EACH(end, paths->states)
             DEFINITIONS[which]->at_return(&(violation_search){seg, end->at, end, found});
     }
-    for (unsigned i = first; i < found->count; i++)
-        found->at[i].when = term_and(found->at[i].when, arrives_at(seg, run->interrupted, found->at[i].when));
+    for (violation *each = found->at + first; each < found->at + found->count; each++) {
+        each->when = term_and(each->when, arrives_at(seg, run->interrupted, each->when));
+        if (each->inconclusive || !each->until || !tests_free_state(seg, each->until->path))
+            continue;
+        each->inconclusive = true;
+        each->finding = arena_printf(
+            seg->pool, "if the saved RSP and flags that this gate tests can be so, %s", each->finding);
+    }
 }
 
 /* The instructions that an entry was not followed to may be in any state. */
@@ -201,7 +216,7 @@ static void discharge(const fixpoint_search *search, entry_result_list entries, 
         term paths = waivers_apply(claim, &(violation_search){seg, .found = &owed}, seg->entry->address,
                                    segment_truth(seg, true), which);
         if (which == OBLIGATION_NMI_SAFE)
-            overwrites_find(seg, (*each)->interrupted, &found);
+            overwrites_find(seg, (*each)->interrupted, search->trusted, &found);
         find_in_run(*each, which, &found);
         EACH(possible, found) {
             possible->when = term_and(possible->when, paths);
@@ -218,8 +233,11 @@ void interference_prove(const check_target *target, entry_result_list entries)
 {
     g_autoptr(arena) pool = arena_new();
     fixpoint_search search = {pool, target, .known = arena_table(pool, NULL, NULL)};
-    EACH(each, entries)
+    EACH(each, entries) {
         add_situations(&search, (*each)->situations);
+        EACH(word, (*each)->words.trusted)
+            list_add(pool, &search.trusted, *word);
+    }
     while (widen_classes(&search, entries))
         continue;
     EACH(owner, entries) {

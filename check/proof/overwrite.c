@@ -3,9 +3,12 @@
 #include "exec/memory/home.h"
 #include "smt/term/rewrite.h"
 
+enum { TSS_BYTES = 104 };
+
 typedef struct {
     segment *seg;
     situation_list interrupted;
+    word_set trusted;
     violation_list *found;
 } inquiry;
 
@@ -98,21 +101,46 @@ static void find_taken_stack(const inquiry *asked, const event *moment, stack_to
                         "came from user mode."});
 }
 
+/* A word has a second name on a CPU whose GS base the set-up code shows. */
+static bool has_word(const inquiry *asked, word_set words, const named_word *name)
+{
+    bool has = word_set_find(words, name);
+    EACH(base, asked->seg->target->gs_bases) {
+        const named_word other = {!name->is_per_cpu,
+                                  .offset = name->offset + (name->is_per_cpu ? *base : -*base)};
+        has = has || (*base && word_set_find(words, &other));
+    }
+    return has;
+}
+
 static situation_list with_live_word(const inquiry *asked, const named_word *name)
 {
     situation_list hurt = {0};
     EACH(each, asked->interrupted) {
-        bool is_live = word_set_find(each->words, name);
-        /* A word has a second name on a CPU whose GS base the set-up code shows. */
-        EACH(base, asked->seg->target->gs_bases) {
-            const named_word other = {!name->is_per_cpu,
-                                      .offset = name->offset + (name->is_per_cpu ? *base : -*base)};
-            is_live = is_live || (*base && word_set_find(each->words, &other));
-        }
-        if (is_live)
+        if (has_word(asked, each->words, name))
             list_add(asked->seg->pool, &hurt, *each);
     }
     return hurt;
+}
+
+static void add_doubt(const inquiry *asked, const event *moment, term when, const char *finding)
+{
+    add(asked, moment, asked->interrupted, (violation){.when = when, finding, .inconclusive = true});
+}
+
+/* Set-up code that was not seen may yet change the TSS, so this refutes nothing. */
+static void doubt_own_stack(const inquiry *asked, const event *first)
+{
+    const machine_tables *tables = &asked->seg->target->tables;
+    const unsigned ist = asked->seg->entry->gate->through.ist;
+    const uint64_t top = tables->stacks[ist];
+    if (tables->is_unset[ist] || (top && (int64_t)top > 0 && (int64_t)first->at->address < 0))
+        add_doubt(asked, first, NULL, "the TSS is not seen to hold a kernel stack for this gate's IST");
+    for (uint64_t below = 8; top && below <= FRAME_BYTES; below += 8) {
+        const named_word name = {.offset = (top - below) & ~UINT64_C(7)};
+        if (has_word(asked, asked->trusted, &name) || with_live_word(asked, &name).count)
+            add_doubt(asked, first, NULL, "this gate's IST stack lies over a word that an entry uses");
+    }
 }
 
 /* When the word has this store's value at a return, and that is not the one which the event found there. */
@@ -131,31 +159,69 @@ static term outlasts(segment *seg, const event *store, place at)
     return returns;
 }
 
-static void find_changed_word(const inquiry *asked, const event *moment, const event *store)
+static void find_changed_word(const inquiry *asked, const event *moment, const event *store,
+                              const named_word *name)
 {
     const place at = place_of(asked->seg->space, store->value[0]);
-    named_word name;
-    const situation_list hurt =
-        footprint_name(asked->seg, at, &name) ? with_live_word(asked, &name) : (situation_list){0};
+    const situation_list hurt = with_live_word(asked, name);
+    const uint64_t tss = asked->seg->target->tables.tss;
     if (hurt.count)
         add(asked, moment, hurt,
             (violation){.when = outlasts(asked->seg, store, at),
                         "this overwrites a word that the interrupted code has stored, and has yet to read",
                         "Give the event a word of its own, or put the old value back before it returns."});
+    if (has_word(asked, asked->trusted, name) ||
+        (tss && !name->is_per_cpu && (uint64_t)at.offset - tss < TSS_BYTES))
+        add_doubt(asked, moment, outlasts(asked->seg, store, at),
+                  "this changes a word that an entry or the CPU follows as a pointer");
 }
 
-void overwrites_find(segment *seg, situation_list interrupted, violation_list *found)
+/* How deep the interrupted code has gone is not known. `name` is NULL if the place has none. */
+static void doubt_store_in_stack(const inquiry *asked, const event *moment, const event *store,
+                                 const named_word *name)
 {
-    const inquiry asked = {seg, interrupted, found};
+    const stack_top loaded =
+        name ? (stack_top){0}
+             : stack_top_loaded(asked->seg, place_of(asked->seg->space, store->value[0]).where);
+    situation_list hurt = {0};
+    EACH(each, asked->interrupted) {
+        bool is_inside = false;
+        EACH(used, each->stacks)
+            is_inside |= name ? used->kind == STACK_AT && used->is_per_cpu == name->is_per_cpu &&
+                                    used->number - name->offset - 1 < FRAME_BYTES
+                              : stack_tops_meet(*used, loaded);
+        if (is_inside)
+            list_add(asked->seg->pool, &hurt, *each);
+    }
+    add(asked, moment, hurt,
+        (violation){.finding = "this stores into a stack that the interrupted code has in use",
+                    .inconclusive = true});
+}
+
+static void examine_store(const inquiry *asked, const event *moment, const event *store)
+{
+    named_word name;
+    const bool is_named = footprint_name(asked->seg, place_of(asked->seg->space, store->value[0]), &name);
+    if (is_named)
+        find_changed_word(asked, moment, store, &name);
+    doubt_store_in_stack(asked, moment, store, is_named ? &name : NULL);
+}
+
+void overwrites_find(segment *seg, situation_list interrupted, word_set trusted, violation_list *found)
+{
+    const inquiry asked = {seg, interrupted, trusted, found};
     const event *moment = NULL;
     stack_top last = {STACK_OF_USER, false, 0};
     SEGMENT_EACH(each, seg) {
-        if (each->kind == EVENT_STORE)
-            find_changed_word(&asked, moment, each);
+        if (each->kind == EVENT_STORE && moment)
+            examine_store(&asked, moment, each);
         if (!event_is_note(each, NOTE_MOMENT))
             continue;
-        if (!moment && !seg->entry->gate->through.ist)
-            find_pushes(&asked, each);
+        if (!moment)
+            (seg->entry->gate->through.ist ? doubt_own_stack : find_pushes)(&asked, each);
+        if (seg->entry->gate->through.ist && each->snapshot->word[CPU_IF]->ones)
+            add_doubt(&asked, each, NULL,
+                      "interrupts are on in this gate's code, and the IRETQ of one unblocks NMIs");
         bool is_inherited;
         const stack_top taken = stack_top_of(seg, each->snapshot, &is_inherited);
         const bool is_same =

@@ -5,7 +5,8 @@
 #include "check/obligations/violation.h"
 #include "check/proof/situation.h"
 
-/* `seg` is the gate's run for the class of these situations. */
-void overwrites_find(segment *seg, situation_list interrupted, violation_list *found);
+/* `seg` is the gate's run for the class of these situations. Entries follow the `trusted` words as pointers.
+ */
+void overwrites_find(segment *seg, situation_list interrupted, word_set trusted, violation_list *found);
 /* When the event arrives at one of them. Unless `when` depends on that, the first stands for all. */
 term arrives_at(const segment *seg, situation_list interrupted, term when);

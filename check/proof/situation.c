@@ -3,7 +3,7 @@
 #include "check/obligations/violation.h"
 #include "check/segment/frame_layout.h"
 
-enum { TSS_RSP0 = 4, TSS_IST1 = 36, FRAME_BYTES = 256 };
+enum { TSS_RSP0 = 4, TSS_IST1 = 36 };
 
 bool stack_tops_meet(stack_top a, stack_top b)
 {
@@ -15,8 +15,9 @@ bool stack_tops_meet(stack_top a, stack_top b)
 bool interruptions_equal(const interruption *a, const interruption *b)
 {
     return a->gs == b->gs && a->on_user_cr3 == b->on_user_cr3 && a->may_have_df == b->may_have_df &&
-           a->faulting == b->faulting && a->stack.kind == b->stack.kind &&
-           a->stack.is_per_cpu == b->stack.is_per_cpu && a->stack.number == b->stack.number;
+           a->has_interrupts_off == b->has_interrupts_off && a->faulting == b->faulting &&
+           a->stack.kind == b->stack.kind && a->stack.is_per_cpu == b->stack.is_per_cpu &&
+           a->stack.number == b->stack.number;
 }
 
 /* Two slots may hold one address. */
@@ -38,6 +39,16 @@ static stack_top top_in_word(segment *seg, term address)
             return stack_top_in_tss(tables, slot);
     }
     return (stack_top){STACK_IN_WORD, name.is_per_cpu, (uint64_t)at.offset};
+}
+
+stack_top stack_top_loaded(segment *seg, const region *where)
+{
+    SEGMENT_EACH(each, seg) {
+        if (each->kind == EVENT_LOAD && each->value[1]->width == 64 &&
+            place_of(seg->space, each->value[1]).where == where)
+            return top_in_word(seg, each->value[0]);
+    }
+    return (stack_top){0};
 }
 
 /* Aligning RSP begins a new stack in the state, and none in the machine. */
@@ -66,12 +77,7 @@ stack_top stack_top_of(segment *seg, const state *now, bool *is_inherited)
         return stack_top_in_tss(&seg->target->tables, ist);
     if (footprint_name(seg, top, &name))
         return (stack_top){STACK_AT, name.is_per_cpu, (uint64_t)top.offset};
-    SEGMENT_EACH(each, seg) {
-        if (each->kind == EVENT_LOAD && each->value[1]->width == 64 &&
-            place_of(seg->space, each->value[1]).where == top.where)
-            return top_in_word(seg, each->value[0]);
-    }
-    return (stack_top){0};
+    return stack_top_loaded(seg, top.where);
 }
 
 /* The part of the log in which a stack or a word holds something that is yet to be read. */
@@ -200,6 +206,7 @@ static void add_classes(const survey *all, state *now, term when, situation here
                           [GS_LOST] = term_and(has_users, lacks_other)};
     term on_tables = entry_state_lacks_cr3(seg, now), on_stack = segment_from_user(seg, now->word[FIELD_RSP]);
     const stack_top own = here.state.stack;
+    here.state.has_interrupts_off = term_is_true(term_is(now->word[CPU_IF], 0));
     for (unsigned each = 0; each < 4 * G_N_ELEMENTS(by_gs); each++) {
         here.state.gs = each / 4;
         here.state.on_user_cr3 = each & 2;

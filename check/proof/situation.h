@@ -3,7 +3,7 @@
 
 #include "check/proof/footprint.h"
 
-enum { NO_SOLE_VECTOR = -1 };
+enum { NO_SOLE_VECTOR = -1, FRAME_BYTES = 256 /* the least that is used of a stack */ };
 
 typedef LIST(stack_top) stack_list;
 
@@ -25,6 +25,8 @@ void situations_add(arena *pool, situation_list *found, segment *seg, term given
 /* The stack that a state runs on, if the user does not choose it. `*is_inherited` tells that it is the one
  * which the event found in use. */
 stack_top stack_top_of(segment *seg, const state *now, bool *is_inherited);
+/* The stack that a region is, if its base was loaded from a word that has a name. */
+stack_top stack_top_loaded(segment *seg, const region *where);
 stack_top stack_top_in_tss(const machine_tables *tables, unsigned slot);
 bool stack_tops_meet(stack_top a, stack_top b);
 bool interruptions_equal(const interruption *a, const interruption *b);

@@ -21,6 +21,7 @@ typedef struct {
     enum { GS_KERNELS, GS_USERS, GS_LOST /* neither base is the kernel's */ } gs;
     bool on_user_cr3;
     bool may_have_df; /* although the kernel's own code never sets it */
+    bool has_interrupts_off;
     stack_top stack;
     uint64_t faulting; /* the IRETQ whose fault the event is; or 0 */
 } interruption;
