@@ -56,19 +56,23 @@ static bool saves_users_rsp(const entry_point *entry)
     return entry->interrupts && entry->interrupts->stack.kind == STACK_OF_USER && gate_of(entry).ist;
 }
 
+static term interrupted_flags(const segment *seg)
+{
+    const interruption found = seg->entry->interrupts ? *seg->entry->interrupts : (interruption){0};
+    const bool lacks_df = seg->entry->from_kernel && seg->target->lacks_std && !found.may_have_df;
+    const uint64_t clear =
+        (lacks_df ? FLAG_MASK(FLAG_DF) : 0) | (found.has_interrupts_off ? FLAG_MASK(FLAG_IF) : 0);
+    term flags = flags_among(seg->user.word[FIELD_RFLAGS], SAVED_FLAGS & ~clear);
+    return found.faulting ? term_with(OP_OR, flags, FLAG_MASK(FLAG_RF)) : flags;
+}
+
 static void describe_caller(segment *seg)
 {
     const choice via = seg->entry->rule.via;
     term *user = seg->user.word;
     if (via == VIA_INTERRUPT || via == VIA_RESUME) {
         const interruption *found = seg->entry->interrupts;
-        const bool lacks_df =
-            seg->entry->from_kernel && seg->target->lacks_std && !(found && found->may_have_df);
-        const uint64_t clear = (lacks_df ? FLAG_MASK(FLAG_DF) : 0) |
-                               (found && found->has_interrupts_off ? FLAG_MASK(FLAG_IF) : 0);
-        user[FIELD_RFLAGS] = flags_among(user[FIELD_RFLAGS], SAVED_FLAGS & ~clear);
-        if (found && found->faulting)
-            user[FIELD_RFLAGS] = term_with(OP_OR, user[FIELD_RFLAGS], FLAG_MASK(FLAG_RF));
+        user[FIELD_RFLAGS] = interrupted_flags(seg);
         user[FIELD_CS] = with_privilege(seg, user[FIELD_CS]);
         if (seg->entry->from_kernel && via == VIA_INTERRUPT) {
             user[FIELD_SS] =
