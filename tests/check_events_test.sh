@@ -46,6 +46,9 @@ finds nmi-safe 'has yet to read' "$(on_kernel_gs 'movq $0, USER_RSP')"
 finds nmi-safe 'has yet to read' "$(on_kernel_gs 'movq $0, cpu(%rip)')"
 variant proved "$(on_kernel_gs 'mov USER_RSP, %rax; movq $0, USER_RSP; mov %rax, USER_RSP')"
 variant proved "$(on_kernel_gs 'movq $0, WORK')"
+# The store is in one pass of a loop, and the return comes after another.
+passes='xor %ecx, %ecx; 5: inc %rcx; cmp $9000, %rcx; ja 7f; cmp $8000, %rcx; jne 5b; movq $0, USER_RSP; jmp 5b'
+finds unknown 'has yet to read' "$(on_kernel_gs "$passes")"
 
 # Nor may it change a pointer that an entry will follow, or store into a stack that is in use.
 finds unknown 'follows as a pointer' "$(on_kernel_gs 'movq $0, KERNEL_RSP')"

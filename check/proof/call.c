@@ -151,9 +151,6 @@ term callee_enters(void *context, state *now, const call_site *call)
         seg->plan.entered = segment_truth(seg, false);
     if (!is_inside && seg->mode != SEGMENT_PROBE && called->rule.prologue != CHOICE_YES)
         hand_over(seg, now, call, called, now->frame_base && !had_frame);
-    /* A fault's gate may go on with the frame that IRETQ was given. Only the state at its handler is owed. */
-    if (seg->plan.refusal && !now->frame_base && seg->entry->interrupts && seg->entry->interrupts->faulting)
-        path_end(&seg->explored, now, NULL, END_AT_HANDLER, NULL);
     if (seg->plan.refusal)
         path_end(&seg->explored, now, NULL, END_INCOMPLETE, seg->plan.refusal);
     if (path_is_over(now))

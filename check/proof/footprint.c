@@ -37,12 +37,9 @@ static GHashTable *pointers_used(segment *seg)
     return used;
 }
 
-/* When the stored value is the user's, and is still in its word when the path ends at an exit or a cut point.
- */
-static term outlasts(segment *seg, const event *store, const named_word *name)
+term footprint_outlasts(segment *seg, const event *store, const named_word *name, term matters)
 {
-    term lasts =
-        term_and(store->path, taint_when(seg->space->sources, store->value[1], segment_doubtful_taints(seg)));
+    term lasts = term_and(store->path, matters);
     term leaves = segment_truth(seg, false);
     for (const event *each = store + 1;
          each < seg->explored.log.at + seg->explored.log.count && !term_is_false(lasts); each++) {
@@ -105,7 +102,9 @@ void footprint_add(arena *pool, footprint *found, segment *seg)
             each->value[1] == home_initial_word(seg->space, at))
             list_add(pool, &found->trusted, name);
         if (each->kind == EVENT_STORE && !word_set_find(found->spoilt, &name) &&
-            !term_is_false(outlasts(seg, each, &name)))
+            !term_is_false(footprint_outlasts(
+                seg, each, &name,
+                taint_when(seg->space->sources, each->value[1], segment_doubtful_taints(seg)))))
             list_add(pool, &found->spoilt, name);
     }
 }

@@ -21,4 +21,7 @@ typedef struct {
 void footprint_add(arena *pool, footprint *found, segment *seg);
 /* False if the place has no such name. */
 bool footprint_name(const segment *seg, place at, named_word *name);
+/* When `matters` holds, and the stored value is still in its word where the path ends at an exit or a cut
+ * point. Of a store in a loop it says only when that may be so, since the path may end in a later pass. */
+term footprint_outlasts(segment *seg, const event *store, const named_word *name, term matters);
 const named_word *word_set_find(word_set words, const named_word *name);

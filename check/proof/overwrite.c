@@ -143,37 +143,24 @@ static void doubt_own_stack(const inquiry *asked, const event *first)
     }
 }
 
-/* When the word has this store's value at a return, and that is not the one which the event found there. */
-static term outlasts(segment *seg, const event *store, place at)
-{
-    term lasts =
-        term_and(store->path, segment_truth(seg, store->value[1] != home_initial_word(seg->space, at)));
-    term returns = segment_truth(seg, false);
-    for (const event *each = store + 1; each < seg->explored.log.at + seg->explored.log.count; each++) {
-        if (each->kind == EVENT_STORE && each->value[0] == store->value[0] &&
-            each->value[1]->width >= store->value[1]->width)
-            lasts = term_and(lasts, term_not(each->path));
-        if (event_ends(each, END_EXIT))
-            returns = term_or(returns, term_and(lasts, each->path));
-    }
-    return returns;
-}
-
 static void find_changed_word(const inquiry *asked, const event *moment, const event *store,
                               const named_word *name)
 {
     const place at = place_of(asked->seg->space, store->value[0]);
     const situation_list hurt = with_live_word(asked, name);
     const uint64_t tss = asked->seg->target->tables.tss;
-    if (hurt.count)
-        add(asked, moment, hurt,
-            (violation){.when = outlasts(asked->seg, store, at),
-                        "this overwrites a word that the interrupted code has stored, and has yet to read",
-                        "Give the event a word of its own, or put the old value back before it returns."});
-    if (has_word(asked, asked->trusted, name) ||
-        (tss && !name->is_per_cpu && (uint64_t)at.offset - tss < TSS_BYTES))
-        add_doubt(asked, moment, outlasts(asked->seg, store, at),
-                  "this changes a word that an entry or the CPU follows as a pointer");
+    const bool is_pointer = has_word(asked, asked->trusted, name) ||
+                            (tss && !name->is_per_cpu && (uint64_t)at.offset - tss < TSS_BYTES);
+    if ((!hurt.count && !is_pointer) || store->value[1] == home_initial_word(asked->seg->space, at))
+        return;
+    term lasts = footprint_outlasts(asked->seg, store, name, segment_truth(asked->seg, true));
+    add(asked, moment, hurt,
+        (violation){.when = lasts,
+                    "this overwrites a word that the interrupted code has stored, and has yet to read",
+                    "Give the event a word of its own, or put the old value back before it returns.",
+                    .inconclusive = store->in_loop});
+    if (is_pointer)
+        add_doubt(asked, moment, lasts, "this changes a word that an entry or the CPU follows as a pointer");
 }
 
 /* How deep the interrupted code has gone is not known. `name` is NULL if the place has none. */
