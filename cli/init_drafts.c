@@ -104,15 +104,6 @@ static void draft_for_entry(drafting *work, const entry_point *entry)
                   : FORMAT(work, "[stable]\nuser-rsp = %s", address_formula(target, hints.scratch.address)));
 }
 
-static bool holds(const cfg *graph, uint64_t address)
-{
-    for (unsigned i = 0; i < graph->count; i++) {
-        if (graph->order[i]->address == address)
-            return true;
-    }
-    return false;
-}
-
 static void draft_callees(drafting *work, const cfg *graph)
 {
     for (unsigned i = 0; i < graph->count; i++) {
@@ -129,7 +120,7 @@ static void draft_callees_before(drafting *work, uint64_t function)
     draft_callees(work, code_cfg(work->worker->text, function, true));
     EACH(entry, work->target->entries) {
         const cfg *graph = code_cfg(work->worker->text, entry->address, false);
-        if (holds(graph, function))
+        if (cfg_holds(graph, function))
             draft_callees(work, graph);
     }
 }
@@ -181,7 +172,7 @@ static bool is_guessed_resumer(const check_target *target, uint64_t function)
 static bool leads_to(const drafting *work, address_list starts, uint64_t exit)
 {
     EACH(start, starts) {
-        if (holds(code_cfg(work->worker->text, *start, true), exit))
+        if (cfg_holds(code_cfg(work->worker->text, *start, true), exit))
             return true;
     }
     return false;

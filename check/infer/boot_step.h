@@ -6,8 +6,6 @@
 #include "exec/isa/instruction.h"
 #include "spec/x86/gate.h"
 
-enum { TSS_SIZE = 104 };
-
 typedef enum {
     EFFECT_LOADS_IDT = 1,
     EFFECT_WRITES_IDT = 2,

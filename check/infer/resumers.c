@@ -50,9 +50,7 @@ static void cover_outgoing(const search *work)
 static address_list callers_of(const search *work, uint64_t function)
 {
     arena *pool = work->target->pool;
-    GHashTable *wanted = arena_table(pool, NULL, NULL);
-    g_hash_table_add(wanted, GSIZE_TO_POINTER(function));
-    const jump_list jumps = scan_jumps_to(pool, work->target->kernel, wanted);
+    const jump_list jumps = scan_jumps_to_address(pool, work->target->kernel, function);
     address_list callers = {0};
     EACH(jump, jumps) {
         if (!is_covered(work, jump->from) &&

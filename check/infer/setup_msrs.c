@@ -93,9 +93,7 @@ static void probe_around(search *found, uint64_t address, bool is_write, unsigne
     probe(found, code_block_start(found->target->kernel, address), 0);
     if (depth == CALLER_DEPTH)
         return;
-    g_autoptr(GHashTable) called = g_hash_table_new(NULL, NULL);
-    g_hash_table_add(called, GSIZE_TO_POINTER(function));
-    const jump_list callers = scan_jumps_to(found->target->pool, found->target->kernel, called);
+    const jump_list callers = scan_jumps_to_address(found->target->pool, found->target->kernel, function);
     EACH(call, callers)
         probe_around(found, call->from, false, depth + 1);
 }

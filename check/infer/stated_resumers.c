@@ -51,11 +51,8 @@ static void match_saver(check_target *target, check_worker *worker, entry_point 
 static bool is_entry_code(const check_target *target, check_worker *worker, uint64_t address)
 {
     EACH(entry, target->entries) {
-        const cfg *graph = code_cfg(worker->text, entry->address, false);
-        for (unsigned i = 0; i < graph->count; i++) {
-            if (graph->order[i]->address == address)
-                return true;
-        }
+        if (cfg_holds(code_cfg(worker->text, entry->address, false), address))
+            return true;
     }
     return false;
 }
@@ -63,9 +60,7 @@ static bool is_entry_code(const check_target *target, check_worker *worker, uint
 /* A caller whose own code belies the state that the function is taken to begin in; or 0. */
 static uint64_t find_meddler(check_target *target, check_worker *worker, const entry_point *resumer)
 {
-    GHashTable *wanted = arena_table(target->pool, NULL, NULL);
-    g_hash_table_add(wanted, GSIZE_TO_POINTER(resumer->address));
-    const jump_list jumps = scan_jumps_to(target->pool, target->kernel, wanted);
+    const jump_list jumps = scan_jumps_to_address(target->pool, target->kernel, resumer->address);
     EACH(jump, jumps) {
         const uint64_t caller = code_function_entry(target->kernel, jump->from);
         if (!is_entry_code(target, worker, jump->from) &&

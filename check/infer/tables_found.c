@@ -5,7 +5,7 @@
 #include "exec/flow/scan.h"
 #include "smt/term/rewrite.h"
 
-enum { GATE_PRESENT = 47, TSS_RSP0 = 4, TSS_IST1 = 36 };
+enum { GATE_PRESENT = 47 };
 /* The bits of a gate's two words that the CPU reads. */
 #define LOW_WORD_USED UINT64_C(0xffffff07ffffffff)
 #define HIGH_WORD_USED UINT64_C(0xffffffff)
@@ -200,7 +200,7 @@ void found_stacks(found_tables *found, const boot_state *state, uint64_t tss)
     const watched_table *watched = boot_data_table_at(state->data, tss);
     tables->tss = tss;
     for (unsigned i = 0; i <= IST_COUNT; i++) {
-        term slot = word_at(state, tss + (i ? TSS_IST1 + 8 * (i - 1) : TSS_RSP0));
+        term slot = word_at(state, tss + tss_stack_offset(i));
         const choice_list cases = choices_of(state->data->pool, (value_choice){state->path, {slot}});
         EACH(each, cases) {
             const uint64_t stack = each->values[0]->ones;

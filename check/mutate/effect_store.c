@@ -43,11 +43,6 @@ static const char *memory_name(segment *seg, term address)
 }
 
 /* True if the place is in the bytes that end at `top`. */
-static bool lies_below(place at, place top, uint64_t bytes)
-{
-    return at.where == top.where && (uint64_t)top.offset - (uint64_t)at.offset - 1 < bytes;
-}
-
 static bool is_in_handlers_frame(const segment *seg, const event *store)
 {
     int64_t offset;
@@ -69,7 +64,7 @@ static bool is_dead(segment *seg, const event *store)
         const place pointer = place_of(seg->space, each->snapshot->word[FIELD_RSP]);
         const bool is_left =
             store->at->decoded->flow == FLOW_CALL && !regions_related(at.where, pointer.where);
-        if (!is_left && !lies_below(at, pointer, LARGEST_FRAME))
+        if (!is_left && !place_lies_below(at, pointer, LARGEST_FRAME))
             return false;
     }
     return true;
@@ -89,7 +84,7 @@ static effect_kind kind_on_way_in(segment *seg, const event *store)
 {
     const place at = place_of(seg->space, store->value[0]);
     const place top = {seg->initial->stacks[0].pointer.where, seg->initial->stacks[0].top};
-    if (is_on_stack(seg, store) || lies_below(at, top, LARGEST_FRAME))
+    if (is_on_stack(seg, store) || place_lies_below(at, top, LARGEST_FRAME))
         return is_dead(seg, store) ? EFFECT_DEAD_STACK : EFFECT_STACK;
     if (store->at->decoded->decoded.attributes & ZYDIS_ATTRIB_HAS_SEGMENT_GS && seg->swaps_gs &&
         !list_has(at.where->roots, seg->kernel_gs))

@@ -75,9 +75,7 @@ static bool says_same(const situation *a, const situation *b)
                    a->is_on_block == b->is_on_block && a->stacks.count == b->stacks.count &&
                    a->words.count == b->words.count;
     for (unsigned i = 1; is_same && i < a->stacks.count; i++)
-        is_same = a->stacks.at[i].kind == b->stacks.at[i].kind &&
-                  a->stacks.at[i].number == b->stacks.at[i].number &&
-                  a->stacks.at[i].is_per_cpu == b->stacks.at[i].is_per_cpu;
+        is_same = stack_tops_equal(a->stacks.at[i], b->stacks.at[i]);
     EACH(word, a->words)
         is_same = is_same && word_set_find(b->words, word);
     return is_same;

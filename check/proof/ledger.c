@@ -173,13 +173,10 @@ static void enter_unfinished(ledger *whole, check_worker *worker, const entry_re
     if (result->entry->from_kernel || entry_is_finished(result))
         return;
     const cfg *graph = code_cfg(worker->text, result->entry->address, false);
-    for (unsigned i = 0; i < graph->count; i++) {
-        EACH(account, whole->accounts) {
-            if (account->site.address == graph->order[i]->address && !account->unfinished &&
-                (account->to_user.count || account->to_kernel.count) &&
-                !entry_exit_at(result, account->site.address))
-                account->unfinished = result->entry;
-        }
+    EACH(account, whole->accounts) {
+        if (!account->unfinished && (account->to_user.count || account->to_kernel.count) &&
+            cfg_holds(graph, account->site.address) && !entry_exit_at(result, account->site.address))
+            account->unfinished = result->entry;
     }
 }
 

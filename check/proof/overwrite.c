@@ -3,8 +3,6 @@
 #include "exec/memory/home.h"
 #include "smt/term/rewrite.h"
 
-enum { TSS_BYTES = 104 };
-
 typedef struct {
     segment *seg;
     situation_list interrupted;
@@ -150,7 +148,7 @@ static void find_changed_word(const inquiry *asked, const event *moment, const e
     const situation_list hurt = with_live_word(asked, name);
     const uint64_t tss = asked->seg->target->tables.tss;
     const bool is_pointer = has_word(asked, asked->trusted, name) ||
-                            (tss && !name->is_per_cpu && (uint64_t)at.offset - tss < TSS_BYTES);
+                            (tss && !name->is_per_cpu && (uint64_t)at.offset - tss < TSS_SIZE);
     if ((!hurt.count && !is_pointer) || store->value[1] == home_initial_word(asked->seg->space, at))
         return;
     term lasts = footprint_outlasts(asked->seg, store, name, segment_truth(asked->seg, true));
@@ -211,8 +209,7 @@ void overwrites_find(segment *seg, situation_list interrupted, word_set trusted,
                       "interrupts are on in this gate's code, and the IRETQ of one unblocks NMIs");
         bool is_inherited;
         const stack_top taken = stack_top_of(seg, each->snapshot, &is_inherited);
-        const bool is_same =
-            moment && moment->path == each->path && taken.kind == last.kind && taken.number == last.number;
+        const bool is_same = moment && moment->path == each->path && stack_tops_equal(taken, last);
         if (!is_inherited && !is_same &&
             !term_is_true(segment_from_user(seg, each->snapshot->word[FIELD_RSP])))
             find_taken_stack(&asked, each, taken);

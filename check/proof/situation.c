@@ -3,8 +3,6 @@
 #include "check/obligations/violation.h"
 #include "check/segment/frame_layout.h"
 
-enum { TSS_RSP0 = 4, TSS_IST1 = 36 };
-
 bool stack_tops_meet(stack_top a, stack_top b)
 {
     const uint64_t reach = a.kind == STACK_AT ? FRAME_BYTES : 0;
@@ -12,12 +10,16 @@ bool stack_tops_meet(stack_top a, stack_top b)
            a.number - b.number + reach <= 2 * reach;
 }
 
+bool stack_tops_equal(stack_top a, stack_top b)
+{
+    return a.kind == b.kind && a.is_per_cpu == b.is_per_cpu && a.number == b.number;
+}
+
 bool interruptions_equal(const interruption *a, const interruption *b)
 {
     return a->gs == b->gs && a->on_user_cr3 == b->on_user_cr3 && a->may_have_df == b->may_have_df &&
            a->has_interrupts_off == b->has_interrupts_off && a->faulting == b->faulting &&
-           a->stack.kind == b->stack.kind && a->stack.is_per_cpu == b->stack.is_per_cpu &&
-           a->stack.number == b->stack.number;
+           stack_tops_equal(a->stack, b->stack);
 }
 
 /* Two slots may hold one address. */
@@ -35,7 +37,7 @@ static stack_top top_in_word(segment *seg, term address)
     if (!footprint_name(seg, at, &name))
         return (stack_top){0};
     for (unsigned slot = 0; tables->tss && !name.is_per_cpu && slot <= IST_COUNT; slot++) {
-        if ((uint64_t)at.offset == tables->tss + (slot ? TSS_IST1 + 8 * (slot - 1) : TSS_RSP0))
+        if ((uint64_t)at.offset == tables->tss + tss_stack_offset(slot))
             return stack_top_in_tss(tables, slot);
     }
     return (stack_top){STACK_IN_WORD, name.is_per_cpu, (uint64_t)at.offset};
@@ -108,11 +110,6 @@ static bool can_hold(const survey *all, term condition)
     return known > 1;
 }
 
-static bool is_below(place word, place top)
-{
-    return word.where == top.where && (uint64_t)(top.offset - word.offset) - 1 < LARGEST_FRAME;
-}
-
 static void note_stack(survey *all, const event *moment)
 {
     const place top = top_place(moment->snapshot);
@@ -129,8 +126,8 @@ static void note_load(survey *all, const event *load, const event *store)
     const place at = place_of(all->seg->space, load->value[0]);
     bool is_on_stack = false;
     EACH(known, all->stacks) {
-        is_on_stack |= is_below(at, known->top);
-        known->until = is_below(at, known->top) ? load : known->until;
+        is_on_stack |= place_lies_below(at, known->top, LARGEST_FRAME);
+        known->until = place_lies_below(at, known->top, LARGEST_FRAME) ? load : known->until;
     }
     named_word name;
     if (!is_on_stack && store && !term_is_false(segment_is(load->value[1], store->value[1])) &&
@@ -160,7 +157,7 @@ static bool reads_below(const segment *seg, const event *moment)
     for (const event *each = moment + 1; each < end && !event_is_note(each, NOTE_MOMENT); each++) {
         const place at = each->kind == EVENT_LOAD ? place_of(seg->space, each->value[0]) : (place){0};
         if (at.where && !at.where->in_image && !(at.where->base->tags & TAINT_MACHINE) &&
-            is_below(at, pointer))
+            place_lies_below(at, pointer, LARGEST_FRAME))
             return true;
     }
     return false;

@@ -29,4 +29,5 @@ stack_top stack_top_of(segment *seg, const state *now, bool *is_inherited);
 stack_top stack_top_loaded(segment *seg, const region *where);
 stack_top stack_top_in_tss(const machine_tables *tables, unsigned slot);
 bool stack_tops_meet(stack_top a, stack_top b);
+bool stack_tops_equal(stack_top a, stack_top b);
 bool interruptions_equal(const interruption *a, const interruption *b);

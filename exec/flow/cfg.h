@@ -33,3 +33,12 @@ typedef struct {
     vertex **order;
     unsigned count;
 } cfg;
+
+static inline bool cfg_holds(const cfg *graph, uint64_t address)
+{
+    for (unsigned i = 0; i < graph->count; i++) {
+        if (graph->order[i]->address == address)
+            return true;
+    }
+    return false;
+}

@@ -201,3 +201,10 @@ address_list scan_instructions(arena *pool, const image *kernel, const char *opc
     scan_bytes(kernel, opcode, note_instruction, &search);
     return search.found;
 }
+
+jump_list scan_jumps_to_address(arena *pool, const image *kernel, uint64_t target)
+{
+    g_autoptr(GHashTable) targets = g_hash_table_new(NULL, NULL);
+    g_hash_table_add(targets, GSIZE_TO_POINTER(target));
+    return scan_jumps_to(pool, kernel, targets);
+}

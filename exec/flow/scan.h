@@ -34,6 +34,7 @@ typedef LIST(direct_jump) jump_list;
 
 /* Every direct jump, branch or call to one of the addresses in the set. */
 jump_list scan_jumps_to(arena *pool, const image *kernel, GHashTable *targets);
+jump_list scan_jumps_to_address(arena *pool, const image *kernel, uint64_t target);
 /* The address of each instruction with this mnemonic whose opcode is these bytes. */
 address_list scan_instructions(arena *pool, const image *kernel, const char *opcode, ZydisMnemonic mnemonic);
 /* Where a sweep that is to reach the address begins. */

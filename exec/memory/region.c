@@ -332,6 +332,11 @@ static range range_of(term value, unsigned depth)
                                : (range){a.least - b.most, a.most - b.least};
 }
 
+bool place_lies_below(place at, place top, uint64_t bytes)
+{
+    return at.where == top.where && (uint64_t)top.offset - (uint64_t)at.offset - 1 < bytes;
+}
+
 bool places_apart_by(place a, place b, int64_t least, int64_t most)
 {
     struct base_distance *bases = a.where->latest;

@@ -121,6 +121,8 @@ bool regions_related(const region *a, const region *b);
 term places_may_meet(address_space *space, place a, place b);
 /* When `size` bytes at `a` share one with the word, whatever their regions. */
 term places_overlap(place a, unsigned size, place word);
+/* True if `at` is in the region of `top`, and among that many bytes below it. */
+bool place_lies_below(place at, place top, uint64_t bytes);
 /* True if the distance from `b` up to `a` is certain to be within these bounds. */
 bool places_apart_by(place a, place b, int64_t least, int64_t most);
 /* True if `a` is certain to be no higher than `b`. */
