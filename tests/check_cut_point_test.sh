@@ -4,8 +4,8 @@
 . tests/lib.sh
 . tests/kernels/lib.sh
 
-# gates EXPECTED FIRST SECOND SHARED PROFILE_LINE...: what each of two gates does after its handler, and then both.
-gates() {
+# two_gates EXPECTED FIRST SECOND SHARED PROFILE_LINE...: what each of two gates does after its handler, and then both.
+two_gates() {
   local handle='swapgs; save; cld; mov %rsp, %rdi; call *handler(%rip); cli'
   variant "$1" BEFORE_GUARD="$2" \
     ELSEWHERE="first: $handle; $2; jmp shared; second: $handle; $3; jmp shared; shared: $4; restore; swapgs; iretq" \
@@ -14,13 +14,13 @@ gates() {
 expect_cut() { expect_xpath "//inferred[@name='cut-point'][starts-with(., 'shared:')]"; }
 # second_breaks OBLIGATION ARGUMENT...
 second_breaks() {
-  gates "$@"
+  two_gates "$@"
   expect_xpath "//entry[@name='first'][@verdict='proved']"
   expect_xpath "//entry[@name='second'][@verdict='refuted']"
   expect_no_xpath "//inferred[@name='cut-point']"
 }
 
-gates proved '' '' ''
+two_gates proved '' '' ''
 expect_cut
 expect_xpath "//exit/route[@entry='second'][@verdict='proved']/outcome[@id='equivalence'][@verdict='proved']"
 
@@ -31,11 +31,11 @@ second_breaks no-irq-window '' 'sti; nop' ''
 second_breaks user-gs '' 'swapgs' ''
 second_breaks no-kernel-fault '' 'pushfq; orl $0x4000, (%rsp); popfq' ''
 tables=('[machine]' 'isolation = no' 'user-cr3 = cr3 != kernel_cr3' 'shared-cr3 = cr3 == kernel_cr3')
-gates proved '' '' '' "${tables[@]}"
+two_gates proved '' '' '' "${tables[@]}"
 expect_cut
 second_breaks user-cr3 '' 'mov %cr3, %rax; xor $0x1000, %rax; mov %rax, %cr3' '' "${tables[@]}"
 work=('[machine]' 'work-flags = gs + 16') wait='1: cmpq $0, %gs:16; jne 1b'
-gates proved "$wait" "$wait" '' "${work[@]}"
+two_gates proved "$wait" "$wait" '' "${work[@]}"
 expect_cut
 second_breaks no-pending-work "$wait" '' '' "${work[@]}"
 
@@ -43,23 +43,23 @@ second_breaks no-pending-work "$wait" '' '' "${work[@]}"
 second_breaks user-gs '' 'swapgs; mov %gs:0, %rax; swapgs' ''
 
 # A pointer that the shared code stores through, in memory or in a register, may be into the frame.
-gates proved '' '' 'mov %gs:24, %rax; movq $0, (%rax)'
+two_gates proved '' '' 'mov %gs:24, %rax; movq $0, (%rax)'
 expect_cut
 second_breaks equivalence '' 'mov %rsp, %gs:24' 'mov %gs:24, %rax; movq $0, (%rax)'
 second_breaks equivalence 'mov %gs:24, %rbx' 'mov %rsp, %rbx' 'movq $0, (%rbx)'
 
 # What a register holds at the cut point may be the user's, and must not be left for the next entry to trust.
-gates unknown 'mov STACK, %rbx' 'mov RDX(%rsp), %rbx' 'mov %rbx, STACK'
+two_gates unknown 'mov STACK, %rbx' 'mov RDX(%rsp), %rbx' 'mov %rbx, STACK'
 expect_output 'belies .kernel-state.'
-gates unknown 'rdgsbase %rbx' 'mov RDX(%rsp), %rbx' 'wrgsbase %rbx'
+two_gates unknown 'rdgsbase %rbx' 'mov RDX(%rsp), %rbx' 'wrgsbase %rbx'
 expect_output 'belies .kernel-state.'
 
 # The shared code's own fault is refuted for both, and an entry that is held to another reference runs it whole.
-gates equivalence '' '' 'incq RBX(%rsp)'
+two_gates equivalence '' '' 'incq RBX(%rsp)'
 expect_equal "$(xpath "count(//entry[@verdict='refuted'])")" 2
 second_breaks equivalence '' '' '' '[edit zero]' 'entries = second' 'rbx = 0'
 
 # Paths that do not meet the assertion go on by themselves.
-gates proved '' 'cmpb $0, %gs:32; je shared; std' ''
-gates unknown '' '' 'jmp 1f; stray: jmp 2f; 1: nop; 2:'
+two_gates proved '' 'cmpb $0, %gs:32; je shared; std' ''
+two_gates unknown '' '' 'jmp 1f; stray: jmp 2f; 1: nop; 2:'
 expect_output 'stray.* leads past the exit decision'

@@ -6,10 +6,6 @@
 
 expect_cases tests/kernels/entries
 
-# gates EXPECTED GATES CODE ARGUMENT...: the system call of parts.S, and these gates into this code.
-gates() {
-  variant "$1" -Wp,-include,tests/kernels/entries/idt.h SETUP="set_msrs; $2; load_idt" ELSEWHERE="$3" "${@:4}"
-}
 irq='irq: swap_if_user; serve; swap_if_user; iretq'
 fault='fault: swap_if_user 8; serve; add $8, %rsp; swap_if_user; iretq'
 gates proved 'gate 32, irq; gate 14, fault' "$irq; $fault"

@@ -42,16 +42,13 @@ variant unknown 'CALL=mov %rsp, %rdi; call serve; mov %rax, %rsp; cli' RESULT= '
 settles proved
 drafted 'result = rdi'
 
-gates() {
-  variant "$1" -Wp,-include,tests/kernels/entries/idt.h SETUP="set_msrs; $2; load_idt" ELSEWHERE="$3" "${@:4}"
-}
 # The CPU's five words are copied to the task's stack through GS.
 copy='.irp at, 4088, 4080, 4072, 4064, 4056; push %gs:\at; .endr'
 gates unknown 'gate 128, irq, 0xee' "irq: swapgs; mov STACK, %rsp; $copy; serve; swapgs; iretq"
 settles proved
 drafted 'start.rsp = gs + 0x1000'
 # The CPU rounds that stack down, where the GS base is not aligned.
-gates unproved 'set_msr 0xc0000101, 0xffff888000000008; gate 128, irq, 0xee' "irq: swapgs; mov STACK, %rsp; $copy; serve; swapgs; iretq" \
+gates equivalence 'set_msr 0xc0000101, 0xffff888000000008; gate 128, irq, 0xee' "irq: swapgs; mov STACK, %rsp; $copy; serve; swapgs; iretq" \
   '[entry irq]' 'start.rsp = gs + 0x1000'
 # Three registers beside those words are no frame, and an exit that only the kernel was seen to reach is not proved.
 three='push %rax; push %rcx; push %rdx'

@@ -99,8 +99,8 @@ resumer unknown -DDISABLE= -DENABLE= '-DELSEWHERE=function spawn; push $0; push 
 resumer unknown '-DSAVED=wrgsbase %rsp'
 resumer unknown '-DSAVED=mov $0x18, %eax; mov %eax, %ds'
 expect_output 'data-selectors'
-resumer unproved '-DENABLE=swapgs'
-resumer unproved '-DENABLE=call helper' '-DELSEWHERE=function helper; swapgs; ret'
+resumer user-gs '-DENABLE=swapgs'
+resumer user-gs '-DENABLE=call helper' '-DELSEWHERE=function helper; swapgs; ret'
 # A caller that goes round the guard.
 build_kernel "$KERNEL" tests/kernels/resumer.S '-DELSEWHERE=function hasty; cli; call by_sysret'
 expect_check no-kernel-fault

@@ -4,7 +4,7 @@
 . tests/kernels/lib.sh
 
 read_kernel() { expect_status 0 "$TOOLS/tables" "$KERNEL" "$@"; }
-gates() { sed -n 's/^gate \(.*\) cs 0x10$/\1/p' "$OUT"; }
+read_gates() { sed -n 's/^gate \(.*\) cs 0x10$/\1/p' "$OUT"; }
 
 # compile 'COMPILER FLAG...' SOURCE FLAG...: with SSE, and in any code model.
 compile() {
@@ -38,16 +38,16 @@ for each in 'clang -O0' 'clang -O3' 'clang -Os -mcmodel=large' 'clang -O0 -mcmod
     echo "$each $flags"
     # shellcheck disable=SC2086  # it is a list
     in_cplusplus "$each" $flags
-    expect_equal "$(gates)" "$(object_gates)"
+    expect_equal "$(read_gates)" "$(object_gates)"
     expect_no_output '^doubt'
   done
   in_cplusplus "$each" -DLARGE -DLATE_GATE
-  expect_equal "$(gates)" "$(object_gates 40)"
+  expect_equal "$(read_gates)" "$(object_gates 40)"
   expect_no_output '^doubt'
   in_cplusplus "$each" -DLARGE -DLATE_VECTOR
   expect_output '^doubt: the store at .* writes a gate whose vector is not known'
   in_cplusplus "$each" -DHEAP
-  expect_equal "$(gates)" "$(object_gates)"
+  expect_equal "$(read_gates)" "$(object_gates)"
   expect_output '^doubt: the LIDT at .* loads a table whose address is not known'
 done
 
@@ -58,11 +58,11 @@ in_c() {
 }
 for flag in -DPLAIN -DLOAD_FIRST -DINDIRECT -DBUSY -DREBOOT -DCOUNTER -DSETTING -DHANDLER -DBY_POINTER; do
   in_c 'gcc -O1' $flag
-  whole=$(gates | sort)
+  whole=$(read_gates | sort)
   for each in 'clang -O3' 'gcc -O2 -fno-inline -mcmodel=large -fPIC'; do
     echo "$each $flag"
     in_c "$each" $flag -DLARGE
-    expect_equal "$(gates | sort)" "$whole"
+    expect_equal "$(read_gates | sort)" "$whole"
     expect_no_output '^doubt'
     expect_output '^cr4 set 0x80 unknown 0x0$'
   done

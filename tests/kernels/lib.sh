@@ -2,17 +2,12 @@
 # shellcheck shell=bash
 KERNEL=$WORK/kernel.elf PROFILE=$WORK/kernel.profile
 
-# expect_check EXPECTED ARGUMENT...: checks $KERNEL. EXPECTED is proved, unknown, error, unproved (unknown or
-# refuted), or an obligation that must be refuted.
+# expect_check EXPECTED ARGUMENT...: checks $KERNEL. EXPECTED is proved, unknown, error, or an obligation
+# that must be refuted.
 expect_check() {
   case $1 in
   proved) run_xml 0 check "$KERNEL" "${@:2}" ;;
   error) run 2 check "$KERNEL" "${@:2}" ;;
-  unproved)
-    local status=0
-    "$EXITPROOF" check "$KERNEL" "${@:2}" >"$OUT" 2>"$ERR" || status=$?
-    [[ $status == [13] ]] || fail "status $status, not 1 or 3"
-    ;;
   unknown) run_xml 3 check "$KERNEL" "${@:2}" ;;
   *)
     run_xml 1 check "$KERNEL" "${@:2}"
@@ -39,6 +34,11 @@ variant() {
   printf '%s\n' "${lines[@]}" >"$PROFILE"
   ((${#lines[@]} == 0)) || options+=(--profile "$PROFILE")
   expect_check "$1" "${options[@]}"
+}
+
+# gates EXPECTED GATES CODE ARGUMENT...: the system call of parts.S, and these gates into this code.
+gates() {
+  variant "$1" -Wp,-include,tests/kernels/entries/idt.h SETUP="set_msrs; $2; load_idt" ELSEWHERE="$3" "${@:4}"
 }
 
 # expect_cases FOLDER: its kernels get the verdicts in its expected.txt.

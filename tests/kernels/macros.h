@@ -13,3 +13,11 @@
 	.type	\name, @function
 \name:
 .endm
+
+/* Pops the registers of a frame that lies in a thread's block. */
+.macro restore_from frame
+	lea	\frame, %rsp
+	.irp r, r15, r14, r13, r12, r11, r10, r9, r8, rbp, rdi, rsi, rdx, rcx, rbx, rax
+	pop	%\r
+	.endr
+.endm

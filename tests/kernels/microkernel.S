@@ -24,13 +24,6 @@
 	lea	stack_top(%rip), %rsp
 .endm
 
-.macro restore
-	lea	FRAME(%rdi), %rsp
-	.irp r, r15, r14, r13, r12, r11, r10, r9, r8, rbp, rdi, rsi, rdx, rcx, rbx, rax
-	pop	%\r
-	.endr
-.endm
-
 	.text
 function entry
 	mov	%rsp, %r11
@@ -55,7 +48,7 @@ function serve
 function after_call
 	mov	current(%rip), %rdi
 	TEST_RIP
-	restore
+	restore_from FRAME(%rdi)
 	mov	%r11, %rsp
 	mov	$0x202, %r11d
 	sysretq
@@ -64,7 +57,7 @@ halt:	ud2
 
 function after_interrupt
 	mov	current(%rip), %rdi
-	restore
+	restore_from FRAME(%rdi)
 	iretq
 	.size	after_interrupt, . - after_interrupt
 

@@ -26,13 +26,6 @@
 #define ELSEWHERE
 #endif
 
-.macro restore
-	lea	FRAME(%rdi), %rsp
-	.irp r, r15, r14, r13, r12, r11, r10, r9, r8, rbp, rdi, rsi, rdx, rcx, rbx, rax
-	pop	%\r
-	.endr
-.endm
-
 	.text
 function entry
 	mov	%rsp, scratch(%rip)
@@ -80,12 +73,12 @@ function resume
 	ud2
 
 function by_sysret
-	restore
+	restore_from FRAME(%rdi)
 	mov	24(%rsp), %rsp
 	sysretq
 
 function by_iret
-	restore
+	restore_from FRAME(%rdi)
 	iretq
 
 function setup
