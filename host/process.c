@@ -83,7 +83,7 @@ static void supervise(int parent_pipe, void *context)
 {
     job *const work = context;
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    const pid_t child = fork();
+    const pid_t child = _Fork();
     if (child == 0)
         become_program(work);
     if (child < 0) {

@@ -3,12 +3,12 @@
 #include "base/arena.h"
 #include "host/supervisor.h"
 
+#include <dirent.h>
 #include <errno.h>
-#include <ftw.h>
-#include <stdio.h>
+#include <fcntl.h>
 #include <unistd.h>
 
-enum { OPEN_FOLDERS = 16, ATTEMPTS = 50, PAUSE_MICROSECONDS = 20000 };
+enum { ATTEMPTS = 50, PAUSE_MICROSECONDS = 20000 };
 
 struct scratch {
     arena *pool;
@@ -16,11 +16,24 @@ struct scratch {
     supervisor janitor;
 };
 
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED, int kind G_GNUC_UNUSED,
-                        struct FTW *position G_GNUC_UNUSED)
+/* As nftw would do it, but that allocates, which a supervisor must not. Links are not followed. */
+static void remove_tree(int parent, const char *name)
 {
-    (void)remove(path);
-    return 0;
+    const int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
+    if (folder < 0) {
+        unlinkat(parent, name, 0);
+        return;
+    }
+    struct dirent64 block[4];
+    for (ssize_t size; (size = getdents64(folder, block, sizeof block)) > 0;)
+        for (ssize_t at = 0; at < size;) {
+            const struct dirent64 *const entry = (const void *)((const char *)block + at);
+            if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+                remove_tree(folder, entry->d_name);
+            at += entry->d_reclen;
+        }
+    close(folder);
+    unlinkat(parent, name, AT_REMOVEDIR);
 }
 
 static void remove_when_dismissed(int parent_pipe, void *path)
@@ -30,7 +43,7 @@ static void remove_when_dismissed(int parent_pipe, void *path)
         continue;
     /* A child that is being killed at the same moment may still add a file. */
     for (int i = 0; i < ATTEMPTS; i++) {
-        nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+        remove_tree(AT_FDCWD, path);
         if (access(path, F_OK) != 0)
             return;
         g_usleep(PAUSE_MICROSECONDS);

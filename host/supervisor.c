@@ -1,7 +1,5 @@
 #include "host/supervisor.h"
 
-#include "base/fork_lock.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -59,11 +57,11 @@ bool supervisor_start(supervisor *started, supervisor_duty duty, void *context, 
         return fail(error, "cannot make a pipe: %s", g_strerror(errno));
     catch_fatal_signals();
 
-    fork_lock_take();
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    const pid_t process = fork();
+    /* Not fork(), which runs Z3's handler: that spins for ever if another thread starts a query meanwhile. */
+    const pid_t process = _Fork();
     if (process == 0) {
         setsid();
         keep_only(streams, ends[0]);
@@ -72,7 +70,6 @@ bool supervisor_start(supervisor *started, supervisor_duty duty, void *context, 
     }
     const int cause = errno;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    fork_lock_release();
     close(ends[0]);
     if (process < 0) {
         close(ends[1]);

@@ -1,7 +1,8 @@
 /* A forked helper that cleans up after this process, however it ends.
  *
  * The two are joined by a pipe, the parent pipe. The kernel closes our end when we die, even by SIGKILL, and
- * that is the supervisor's cue. On SIGINT, SIGTERM and SIGHUP we also wait for the guardians before dying. */
+ * that is the supervisor's cue. On SIGINT, SIGTERM and SIGHUP we also wait for the supervisors before dying.
+ */
 #pragma once
 
 #include "base/error.h"
@@ -10,7 +11,7 @@
 
 /* Runs in the fork, in a session of its own, with every signal blocked and no descriptor open but the
  * parent pipe and the three standard ones. The parent pipe turns readable when the supervisor is dismissed.
- */
+ * It must not allocate or take a lock: another thread may have held it at the fork. */
 typedef void (*supervisor_duty)(int parent_pipe, void *context);
 
 typedef struct {

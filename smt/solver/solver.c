@@ -1,6 +1,5 @@
 #include "smt/solver/solver.h"
 
-#include "base/fork_lock.h"
 #include "smt/solver/translate.h"
 
 enum { DEFAULT_TIMEOUT_SECONDS = 20, MEMORY_LIMIT_MEGABYTES = 2048 };
@@ -92,9 +91,7 @@ static answer give_up(solver *prover, char *reason)
 /* Decides what has been asserted. A model replaces `*example`. */
 static answer run_z3(solver *prover, const translation *known, model **example)
 {
-    fork_lock_hold_off();
     const Z3_lbool result = Z3_solver_check(prover->z3, prover->engine);
-    fork_lock_allow();
     if (result == Z3_L_UNDEF && solver_out_of_time(prover))
         return give_up(prover, g_strdup(SOLVER_OUT_OF_TIME));
     if (result == Z3_L_UNDEF)

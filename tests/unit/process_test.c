@@ -91,6 +91,35 @@ static void leaves_nothing_after(int number)
     assert_true(eventually_exists(folder, false));
 }
 
+static void *allocate_until(void *done)
+{
+    while (!g_atomic_int_get((int *)done))
+        for (size_t size = 16; size <= (size_t)1 << 20; size *= 2)
+            g_free(g_malloc(size));
+    return NULL;
+}
+
+/* A fork inherits the locks that other threads hold. AddressSanitizer's allocator never gives them back. */
+static void folders_vanish_while_another_thread_allocates(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(scratch) linked = scratch_new(NULL);
+    assert_true(scratch_write(linked, "kept", "", 0, NULL));
+    int done = 0;
+    GThread *const other = g_thread_new("allocating", allocate_until, &done);
+    for (int i = 0; i < 200; i++) {
+        scratch *const folder = scratch_new(NULL);
+        g_autofree char *path = g_strdup(scratch_folder(folder));
+        assert_int_equal(g_mkdir_with_parents(scratch_path(folder, "a/b"), 0700), 0);
+        assert_true(scratch_write(folder, "a/b/c", "", 0, NULL));
+        assert_int_equal(symlink(scratch_folder(linked), scratch_path(folder, "link")), 0);
+        scratch_free(folder);
+        assert_false(g_file_test(path, G_FILE_TEST_EXISTS));
+    }
+    g_atomic_int_set(&done, 1);
+    g_thread_join(other);
+    assert_true(g_file_test(scratch_path(linked, "kept"), G_FILE_TEST_EXISTS));
+}
+
 static void signals_leave_nothing(void **state G_GNUC_UNUSED)
 {
     leaves_nothing_after(SIGTERM);
@@ -104,6 +133,7 @@ int main(void)
         cmocka_unit_test(names_a_missing_program),
         cmocka_unit_test(time_out_kills_grandchildren),
         cmocka_unit_test(signals_leave_nothing),
+        cmocka_unit_test(folders_vanish_while_another_thread_allocates),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
