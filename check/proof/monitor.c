@@ -158,16 +158,32 @@ static void access_memory(void *context, state *now, const event *access, bool b
         take_edit(seg, now, offset);
 }
 
+static void note_switch(segment *seg, state *now, const term *before)
+{
+    const instruction *decoded = seg->explored.at->decoded;
+    const ZydisMnemonic name = decoded->decoded.mnemonic;
+    const bool loads_rsp =
+        now->word[FIELD_RSP] != before[FIELD_RSP] && name != ZYDIS_MNEMONIC_ADD &&
+        name != ZYDIS_MNEMONIC_SUB &&
+        (name == ZYDIS_MNEMONIC_XCHG || (decoded->operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+                                         decoded->operands[0].reg.value == ZYDIS_REGISTER_RSP));
+    if (seg->mode != SEGMENT_PROBE && !path_is_over(now) &&
+        (loads_rsp || now->word[CPU_GS_BASE] != before[CPU_GS_BASE] ||
+         now->word[CPU_CR3] != before[CPU_CR3] || now->word[CPU_IF] != before[CPU_IF]))
+        segment_note(seg, now, NOTE_SWITCHED, NULL)->snapshot = state_copy(seg->space, now);
+}
+
 static void stepped(void *context, state *now, const term *before)
 {
     segment *seg = context;
     premises_watch_step(seg, now, before);
     obligations_step(seg, now, (transition){AT_STEP, .before = before});
-    if (!seg->entry->from_kernel || seg->entry->rule.via != VIA_INTERRUPT)
-        return;
-    interrupted_watch_stack(seg, now, before);
-    if (now->word[CPU_ZF] != before[CPU_ZF] && !seg->entry->interrupts)
-        interrupted_watch_comparison(seg, now);
+    if (seg->entry->from_kernel && seg->entry->rule.via == VIA_INTERRUPT) {
+        interrupted_watch_stack(seg, now, before);
+        if (now->word[CPU_ZF] != before[CPU_ZF] && !seg->entry->interrupts)
+            interrupted_watch_comparison(seg, now);
+    }
+    note_switch(seg, now, before);
 }
 
 static term switch_value(void *context, const patch_switch *selector)

@@ -28,7 +28,8 @@ typedef enum {
     NOTE_SUMMARISED, /* `snapshot` is the state after the callee in `detail`, or after the frame was rewritten
                       */
     NOTE_HANDOVER,   /* `snapshot` is the state that entry code calls C with, and `detail` the handover */
-    NOTE_MOMENT, /* `snapshot` is the state before an instruction, where events are run inside entry code */
+    NOTE_MOMENT,   /* `snapshot` is the state before an instruction, where events are run inside entry code */
+    NOTE_SWITCHED, /* for reports: `snapshot` is the state after GS, CR3, IF or RSP was loaded */
     NOTE_FRAME_READ,
     NOTE_WAIVED, /* `detail` is the waiver whose `through` label was passed */
     NOTE_HAZARD, /* `detail` is an obligation's hazard, and the path is when it happens */
