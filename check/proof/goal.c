@@ -47,6 +47,7 @@ static const char *take_up_slack(violation *possible)
 void goal_discharge(goal *claim, violation_list violations, arena *pool)
 {
     g_assert(claim->status == GOAL_OPEN && !claim->doubts.count);
+    claim->violations = violations;
     EACH(each, violations) {
         g_assert(each->when->width == 0 && each->when->store == each->seg->facts->store);
         doubt raised = {each->finding, each->at, each->quotes};

@@ -17,6 +17,7 @@ typedef struct goal {
     const struct goal *rests_on; /* the same claim from a cut point on; or NULL */
     LIST(doubt) doubts;          /* the first few */
     violation counterexample;    /* of a refuted goal, for as long as its segment lives */
+    violation_list violations;   /* all that it was asked about, likewise */
 } goal;
 
 /* Proves the goal if the solver shows that none of the violations can happen, and refutes it if one that is
