@@ -3,8 +3,10 @@
 #include "check/proof/contract.h"
 #include "exec/flow/scan.h"
 #include "result/address_text.h"
+#include "result/reliance.h"
 #include "result/standing.h"
 #include "spec/text/profile_text.h"
+#include "spec/text/profile_words.h"
 
 static node *add(node *report, const char *element, const char *id, const char *source, const char *text)
 {
@@ -19,26 +21,17 @@ static void assume(node *report, const char *source, premise taken)
     premise_record(report, &taken, source);
 }
 
-static const char *scope_of(const check_target *target, const heading *head)
+static node *add_stated(node *report, const char *element, arena *pool, const heading *head, const char *text)
 {
-    static const char *const LIMITS[] = {"entries", "exits", "symbols"};
-    const char *kind = head->section->kind;
-    g_autoptr(GString) text = g_string_new(NULL);
-    EACH(setting, head->section->settings) {
-        for (size_t i = 0; i < G_N_ELEMENTS(LIMITS) && *head->section->argument; i++) {
-            if (ini_is(setting, LIMITS[i]))
-                g_string_append_printf(text, "%s%s", text->len ? ", at " : "", setting->value);
-        }
-    }
-    const bool is_call = g_str_equal(kind, "call");
-    if (!text->len)
-        g_string_append(text,
-                        is_call || g_str_equal(kind, "entry") ? head->section->argument : "every entry");
-    return arena_printf(target->pool, "%s%s", is_call ? "calls of " : "", text->str);
+    node *added = add(report, element, head->id, head->built_in ? "built-in" : "profile", text);
+    node_set(added, "scope", profile_scope(pool, head));
+    node_set(added, "meaning", profile_meaning(pool, head));
+    return added;
 }
 
-static node *add_section(node *report, const check_target *target, const heading *head)
+static node *add_section(node *report, const ledger *whole, const heading *head)
 {
+    const check_target *target = whole->target;
     const char *element = g_str_equal(head->section->kind, "waive")   ? "waiver"
                           : g_str_equal(head->section->kind, "saves") ? "saves"
                                                                       : "assumption";
@@ -47,9 +40,8 @@ static node *add_section(node *report, const check_target *target, const heading
         text = ((const named_value *)head)->value->setting->value;
     else if (*element == 'a')
         text = arena_printf(target->pool, "[%s] %s", head->section->kind, text);
-    node *added = add(report, element, head->id, head->built_in ? "built-in" : "profile", text);
-    if (*element == 'a')
-        node_set(added, "scope", scope_of(target, head));
+    node *added = add_stated(report, element, target->pool, head, text);
+    reliance_record(added, whole, head);
     if (head->reason)
         node_set(added, "reason", head->reason);
     return added;
@@ -73,23 +65,36 @@ static bool is_assumed_entry(const check_target *target, const entry_rule *state
 static void add_switches(node *report, const check_target *target)
 {
     const machine_rule *stated = &target->rules->machine;
-    const formula *const given[] = {stated->work_flags, stated->work_mask, stated->work_cleared,
-                                    stated->isolation,  stated->user_cr3,  stated->verw,
-                                    stated->smap,       stated->fsgsbase,  stated->stack_size};
+    const struct {
+        const formula *given;
+        const char *tells;
+    } switches[] = {
+        {stated->work_flags, "where the work flags are"},
+        {stated->work_mask, "which of them are work"},
+        {stated->work_cleared, "which of them the exit deals with itself"},
+        {stated->isolation, "when page-table isolation is on"},
+        {stated->user_cr3, "which page tables are the user's"},
+        {stated->verw, "when VERW is asked for"},
+        {stated->smap, "when SMAP is on"},
+        {stated->fsgsbase, "when the user can set its GS base"},
+        {stated->stack_size, "how large the block of a CPU's stacks is"},
+    };
     g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) meaning = g_string_new("the profile is right about ");
     bool is_yours = false;
-    for (size_t i = 0; i < G_N_ELEMENTS(given); i++) {
-        if (!given[i])
+    for (size_t i = 0; i < G_N_ELEMENTS(switches); i++) {
+        if (!switches[i].given)
             continue;
-        const ini_setting *line = given[i]->setting;
+        const ini_setting *line = switches[i].given->setting;
+        g_string_append_printf(meaning, "%s%s", text->len ? "; " : "", switches[i].tells);
         g_string_append_printf(text, "%s%s = %s", text->len ? "; " : "", line->key, line->value);
         is_yours |= g_strcmp0(line->file, target->options->profile_path) == 0;
     }
+    const premise taken = {"switches", text->str, "the obligations that need a profile",
+                           "These say where the kernel keeps what those obligations speak of. Work bits, and "
+                           "features that select VERW or CLAC, are added as the code shows them."};
     if (text->len)
-        assume(report, is_yours ? "profile" : "built-in",
-               (premise){"switches", text->str, "the obligations that need a profile",
-                         "These say where the kernel keeps what those obligations speak of. Work bits, and "
-                         "features that select VERW or CLAC, are added as the code shows them."});
+        node_set(premise_record(report, &taken, is_yours ? "profile" : "built-in"), "meaning", meaning->str);
 }
 
 static void add_stated_machine(node *report, const check_target *target)
@@ -115,9 +120,11 @@ static void add_stated_machine(node *report, const check_target *target)
                 "entry and exit code",
                 "The value comes from the kernel's copy of CR4 in memory, which the proof does not know."});
     if (target->options->entries)
-        add(report, "waiver", "other-entries", "profile", "every entry but those named by --entry");
+        node_set(add(report, "waiver", "other-entries", "profile", "every entry but those named by --entry"),
+                 "scope", "the entries that this report does not list");
     if (stated->exempt_32_bit == CHOICE_YES)
-        add(report, "waiver", "exempt-32-bit", "profile", "user-cr3, for exits to 32-bit code");
+        node_set(add(report, "waiver", "exempt-32-bit", "profile", "user-cr3, for exits to 32-bit code"),
+                 "scope", "exits to 32-bit code");
     if (stated->second_gdt_when)
         assume(report, "profile",
                (premise){"second-gdt",
@@ -130,7 +137,7 @@ static void add_stated_machine(node *report, const check_target *target)
 static void add_premise(node *report, const ledger *whole, const heading *head)
 {
     if (!head->built_in || list_has(whole->premises, head))
-        add_section(report, whole->target, head);
+        add_section(report, whole, head);
 }
 
 static const char *places(const check_target *target, address_list addresses)
@@ -149,6 +156,7 @@ static const char *places(const check_target *target, address_list addresses)
 static void spell_out(node *added, const char *scope, const char *text)
 {
     node_set_text(added, text);
+    node_set(added, "meaning", text);
     node_set(added, "scope", scope);
 }
 
@@ -159,10 +167,9 @@ static void add_claim(node *report, const ledger *whole, const call_rule *stated
     const heading *head = &stated->head;
     const bool is_assumed = list_has(whole->premises, head);
     if (!is_assumed && list_has(whole->claims, head))
-        add(report, "proved-claim", head->id, head->built_in ? "built-in" : "profile",
-            profile_describe(target->pool, head));
+        add_stated(report, "proved-claim", target->pool, head, profile_describe(target->pool, head));
     else if (is_assumed && stated->interrupts == INTERRUPTS_STAY_OFF)
-        spell_out(add_section(report, target, head), "callees that run with interrupts off on the way out",
+        spell_out(add_section(report, whole, head), "callees that run with interrupts off on the way out",
                   arena_printf(
                       target->pool,
                       "a callee that runs with interrupts off after the test for work raises none, and these "
@@ -170,7 +177,7 @@ static void add_claim(node *report, const ledger *whole, const call_rule *stated
                       whole->unread.count ? places(target, whole->unread) : "none"));
     else if (is_assumed &&
              stated == contract_claim_of_kind(target->rules, "exit-work", INTERRUPTS_OFF_BEFORE))
-        spell_out(add_section(report, target, head), "interrupts and exceptions from user mode",
+        spell_out(add_section(report, whole, head), "interrupts and exceptions from user mode",
                   "the summarised callees of an interrupt's handler have left interrupts off when it "
                   "begins its exit work");
     else
@@ -246,6 +253,13 @@ static void add_implicit(node *report, const ledger *whole)
                          is_stated ? "The profile says so."
                                    : "The image has no SWAPGS, no FSGSBASE and no number of GS's MSRs, so "
                                      "only a descriptor could give it another."});
+    if (implicit & IMPLICIT_RETURNED_FRAME)
+        assume(report, "image",
+               (premise){"returned-frame",
+                         "a handler whose result becomes RSP returns the frame that it is given, or another "
+                         "thread's of the same layout",
+                         "the handlers whose code returns their argument on some path",
+                         "Another thread's frame is covered, since a handler may rewrite this one."});
     if (implicit & IMPLICIT_FRAME_BLOCK)
         assume(
             report, "image",
@@ -283,9 +297,12 @@ void assumptions_record(node *report, const ledger *whole)
     add_tables(report, whole);
     add_implicit(report, whole);
     EACH(each, rules->entries) {
-        node *added = is_assumed_entry(target, each) ? add_section(report, target, &each->head) : NULL;
-        if (added && each->via == VIA_INTERRUPT && !each->from)
-            node_set_text(added, arena_printf(target->pool, "%s; from = user", added->text));
+        node *added = is_assumed_entry(target, each) ? add_section(report, whole, &each->head) : NULL;
+        if (!added || each->via != VIA_INTERRUPT || each->from)
+            continue;
+        node_set_text(added, arena_printf(target->pool, "%s; from = user", added->text));
+        node_set_format(added, "meaning", "%s; only from user mode",
+                        profile_meaning(target->pool, &each->head));
     }
     EACH(each, rules->assumptions)
         add_premise(report, whole, &each->head);

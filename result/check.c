@@ -10,6 +10,7 @@
 #include "image/details/details.h"
 #include "result/assumptions.h"
 #include "result/exits.h"
+#include "result/pictures.h"
 #include "result/time_spent.h"
 
 /* Entries are dealt to a fixed number of threads, not to whichever thread is free: a solver's models depend
@@ -30,7 +31,7 @@ typedef struct {
     const image_check *all;
     unsigned number;
     check_worker *worker;
-    GHashTable *shown;
+    GHashTable *shown, *drawn;
 } worker_thread;
 
 /* The sweep for exits needs only the image, so it runs beside whatever comes first. */
@@ -83,9 +84,11 @@ static void report_entry(const worker_thread *own, unsigned index)
     const image_check *all = own->all;
     entry_result *result = all->results.at[index];
     const bool in_full = deserves_witness(all->target, result->entry);
-    if (!result->error)
-        all->reports[index] = entry_report_of(result, in_full, all->inspector ? NULL : own->shown);
-    if (!result->error && all->inspector)
+    if (result->error)
+        return;
+    all->reports[index] = entry_report_of(result, in_full, all->inspector ? NULL : own->shown);
+    pictures_draw(all->reports[index]->element, result, own->drawn);
+    if (all->inspector)
         all->inspector->inspect(all->inspector->context, result, all->reports[index]);
 }
 
@@ -214,6 +217,7 @@ static bool assemble(node *report, const image_check *all, check_worker *worker,
     exits_record(report, whole, all->reports);
     for (unsigned i = 0; i < all->results.count; i++)
         node_attach(report, node_copy(all->reports[i]->element));
+    pictures_merge(report);
     merge_notes(report, all, "feature");
     merge_notes(report, all, "call");
     assumptions_record(report, whole);
@@ -245,8 +249,11 @@ static bool check_entries(const check_target *target, const entry_inspector *ins
                        .cut_lock = ARENA_NEW(pool, GMutex, 1)};
     worker_thread own[THREAD_COUNT];
     for (unsigned i = 0; i < THREAD_COUNT; i++)
-        own[i] = (worker_thread){&all, i, arena_adopt(pool, worker_new(target), (GDestroyNotify)worker_free),
-                                 arena_table(pool, NULL, NULL)};
+        own[i] =
+            (worker_thread){&all, i, arena_adopt(pool, worker_new(target), (GDestroyNotify)worker_free),
+                            arena_table(pool, NULL, NULL),
+                            arena_adopt(pool, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                                        (GDestroyNotify)g_hash_table_unref)};
     /* The other thread begins with the system calls, which need no cut point. */
     g_mutex_lock(all.cut_lock);
     GThread *other = g_thread_new("entries", run_worker_thread, &own[0]);

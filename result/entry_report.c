@@ -16,7 +16,9 @@ static void add_reasons(node *element, const check_target *target, const goal *c
 {
     for (unsigned i = 0; i < MIN(claim->doubts.count, most); i++) {
         g_autofree char *text = doubt_text(target, &claim->doubts.at[i]);
-        node_add_text(element, "reason", "%s", text);
+        node *reason = node_add_text(element, "reason", "%s", text);
+        if (claim->doubts.at[i].at)
+            place_record_source(target, reason, claim->doubts.at[i].at->address);
     }
 }
 
@@ -29,10 +31,17 @@ static bool is_first_of_kind(GHashTable *shown, uint64_t exit, obligation which)
     return !(before >> which & 1);
 }
 
+static void add_finding(node *element, const violation *broken)
+{
+    node *reason = node_add_text(element, "reason", "%s", broken->finding);
+    if (broken->at)
+        place_record_source(broken->seg->target, reason, broken->at->address);
+}
+
 static void add_counterexample(node *element, const violation *broken, obligation which)
 {
     if (!broken->until)
-        node_add_text(element, "reason", "%s", broken->finding);
+        add_finding(element, broken);
     else if ((which < EXIT_OBLIGATION_COUNT ? counterexample_of_violation
                                             : counterexample_of_entry)(element, broken) != ANSWER_SATISFIABLE)
         node_add_text(element, "reason", "no counterexample could be shown: %s",
@@ -67,7 +76,7 @@ static void add_own_obligations(node *element, entry_result *result, GHashTable 
             element, node_copy(obligation_element(result, claim, each, entry_own_verdict(result, each), shown,
                                                   finding ? g_str_hash(finding) : 0)));
         if (finding && !added->first)
-            node_add_text(added, "reason", "%s", finding);
+            add_finding(added, &claim->counterexample);
     }
 }
 
@@ -180,6 +189,7 @@ const entry_report *entry_report_of(entry_result *result, bool in_full, GHashTab
     node_set(element, "name", entry->name);
     node_set(element, "via", via_name(entry->rule.via));
     node_set_hex(element, "address", entry->address);
+    place_record_source(result->any_frame->target, element, entry->address);
     if (entry->from_kernel)
         node_set(element, "from", "kernel");
     if (entry->gate)

@@ -11,13 +11,13 @@ typedef struct {
     node *element;
 } exit_report;
 
-static void add_reason(node *element, const char *text)
+static void copy_reason(node *element, const node *reason)
 {
     NODE_EACH(known, element, "reason") {
-        if (g_str_equal(known->text, text))
+        if (g_str_equal(known->text, reason->text))
             return;
     }
-    node_add_text(element, "reason", "%s", text);
+    node_attach(element, node_copy(reason));
 }
 
 static const route_report *route_of(const exit_report *exit, const arrival *by)
@@ -75,7 +75,7 @@ static void add_routes(const exit_report *exit, arrival_list arrivals)
         const node *reason =
             node_child(node_attach(exit->element, node_copy(route_of(exit, each)->element)), "reason");
         if (reason)
-            add_reason(exit->element, reason->text);
+            copy_reason(exit->element, reason);
     }
 }
 
@@ -83,11 +83,14 @@ static void add_side_entries(const exit_report *exit)
 {
     const check_target *target = exit->target;
     EACH(each, exit->account->side_entries)
-        node_add_text(exit->element, "reason",
-                      "%s, which no entry's paths run, leads past the exit decision to %s; name it in a "
-                      "profile as an [entry]",
-                      target_locate(target, target->pool, each->from),
-                      target_locate(target, target->pool, each->into.address));
+        place_record_source(
+            target,
+            node_add_text(exit->element, "reason",
+                          "%s, which no entry's paths run, leads past the exit decision to %s; name it in a "
+                          "profile as an [entry]",
+                          target_locate(target, target->pool, each->from),
+                          target_locate(target, target->pool, each->into.address)),
+            each->from);
 }
 
 static void add_broken_trust(const exit_report *exit)
@@ -130,7 +133,9 @@ static void explain_unreached(const exit_report *exit)
                               target_locate(target, target->pool, account->pushes_from));
     if (account->to_kernel.count || account->pushes_from)
         node_set(exit->element, "returns", "kernel");
-    add_reason(exit->element, reason);
+    g_autoptr(node) told = node_new("reason");
+    node_set_text(told, reason);
+    copy_reason(exit->element, told);
 }
 
 static void add_exit(const exit_report *exit)
@@ -190,6 +195,7 @@ static void note_joins(node *report, const ledger *whole)
                                   joins->str);
     node_set(element, "id", "joins");
     node_set(element, "source", "image");
+    node_set(element, "scope", "the exits that this code leads to");
 }
 
 void exits_record(node *report, const ledger *whole, const entry_report *const *reports)

@@ -3,6 +3,7 @@
 #include "check/explain/expression_of_term.h"
 #include "check/explain/expression_print.h"
 #include "check/explain/place.h"
+#include "check/explain/word_name.h"
 #include "exec/text/instruction_text.h"
 #include "spec/language/expression.h"
 #include "spec/x86/ordinary.h"
@@ -142,6 +143,22 @@ static const event *tester_of(const segment *seg, const exit_paths *paths, const
     return best;
 }
 
+/* No instruction tests a feature: it is settled where the last patch site or branch parts the paths, or at
+ * the entry if the other machines are waived. */
+static uint64_t parting_of(const segment *seg, const exit_paths *paths, term part)
+{
+    uint64_t address = seg->entry->address;
+    bool is_open = false;
+    SEGMENT_EACH(each, seg) {
+        if (each->kind != EVENT_STEP || term_is_false(term_and(each->path, paths->taken)))
+            continue;
+        const bool is_settled = term_is_true(term_implies(each->path, part));
+        address = is_open ? each->at->address : address;
+        is_open = !is_settled;
+    }
+    return address;
+}
+
 typedef struct {
     const event *tester;
     term holds;
@@ -197,6 +214,13 @@ static term as_mirrored(term original, void *context)
     return NULL;
 }
 
+static term as_named(term original, void *context)
+{
+    segment *seg = context;
+    const char *name = original->op == OP_VARIABLE ? word_name(seg, original) : NULL;
+    return name ? segment_variable(seg, original->width, name, original->tags) : NULL;
+}
+
 /* Once the guard has seen that R11 is RFLAGS, a test of R11 reads better as one of RFLAGS. */
 static const char *test_text(segment *seg, const exit_paths *paths, const recovered_guard *found, term holds)
 {
@@ -205,8 +229,9 @@ static const char *test_text(segment *seg, const exit_paths *paths, const recove
     term plain = rewrite(pass, holds);
     const term_list before = term_atoms(holds);
     const term_list after = term_atoms(plain);
-    return expression_print(seg->pool,
-                            expression_of_term(seg->pool, after.count == before.count ? plain : holds));
+    g_autoptr(rewriter) names = rewriter_new(seg->store, as_named, seg);
+    term shown = rewrite(names, after.count == before.count ? plain : holds);
+    return expression_print(seg->pool, expression_of_term(seg->pool, shown));
 }
 
 /* Kernels test for a canonical address in many ways, and the reader should see which tests are just that. */
@@ -241,15 +266,16 @@ void guard_record(node *route_element, node *entry_element, segment *seg, const 
         const bool is_loose = tests.count > 1 && (strstr(text, "||") || strchr(text, '?'));
         g_string_append_printf(whole, is_loose ? "%s(%s)" : "%s%s", i ? " && " : "", text);
         node *test = node_add_text(element, "test", "%s", text);
+        place_record(seg->target, test,
+                     each->tester ? each->tester->at->address : parting_of(seg, paths, each->holds), true);
         if (!each->tester)
             continue;
         g_autofree char *instruction_at = instruction_text(each->tester->at->decoded);
-        place_record(seg->target, test, each->tester->at->address, true);
         node_set(test, "instruction", instruction_at);
         if (node_find(entry_element, "decision", "address", node_get(test, "address")))
             continue;
         node *decision = node_add(entry_element, "decision");
-        place_record(seg->target, decision, each->tester->at->address, false);
+        place_record(seg->target, decision, each->tester->at->address, true);
         node_set(decision, "instruction", instruction_at);
         node_set(decision, "when", text);
     }

@@ -6,5 +6,7 @@
 
 /* Sets address, location and, if `with_source` and the image has DWARF, file and line. */
 void place_record(const check_target *target, node *element, uint64_t address, bool with_source);
+/* Only the file and the line. */
+void place_record_source(const check_target *target, node *element, uint64_t address);
 /* The caller frees it. */
 char *doubt_text(const check_target *target, const doubt *raised);

@@ -6,7 +6,9 @@
 #include "check/explain/listing.h"
 #include "check/explain/place.h"
 #include "check/explain/replay_record.h"
+#include "check/explain/trace.h"
 #include "exec/memory/memory.h"
+#include "smt/search/prefer.h"
 
 /* Features off and no loop taken make the shortest story. */
 static term_list plain_machine(const segment *seg)
@@ -58,6 +60,8 @@ static answer record(node *parent, const char *element, segment *seg, const exit
     record_features(*added, seg, broken->when, values);
     listing_record(*added, seg, end, broken, values);
     replay_record(*added, seg, end, NULL, values);
+    if (broken->seg)
+        trace_record(*added, seg, end->at, broken, values);
     return result;
 }
 
@@ -107,6 +111,7 @@ answer counterexample_of_entry(node *parent, const violation *broken)
         node_set(example, "no-run", "the harm is to the interrupted code, and only the event's own is run");
     else
         replay_record(example, seg, &end, broken->slot, values);
+    trace_record(example, seg, broken->until, broken, values);
     record_finding(example, broken,
                    broken->slot
                        ? arena_printf(seg->pool, "%s: the slot has 0x%" PRIx64, broken->finding,
@@ -135,4 +140,36 @@ answer witness_of_exit(node *parent, segment *seg, const exit_state *end)
 {
     node *example = NULL;
     return record(parent, "witness", seg, end, &(violation){.when = end->at->path}, &example);
+}
+
+/* With isolation on there is most to see, and with no work pending the least to skip. */
+static model *path_to_draw(segment *seg, term taken)
+{
+    term_list wanted = {0};
+    term_list_add(&wanted, term_and(taken, seg->facts));
+    term_list_add(&wanted,
+                  term_is_false(seg->isolated) ? seg->certain : term_and(seg->certain, seg->isolated));
+    term_list plain = plain_machine(seg);
+    EACH(word, seg->work_words)
+        term_list_add(&plain, term_is(*word, 0));
+    EACH(each, plain) {
+        if (!term_is_false(term_and(term_and(taken, wanted.at[1]), *each)))
+            term_list_add(&wanted, *each);
+    }
+    model *values = NULL;
+    if (solver_satisfy(seg->worker->prover, wanted.at, wanted.count, &values) != ANSWER_SATISFIABLE)
+        solver_prefer(seg->worker->prover, wanted.at[0], (term_list){wanted.at + 1, wanted.count - 1, 0},
+                      &values);
+    return values;
+}
+
+void witness_trace(node *parent, segment *seg, const exit_paths *paths)
+{
+    g_autoptr(model) values = path_to_draw(seg, paths->taken);
+    EACH(end, paths->states) {
+        if (values && model_value(values, end->at->path)) {
+            trace_record(parent, seg, end->at, NULL, values);
+            return;
+        }
+    }
 }

@@ -12,3 +12,5 @@ answer counterexample_of_violation(node *parent, const violation *broken);
  * return. */
 answer counterexample_of_entry(node *parent, const violation *broken);
 answer witness_of_exit(node *parent, segment *seg, const exit_state *end);
+/* Adds a <trace> of one of these paths, on a plain machine. */
+void witness_trace(node *parent, segment *seg, const exit_paths *paths);

@@ -4,7 +4,7 @@
 
 #include <bpf/btf.h>
 
-static const struct btf_type *resolve(const struct btf *types, uint32_t id)
+const struct btf_type *btf_resolve(const struct btf *types, uint32_t id)
 {
     const int resolved = btf__resolve_type(types, id);
     return resolved < 0 ? NULL : btf__type_by_id(types, (uint32_t)resolved);
@@ -19,7 +19,7 @@ static const struct btf_type *find_member(const struct btf *types, const struct 
         return NULL;
     for (uint16_t i = 0; i < btf_vlen(type); i++) {
         const struct btf_member *member = &btf_members(type)[i];
-        const struct btf_type *found = resolve(types, member->type);
+        const struct btf_type *found = btf_resolve(types, member->type);
         if (member->name_off == 0)
             found = find_member(types, found, name, offset, depth + 1);
         else if (g_strcmp0(btf__name_by_offset(types, member->name_off), name) != 0)
@@ -35,7 +35,7 @@ static const struct btf_type *find_member(const struct btf *types, const struct 
 bool btf_path_offset(const struct btf *types, char *const *path, uint64_t *offset)
 {
     const int id = btf__find_by_name_kind(types, path[0], BTF_KIND_STRUCT);
-    const struct btf_type *type = id < 0 ? NULL : resolve(types, (uint32_t)id);
+    const struct btf_type *type = id < 0 ? NULL : btf_resolve(types, (uint32_t)id);
     *offset = 0;
     while (type && *++path)
         type = find_member(types, type, *path, offset, 0);

@@ -65,6 +65,12 @@ Dwarf *debug_lock_dwarf(const image *kernel)
     return dwarf_of(kernel);
 }
 
+const struct btf *debug_lock_btf(const image *kernel)
+{
+    g_mutex_lock(&kernel->debug->lock);
+    return btf_of(kernel);
+}
+
 void debug_unlock(const image *kernel)
 {
     g_mutex_unlock(&kernel->debug->lock);

@@ -10,4 +10,6 @@ debug_info *debug_info_new(arena *pool);
 void debug_add_symbols(image *kernel, const image_section *section);
 /* NULL if the image has no DWARF. Unlock it in either case. */
 Dwarf *debug_lock_dwarf(const image *kernel);
+/* Likewise for BTF. */
+const struct btf *debug_lock_btf(const image *kernel);
 void debug_unlock(const image *kernel);

@@ -11,7 +11,7 @@ static const char *long_symbol(page *out, const node *guard)
     const char *symbol = NULL;
     NODE_EACH(test, guard, "test") {
         const char *place = node_get(test, "location");
-        if (!place)
+        if (!place || !node_get(test, "instruction"))
             continue;
         const char *own = arena_printf(out->pool, "%.*s", (int)strcspn(place, "+"), place);
         if (symbol && strcmp(own, symbol) != 0)
@@ -28,10 +28,13 @@ static const char *tests_text(const page *out, const node *guard)
     if (*symbol)
         text_beside(&own, 4, "", arena_printf(own.pool, "in %s:", symbol));
     NODE_EACH(test, guard, "test") {
-        const char *place = text_place(test) + (node_get(test, "location") ? strlen(symbol) : 0);
+        const size_t shared = node_get(test, "location") ? strlen(symbol) : 0;
+        const char *source = text_source(&own, test);
         text_beside(&own, 4, text_of(test),
-                    arena_printf(own.pool, "%s  %s%s", place, text_get(test, "instruction"),
-                                 text_source(&own, test)));
+                    node_get(test, "instruction")
+                        ? arena_printf(own.pool, "%s  %s%s", text_place(test) + shared,
+                                       text_get(test, "instruction"), source)
+                        : source + strspn(source, " "));
     }
     return arena_adopt(own.pool, g_string_free(own.text, FALSE), g_free);
 }
