@@ -3,6 +3,7 @@
 #include "base/data.h"
 #include "spec/language/machine_keys.h"
 #include "spec/language/profile_keys.h"
+#include "spec/language/profile_overlay.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -164,10 +165,17 @@ static bool read_any_section(profile *rules, const ini_section *section, bool bu
     return ini_unknown_section(section, known.at, error);
 }
 
-static bool read_sections(profile *rules, const ini_file *sections, bool built_in, GError **error)
+static bool read_layers(profile *rules, const ini_file *built_in, const ini_file *own, GError **error)
 {
-    for (unsigned i = 0; sections && i < sections->count; i++) {
-        if (!read_any_section(rules, &sections->at[i], built_in, error))
+    layered_file sections = {0};
+    if (!profile_overlay(rules->pool, built_in, own, &sections, error))
+        return false;
+    EACH(each, sections) {
+        const heading head = {
+            .id = each->section->argument, .section = each->section, .reason = each->dropped};
+        if (each->dropped)
+            list_add(rules->pool, &rules->waivers, {.head = head});
+        else if (!read_any_section(rules, each->section, each->built_in, error))
             return false;
     }
     return true;
@@ -193,38 +201,28 @@ static bool migrate_version_1(profile *rules, GError **error)
         "reason = This profile names the interrupts itself. Remove `built-in = no` to have the IDT's "
         "checked.\n";
     const ini_file *added = ini_read_text(rules->pool, "version 1", ADDED, sizeof ADDED - 1, error);
-    return added && read_sections(rules, added, true, error);
+    return added && read_layers(rules, added, NULL, error);
 }
 
-/* Edits add up, so one that a user's profile repeats would be made twice. */
-static bool is_not_replaced(const heading *head, void *context)
+static const ini_file *read_built_in(arena *pool, const char *family, GError **error)
 {
-    const profile *rules = context;
-    return !g_str_equal(head->section->kind, "edit") || !head->built_in ||
-           profile_find(rules->edits, head->id)->head.built_in;
+    g_autofree char *file = data_path(arena_printf(pool, "spec/profiles/%s.profile", family), error);
+    return file ? ini_read(pool, file, error) : NULL;
 }
 
 profile *profile_load(arena *pool, const char *family, const char *path, GError **error)
 {
-    profile *rules = profile_new(pool);
     const ini_file *own = path ? ini_read(pool, path, error) : NULL;
-    if ((path && !own) || !read_sections(rules, own, false, error))
+    if (path && !own)
         return NULL;
-    rules->name = path;
-    if (family && rules->machine.built_in == CHOICE_NO && rules->machine.enter_by_name == CHOICE_YES)
-        return migrate_version_1(rules, error) ? rules : NULL;
-    if (!family || rules->machine.built_in == CHOICE_NO)
-        return rules;
-
-    rules = profile_new(pool);
-    rules->name = path ? arena_printf(pool, "%s + %s", family, path) : family;
-    const char *file =
-        arena_adopt(pool, data_path(arena_printf(pool, "spec/profiles/%s.profile", family), error), g_free);
-    const ini_file *built_in = file ? ini_read(pool, file, error) : NULL;
-    if (!built_in || !read_sections(rules, built_in, true, error) || !read_sections(rules, own, false, error))
+    const bool is_layered = family && !profile_machine_says(own, "built-in", "no");
+    const ini_file *built_in = is_layered ? read_built_in(pool, family, error) : NULL;
+    profile *rules = profile_new(pool);
+    rules->name = !is_layered ? path : path ? arena_printf(pool, "%s + %s", family, path) : family;
+    if ((is_layered && !built_in) || !read_layers(rules, built_in, own, error))
         return NULL;
-    profile_filter(rules, is_not_replaced, rules);
-    return rules;
+    const bool is_version_1 = family && !is_layered && rules->machine.enter_by_name == CHOICE_YES;
+    return !is_version_1 || migrate_version_1(rules, error) ? rules : NULL;
 }
 
 bool profile_matches(word_list patterns, const char *symbol)
