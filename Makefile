@@ -19,11 +19,19 @@ WARNINGS := -Wall -Wextra -Wconversion -Wsign-conversion -Wshadow -Wstrict-proto
 CFLAGS ?= -O2 -g
 LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null || true))
 LDLIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null || true) -lZydis
-COMPILE := -std=gnu11 -D_GNU_SOURCE -I. $(LIBRARY_CFLAGS) $(WARNINGS)
+# A newer GLib then warns of nothing that Debian 12's still needs.
+COMPILE := -std=gnu11 -D_GNU_SOURCE -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74 -I. $(LIBRARY_CFLAGS) $(WARNINGS)
 
 # Whatever follows the set-up runs in a second make, for pkg-config to see the new libraries.
 PREPARE := @SETUP=$(SETUP) scripts/setup
 PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+# Dash and zsh leave the ~ of PREFIX=~/.local as it is.
+tilde_of = $(if $(filter ~%,$(firstword $1)),$(firstword $(subst /, ,$1)))
+home_of = $(or $(if $(filter ~,$1),$(HOME),$(wildcard $1)),$(error $1 names no home folder))
+at_home = $(if $(call tilde_of,$1),$(subst |$(call tilde_of,$1),$(call home_of,$(call tilde_of,$1)),|$1),$1)
+override KERNEL := $(call at_home,$(value KERNEL))
+export KERNEL
 
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(FOLDERS:=/*.c)))
 CORE := $(filter-out $(BUILD)/cli/%,$(OBJECTS)) $(BUILD)/cli/readers.o

@@ -1,6 +1,6 @@
 # Installing, and the Debian package. The program finds its data at ../share/exitproof from itself.
 PREFIX ?= /usr/local
-STAGE = $(DESTDIR)$(PREFIX)
+STAGE = $(call at_home,$(DESTDIR))$(call at_home,$(PREFIX))
 VERSION := $(shell sed -n 's/.*EXITPROOF_VERSION "\(.*\)"/\1/p' base/version.h)
 GENERATED := $(addprefix $(BUILD)/packaging/,exitproof.1 exitproof.bash)
 
@@ -27,8 +27,7 @@ install: all
 	install -D -m 644 -t "$(STAGE)/share/man/man1" $(BUILD)/packaging/exitproof.1
 	install -D -m 644 -t "$(STAGE)/share/man/man5" $(BUILD)/packaging/exitproof.5
 	install -D -m 644 $(BUILD)/packaging/exitproof.bash "$(STAGE)/share/bash-completion/completions/exitproof"
-	install -D -m 644 -t "$(STAGE)/share/doc/exitproof" LICENSE $(wildcard README.md)
-	install -D -m 644 -t "$(STAGE)/share/doc/exitproof/docs" $(wildcard docs/*.*)
+	packaging/install-manual "$(STAGE)/share"
 
 uninstall:
 	rm -f "$(STAGE)/bin/exitproof" "$(STAGE)/share/man/man1/exitproof.1" "$(STAGE)/share/man/man5/exitproof.5" \
