@@ -1,6 +1,7 @@
 #include "base/ini.h"
 
-#include <errno.h>
+#include "base/input.h"
+
 #include <ini.h>
 #include <string.h>
 
@@ -117,18 +118,10 @@ static int take_line(void *context, G_GNUC_UNUSED const char *section, const cha
     return add_setting(context, key, value);
 }
 
-static bool check_text(const char *name, const char *text, size_t size, GError **error)
-{
-    if (size && memchr(text, '\0', size))
-        return fail(error, "%s: not a text file: it holds a NUL byte (if it is UTF-16, save it as UTF-8)",
-                    name);
-    return size <= SIZE_LIMIT || fail(error, "%s: larger than the limit of %d MiB", name, SIZE_LIMIT >> 20);
-}
-
 const ini_file *ini_read_text(arena *pool, const char *name, const char *text, size_t size, GError **error)
 {
     static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
-    if (!check_text(name, text, size, error))
+    if (!input_is_text(name, text, size, SIZE_LIMIT, error))
         return NULL;
     g_autofree char *copy = g_strndup(size ? text : "", size);
     g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -153,14 +146,6 @@ const ini_file *ini_read_text(arena *pool, const char *name, const char *text, s
 
 const ini_file *ini_read(arena *pool, const char *path, GError **error)
 {
-    g_autofree char *text = g_malloc(SIZE_LIMIT + 1);
-    FILE *stream = fopen(path, "rbe");
-    const size_t size = stream ? fread(text, 1, SIZE_LIMIT + 1, stream) : 0;
-    const int cause = !stream || ferror(stream) ? errno : 0;
-    if (stream)
-        (void)fclose(stream);
-    if (!cause)
-        return ini_read_text(pool, path, text, size, error);
-    fail(error, "%s: %s", path, g_strerror(cause));
-    return NULL;
+    g_autofree char *text = input_text(path, SIZE_LIMIT, error);
+    return text ? ini_read_text(pool, path, text, strlen(text), error) : NULL;
 }

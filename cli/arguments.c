@@ -151,15 +151,17 @@ bool arguments_parse(arena *pool, command which, char **words, options *given, G
     const struct option *longs = long_options(pool);
     const char *shorts = short_options(pool);
     given->arguments = ARENA_NEW(pool, char *, (size_t)count);
+    /* It reads on after a fault, to learn of every input and output. */
+    bool is_sound = true;
     for (int code; (code = getopt_long(count, words, shorts, longs, NULL)) != -1;) {
         if (code == 1)
             given->arguments[given->argument_count++] = optarg;
-        else if (!take_option(pool, which, code, words[optind - 1], given, error))
-            return false;
+        else if (!take_option(pool, which, code, words[optind - 1], given, is_sound ? error : NULL))
+            is_sound = false;
     }
     for (int i = optind; i < count; i++)
         given->arguments[given->argument_count++] = words[i];
-    return given->help || given->version || check_operands(which, given, error);
+    return is_sound && (given->help || given->version || check_operands(which, given, error));
 }
 
 GPtrArray *arguments_inputs(arena *pool, const options *given)

@@ -1,6 +1,7 @@
 /* Runs one command, and turns its result into an exit status. */
 #include "cli/arguments.h"
 #include "cli/help.h"
+#include "cli/memory.h"
 #include "cli/publish.h"
 #include "cli/readers.h"
 #include "host/progress.h"
@@ -10,6 +11,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 typedef enum { STATUS_PROVED, STATUS_REFUTED, STATUS_ERROR, STATUS_UNKNOWN, STATUS_SKIP = 125 } status;
@@ -24,15 +26,32 @@ static const struct {
     [COMMAND_INIT] = {.print = command_init},     [COMMAND_EXPLAIN] = {.print = command_explain},
 };
 
-/* A message may quote an input, which must not steer the terminal. */
-static void complain(const char *message)
+static bool bisecting;
+
+static int exit_status(status result)
 {
-    g_autofree char *safe = g_utf8_make_valid(message, -1);
-    for (char *at = safe; *at; at++) {
-        if (g_ascii_iscntrl(*at) && *at != '\n' && *at != '\t')
-            *at = '?';
-    }
-    (void)fprintf(stderr, "exitproof: %s\n", safe);
+    return (int)(bisecting && result >= STATUS_ERROR ? STATUS_SKIP : result);
+}
+
+/* A message may quote an input, which must not steer the terminal. Its last `laid_out` bytes are safe. */
+static void complain(const char *message, size_t laid_out)
+{
+    const size_t length = strlen(message) - laid_out;
+    g_autofree char *line = g_strndup(message, length);
+    g_autofree char *safe = error_visible(line, false);
+    (void)fprintf(stderr, "exitproof: %s%s\n", safe, message + length);
+}
+
+/* Only the first thread to come here speaks. */
+static void give_up(const char *message)
+{
+    static GMutex first;
+    g_mutex_lock(&first);
+    publish_withdraw();
+    const struct iovec parts[] = {
+        {(void *)"exitproof: ", 11}, {(void *)message, strlen(message)}, {(void *)"\n", 1}};
+    (void)!writev(STDERR_FILENO, parts, G_N_ELEMENTS(parts));
+    _exit(exit_status(STATUS_ERROR));
 }
 
 /* Prints a text and frees it. */
@@ -47,7 +66,7 @@ static status status_of(const node *report)
     bool unreadable = false;
     NODE_EACH(image, report, "image") {
         if (node_get(image, "error")) {
-            complain(node_get(image, "error"));
+            complain(node_get(image, "error"), 0);
             unreadable = true;
         }
     }
@@ -89,7 +108,7 @@ static status run(arena *pool, char **words, GError **error)
 {
     if (!words[0]) {
         g_autofree char *help = help_overview();
-        fail(error, "no command given\n%s", g_strchomp(help));
+        fail_above(error, "no command given", g_strchomp(help));
         return STATUS_ERROR;
     }
     const bool helping = g_strv_contains((const char *const[]){"help", "--help", "-h", NULL}, words[0]);
@@ -100,8 +119,13 @@ static status run(arena *pool, char **words, GError **error)
 
     command which;
     options given = {0};
-    if (!arguments_command(words[helping], &which, error) ||
-        !(helping || arguments_parse(pool, which, words, &given, error)))
+    if (!arguments_command(words[helping], &which, error))
+        return STATUS_ERROR;
+    const bool is_understood = helping || arguments_parse(pool, which, words, &given, error);
+    /* With no operand, as in `report --xml saved.xml`, the file may have been meant as one. */
+    if (!given.help && !given.version && given.argument_count >= COMMANDS[which].least)
+        publish_find_old(pool, &given);
+    if (!is_understood)
         return STATUS_ERROR;
     if (helping || given.help)
         return say(help_command(which), error);
@@ -125,12 +149,16 @@ int main(int count, char **words)
     (void)signal(SIGPIPE, carry_on);
     (void)signal(SIGXFSZ, carry_on);
 
+    /* Not taken from the parsed options: it must hold when parsing fails, too. */
+    bisecting = g_strv_contains((const char *const *)words, "--bisect");
+    memory_watch(give_up);
+
     g_autoptr(arena) pool = arena_new();
     g_autoptr(GError) error = NULL;
     const status result = run(pool, words + 1, &error);
-    if (error)
-        complain(error->message);
-    /* Not taken from the parsed options: it must hold when parsing fails, too. */
-    const bool bisecting = g_strv_contains((const char *const *)words, "--bisect");
-    return (int)(bisecting && result >= STATUS_ERROR ? STATUS_SKIP : result);
+    if (error) {
+        publish_withdraw();
+        complain(error->message, error_laid_out(error));
+    }
+    return exit_status(result);
 }

@@ -41,24 +41,53 @@ static bool may_replace(const char *path, size_t format, GError **error)
                 path, FORMATS[format].name);
 }
 
+static bool is_input(arena *pool, const options *given, const char *path)
+{
+    const GPtrArray *inputs = arguments_inputs(pool, given);
+    for (guint i = 0; i < inputs->len; i++) {
+        if (output_spoils(path, inputs->pdata[i]))
+            return true;
+    }
+    return false;
+}
+
 bool publish_prepare(arena *pool, const options *given, GError **error)
 {
-    GPtrArray *taken = arguments_inputs(pool, given);
-    const guint inputs = taken->len;
     for (size_t format = 0; format < G_N_ELEMENTS(FORMATS); format++) {
         const char *path = destination(given, format);
         if (!path)
             continue;
-        for (guint i = 0; i < taken->len; i++) {
-            if (output_clashes(path, taken->pdata[i]))
-                return fail(error, "%s: the report would overwrite %s", path,
-                            i < inputs ? "an input" : "another report");
+        if (is_input(pool, given, path))
+            return fail(error, "%s: the report would overwrite an input", path);
+        for (size_t other = 0; other < format; other++) {
+            if (destination(given, other) && output_clashes(path, destination(given, other)))
+                return fail(error, "%s: the report would overwrite another report", path);
         }
         if (!output_possible(path, error) || !may_replace(path, format, error))
             return false;
-        g_ptr_array_add(taken, (void *)path);
     }
     return true;
+}
+
+/* Found beforehand, since they must also go when there is no memory left to find them with. */
+static const char *old_reports[G_N_ELEMENTS(FORMATS)];
+
+void publish_find_old(arena *pool, const options *given)
+{
+    for (size_t format = 0; format < G_N_ELEMENTS(FORMATS); format++) {
+        const char *path = destination(given, format);
+        if (path && !is_input(pool, given, path) && access(path, W_OK) == 0 &&
+            may_replace(path, format, NULL))
+            old_reports[format] = arena_adopt(pool, output_occupant(path), g_free);
+    }
+}
+
+void publish_withdraw(void)
+{
+    for (size_t format = 0; format < G_N_ELEMENTS(FORMATS); format++) {
+        if (old_reports[format])
+            unlink(old_reports[format]);
+    }
 }
 
 /* The terminal view makes way for a report that goes to standard output. */
@@ -81,7 +110,12 @@ static bool show(const options *given, const node *report, GError **error)
 static bool save(const char *path, size_t format, const node *report, GError **error)
 {
     g_autofree char *content = FORMATS[format].render(report, error);
-    return content && may_replace(path, format, error) && output_write(path, content, error);
+    if (!content || !may_replace(path, format, error))
+        return false;
+    const bool had_report = g_steal_pointer(&old_reports[format]);
+    g_autoptr(GError) cause = NULL;
+    return output_write(path, content, &cause) ||
+           fail(error, "%s%s", cause->message, had_report ? "; it still holds an earlier run's report" : "");
 }
 
 /* One failure does not lose the other views; the first is the one reported. */

@@ -50,10 +50,22 @@ static void remove_when_dismissed(int parent_pipe, void *path)
     }
 }
 
+/* Not g_canonicalize_filename, which takes "link/.." for the folder that holds the link. */
+static char *absolute(const char *path)
+{
+    g_autofree char *here = g_get_current_dir();
+    return g_build_filename(here, path, NULL);
+}
+
 scratch *scratch_new(GError **error)
 {
+    return scratch_new_in(g_get_tmp_dir(), error);
+}
+
+scratch *scratch_new_in(const char *place, GError **error)
+{
     g_autoptr(arena) pool = arena_new();
-    g_autofree char *parent = g_canonicalize_filename(g_get_tmp_dir(), NULL);
+    g_autofree char *parent = g_path_is_absolute(place) ? g_strdup(place) : absolute(place);
     scratch *const folder = ARENA_NEW(pool, scratch, 1);
     folder->path = arena_printf(pool, "%s/exitproof-XXXXXX", parent);
     if (!g_mkdtemp(folder->path)) {

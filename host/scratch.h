@@ -6,6 +6,7 @@
 typedef struct scratch scratch;
 
 scratch *scratch_new(GError **error);
+scratch *scratch_new_in(const char *place, GError **error);
 void scratch_free(scratch *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(scratch, scratch_free)
 

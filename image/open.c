@@ -1,4 +1,5 @@
 /* The steps from a file to an image. */
+#include "base/input.h"
 #include "image/format/elf.h"
 #include "image/format/pe.h"
 #include "image/format/pe_to_elf.h"
@@ -11,7 +12,6 @@
 #include "image/symbols/symtab.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -32,8 +32,7 @@ static GBytes *map_file(int descriptor, GError **error)
     if (fstat(descriptor, &status) != 0)
         fail(error, "%s", g_strerror(errno));
     else if (!S_ISREG(status.st_mode))
-        fail(error, "is %s, not a kernel image",
-             S_ISDIR(status.st_mode) ? "a directory" : "a pipe or device");
+        fail(error, "is %s, not a kernel image", S_ISDIR(status.st_mode) ? "a directory" : "a device");
     else if (status.st_size == 0)
         fail(error, "the file is empty");
     else {
@@ -58,9 +57,9 @@ static bool unpack_file(image *kernel, GBytes *file, GError **error)
 
 static bool read_file(image *kernel, GError **error)
 {
-    const int descriptor = open(kernel->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const int descriptor = input_open(kernel->path, UNPACK_LIMIT, error);
     if (descriptor < 0)
-        return fail(error, "%s", g_strerror(errno));
+        return false;
     g_autoptr(GBytes) file = map_file(descriptor, error);
     if (!file) {
         close(descriptor);

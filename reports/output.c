@@ -1,7 +1,10 @@
 #include "reports/output.h"
 
+#include "host/scratch.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -50,10 +53,16 @@ bool output_clashes(const char *path, const char *other)
 {
     struct stat a, b;
     if (stat(path, &a) == 0 && stat(other, &b) == 0)
-        return same_inode(&a, &b) && !S_ISCHR(a.st_mode);
+        return same_inode(&a, &b) && !S_ISCHR(a.st_mode) && !S_ISSOCK(a.st_mode);
     g_autofree char *first = g_canonicalize_filename(path, NULL);
     g_autofree char *second = g_canonicalize_filename(other, NULL);
     return strcmp(first, second) == 0;
+}
+
+bool output_spoils(const char *path, const char *input)
+{
+    const char *file = g_str_equal(path, "-") ? "/dev/stdout" : path;
+    return output_clashes(file, g_str_equal(input, "-") ? "/dev/stdin" : input);
 }
 
 bool output_possible(const char *path, GError **error)
@@ -98,27 +107,45 @@ bool output_send(int descriptor, const char *name, const char *content, GError *
     return true;
 }
 
-static bool write_stream(const char *path, const char *content, GError **error)
+static bool write_file(const char *file, int mode, const char *name, const char *content, GError **error)
 {
-    const int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    const int descriptor = open(file, O_WRONLY | O_CREAT | O_CLOEXEC, mode);
     if (descriptor < 0)
-        return cannot_write(path, errno, error);
-    const bool sent = output_send(descriptor, path, content, error);
-    close(descriptor);
-    return sent;
+        return cannot_write(name, errno, error);
+    const bool sent = output_send(descriptor, name, content, error);
+    const bool closed = close(descriptor) == 0;
+    return sent && (closed || cannot_write(name, errno, error));
+}
+
+/* The draft is in a scratch folder beside the file, which goes away however this process ends. */
+static bool replace_file(const char *path, const char *content, GError **error)
+{
+    g_autofree char *file = final_path(path);
+    g_autofree char *place = g_path_get_dirname(file);
+    g_autoptr(scratch) folder = scratch_new_in(place, error);
+    if (!folder) {
+        g_prefix_error(error, "%s: cannot write: ", path);
+        return false;
+    }
+    const char *draft = scratch_path(folder, "report");
+    struct stat before;
+    const int mode = stat(file, &before) == 0 ? (int)(before.st_mode & ACCESSPERMS) : DEFFILEMODE;
+    return write_file(draft, mode, path, content, error) &&
+           (rename(draft, file) == 0 || cannot_write(path, errno, error));
 }
 
 bool output_write(const char *path, const char *content, GError **error)
 {
     if (output_is_standard(path))
         return output_send(STDOUT_FILENO, "standard output", content, error);
-    if (is_stream(path))
-        return write_stream(path, content, error);
-    g_autofree char *file = final_path(path);
-    struct stat before;
-    const int mode = stat(file, &before) == 0 ? (int)(before.st_mode & ACCESSPERMS) : DEFFILEMODE;
-    if (g_file_set_contents_full(file, content, -1, G_FILE_SET_CONTENTS_CONSISTENT, mode, error))
-        return true;
-    g_prefix_error(error, "%s: cannot write: ", path);
-    return false;
+    return is_stream(path) ? write_file(path, DEFFILEMODE, path, content, error)
+                           : replace_file(path, content, error);
+}
+
+char *output_occupant(const char *path)
+{
+    struct stat status;
+    const bool is_occupied =
+        !output_is_standard(path) && stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size;
+    return is_occupied ? final_path(path) : NULL;
 }

@@ -11,5 +11,8 @@ bool output_write(const char *path, const char *content, GError **error);
 bool output_send(int descriptor, const char *name, const char *content, GError **error);
 
 bool output_is_standard(const char *path);
-/* Would writing to `path` spoil what `other` holds, or is to hold? */
+/* Would writing to `path` spoil another output, or an input? */
 bool output_clashes(const char *path, const char *other);
+bool output_spoils(const char *path, const char *input);
+/* The file with something in it that writing to `path` would replace, or NULL. The caller frees it. */
+char *output_occupant(const char *path);

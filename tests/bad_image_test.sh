@@ -29,7 +29,7 @@ refused empty
 mkdir "$bad"
 refused directory
 mkfifo "$bad"
-refused pipe
+refused 'nothing writes to this pipe'
 printf 'CONFIG_X86_64=y\nCONFIG_SMP=y\n' >"$bad"
 refused 'not an x86-64 kernel image'
 echo CONFIG_X86_64=y | gzip >"$bad"

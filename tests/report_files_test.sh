@@ -35,7 +35,7 @@ rejected DOCTYPE <<<"<!DOCTYPE exitproof [<!ENTITY other SYSTEM 'file://$WORK/ot
 run 2 report "$WORK"
 expect_error 'Is a directory'
 run 2 report <(echo '<exitproof>' && yes "<!-- $(printf '%04000d' 0) -->")
-expect_error 'larger than 256 MiB'
+expect_error 'larger than the limit of 256 MiB'
 
 # On standard output a report stands alone, and the terminal view moves to standard error.
 for name in - /dev/stdout; do
@@ -99,3 +99,33 @@ limited() (ulimit -f 4 && "$EXITPROOF" "$@")
 expect_status 2 limited report "$sample" --html "$WORK/small/page.html"
 expect_error 'page.html: cannot write'
 cat "$WORK"/small/* | cmp - "$WORK/old.html"
+expect_error "still holds an earlier run's report"
+
+# A run that fails takes away the reports that it was to replace, and nothing else.
+leave_old() { run 1 report "$sample" --xml "$WORK/link.xml" --sarif "$WORK/old.sarif"; }
+for words in "check $WORK/absent" 'prove -e (' 'prove complete --no-such-option' "prove complete --html $WORK"; do
+  leave_old
+  # shellcheck disable=SC2086  # several words
+  run 2 $words --xml "$WORK/link.xml" --sarif "$WORK/old.sarif" --junit "$WORK/kept.suite"
+  [[ ! -e $WORK/target.xml && ! -e $WORK/old.sarif && -L $WORK/link.xml && -e $WORK/kept.suite ]] ||
+    fail "the wrong files were removed by: $words"
+  leave_old
+  # shellcheck disable=SC2086
+  run 2 $words --sarif "$WORK/old.sarif"
+  [[ ! -e $WORK/old.sarif ]] || fail "an old report was left by: $words"
+done
+run 2 report --xml "$WORK/target.xml"
+cmp "$WORK/target.xml" "$sample"
+
+# A signal at the last moment of a write leaves the old file, and no other.
+gcc -shared -fPIC -x c -o "$WORK/signal.so" - <<'END'
+#include <signal.h>
+#include <stdlib.h>
+int rename(const char *from, const char *to) { return raise(atoi(getenv("SIGNAL"))); }
+END
+for signal in 1 15; do
+  SIGNAL=$signal ASAN_OPTIONS=verify_asan_link_order=0 expect_status $((128 + signal)) \
+    env --default-signal LD_PRELOAD="$WORK/signal.so" "$EXITPROOF" prove complete --html "$WORK/small/page.html"
+  expect_equal "$(ls -A "$WORK/small")" page.html
+  cmp "$WORK/small/page.html" "$WORK/old.html"
+done

@@ -1,5 +1,6 @@
 #include "frama/source/source.h"
 
+#include "base/input.h"
 #include "frama/source/pattern.h"
 
 #include <string.h>
@@ -60,14 +61,10 @@ unsigned source_count_lines(const char *start, const char *end)
 
 const char *source_load(arena *pool, const char *path, GError **error)
 {
-    g_autofree char *bytes = NULL;
-    size_t size = 0;
-    if (!g_file_get_contents(path, &bytes, &size, error))
+    enum { SIZE_LIMIT = 64 << 20 };
+    g_autofree char *bytes = input_text(path, SIZE_LIMIT, error);
+    if (!bytes)
         return NULL;
-    if (strlen(bytes) != size) {
-        fail(error, "%s is not text: it holds a NUL byte", path);
-        return NULL;
-    }
     return pattern_replace(pool, "\\A\\xef\\xbb\\xbf|\\r(?=\\n)", bytes, "");
 }
 

@@ -1,4 +1,4 @@
-/* Decompression, into at most `limit` bytes. */
+/* Decompression, into at most `limit` bytes. `expected` is a guess at the size, or 0. */
 #pragma once
 
 #include "base/error.h"
@@ -12,6 +12,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(archive, archive_read_free)
 archive *inflate_new_reader(void);
 bool inflate_fail(archive *reader, GError **error);
 /* The data of the member that the reader is at. */
-GBytes *inflate_member(archive *reader, size_t limit, GError **error);
+GBytes *inflate_member(archive *reader, size_t expected, size_t limit, GError **error);
 /* What the file unpacks to, or the file itself if it is not compressed. */
-GBytes *inflate_file(GBytes *file, size_t limit, GError **error);
+GBytes *inflate_file(GBytes *file, size_t expected, size_t limit, GError **error);

@@ -59,7 +59,7 @@ static bool consider(archive *files, struct archive_entry *entry, size_t limit, 
         return true;
     const char *name = archive_entry_pathname(entry);
     g_autofree char *path = g_utf8_make_valid(name + (g_str_has_prefix(name, "./") ? 2 : 0), -1);
-    g_autoptr(GBytes) bytes = inflate_member(files, limit, error);
+    g_autoptr(GBytes) bytes = inflate_member(files, (size_t)archive_entry_size(entry), limit, error);
     if (!bytes)
         return false;
     if (rank > best->rank) {

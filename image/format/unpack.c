@@ -61,7 +61,8 @@ static bool peel_bzimage(GBytes **file, size_t limit, GError **error)
     /* The build appends the unpacked size to every format but gzip, which ends with it anyway. */
     const size_t trailer = has_magic(*file, start, "\x1f\x8b") ? 0 : SIZE_TRAILER;
     g_autoptr(GBytes) payload = g_bytes_new_from_bytes(*file, start, size - trailer);
-    return peel(file, inflate_file(payload, limit, error));
+    const size_t expected = load_unsigned(bytes + start + size - SIZE_TRAILER, SIZE_TRAILER);
+    return peel(file, inflate_file(payload, expected, limit, error));
 }
 
 /* A PE file without the section is left as it is. */
@@ -99,7 +100,7 @@ GBytes *unpack(GBytes *file, size_t limit, char **member, GError **error)
     g_autoptr(GBytes) now = g_bytes_ref(file);
     const bool is_unpacked =
         (!is_package(now) || peel(&now, package_kernel(now, limit, member, error))) &&
-        (is_elf(now) || is_bzimage(now) || is_pe(now) || peel(&now, inflate_file(now, limit, error))) &&
+        (is_elf(now) || is_bzimage(now) || is_pe(now) || peel(&now, inflate_file(now, 0, limit, error))) &&
         (!is_efi_program(now) || peel_unified(&now, error)) &&
         (!is_bzimage(now) || peel_bzimage(&now, limit, error));
     return is_unpacked && check_linked(now, now != file, error) ? g_steal_pointer(&now) : NULL;

@@ -1,12 +1,14 @@
 #include "image/symbols/map_text.h"
 
+#include "base/input.h"
 #include "image/format/inflate.h"
 #include "image/symbols/symbol.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
-/* A pipe may have no end. */
-enum { LONGEST_LINE = 1 << 16, LINE_LIMIT = 1 << 24 };
+/* A pipe may have no end, and a small file may unpack to anything. */
+enum { LONGEST_LINE = 1 << 16, LINE_LIMIT = 1 << 24, PIPE_LIMIT = 256 << 20 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
@@ -62,13 +64,13 @@ static ssize_t read_unpacked(void *reader, char *into, size_t size)
     return count < 0 ? -1 : count;
 }
 
-bool map_text_read(arena *pool, const char *path, GArray *symbols, GError **error)
+static bool read_map(arena *pool, int descriptor, const char *path, GArray *symbols, GError **error)
 {
     g_autoptr(archive) reader = inflate_new_reader();
     archive_read_support_format_raw(reader);
     archive_read_support_format_empty(reader);
-    if (archive_read_open_filename(reader, path, LONGEST_LINE) != ARCHIVE_OK)
-        return fail(error, "the map %s is missing, or cannot be read: %s", path,
+    if (archive_read_open_fd(reader, descriptor, LONGEST_LINE) != ARCHIVE_OK)
+        return fail(error, "the map %s cannot be read: %s", path,
                     archive_errno(reader) > 0 ? g_strerror(archive_errno(reader))
                                               : archive_error_string(reader));
     const bool is_empty = archive_read_next_header(reader, &(struct archive_entry *){NULL}) == ARCHIVE_EOF;
@@ -84,4 +86,16 @@ bool map_text_read(arena *pool, const char *path, GArray *symbols, GError **erro
                 "every address in %s is zero, which is how /proc/kallsyms hides them; read it as root, with "
                 "kernel.kptr_restrict below 2",
                 path);
+}
+
+bool map_text_read(arena *pool, const char *path, GArray *symbols, GError **error)
+{
+    const int descriptor = input_open(path, PIPE_LIMIT, error);
+    if (descriptor < 0) {
+        g_prefix_error(error, "the map %s is missing, or cannot be read: ", path);
+        return false;
+    }
+    const bool is_read = read_map(pool, descriptor, path, symbols, error);
+    close(descriptor);
+    return is_read;
 }

@@ -1,5 +1,6 @@
 /* Reading a saved report, which may come from anyone. */
 #include "base/data.h"
+#include "base/input.h"
 #include "reports/xml/document.h"
 #include "reports/xml/xml.h"
 
@@ -7,8 +8,15 @@
 #include <libxml/parser.h>
 #include <libxml/xmlschemas.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { MOST_MEGABYTES = 256 };
+enum { SIZE_LIMIT = 256 << 20 };
+
+#if LIBXML_VERSION >= 21200
+typedef const xmlError xml_problem;
+#else
+typedef xmlError xml_problem;
+#endif
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlParserCtxt, xmlFreeParserCtxt)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlSchemaParserCtxt, xmlSchemaFreeParserCtxt)
@@ -17,7 +25,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlSchemaValidCtxt, xmlSchemaFreeValidCtxt)
 
 typedef struct {
     const char *path;
-    FILE *file;
+    int descriptor;
     size_t size;
     GError *problem; /* the first */
 } reading;
@@ -31,13 +39,13 @@ static void note(reading *source, int line, const char *cause)
         fail(&source->problem, "%s: %s", source->path, trimmed);
 }
 
-static void on_error(void *source, xmlError *problem)
+static void on_error(void *source, xml_problem *problem)
 {
     if (problem->level >= XML_ERR_ERROR)
         note(source, problem->line, problem->message);
 }
 
-static void on_parser_error(void *parser, xmlError *problem)
+static void on_parser_error(void *parser, xml_problem *problem)
 {
     on_error(((xmlParserCtxt *)parser)->_private, problem);
 }
@@ -54,12 +62,11 @@ static void on_doctype(void *context, const xmlChar *name G_GNUC_UNUSED, const x
 static int on_read(void *context, char *buffer, int room)
 {
     reading *source = context;
-    const size_t got = fread(buffer, 1, (size_t)room, source->file);
-    source->size += got;
-    if (ferror(source->file))
+    const ssize_t got = read(source->descriptor, buffer, (size_t)room);
+    if (got < 0)
         note(source, 0, g_strerror(errno));
-    else if (source->size > (size_t)MOST_MEGABYTES << 20)
-        note(source, 0, "a report may not be larger than 256 MiB");
+    else if ((source->size += (size_t)got) > SIZE_LIMIT)
+        note(source, 0, "larger than the limit of 256 MiB");
     return source->problem ? 0 : (int)got;
 }
 
@@ -130,13 +137,13 @@ static node *tree_of(const xmlNode *element)
 
 node *xml_read(const char *path, GError **error)
 {
-    reading source = {.path = path, .file = fopen(path, "rbe")};
-    if (!source.file) {
-        fail(error, "%s: %s", path, g_strerror(errno));
+    reading source = {.path = path, .descriptor = input_open(path, SIZE_LIMIT, error)};
+    if (source.descriptor < 0) {
+        g_prefix_error(error, "%s: ", path);
         return NULL;
     }
     g_autoptr(xmlDoc) document = parse(&source);
-    (void)fclose(source.file);
+    close(source.descriptor);
     if (!document)
         note(&source, 1, "it is not XML");
     if (!source.problem)

@@ -38,8 +38,7 @@ void solver_free(solver *prover)
 /* Z3's own handler ends with status 1, which would read as a refutation. */
 static void on_z3_error(Z3_context z3, Z3_error_code cause)
 {
-    g_printerr("exitproof: Z3 failed: %s\n", Z3_get_error_msg(z3, cause));
-    _Exit(2);
+    g_log("exitproof", G_LOG_LEVEL_ERROR, "Z3 failed: %s", Z3_get_error_msg(z3, cause));
 }
 
 const char SOLVER_OUT_OF_TIME[] = "the time limit ran out; --time-limit raises it";

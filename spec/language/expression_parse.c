@@ -16,6 +16,13 @@ typedef struct {
 
 static const expression *parse_conditional(parser *input);
 
+/* The language is ASCII, so anything else is spelt out: it may only look like a space or a minus. */
+static char *excerpt(const char *start, size_t most)
+{
+    g_autofree char *part = g_strdelimit(g_strndup(start, most), "\t\n\r", ' ');
+    return error_visible(part, true);
+}
+
 /* Always NULL. The message ends with the text around `where`, and a caret. */
 G_GNUC_PRINTF(3, 4)
 static const expression *reject(const parser *input, const char *where, const char *format, ...)
@@ -24,13 +31,11 @@ static const expression *reject(const parser *input, const char *where, const ch
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    const int before = (int)MIN(where - input->text, EXCERPT_REACH);
-    g_autofree char *excerpt = g_strndup(where - before, (size_t)before + EXCERPT_REACH);
-    for (char *each = excerpt; *each; each++) {
-        if (!g_ascii_isprint(*each))
-            *each = g_ascii_isspace(*each) ? ' ' : '?';
-    }
-    fail(input->error, "%s\n    %s\n    %*s^", cause, excerpt, before, "");
+    const size_t reach = (size_t)MIN(where - input->text, EXCERPT_REACH);
+    g_autofree char *before = excerpt(where - reach, reach);
+    g_autofree char *after = excerpt(where, EXCERPT_REACH);
+    g_autofree char *lines = g_strdup_printf("    %s%s\n    %*s^", before, after, (int)strlen(before), "");
+    fail_above(input->error, cause, lines);
     return NULL;
 }
 

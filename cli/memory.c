@@ -1,0 +1,83 @@
+#include "cli/memory.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <glib.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <sys/resource.h>
+
+#define OUT_OF_MEMORY "out of memory; raise the limit on it, or do less at once (-j 1)"
+
+enum { ROOM_PER_ARENA = 1 << 30 };
+
+static void (*on_shortage)(const char *message);
+
+static void on_fatal_log(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED,
+                         const char *message, void *context G_GNUC_UNUSED)
+{
+    on_shortage(strstr(message, "failed to allocate") ? OUT_OF_MEMORY : message);
+}
+
+void memory_watch(void (*give_up)(const char *message))
+{
+    on_shortage = give_up;
+    const GLogLevelFlags fatal = G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION;
+    g_log_set_handler("GLib", fatal, on_fatal_log, NULL);
+    g_log_set_handler("exitproof", fatal, on_fatal_log, NULL);
+    /* glibc reserves 64 MB of addresses for each thread's arena, which count against `ulimit -v`. */
+    struct rlimit room;
+    if (getrlimit(RLIMIT_AS, &room) == 0 && room.rlim_cur != RLIM_INFINITY)
+        mallopt(M_ARENA_MAX, (int)CLAMP(room.rlim_cur / ROOM_PER_ARENA, 1, 64));
+}
+
+/* These stand in front of glibc's for every library of the process. AddressSanitizer brings its own. */
+#if !defined __SANITIZE_ADDRESS__ && !g_macro__has_feature(address_sanitizer)
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-inconsistent-*)
+void *__libc_malloc(size_t size);
+void *__libc_calloc(size_t count, size_t size);
+void *__libc_realloc(void *block, size_t size);
+void *__libc_memalign(size_t alignment, size_t size);
+
+/* Only a damaged file makes a library ask for more, and its reader is to say which file that is. */
+enum { LARGEST_NEED = 1 << 30 };
+
+static void *granted(void *block, size_t size)
+{
+    if (G_UNLIKELY(!block) && size && size <= LARGEST_NEED && on_shortage)
+        on_shortage(OUT_OF_MEMORY);
+    return block;
+}
+
+void *malloc(size_t size)
+{
+    return granted(__libc_malloc(size), size);
+}
+
+void *calloc(size_t count, size_t size)
+{
+    return granted(__libc_calloc(count, size), count * size);
+}
+
+void *realloc(void *block, size_t size)
+{
+    return granted(__libc_realloc(block, size), size);
+}
+
+int posix_memalign(void **block, size_t alignment, size_t size)
+{
+    *block = granted(__libc_memalign(alignment, size), size);
+    return *block ? 0 : ENOMEM;
+}
+
+int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*work)(void *), void *context)
+{
+    typeof(pthread_create) *create = (typeof(create))dlsym(RTLD_NEXT, "pthread_create");
+    const int cause = create(thread, attributes, work, context);
+    if (cause == EAGAIN && on_shortage)
+        on_shortage("out of memory or of processes: no thread can be started; raise the limit, or do less at "
+                    "once (-j 1)");
+    return cause;
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-inconsistent-*)
+#endif
