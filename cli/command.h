@@ -9,13 +9,14 @@
 typedef struct {
     char **arguments; /* NULL-terminated */
     unsigned argument_count;
-    char *xml, *html, *junit, *sarif;
+    char *xml, *html, *junit, *sarif, *summary;
     bool bisect, verbose, timings, help, version;
     solver_options solving;
 
     char *expression;
     bool replay;
     char *profile, *old_profile, *new_profile, *map, *old_map, *new_map;
+    char *series, *build, *image, *repository, *tree_profile;
     char **entries;
     bool mutate;
     unsigned time_limit;
