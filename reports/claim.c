@@ -1,6 +1,6 @@
 #include "reports/claim.h"
 
-#include "reports/text/image.h"
+#include "reports/text/identity.h"
 #include "reports/text/review.h"
 #include "spec/text/story.h"
 #include "spec/x86/obligation.h"
@@ -77,7 +77,8 @@ static claim *add(lister *list, const node *element, const char *rule, const cha
                      subject,
                      value,
                      verdict_name(value),
-                     arena_printf(list->out.pool, "%s", list->out.text->str)};
+                     arena_printf(list->out.pool, "%s", list->out.text->str),
+                     element};
     g_ptr_array_add(list->claims, added);
     g_string_truncate(list->out.text, 0);
     list->worst = verdict_worst(list->worst, value);
@@ -170,7 +171,8 @@ static void add_agreement(lister *list, const node *agreement)
 
 /* A review claims that nothing got worse. A fault that is no news is excused, as by a waiver, under its own
  * name. */
-static void add_finding(lister *list, const node *finding, const char *rule, const char *subject, verdict now)
+static claim *add_finding(lister *list, const node *finding, const char *rule, const char *subject,
+                          verdict now)
 {
     const verdict weight = text_review_weight(finding);
     const bool is_excused = weight == VERDICT_PROVED && now >= VERDICT_UNKNOWN;
@@ -180,20 +182,7 @@ static void add_finding(lister *list, const node *finding, const char *rule, con
                                                   : weight);
     added->outcome =
         is_excused ? arena_printf(list->out.pool, "%s in both builds", verdict_name(now)) : verdict_name(now);
-}
-
-/* True if the <change> or <shared> is about this <exit> or <entry>. */
-static bool tells_of(const node *story, const node *owner)
-{
-    if (!node_get(story, "entry"))
-        return node_has(story, "address", text_get(owner, "address"));
-    NODE_EACH(named, story, "from") {
-        if (node_has(named, "name", node_get(owner, "name")) &&
-            node_has(named, "from", node_get(owner, "from")) &&
-            node_has(named, "vector", node_get(owner, "vector")))
-            return true;
-    }
-    return false;
+    return added;
 }
 
 static void add_reviewed_obligation(lister *list, const node *review, const node *duty, const char *subject)
@@ -201,12 +190,11 @@ static void add_reviewed_obligation(lister *list, const node *review, const node
     const guint before = list->claims->len;
     for (const node *story = review->first; story; story = story->next) {
         verdict now;
-        if (!node_has(story, "obligation", text_get(duty, "id")) || !tells_of(story, duty->parent) ||
-            !verdict_parse(node_get(story, "new"), &now))
+        if (!finding_is_told_by(story, duty) || !verdict_parse(node_get(story, "new"), &now))
             continue;
         text_field(&list->out, 0, "old build", "%s", text_get(story, "old"));
         text_review_evidence(&list->out, 0, story);
-        add_finding(list, story, text_get(duty, "id"), subject, now);
+        add_finding(list, story, text_get(duty, "id"), subject, now)->about = duty;
     }
     if (list->claims->len == before)
         add_obligation(list, duty, subject);
@@ -225,7 +213,7 @@ static void add_exit_pair(lister *list, const node *pair)
             add_reviewed_obligation(list, pair->parent, duty, subject);
     }
     if (!node_child(exit, "obligation") || node_child(pair, "reason"))
-        add_finding(list, pair, "exit-accounted", subject, node_verdict(exit));
+        add_finding(list, pair, "exit-accounted", subject, node_verdict(exit))->about = exit;
 }
 
 static void add_entry_pair(lister *list, const node *pair)

@@ -12,6 +12,7 @@ typedef struct {
     verdict value;
     const char *outcome; /* the verdict's name, or what a review found */
     const char *detail;  /* as the terminal would show it; may be empty */
+    const node *about;   /* for a review: what was judged, as the new build has it. Else `element` */
 } claim;
 
 typedef struct {

@@ -2,12 +2,18 @@
 
 #include "base/version.h"
 #include "reports/claim.h"
+#include "reports/text/identity.h"
 
 #include <jansson.h>
 
+/* In a SARIF message, [text](target) is a link and {0} a placeholder. */
 static json_t *message(const char *text)
 {
-    return json_pack("{ss}", "text", text);
+    g_autoptr(GString) escaped = g_string_new(text);
+    g_string_replace(escaped, "](", "\\](", 0);
+    g_string_replace(escaped, "{", "{{", 0);
+    g_string_replace(escaped, "}", "}}", 0);
+    return json_pack("{ss}", "text", g_strchomp(escaped->str));
 }
 
 static json_t *rules_of(const claim_rule *rules)
@@ -38,53 +44,66 @@ static json_t *location_of(const node *element, const char *name)
     return json_pack("{so* s[{ss*}]}", "physicalLocation", physical, "logicalLocations", "name", name);
 }
 
-/* An entry's obligation fails at one instruction, which may lie far from the entry. */
-static const node *place_of(const node *element)
+static void relate(json_t *related, const node *place, const char *text)
 {
-    const node *example = node_child(element, "counterexample");
-    const node *finding = example && node_get(example, "from") ? node_child(example, "finding") : NULL;
-    return finding ? finding : element;
+    json_t *location = location_of(place, node_get(place, "location"));
+    json_object_set_new(location, "id", json_integer((json_int_t)json_array_size(related)));
+    json_object_set_new(location, "message", message(text ? text : ""));
+    json_array_append_new(related, location);
 }
 
-static json_t *deciding_steps(const node *element)
+static void relate_guard(arena *pool, json_t *related, const node *exit, const char *entry)
+{
+    const node *route = node_find(exit, "route", "entry", entry);
+    const node *guard = route ? node_child(route, "admitted-when") : NULL;
+    for (const node *test = guard ? guard->first : NULL; test; test = test->next)
+        relate(related, test, arena_printf(pool, "the guard tests %s", test->text ? test->text : ""));
+}
+
+/* The deciding instructions, the clauses of the guard, and the exit. */
+static json_t *related_to(arena *pool, const claim *each)
 {
     json_t *related = json_array();
-    const node *example = node_child(element, "counterexample");
-    g_autoptr(GPtrArray) steps = example ? node_collect(example, "step") : g_ptr_array_new();
+    const node *example = node_child(each->element, "counterexample"), *owner = each->about->parent;
+    if (!example)
+        return related;
+    g_autoptr(GPtrArray) steps = node_collect(example, "step");
     for (guint i = 0; i < steps->len; i++) {
         const node *step = steps->pdata[i];
-        if (!node_has(step, "deciding", "true"))
-            continue;
-        json_t *location = location_of(step, node_get(step, "location"));
-        json_object_set_new(location, "id", json_integer(i));
-        json_object_set_new(location, "message", message(step->text ? step->text : ""));
-        json_array_append_new(related, location);
+        if (node_has(step, "deciding", "true"))
+            relate(related, step, step->text);
+    }
+    if (node_get(owner, "instruction") && node_get(owner, "location")) {
+        relate_guard(pool, related, owner, node_get(example, "entry"));
+        relate(related, owner, node_get(owner, "instruction"));
     }
     return related;
 }
 
-/* In a SARIF message, [text](target) is a link. */
-static json_t *plain_message(const char *text)
+/* An exit's id tells it from its neighbours. Entries share ids, so the subject does that. */
+static json_t *fingerprint_of(arena *pool, const claim *each, const char *id)
 {
-    g_autoptr(GString) escaped = g_string_new(text);
-    g_string_replace(escaped, "](", "\\](", 0);
-    return message(g_strchomp(escaped->str));
+    const char *text = arena_printf(pool, "%s %s", each->rule, each->subject);
+    return json_pack("{ss}", "finding/v1", arena_printf(pool, "%s-%s", id, finding_digest(pool, text)));
 }
 
+/* Every result has suppressions, if only none: SARIF allows no mixture. */
 static json_t *result_of(arena *pool, const claim *each)
 {
     static const char *const LEVELS[] = {
         [VERDICT_WAIVED] = "note", [VERDICT_UNKNOWN] = "warning", [VERDICT_REFUTED] = "error"};
     const char *text =
         arena_printf(pool, "%s: %s [%s]\n%s", each->subject, each->outcome, each->rule, each->detail);
+    const char *id = finding_id(pool, each->about);
+    const node *place = finding_place(each->element);
     json_t *suppressions = each->value == VERDICT_WAIVED
                                ? json_pack("[{ss ss}]", "kind", "external", "justification", each->detail)
-                               : NULL;
-    return json_pack("{ss ss so s[o] so so* s{ss}}", "ruleId", each->rule, "level", LEVELS[each->value],
-                     "message", plain_message(text), "locations",
-                     location_of(place_of(each->element), each->subject), "relatedLocations",
-                     deciding_steps(each->element), "suppressions", suppressions, "properties", "verdict",
-                     each->outcome);
+                               : json_array();
+    return json_pack(
+        "{ss ss so s[o] so so so s{ss ss}}", "ruleId", each->rule, "level", LEVELS[each->value], "message",
+        message(text), "locations", location_of(node_get(place, "line") ? place : each->about, each->subject),
+        "relatedLocations", related_to(pool, each), "partialFingerprints", fingerprint_of(pool, each, id),
+        "suppressions", suppressions, "properties", "verdict", each->outcome, "finding", id);
 }
 
 static json_t *results_of(arena *pool, const node *report)
@@ -105,9 +124,11 @@ static json_t *caveats_of(const node *report, const char *element)
     g_autoptr(GPtrArray) caveats = claim_caveats(report, element);
     for (guint i = 0; i < caveats->len; i++) {
         const node *caveat = caveats->pdata[i];
-        json_array_append_new(all, json_pack("{ss ss ss* ss*}", "of", claim_part_name(caveat->parent), "id",
-                                             node_get(caveat, "id"), "text", caveat->text, "reason",
-                                             node_get(caveat, "reason")));
+        json_array_append_new(
+            all, json_pack("{ss ss ss* ss* ss* ss* ss*}", "of", claim_part_name(caveat->parent), "id",
+                           node_get(caveat, "id"), "text", caveat->text, "meaning",
+                           node_get(caveat, "meaning"), "source", node_get(caveat, "source"), "scope",
+                           node_get(caveat, "scope"), "reason", node_get(caveat, "reason")));
     }
     return all;
 }

@@ -36,7 +36,7 @@ expect_no_xpath '//table[@class="grid"]//th[starts-with(., "entry-")]' "$dom"
 expect_xpath "//table[@class='grid entries']//tr[td[1] = '$odd from kernel mode']/td[2]/a[@class='mark refuted']" "$dom"
 expect_equal "$(xpath 'count(//article[contains(h4, "refuted entry-state")])' "$dom")" 1
 expect_xpath '//article[contains(h4, "entry-state")][.//table[@class="listing"]][.//b[@class="confirmed"]]' "$dom"
-expect_xpath "//h3[contains(., 'on purpose')]/following::table[1][contains(., 'flags')][contains(., '$odd')]" "$dom"
+expect_xpath "//h3[contains(., 'Your assumptions')]/following::table[1][contains(., 'flags')][contains(., '$odd')]" "$dom"
 expect_xpath '//h3[contains(., "and proved")]/following::table[1][contains(., "quiet")]' "$dom"
 expect_no_xpath '//svg//text[contains(., "more like it")]' "$dom"
 

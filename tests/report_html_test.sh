@@ -1,15 +1,12 @@
 #!/usr/bin/env bash
 # The web page as Chromium builds it, and names that would be markup in one format or another.
 . tests/lib.sh
+. tests/browser_lib.sh
 sample=tests/reports/refuted.xml
 page=$WORK/page.html dom=$WORK/dom.xml
 
 browse() {
-  local options=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-    --disable-component-update --disable-sync --user-data-dir="$WORK/browser")
-  (($(id -u) != 0)) || options+=(--no-sandbox)
-  chromium "${options[@]}" --dump-dom "file://$page" 2>"$ERR" >"$WORK/dom.html"
-  xmllint --html --xmlout --nowarning "$WORK/dom.html" >"$dom" 2>/dev/null
+  browser_dom "file://$page" >"$dom"
   expect_no_xpath '//script | //link | //img | //iframe | //@src | //@*[starts-with(name(), "on")] |
     //@href[not(starts-with(., "#"))]' "$dom"
   expect_no_xpath '//a[@href][not(substring(@href, 2) = //@id)]' "$dom"

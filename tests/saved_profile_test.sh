@@ -28,7 +28,7 @@ check_with() {
 }
 check_with <"$clean"
 expect_xpath '//assumption[@id="never-traced"]'
-expect_output ': proved \(exits: 2 proved; 4 obligations waived\)$'
+expect_output ': proved \(exits: 2 proved; 4 obligations waived\), under .* of yours$'
 cp "$REPORT" "$WORK/clean.xml"
 
 # A report quotes the settings as they are written.

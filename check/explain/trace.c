@@ -22,6 +22,8 @@ typedef struct {
     bool swaps_cr3;
     node *element;
     lanes now;
+    stack_top stack; /* the last that was named, since that takes a search of the types */
+    const char *stack_name;
     const vertex *drawn; /* the instruction of the last stage, until the next one runs */
     unsigned steps;      /* since that one */
 } drawing;
@@ -50,9 +52,8 @@ static const char *interrupts_of(const drawing *out, term enabled)
     return term_is_false(term_and(out->until->path, term_not(is_set))) ? "on" : "either";
 }
 
-static const char *stack_name(segment *seg, const state *now)
+static const char *name_of(const segment *seg, stack_top top)
 {
-    const stack_top top = stack_top_of(seg, now, &(bool){0});
     if (top.kind == STACK_OF_TSS)
         return top.number ? arena_printf(seg->pool, "IST %" PRIu64, top.number) : "the TSS's RSP0";
     if (top.kind == STACK_IN_WORD)
@@ -64,7 +65,16 @@ static const char *stack_name(segment *seg, const state *now)
         g_free);
 }
 
-static lanes lanes_of(const drawing *out, state *now)
+static const char *stack_name(drawing *out, const state *now)
+{
+    const stack_top top = stack_top_of(out->seg, now, &(bool){0});
+    if (!stack_tops_equal(top, out->stack))
+        out->stack_name = name_of(out->seg, top);
+    out->stack = top;
+    return out->stack_name;
+}
+
+static lanes lanes_of(drawing *out, state *now)
 {
     segment *seg = out->seg;
     term is_users_stack = segment_from_user(seg, now->word[FIELD_RSP]);
@@ -74,7 +84,7 @@ static lanes lanes_of(const drawing *out, state *now)
     if (tables && term_depends_on(rewrite(out->choices, now->word[FIELD_RSP]), tables))
         found.of[LANE_STACK] = "scratch";
     else if (!model_value(out->values, is_users_stack))
-        found.of[LANE_STACK_NAME] = stack_name(seg, now);
+        found.of[LANE_STACK_NAME] = stack_name(out, now);
     if (seg->swaps_gs)
         found.of[LANE_GS] =
             whose(out, taint_when(seg->space->sources, now->word[CPU_GS_BASE], segment_users_taints(seg)));

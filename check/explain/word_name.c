@@ -35,8 +35,9 @@ static const char *from_symbol(const segment *seg, named_word word, uint64_t *of
     char *typed = image_member_path(kernel, root, offsets, count);
     if (typed)
         return arena_adopt(seg->pool, typed, g_free);
-    return by_offsets(seg->pool, word.is_per_cpu ? arena_printf(seg->pool, "this_cpu(%s)", root) : root,
-                      offsets, count);
+    const char *per_cpu = g_ascii_isdigit(*root) ? arena_printf(seg->pool, "(gs + %s)", root)
+                                                 : arena_printf(seg->pool, "this_cpu(%s)", root);
+    return by_offsets(seg->pool, word.is_per_cpu ? per_cpu : root, offsets, count);
 }
 
 const char *word_name_at(const segment *seg, named_word word)

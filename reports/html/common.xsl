@@ -29,7 +29,7 @@
 
   <xsl:template match="*" mode="source">
     <xsl:if test="@file and @line">
-      <span class="faint"><xsl:value-of select="concat(' ', @file, ':', @line)"/></span>
+      <span class="faint source"><xsl:value-of select="concat(' ', @file, ':', @line)"/></span>
     </xsl:if>
   </xsl:template>
 
@@ -39,7 +39,9 @@
     <xsl:param name="value"/>
     <xsl:if test="string($value)">
       <dt><xsl:value-of select="$label"/></dt>
-      <dd><xsl:value-of select="$value"/></dd>
+      <dd>
+        <xsl:call-template name="prose"><xsl:with-param name="text" select="string($value)"/></xsl:call-template>
+      </dd>
     </xsl:if>
   </xsl:template>
 
@@ -51,7 +53,7 @@
   </xsl:template>
 
   <xsl:template match="reason">
-    <p class="reason"><xsl:value-of select="."/></p>
+    <p class="reason"><xsl:apply-templates select="." mode="prose"/><xsl:apply-templates select="." mode="source"/></p>
   </xsl:template>
 
   <!-- A closed list of names. -->
@@ -70,34 +72,39 @@
     </xsl:if>
   </xsl:template>
 
-  <xsl:template name="caveats">
-    <xsl:if test="assumption">
-      <h3>Assumed, not proved</h3>
-      <table class="caveats"><xsl:apply-templates select="assumption"/></table>
-    </xsl:if>
-    <xsl:if test="waiver">
-      <h3>Waived</h3>
-      <table class="caveats"><xsl:apply-templates select="waiver"/></table>
-    </xsl:if>
-    <xsl:if test="saves">
-      <h3>Stored in the frame on purpose, and left out of entry-frame</h3>
-      <table class="caveats"><xsl:apply-templates select="saves"/></table>
-    </xsl:if>
-    <xsl:if test="proved-claim">
-      <h3>Claimed by the profile, and proved</h3>
-      <table class="caveats"><xsl:apply-templates select="proved-claim"/></table>
-    </xsl:if>
+  <xsl:template match="@anchor"><xsl:attribute name="id"><xsl:value-of select="."/></xsl:attribute></xsl:template>
+
+  <xsl:template match="@finding">
+    <a class="id" href="#{(../@link | ../@anchor)[1]}"><xsl:value-of select="."/></a>
   </xsl:template>
 
-  <xsl:template match="assumption | waiver | saves | proved-claim | outside">
-    <tr>
-      <td><code><xsl:value-of select="@id"/></code></td>
-      <td class="faint"><xsl:value-of select="@source"/></td>
-      <td>
-        <xsl:value-of select="."/>
-        <xsl:if test="@scope"><div class="faint">Scope: <xsl:value-of select="@scope"/></div></xsl:if>
-        <xsl:if test="@reason"><div class="faint"><xsl:value-of select="@reason"/></div></xsl:if>
-      </td>
-    </tr>
+  <!-- What stands between backticks is code. -->
+  <xsl:template match="@* | *" mode="prose" name="prose">
+    <xsl:param name="text" select="string(.)"/>
+    <xsl:variable name="rest" select="substring-after($text, '`')"/>
+    <xsl:choose>
+      <xsl:when test="contains($rest, '`') and string-length($text) &lt; 2000">
+        <xsl:value-of select="substring-before($text, '`')"/>
+        <code><xsl:value-of select="substring-before($rest, '`')"/></code>
+        <xsl:call-template name="prose">
+          <xsl:with-param name="text" select="substring-after($rest, '`')"/>
+        </xsl:call-template>
+      </xsl:when>
+      <xsl:otherwise><xsl:value-of select="$text"/></xsl:otherwise>
+    </xsl:choose>
+  </xsl:template>
+
+  <!-- A few names in a line, or many in a closed list. -->
+  <xsl:template name="some-names">
+    <xsl:param name="title"/>
+    <xsl:param name="names"/>
+    <xsl:for-each select="$names[last() &lt;= 4]">
+      <xsl:if test="position() > 1">, </xsl:if>
+      <code><xsl:apply-templates select="." mode="name"/></code>
+    </xsl:for-each>
+    <xsl:call-template name="names">
+      <xsl:with-param name="title" select="$title"/>
+      <xsl:with-param name="names" select="$names[last() > 4]"/>
+    </xsl:call-template>
   </xsl:template>
 </xsl:stylesheet>

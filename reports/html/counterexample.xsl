@@ -2,24 +2,29 @@
 <!-- An obligation that does not hold, and the machine state that shows it. -->
 <xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
   <xsl:template name="faults">
+    <xsl:if test="(entry | exit)/obligation[@finding]"><h3>Findings</h3></xsl:if>
     <xsl:apply-templates select="(entry | exit)/obligation[@verdict = 'refuted']"/>
     <xsl:apply-templates select="(entry | exit)/obligation[@verdict = 'unknown']"/>
   </xsl:template>
 
   <xsl:template match="obligation">
-    <article class="{@verdict}">
-      <xsl:attribute name="id"><xsl:apply-templates select="." mode="anchor"/></xsl:attribute>
+    <article class="{@verdict}" id="{@link}">
       <h4>
         <xsl:apply-templates select="@verdict"/>
         <xsl:value-of select="concat(' ', @id, ' ')"/>
         <span class="where">at <xsl:apply-templates select=".." mode="label"/></span>
         <xsl:apply-templates select=".." mode="source"/>
       </h4>
-      <xsl:if test="counterexample">
-        <p class="faint">The claim: <xsl:value-of select="$meanings[@id = current()/@id]"/></p>
-      </xsl:if>
-      <xsl:apply-templates select="reason | counterexample"/>
+      <xsl:apply-templates select="." mode="claim"/>
+      <xsl:apply-templates select="reason | counterexample | ../reason[not(current()/*)]"/>
     </article>
+  </xsl:template>
+
+  <xsl:template match="*" mode="claim">
+    <p class="faint">
+      <xsl:value-of select="concat('The claim: ', $meanings[@id = current()/@id or @id = current()/@obligation], ' ')"/>
+      <xsl:apply-templates select="@finding"/>
+    </p>
   </xsl:template>
 
   <xsl:template match="counterexample | witness">
@@ -55,6 +60,7 @@
         </xsl:if>
       </div>
     </div>
+    <xsl:apply-templates select="trace"/>
     <xsl:apply-templates select="listing"/>
   </xsl:template>
 
@@ -71,13 +77,19 @@
 
   <xsl:template match="finding[@location]" mode="fact">
     <dt>finding</dt>
-    <dd><code><xsl:value-of select="@location"/></code>: <xsl:value-of select="."/></dd>
+    <dd>
+      <code><xsl:value-of select="@location"/></code>: <xsl:apply-templates select="." mode="prose"/>
+      <xsl:apply-templates select="." mode="source"/>
+    </dd>
   </xsl:template>
 
   <xsl:template match="replay" mode="fact">
     <dt><xsl:value-of select="@emulator"/></dt>
     <dd>
-      <b class="{@result}"><xsl:value-of select="translate(@result, '-', ' ')"/></b>
+      <b class="{@result}">
+        <xsl:value-of select="translate(@result, '-', ' ')"/>
+        <xsl:if test="@result = 'cannot-show'"> it, so it confirms nothing</xsl:if>
+      </b>
       <xsl:if test="@note">: <xsl:value-of select="@note"/></xsl:if>
     </dd>
   </xsl:template>

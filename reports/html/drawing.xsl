@@ -115,26 +115,28 @@
     <xsl:variable name="right" select="count($exits) * $exit-pitch"/>
     <xsl:variable name="height" select="$left * ($left >= $right) + $right * ($right > $left)"/>
     <xsl:variable name="exits-top" select="($height - $right) div 2"/>
-    <svg viewBox="-2 0 1064 {$height}" role="img" aria-label="The paths from entries to exits">
-      <xsl:for-each select="$lanes">
-        <xsl:variable name="place" select="position()"/>
-        <xsl:variable name="lines" select="count($lanes[position() &lt; $place]/test[position() > 2]) +
-                                           count(test[position() > 2]) div 2"/>
-        <xsl:apply-templates select=".">
-          <xsl:with-param name="y"
-                          select="($height - $left) div 2 + ($place - 0.5) * $exit-pitch + $lines * $line-height"/>
-          <xsl:with-param name="exits-top" select="$exits-top"/>
-        </xsl:apply-templates>
-      </xsl:for-each>
-      <xsl:for-each select="$exits">
-        <xsl:call-template name="box">
-          <xsl:with-param name="x" select="810"/>
-          <xsl:with-param name="y" select="$exits-top + (position() - 0.5) * $exit-pitch"/>
-          <xsl:with-param name="title" select="@instruction"/>
-          <xsl:with-param name="note"><xsl:apply-templates select="." mode="place"/></xsl:with-param>
-        </xsl:call-template>
-      </xsl:for-each>
-    </svg>
+    <div class="wide">
+      <svg viewBox="-2 0 1064 {$height}" role="img" aria-label="The paths from entries to exits">
+        <xsl:for-each select="$lanes">
+          <xsl:variable name="place" select="position()"/>
+          <xsl:variable name="lines" select="count($lanes[position() &lt; $place]/test[position() > 2]) +
+                                             count(test[position() > 2]) div 2"/>
+          <xsl:apply-templates select=".">
+            <xsl:with-param name="y"
+                            select="($height - $left) div 2 + ($place - 0.5) * $exit-pitch + $lines * $line-height"/>
+            <xsl:with-param name="exits-top" select="$exits-top"/>
+          </xsl:apply-templates>
+        </xsl:for-each>
+        <xsl:for-each select="$exits">
+          <xsl:call-template name="box">
+            <xsl:with-param name="x" select="810"/>
+            <xsl:with-param name="y" select="$exits-top + (position() - 0.5) * $exit-pitch"/>
+            <xsl:with-param name="title" select="@instruction"/>
+            <xsl:with-param name="note"><xsl:apply-templates select="." mode="place"/></xsl:with-param>
+          </xsl:call-template>
+        </xsl:for-each>
+      </svg>
+    </div>
     <p class="legend">A solid line is a fast exit, taken when the tests in its box hold. A dashed line leads to IRET.</p>
   </xsl:template>
 </xsl:stylesheet>

@@ -3,26 +3,15 @@
 <xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform"
                 xmlns:exsl="http://exslt.org/common" xmlns:set="http://exslt.org/sets"
                 exclude-result-prefixes="exsl set">
-  <!-- One image's obligations that have the same finding. A counterexample's goes on to say what a slot holds. -->
-  <xsl:key name="entry-faults" match="entry/obligation"
-           use="concat(generate-id(../..), @id, @verdict,
-                       substring-before(concat(counterexample/finding | reason, ': the slot has'), ': the slot has'))"/>
-
-  <xsl:template match="entry/obligation" mode="fault-key">
-    <xsl:value-of select="concat(generate-id(../..), @id, @verdict,
-                       substring-before(concat(counterexample/finding | reason, ': the slot has'), ': the slot has'))"/>
-  </xsl:template>
-
-  <xsl:template match="entry/obligation" mode="anchor">
-    <xsl:variable name="key"><xsl:apply-templates select="." mode="fault-key"/></xsl:variable>
-    <xsl:for-each select="key('entry-faults', $key)[1]">
-      <xsl:text>fault-</xsl:text>
-      <xsl:number level="multiple" count="*" format="1-1"/>
-    </xsl:for-each>
-  </xsl:template>
+  <xsl:key name="findings" match="entry/obligation[@finding]" use="@link"/>
 
   <xsl:template match="entry | from | unchecked-gate" mode="name">
     <xsl:value-of select="@name"/>
+    <xsl:apply-templates select="@from" mode="name"/>
+  </xsl:template>
+
+  <xsl:template match="used-by | needed-by" mode="name">
+    <xsl:value-of select="@entry"/>
     <xsl:apply-templates select="@from" mode="name"/>
   </xsl:template>
 
@@ -36,8 +25,8 @@
     <xsl:variable name="tree">
       <xsl:for-each select="$entries">
         <row of="{generate-id()}">
-          <xsl:value-of select="concat(@from = 'kernel', obligation/@waiver)"/>
-          <xsl:apply-templates select="obligation" mode="fault-key"/>
+          <xsl:value-of select="@from = 'kernel'"/>
+          <xsl:for-each select="obligation"><xsl:value-of select="concat(@id, @verdict, @link)"/></xsl:for-each>
         </row>
       </xsl:for-each>
     </xsl:variable>
@@ -47,9 +36,7 @@
         <table class="grid entries">
           <tr>
             <th>entries</th>
-            <xsl:for-each select="$ids">
-              <th title="{$meanings[@id = current()]}"><xsl:value-of select="."/></th>
-            </xsl:for-each>
+            <xsl:apply-templates select="$ids" mode="column"/>
           </tr>
           <xsl:for-each select="set:distinct($rows)">
             <xsl:variable name="members" select="$rows[. = current()]/@of"/>
@@ -74,21 +61,11 @@
     </xsl:variable>
     <tr>
       <td>
-        <xsl:choose>
-          <xsl:when test="count($alike) > 4">
-            <xsl:call-template name="names">
-              <xsl:with-param name="title" select="concat('Entries ', $mode)"/>
-              <xsl:with-param name="names" select="$alike/@name"/>
-            </xsl:call-template>
-          </xsl:when>
-          <xsl:otherwise>
-            <xsl:for-each select="$alike">
-              <xsl:if test="position() > 1">, </xsl:if>
-              <code><xsl:value-of select="@name"/></code>
-            </xsl:for-each>
-            <span class="faint"><xsl:value-of select="concat(' ', $mode)"/></span>
-          </xsl:otherwise>
-        </xsl:choose>
+        <xsl:call-template name="some-names">
+          <xsl:with-param name="title" select="concat('Entries ', $mode)"/>
+          <xsl:with-param name="names" select="$alike/@name"/>
+        </xsl:call-template>
+        <xsl:if test="count($alike) &lt;= 4"><span class="faint"><xsl:value-of select="concat(' ', $mode)"/></span></xsl:if>
         <xsl:for-each select="$alike[1]/obligation[@verdict = 'waived']">
           <p class="excuse"><xsl:value-of select="concat(@id, ' is waived (', @waiver, ')')"/></p>
         </xsl:for-each>
@@ -101,13 +78,11 @@
 
   <!-- A finding is told once, at the first entry that has it. -->
   <xsl:template match="entry/obligation">
-    <xsl:variable name="key"><xsl:apply-templates select="." mode="fault-key"/></xsl:variable>
-    <xsl:variable name="alike" select="key('entry-faults', $key)"/>
+    <xsl:variable name="alike" select="key('findings', @link)"/>
     <xsl:if test="generate-id() = generate-id($alike)">
       <xsl:variable name="examples" select="$alike/counterexample"/>
       <xsl:variable name="shown" select="($examples[1]/.. | self::*[not($examples)])"/>
-      <article class="{@verdict}">
-        <xsl:attribute name="id"><xsl:apply-templates select="." mode="anchor"/></xsl:attribute>
+      <article class="{@verdict}" id="{@link}">
         <h4>
           <xsl:apply-templates select="@verdict"/>
           <xsl:value-of select="concat(' ', @id, ' ')"/>
@@ -118,8 +93,9 @@
           </span>
           <xsl:apply-templates select="$shown/counterexample/finding" mode="source"/>
         </h4>
-        <p class="faint">The claim: <xsl:value-of select="$meanings[@id = current()/@id]"/></p>
-        <xsl:apply-templates select="$shown/reason | $shown/counterexample"/>
+        <xsl:apply-templates select="." mode="claim"/>
+        <xsl:apply-templates select="$shown/counterexample | set:distinct($alike[not($examples)]/reason) |
+                                     set:distinct($alike[not(*)]/../reason)"/>
         <xsl:call-template name="names">
           <xsl:with-param name="title">Entries affected</xsl:with-param>
           <xsl:with-param name="names" select="$alike[count($alike) > 1]/.."/>
@@ -144,14 +120,19 @@
         <xsl:for-each select="set:distinct(build/image/entry/obligation/@id)">
           <xsl:variable name="id" select="."/>
           <tr>
-            <td title="{$meanings[@id = $id]}"><xsl:value-of select="."/></td>
+            <td><a href="#means-{.}"><xsl:value-of select="."/></a></td>
             <xsl:for-each select="$builds">
               <xsl:variable name="verdicts" select="image/entry/obligation[@id = $id]/@verdict"/>
               <td>
                 <xsl:for-each select="set:distinct($verdicts)">
                   <xsl:sort select="."/>
-                  <span class="mark {.}"><xsl:apply-templates select="." mode="mark"/></span>
-                  <xsl:value-of select="concat(' ', count($verdicts[. = current()]), ' ', translate(., '-', ' '), ' ')"/>
+                  <span class="unbroken">
+                    <xsl:apply-templates select=".." mode="cell">
+                      <xsl:with-param name="in-review" select="true()"/>
+                    </xsl:apply-templates>
+                    <xsl:value-of select="concat(' ', count($verdicts[. = current()]), ' ', translate(., '-', ' '))"/>
+                  </span>
+                  <xsl:text> </xsl:text>
                 </xsl:for-each>
               </td>
             </xsl:for-each>

@@ -11,7 +11,8 @@
   <xsl:template match="hooks">
     <xsl:call-template name="heading"/>
     <dl class="identity"><xsl:apply-templates select="@folder | @config | @config-ignored | @tools" mode="fact"/></dl>
-    <table>
+    <xsl:call-template name="your-caveats"/>
+    <table class="stacked">
       <tr><th/><th>function</th><th>goals</th><th>contract</th></tr>
       <xsl:apply-templates select="function"/>
     </table>
@@ -28,7 +29,7 @@
       <td class="tight"><xsl:apply-templates select="@name"/></td>
       <td class="tight"><xsl:value-of select="concat(@proved, ' of ', @goals)"/></td>
       <td>
-        <xsl:for-each select="claim"><p><xsl:value-of select="."/></p></xsl:for-each>
+        <xsl:for-each select="claim"><p><xsl:apply-templates select="." mode="prose"/></p></xsl:for-each>
         <xsl:if test="@policy"><p class="faint">policy <xsl:value-of select="@policy"/></p></xsl:if>
       </td>
     </tr>

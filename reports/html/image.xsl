@@ -5,6 +5,11 @@
   <xsl:template match="image">
     <xsl:call-template name="heading"/>
     <dl class="identity"><xsl:apply-templates select="@error | @version | @sha256 | @profile" mode="fact"/></dl>
+    <xsl:if test="not(parent::build)"><nav/></xsl:if>
+    <xsl:call-template name="your-caveats">
+      <xsl:with-param name="again" select="parent::build/@side = 'new'"/>
+    </xsl:call-template>
+    <xsl:if test="(entry | exit)/obligation"><h3>Verdicts</h3></xsl:if>
     <xsl:call-template name="grid"/>
     <xsl:apply-templates select="exit/obligation[@verdict = 'waived']" mode="excuse"/>
     <xsl:call-template name="faults"/>
@@ -13,10 +18,13 @@
       <h3>Paths</h3>
       <xsl:call-template name="drawing"/>
     </xsl:if>
-    <xsl:apply-templates select="exit[@instruction != 'iretq']/route[admitted-when]" mode="guard"/>
+    <xsl:call-template name="traces"/>
+    <xsl:variable name="guarded" select="exit[@instruction != 'iretq']/route[admitted-when]"/>
+    <xsl:if test="$guarded"><h3>Guards</h3></xsl:if>
+    <xsl:apply-templates select="$guarded" mode="guard"/>
     <xsl:if test="exit[not(obligation)]">
       <h3>Other return instructions</h3>
-      <table><xsl:apply-templates select="exit[not(obligation)]" mode="other"/></table>
+      <table class="stacked"><xsl:apply-templates select="exit[not(obligation)]" mode="other"/></table>
     </xsl:if>
     <xsl:apply-templates select="mutation"/>
     <xsl:if test="inferred">
@@ -29,14 +37,16 @@
 
   <xsl:template match="inferred" mode="fact">
     <dt><xsl:value-of select="@name"/></dt>
-    <dd><xsl:value-of select="."/></dd>
+    <dd><xsl:apply-templates select="." mode="prose"/></dd>
   </xsl:template>
 
   <xsl:template match="obligation" mode="excuse">
     <p class="excuse">
       <xsl:value-of select="concat(@id, ' at ')"/>
       <xsl:apply-templates select=".." mode="place"/>
-      <xsl:value-of select="concat(' is waived ', reason[last()], ' (', @waiver, ')')"/>
+      <xsl:value-of select="concat(' is waived ', reason[last()], ' (')"/>
+      <a href="#{@link}"><xsl:value-of select="@waiver"/></a>
+      <xsl:text>)</xsl:text>
     </p>
   </xsl:template>
 
@@ -45,10 +55,16 @@
     <xsl:variable name="open" select=". | exit |
         entry[not((@via = 'interrupt' or @from = 'kernel') and obligation/@verdict = 'proved')]"/>
     <xsl:variable name="reasons" select="$open[@verdict = 'unknown' or @verdict = 'refuted']/reason"/>
+    <xsl:if test="$reasons"><h3>What was left open</h3></xsl:if>
     <xsl:for-each select="set:distinct($reasons)">
       <xsl:variable name="affected" select="$reasons[. = current()]/.."/>
       <article class="unknown">
-        <p><span class="verdict unknown">unknown</span><xsl:text> </xsl:text><xsl:value-of select="."/></p>
+        <p>
+          <span class="verdict unknown">unknown</span>
+          <xsl:text> </xsl:text>
+          <xsl:apply-templates select="." mode="prose"/>
+          <xsl:apply-templates select="." mode="source"/>
+        </p>
         <xsl:call-template name="names">
           <xsl:with-param name="title">Entries and exits affected</xsl:with-param>
           <xsl:with-param name="names" select="$affected[self::entry] | $affected/@location"/>
@@ -64,7 +80,7 @@
                   select="../route[admitted-when[@expression = $own/@expression]
                                                 [string(test[last()]/@address) = string($own/test[last()]/@address)]]"/>
     <xsl:if test="generate-id() = generate-id($alike)">
-      <h3>
+      <h4 class="guard">
         <xsl:for-each select="$alike">
           <xsl:if test="position() > 1"> and </xsl:if>
           <code><xsl:value-of select="@entry"/></code>
@@ -74,18 +90,27 @@
           <xsl:when test="$own/test"> when</xsl:when>
           <xsl:otherwise> with no test of the frame</xsl:otherwise>
         </xsl:choose>
-      </h3>
-      <xsl:apply-templates select="$own[test]"/>
+      </h4>
+      <xsl:apply-templates select="$own[test]"><xsl:with-param name="alike" select="$alike"/></xsl:apply-templates>
     </xsl:if>
   </xsl:template>
 
+  <!-- A feature is tested by no instruction, and each entry settles it at a place of its own. -->
   <xsl:template match="admitted-when">
+    <xsl:param name="alike"/>
     <table class="listing">
       <xsl:for-each select="test">
         <tr>
           <td><b><xsl:value-of select="."/></b></td>
-          <td><xsl:apply-templates select="." mode="place"/></td>
-          <td><xsl:value-of select="@instruction"/><xsl:apply-templates select="." mode="source"/></td>
+          <xsl:variable name="same" select="$alike/admitted-when/test[. = current()]"/>
+          <xsl:variable name="places" select=". | set:distinct($same/@address)/.."/>
+          <td>
+            <xsl:for-each select="$places"><div><xsl:apply-templates select="." mode="place"/></div></xsl:for-each>
+          </td>
+          <td>
+            <xsl:value-of select="@instruction"/>
+            <xsl:apply-templates select="$places" mode="source"/>
+          </td>
         </tr>
       </xsl:for-each>
     </table>
@@ -98,6 +123,7 @@
       <td>
         <xsl:if test="@returns = 'kernel' and not(reason)">returns only to the kernel</xsl:if>
         <xsl:apply-templates select="reason"/>
+        <xsl:if test="@link"><a href="#{@link}"><xsl:value-of select="@waiver"/></a></xsl:if>
       </td>
     </tr>
   </xsl:template>

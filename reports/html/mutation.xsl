@@ -10,7 +10,7 @@
     </p>
     <xsl:apply-templates select="reason"/>
     <xsl:if test="mutant[@result = 'unexplained']">
-      <table><xsl:apply-templates select="mutant[@result = 'unexplained']"/></table>
+      <table class="stacked"><xsl:apply-templates select="mutant[@result = 'unexplained']"/></table>
     </xsl:if>
     <xsl:call-template name="mutants">
       <xsl:with-param name="title">Harmless</xsl:with-param>
@@ -32,7 +32,7 @@
     <xsl:if test="$mutants">
       <details>
         <summary><xsl:value-of select="concat($title, ' (', count($mutants), ')')"/></summary>
-        <table><xsl:apply-templates select="$mutants"/></table>
+        <table class="stacked"><xsl:apply-templates select="$mutants"/></table>
       </details>
     </xsl:if>
   </xsl:template>

@@ -12,10 +12,11 @@
         </xsl:with-param>
       </xsl:call-template>
     </dl>
+    <xsl:call-template name="your-caveats"/>
     <xsl:call-template name="grid"/>
     <xsl:call-template name="faults"/>
     <h3>Clauses</h3>
-    <table><xsl:apply-templates select="clause"/></table>
+    <table class="stacked"><xsl:apply-templates select="clause"/></table>
     <xsl:apply-templates select="needless-refusal"/>
     <xsl:call-template name="caveats"/>
   </xsl:template>

@@ -3,6 +3,7 @@
 <xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform" xmlns:set="http://exslt.org/sets"
                 exclude-result-prefixes="set">
   <xsl:template match="review">
+    <xsl:apply-templates select="series"/>
     <div class="pair">
       <xsl:for-each select="build">
         <div>
@@ -11,13 +12,17 @@
             <xsl:apply-templates select="image/@verdict"/>
           </h2>
           <dl class="identity">
-            <xsl:apply-templates select="image/@file | image/@version | image/@profile" mode="fact"/>
+            <xsl:apply-templates select="image/@file | image/@version | image/@sha256 | image/@profile" mode="fact"/>
           </dl>
         </div>
       </xsl:for-each>
     </div>
+    <nav/>
+    <xsl:for-each select="build[@side = 'new']/image"><xsl:call-template name="your-caveats"/></xsl:for-each>
+    <h3>Verdicts</h3>
     <xsl:call-template name="review-grid"/>
     <xsl:apply-templates select="reason"/>
+    <xsl:if test="change[@effect = 'worse' or counterexample]"><h3>Verdicts that changed</h3></xsl:if>
     <xsl:apply-templates select="change[@effect = 'worse']"/>
     <xsl:apply-templates select="change[counterexample][@effect != 'worse']"/>
     <xsl:call-template name="review-differences"/>
@@ -40,7 +45,7 @@
     </xsl:for-each>
   </xsl:template>
 
-  <!-- Each cell holds the old verdict, then the new. -->
+  <!-- Each cell holds the old build's marks, and under them the new one's. -->
   <xsl:template name="review-grid">
     <xsl:variable name="builds" select="build"/>
     <xsl:variable name="ids" select="set:distinct(build/image/exit/obligation/@id)"/>
@@ -48,10 +53,8 @@
       <div class="wide">
         <table class="grid">
           <tr>
-            <th>exit (old, then new)</th>
-            <xsl:for-each select="$ids">
-              <th title="{$meanings[@id = current()]}"><xsl:value-of select="."/></th>
-            </xsl:for-each>
+            <th>exit (old above new)</th>
+            <xsl:apply-templates select="$ids" mode="column"/>
           </tr>
           <xsl:for-each select="exit-pair[*/@returns = 'user']">
             <xsl:variable name="old" select="$builds[@side = 'old']/image/exit[@address = current()/old/@address]"/>
@@ -62,14 +65,10 @@
                 <xsl:if test="@change != 'kept'"><div class="faint"><xsl:value-of select="@change"/></div></xsl:if>
               </td>
               <xsl:for-each select="$ids">
-                <td>
-                  <xsl:call-template name="review-mark">
-                    <xsl:with-param name="duty" select="$old/obligation[@id = current()][1]"/>
-                  </xsl:call-template>
-                  <xsl:call-template name="review-mark">
-                    <xsl:with-param name="duty" select="$new/obligation[@id = current()][1]"/>
-                  </xsl:call-template>
-                </td>
+                <xsl:call-template name="review-cell">
+                  <xsl:with-param name="old" select="$old/obligation[@id = current()]"/>
+                  <xsl:with-param name="new" select="$new/obligation[@id = current()]"/>
+                </xsl:call-template>
               </xsl:for-each>
             </tr>
           </xsl:for-each>
@@ -80,10 +79,21 @@
     <xsl:call-template name="entry-tallies"/>
   </xsl:template>
 
-  <xsl:template name="review-mark">
-    <xsl:param name="duty"/>
-    <xsl:apply-templates select="$duty" mode="cell"/>
-    <xsl:if test="not($duty)"><span class="mark">&#xa0;</span></xsl:if>
+  <xsl:template name="review-cell">
+    <xsl:param name="old"/>
+    <xsl:param name="new"/>
+    <td>
+      <xsl:if test="concat($old[1]/@verdict, $old[2]/@verdict) != concat($new[1]/@verdict, $new[2]/@verdict)">
+        <xsl:attribute name="class">changed</xsl:attribute>
+      </xsl:if>
+      <xsl:apply-templates select="$old" mode="cell"/>
+      <xsl:if test="not($old)"><span class="mark absent">&#xa0;</span></xsl:if>
+      <hr/>
+      <xsl:apply-templates select="$new" mode="cell">
+        <xsl:with-param name="in-review" select="true()"/>
+      </xsl:apply-templates>
+      <xsl:if test="not($new)"><span class="mark absent">&#xa0;</span></xsl:if>
+    </td>
   </xsl:template>
 
   <!-- An effect in the colour of the verdict that it gives the review. -->
@@ -111,25 +121,38 @@
 
   <xsl:template match="change | shared">
     <article class="{@new}">
+      <xsl:apply-templates select="@anchor"/>
       <h4>
         <xsl:apply-templates select="@effect"/>
         <xsl:value-of select="concat(' ', @obligation, ': ', @old, ' &#x2192; ', @new, ' ')"/>
         <span class="where">at <xsl:apply-templates select="." mode="label"/></span>
         <xsl:apply-templates select="." mode="source"/>
       </h4>
-      <p class="faint">The claim: <xsl:value-of select="$meanings[@id = current()/@obligation]"/></p>
-      <dl><xsl:apply-templates select="@waiver" mode="fact"/></dl>
+      <xsl:apply-templates select="." mode="claim"/>
+      <xsl:apply-templates select="." mode="entries"/>
+      <xsl:for-each select="../build[@side = 'new']/image/waiver[@id = current()/@waiver]">
+        <p><span class="faint">waived by </span><a href="#{@anchor}"><xsl:value-of select="@id"/></a></p>
+      </xsl:for-each>
       <xsl:apply-templates select="reason | counterexample"/>
-      <xsl:call-template name="names">
-        <xsl:with-param name="title">Entries affected</xsl:with-param>
-        <xsl:with-param name="names" select="from"/>
-      </xsl:call-template>
     </article>
+  </xsl:template>
+
+  <!-- The label of an entry's own obligation has named the first already. -->
+  <xsl:template match="change | shared" mode="entries">
+    <xsl:if test="from[2] or (from and not(@entry))">
+      <div>
+        <xsl:if test="not(from[5])"><span class="faint">for </span></xsl:if>
+        <xsl:call-template name="some-names">
+          <xsl:with-param name="title">Entries affected</xsl:with-param>
+          <xsl:with-param name="names" select="from"/>
+        </xsl:call-template>
+      </div>
+    </xsl:if>
   </xsl:template>
 
   <xsl:template name="review-differences">
     <xsl:variable name="rows" select="change[@effect != 'worse'][not(counterexample)] | shared[not(counterexample)] |
-        caveat-change | unchecked-gate | new-sites | entry-pair[@change != 'kept' or reason] |
+        loss | hardening[@effect = 'worse'] | caveat-change | unchecked-gate | new-sites | entry-pair[@change != 'kept' or reason] |
         exit-pair[@change != 'kept' or @effect != 'none' or reason or old/@instruction != new/@instruction]"/>
     <xsl:if test="$rows">
       <h3>Differences and doubts</h3>
@@ -138,6 +161,7 @@
         <xsl:for-each select="$rows">
           <xsl:sort select="@effect = 'worse' or @effect = 'unknown'" order="descending"/>
           <tr>
+            <xsl:apply-templates select="@anchor"/>
             <td><xsl:apply-templates select="@effect"/></td>
             <xsl:apply-templates select="." mode="difference"/>
           </tr>
@@ -147,7 +171,11 @@
   </xsl:template>
 
   <xsl:template match="change | shared" mode="difference">
-    <td><xsl:value-of select="@obligation"/> at <xsl:apply-templates select="." mode="label"/></td>
+    <td>
+      <xsl:value-of select="@obligation"/> at <xsl:apply-templates select="." mode="label"/>
+      <xsl:apply-templates select="." mode="source"/>
+      <xsl:apply-templates select="." mode="entries"/>
+    </td>
     <td><xsl:value-of select="@old"/></td>
     <td><xsl:value-of select="@new"/><xsl:apply-templates select="reason"/></td>
   </xsl:template>
@@ -174,7 +202,8 @@
     <xsl:if test="@change = 'added'"><td><xsl:value-of select="@old"/></td></xsl:if>
     <td>
       <code><xsl:value-of select="*/@id"/></code>
-      <xsl:value-of select="concat(' (', */@source, '): ', *)"/>
+      <xsl:value-of select="concat(' (', */@source, '): ')"/>
+      <xsl:apply-templates select="*[1]" mode="statement"/>
     </td>
     <xsl:if test="@change != 'added'"><td><xsl:value-of select="@new"/></td></xsl:if>
   </xsl:template>

@@ -18,13 +18,21 @@ static const char *cause_of(const char *reason)
     return end ? end : reason;
 }
 
+/* Up to the source line, if there is one. */
+static bool have_same_cause(const char *a, const char *b)
+{
+    const char *cause = cause_of(a), *source = g_strrstr(cause, "  (");
+    return source ? strncmp(cause, cause_of(b), (size_t)(source - cause)) == 0
+                  : g_str_equal(cause, cause_of(b));
+}
+
 /* Each of 256 stubs may have the same trouble at a place of its own. The last that is shown stands for the
  * rest. */
 static const char *representative(const doubts *all, const char *reason)
 {
     unsigned shown = 0;
     for (guint i = 0; i < all->reasons->len && !g_hash_table_contains(all->subjects, reason); i++) {
-        if (g_str_equal(cause_of(all->reasons->pdata[i]), cause_of(reason)) && ++shown == MOST_PLACES)
+        if (have_same_cause(all->reasons->pdata[i], reason) && ++shown == MOST_PLACES)
             return all->reasons->pdata[i];
     }
     return reason;
@@ -48,7 +56,7 @@ static void gather(page *out, doubts *all, const node *element, const char *subj
     if (node_verdict(element) < VERDICT_UNKNOWN)
         return;
     NODE_EACH(reason, element, "reason")
-        doubt(out, all, text_of(reason), subject);
+        doubt(out, all, arena_printf(out->pool, "%s%s", text_of(reason), text_source(out, reason)), subject);
 }
 
 static void show_doubts(page *out, const node *image)
@@ -77,12 +85,6 @@ static void show_doubts(page *out, const node *image)
         if (subjects->len)
             text_field(out, 2, "affects", "%s", text_some(out, subjects));
     }
-}
-
-const char *text_entry_name(page *out, const node *entry)
-{
-    return arena_printf(out->pool, "%s%s", text_get(entry, "name"),
-                        node_has(entry, "from", "kernel") ? " from kernel mode" : "");
 }
 
 /* Entries that share code share its faults. One whose finding has been shown is only named. */

@@ -1,4 +1,5 @@
 /* Obligations, counterexamples and assumptions, wherever they stand in the result. */
+#include "reports/text/identity.h"
 #include "reports/text/text.h"
 
 #include <string.h>
@@ -6,7 +7,7 @@
 void text_reasons(page *out, unsigned indent, const node *parent)
 {
     NODE_EACH(reason, parent, "reason")
-        text_line(out, indent, "%s", text_of(reason));
+        text_line(out, indent, "%s%s", text_of(reason), text_source(out, reason));
 }
 
 void text_obligation(page *out, unsigned indent, const node *obligation)
@@ -24,6 +25,12 @@ static const char *vendors(const node *example)
     return node_has(example, "vendor", "amd") ? "AMD" : "Intel";
 }
 
+static const char *source_of(page *out, const node *obligation)
+{
+    const node *place = finding_place(obligation);
+    return text_source(out, place == obligation ? obligation->parent : place);
+}
+
 void text_refutation(page *out, const char *where, const node *obligation)
 {
     const char *claim = arena_printf(out->pool, "%s: %s [%s]", where, text_verdict(out, obligation),
@@ -37,6 +44,7 @@ void text_refutation(page *out, const char *where, const node *obligation)
         g_string_append_printf(out->text, "%s on %s\n", claim, vendors(example));
         text_counterexample(out, 2, example);
     }
+    text_field(out, 2, "id", "%s%s", finding_id(out->pool, obligation), source_of(out, obligation));
 }
 
 static void show_differences(page *out, unsigned indent, const node *example)
@@ -115,49 +123,17 @@ void text_counterexample(page *out, unsigned indent, const node *example)
     show_differences(out, indent, example);
     NODE_EACH(finding, example, "finding") {
         const char *location = node_get(finding, "location");
-        text_field(out, indent, "finding", "%s%s%s", location ? location : "", location ? ": " : "",
-                   text_of(finding));
+        text_field(out, indent, "finding", "%s%s%s%s", location ? location : "", location ? ": " : "",
+                   text_of(finding), text_source(out, finding));
     }
+    const node *trace = node_child(example, "trace");
+    if (trace && node_get(trace, "window-to") &&
+        !node_has(trace, "window-from", node_get(trace, "window-to")))
+        text_field(out, indent, "window", "from %s to %s", text_get(trace, "window-from"),
+                   text_get(trace, "window-to"));
     NODE_EACH(listing, example, "listing")
         show_steps(out, indent, listing);
     NODE_EACH(advice, example, "advice")
         text_field(out, indent, "advice", "%s", text_of(advice));
     show_replays(out, indent, example);
-}
-
-static void show_in_full(page *out, unsigned indent, const node *caveat)
-{
-    const char *source = node_get(caveat, "source");
-    text_line(out, indent, "%s%s: %s", text_bold(out, text_get(caveat, "id")),
-              source ? arena_printf(out->pool, " (%s)", source) : "", text_of(caveat));
-    if (node_get(caveat, "scope") && !node_has(caveat, "scope", "every entry"))
-        text_line(out, indent + 4, "scope: %s", node_get(caveat, "scope"));
-    if (node_get(caveat, "reason"))
-        text_line(out, indent + 4, "reason: %s", node_get(caveat, "reason"));
-}
-
-/* What the user's own profile brings is always spelt out: it is what a reader is least likely to know. */
-static void show_caveats(page *out, unsigned indent, const node *parent, const char *element,
-                         const char *label)
-{
-    if (!node_child(parent, element))
-        return;
-    GPtrArray *named = arena_pointers(out->pool), *spelt = arena_pointers(out->pool);
-    NODE_EACH(caveat, parent, element) {
-        if (out->verbose || node_has(caveat, "source", "profile"))
-            g_ptr_array_add(spelt, caveat);
-        else
-            g_ptr_array_add(named, (void *)text_get(caveat, "id"));
-    }
-    text_field(out, indent, label, "%s", text_join(out, named, ", "));
-    for (guint i = 0; i < spelt->len; i++)
-        show_in_full(out, indent + 2, spelt->pdata[i]);
-}
-
-void text_assumptions(page *out, unsigned indent, const node *parent)
-{
-    show_caveats(out, indent, parent, "assumption", "assuming");
-    show_caveats(out, indent, parent, "waiver", "waiving");
-    show_caveats(out, indent, parent, "saves", "saving");
-    show_caveats(out, indent, parent, "proved-claim", "claims proved");
 }

@@ -1,25 +1,10 @@
 /* The view of a checked image: what it is, what was decided, and what that rests on. */
 #include "reports/text/image.h"
 
+#include "reports/text/caveats.h"
 #include "spec/x86/obligation.h"
 
 #include <string.h>
-
-enum { MOST_NAMES = 6 };
-
-const char *text_some(page *out, const GPtrArray *names)
-{
-    if (out->verbose || names->len <= MOST_NAMES + 1)
-        return text_join(out, names, ", ");
-    const GPtrArray first = {names->pdata, MOST_NAMES};
-    return arena_printf(out->pool, "%s and %u more", text_join(out, &first, ", "), names->len - MOST_NAMES);
-}
-
-const char *text_few(page *out, const GPtrArray *names, const char *noun)
-{
-    return out->verbose || names->len <= MOST_NAMES ? text_join(out, names, ", ")
-                                                    : text_count(out, names->len, noun);
-}
 
 const char *text_tally(page *out, const node *parent, const char *element)
 {
@@ -165,22 +150,28 @@ static const char *exits_tally(page *out, const node *image)
                   : exits;
 }
 
+static const char *yours_of(page *out, const node *image)
+{
+    return text_yours(out, &(GPtrArray){(void **)&image, 1});
+}
+
 void text_image(page *out, const node *image)
 {
     text_line(out, 0, "%s", text_bold(out, text_get(image, "file")));
     text_missing_tests(out, image);
     show_identity(out, image);
+    text_caveats(out, 2, image, true);
     text_exits(out, image);
     text_guards(out, image);
     text_gap(out);
     show_coverage(out, image);
-    text_assumptions(out, 2, image);
+    text_caveats(out, 2, image, false);
     text_faults(out, image);
     text_mutation(out, image);
     text_gap(out);
     if (!node_get(image, "error"))
-        g_string_append_printf(out->text, "%s: %s (exits: %s)\n", text_get(image, "file"),
-                               text_verdict(out, image), exits_tally(out, image));
+        g_string_append_printf(out->text, "%s: %s (exits: %s)%s\n", text_get(image, "file"),
+                               text_verdict(out, image), exits_tally(out, image), yours_of(out, image));
 }
 
 void text_image_briefly(page *out, const node *image)
@@ -200,7 +191,9 @@ void text_images(page *out, const node *report)
     NODE_EACH(image, report, "image") {
         const bool unread = node_get(image, "error") != NULL;
         text_row(out, rows, unread ? text_coloured(out, VERDICT_UNKNOWN, "error") : text_verdict(out, image),
-                 unread ? "-" : exits_tally(out, image), text_get(image, "file"), NULL);
+                 unread ? "-"
+                        : arena_printf(out->pool, "%s%s", exits_tally(out, image), yours_of(out, image)),
+                 text_get(image, "file"), NULL);
     }
     if (rows->len <= 2)
         return;

@@ -19,10 +19,5 @@ void text_image_briefly(page *out, const node *image);
 /* The table that ends a run over several images. */
 void text_images(page *out, const node *report);
 
-/* "a, b and 9 more"; with --verbose, all. */
-const char *text_some(page *out, const GPtrArray *names);
-/* "a, b, c", or only "40 nouns" if they are many; with --verbose, all. */
-const char *text_few(page *out, const GPtrArray *names, const char *noun);
 /* "14 proved, 2 waived", of the children of one kind. */
 const char *text_tally(page *out, const node *parent, const char *element);
-const char *text_entry_name(page *out, const node *entry);

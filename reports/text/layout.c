@@ -203,3 +203,23 @@ const char *text_join(page *out, const GPtrArray *words, const char *separator)
         g_string_append_printf(joined, "%s%s", i ? separator : "", (const char *)words->pdata[i]);
     return arena_adopt(out->pool, g_string_free(joined, FALSE), g_free);
 }
+
+const char *text_some(page *out, const GPtrArray *names)
+{
+    if (out->verbose || names->len <= MOST_NAMES + 1)
+        return text_join(out, names, ", ");
+    const GPtrArray first = {names->pdata, MOST_NAMES};
+    return arena_printf(out->pool, "%s and %u more", text_join(out, &first, ", "), names->len - MOST_NAMES);
+}
+
+const char *text_few(page *out, const GPtrArray *names, const char *noun)
+{
+    return out->verbose || names->len <= MOST_NAMES ? text_join(out, names, ", ")
+                                                    : text_count(out, names->len, noun);
+}
+
+const char *text_entry_name(page *out, const node *entry)
+{
+    return arena_printf(out->pool, "%s%s", text_get(entry, "name"),
+                        node_has(entry, "from", "kernel") ? " from kernel mode" : "");
+}

@@ -1,5 +1,5 @@
 /* The terminal view of a <policy>. */
-#include "reports/text/text.h"
+#include "reports/text/caveats.h"
 
 static void show_clause(page *out, const node *clause)
 {
@@ -45,7 +45,8 @@ static void show_machine(page *out, const node *policy, const node *exit)
 void text_policy(page *out, const node *policy)
 {
     const char *name = text_get(policy, node_get(policy, "file") ? "file" : "name");
-    text_line(out, 0, "%s: %s", text_bold(out, name), text_verdict(out, policy));
+    text_line(out, 0, "%s: %s%s", text_bold(out, name), text_verdict(out, policy),
+              text_yours(out, &(GPtrArray){(void **)&policy, 1}));
     NODE_EACH(exit, policy, "exit") {
         NODE_EACH(obligation, exit, "obligation")
             text_obligation(out, 2, obligation);

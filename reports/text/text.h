@@ -47,6 +47,12 @@ const char *text_verdict(page *out, const node *element); /* its verdict's name,
 const char *text_count(page *out, uint64_t count, const char *noun);
 /* The strings of an array with a separator between them. */
 const char *text_join(page *out, const GPtrArray *words, const char *separator);
+enum { MOST_NAMES = 6 };
+/* "a, b and 9 more"; with --verbose, all. */
+const char *text_some(page *out, const GPtrArray *names);
+/* "a, b, c", or only "40 nouns" if they are many; with --verbose, all. */
+const char *text_few(page *out, const GPtrArray *names, const char *noun);
+const char *text_entry_name(page *out, const node *entry);
 
 /* Findings: finding.c */
 
@@ -59,5 +65,6 @@ void text_refutation(page *out, const char *where, const node *obligation);
 void text_counterexample(page *out, unsigned indent, const node *example);
 /* Each <reason> child. */
 void text_reasons(page *out, unsigned indent, const node *parent);
-/* Names each <assumption> and <waiver> child; with --verbose, gives their text and reasons. */
+/* The user's assumptions and waivers in full, then the names of the others; with --verbose, all in full:
+ * caveats.c */
 void text_assumptions(page *out, unsigned indent, const node *parent);
