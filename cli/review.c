@@ -1,6 +1,7 @@
 /* `exitproof review`: two images checked side by side, then compared. */
 #include "review/review.h"
 #include "cli/check.h"
+#include "cli/review_series.h"
 #include "diff/confirm.h"
 
 #include <string.h>
@@ -31,12 +32,33 @@ static bool replay_findings(node *review, const options *given, GError **error)
     return true;
 }
 
-bool command_review(const options *given, node *report, GError **error)
+static void pass_on(GError **error, GError *cause, build_side which)
+{
+    if (strstr(cause->message, "--map"))
+        fail(error, "%s (for `review`, --%s-map)", cause->message, side_name(which));
+    else
+        g_propagate_error(error, g_error_copy(cause));
+}
+
+static bool are_options_of_pair(const options *given, GError **error)
+{
+    if (given->repository || given->tree_profile)
+        return fail(error, "--%s is for a series of commits, which needs --build",
+                    given->repository ? "repository" : "tree-profile");
+    if (strstr(given->arguments[0], "..") && !strchr(given->arguments[0], '/') &&
+        !g_file_test(given->arguments[0], G_FILE_TEST_EXISTS))
+        return fail(error, "%s: there is no such file; a range of commits needs --build COMMAND",
+                    given->arguments[0]);
+    return !(given->profile && given->old_profile && given->new_profile) ||
+           fail(error, "--profile would apply to neither build, since each has its own");
+}
+
+static node *review_pair(const options *given, GError **error)
 {
     const char *const profiles[SIDE_COUNT] = {given->old_profile, given->new_profile};
     const char *const maps[SIDE_COUNT] = {given->old_map, given->new_map};
-    if (given->profile && profiles[SIDE_OLD] && profiles[SIDE_NEW])
-        return fail(error, "--profile would apply to neither build, since each has its own");
+    if (!are_options_of_pair(given, error))
+        return NULL;
     job jobs[SIDE_COUNT];
     GThreadPool *workers = g_thread_pool_new(run_job, NULL, given->jobs == 1 ? 1 : SIDE_COUNT, FALSE, NULL);
     for (build_side which = 0; which < SIDE_COUNT; which++) {
@@ -51,13 +73,18 @@ bool command_review(const options *given, node *report, GError **error)
     g_autoptr(build) new = jobs[SIDE_NEW].result;
     g_autoptr(GError) old_error = jobs[SIDE_OLD].error;
     g_autoptr(GError) new_error = jobs[SIDE_NEW].error;
-    const char *cause = !old ? old_error->message : !new ? new_error->message : NULL;
-    if (cause)
-        return fail(error, "%s%s", cause,
-                    !strstr(cause, "--map") ? ""
-                    : old                   ? " (for `review`, --new-map)"
-                                            : " (for `review`, --old-map)");
-    node *review = node_attach(report, review_builds(old, new, &given->solving));
+    if (old && new)
+        return review_builds(old, new, &given->solving);
+    pass_on(error, old ? new_error : old_error, old ? SIDE_NEW : SIDE_OLD);
+    return NULL;
+}
+
+bool command_review(const options *given, node *report, GError **error)
+{
+    node *review = given->build ? review_series(given, error) : review_pair(given, error);
+    if (!review)
+        return false;
+    node_attach(report, review);
     node_worsen(report, node_verdict(review));
     return !given->replay || replay_findings(review, given, error);
 }

@@ -1,6 +1,7 @@
 #include "review/build.h"
 
 #include "check/proof/stub_family.h"
+#include "check/segment/frame_layout.h"
 
 typedef struct {
     build *own;
@@ -25,9 +26,24 @@ static node *copy_routes(const entry_result *result, const entry_report *report)
     return routes;
 }
 
+static void record_frame(entry_record *record, segment *seg)
+{
+    const entry_point *entry = seg->entry;
+    const frame_rule *stated = layout_stated(seg);
+    record->stated_frame = stated ? &stated->head : NULL;
+    record->layout = *layout_first(seg);
+    record->clobbers = (field_set)entry->rule.clobbers;
+    record->undefined = (field_set)entry->rule.undefined | (entry_is_call(entry) ? FIELD_BIT(FIELD_RAX) : 0);
+    EACH(layout, seg->layouts)
+        record->unsaved |= (*layout)->unsaved;
+}
+
 static void record_ways_out(entry_record *record, const entry_result *result, const entry_report *report)
 {
     record->routes = copy_routes(result, report);
+    record_frame(record, result->any_frame);
+    EACH(owed, result->exits)
+        record->has_fast_exit |= owed->instruction != EXIT_IRETQ && owed->reached.status == GOAL_PROVED;
     record->fast = fast_frames_of(result->any_frame);
     for (isolation setting = 0; setting < ISOLATION_COUNT && entry_is_finished(result); setting++)
         record->costs[setting] = cost_of(result, setting);
@@ -54,6 +70,13 @@ static void keep_record(build *own, entry_record *record, const entry_result *re
     arena_adopt(own->pool, record->routes, (GDestroyNotify)node_free);
     if (record->fast)
         arena_adopt(own->pool, record->fast, (GDestroyNotify)fast_frames_free);
+    if (record->hardening)
+        arena_adopt(own->pool, record->hardening, (GDestroyNotify)measures_free);
+    arena_adopt(own->pool, record->violations, (GDestroyNotify)violations_free);
+    GHashTableIter explored;
+    g_hash_table_iter_init(&explored, result->explored);
+    for (void *address; g_hash_table_iter_next(&explored, &address, NULL);)
+        g_hash_table_add(own->explored, address);
     for (isolation setting = 0; setting < ISOLATION_COUNT; setting++)
         arena_adopt(own->pool, record->costs[setting], (GDestroyNotify)node_free);
     for (obligation each = EXIT_OBLIGATION_COUNT; each < OBLIGATION_COUNT; each++) {
@@ -69,6 +92,15 @@ static void keep_record(build *own, entry_record *record, const entry_result *re
         list_include(own->pool, &own->unread, *site);
 }
 
+static bool ends_in_callee(const segment *seg)
+{
+    SEGMENT_EACH(each, seg) {
+        if (event_ends(each, END_NO_RETURN))
+            return true;
+    }
+    return false;
+}
+
 static void inspect(void *context, const entry_result *result, const entry_report *report)
 {
     inspection *all = context;
@@ -80,12 +112,16 @@ static void inspect(void *context, const entry_result *result, const entry_repor
         .from_kernel = entry->from_kernel,
         .finished = entry_is_finished(result),
         .returns = result->exits.count > 0,
+        .is_handed_on = entry->is_resumed || ends_in_callee(result->any_frame),
+        .violations = violations_of(result),
+        .hardening = entry_is_finished(result) ? measures_of(result->any_frame) : NULL,
         .vector = entry->gate ? (int)entry->gate->vector : NO_VECTOR,
     };
     if (entry->from_kernel)
         record->routes = node_new("routes");
     else
         record_ways_out(record, result, report);
+    record->finished &= !term_store_exhausted(result->any_frame->store);
     g_mutex_lock(&all->lock);
     keep_record(all->own, record, result);
     g_mutex_unlock(&all->lock);
@@ -110,7 +146,8 @@ build *build_check(const char *path, const char *map_path, const check_options *
 {
     arena *pool = arena_new();
     g_autoptr(build) own = ARENA_NEW(pool, build, 1);
-    *own = (build){pool, .target_pool = arena_new(), .entries = arena_pointers(pool)};
+    *own = (build){pool, .target_pool = arena_new(), .entries = arena_pointers(pool),
+                   .explored = arena_table(pool, NULL, NULL)};
     own->kernel = image_open(path, map_path, error);
     own->target =
         own->kernel ? check_prepare(own->target_pool, own->kernel, options, &own->checked, error) : NULL;
@@ -141,4 +178,23 @@ bool build_has_gate(const build *own, uint64_t vector, bool from_kernel)
 const node *build_route(const entry_record *entry, const node *exit)
 {
     return entry && exit ? node_find(entry->routes, "route", "address", node_get(exit, "address")) : NULL;
+}
+
+const node *build_owed(const entry_record *entry, obligation which)
+{
+    const node *worst = NULL;
+    NODE_EACH(way, entry->routes, "route") {
+        const node *judged = node_find(way, "obligation", "id", obligation_id(which));
+        if (node_verdict(judged) > (worst ? node_verdict(worst) : VERDICT_NOT_APPLICABLE))
+            worst = judged;
+    }
+    return worst;
+}
+
+field_set build_unsaved(const build *own)
+{
+    field_set all = 0;
+    for (guint i = 0; i < own->entries->len; i++)
+        all |= ((const entry_record *)own->entries->pdata[i])->unsaved;
+    return all;
 }

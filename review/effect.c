@@ -1,16 +1,18 @@
 #include "review/effect.h"
 
+const char *effect_name(effect value)
+{
+    static const char *const NAMES[] = {[EFFECT_NONE] = "none",
+                                        [EFFECT_BETTER] = "better",
+                                        [EFFECT_UNKNOWN] = "unknown",
+                                        [EFFECT_WORSE] = "worse"};
+    return NAMES[value];
+}
+
 void effect_set(node *finding, effect value)
 {
-    static const struct {
-        const char *name;
-        verdict total;
-    } EFFECTS[] = {
-        [EFFECT_NONE] = {"none", VERDICT_PROVED},
-        [EFFECT_BETTER] = {"better", VERDICT_PROVED},
-        [EFFECT_UNKNOWN] = {"unknown", VERDICT_UNKNOWN},
-        [EFFECT_WORSE] = {"worse", VERDICT_REFUTED},
-    };
-    node_set(finding, "effect", EFFECTS[value].name);
-    node_worsen(finding->parent, EFFECTS[value].total);
+    node_set(finding, "effect", effect_name(value));
+    node_worsen(finding->parent, value == EFFECT_WORSE     ? VERDICT_REFUTED
+                                 : value == EFFECT_UNKNOWN ? VERDICT_UNKNOWN
+                                                           : VERDICT_PROVED);
 }

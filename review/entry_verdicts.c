@@ -16,7 +16,7 @@ static standing standing_of(const entry_record *entry, obligation which)
 
 static effect effect_of(const matching *all, standing old, standing new)
 {
-    if (old.present && old.value == VERDICT_PROVED && new.value == VERDICT_NOT_APPLICABLE)
+    if (standing_lapses(old, new))
         return EFFECT_WORSE;
     /* A second time-out is no sign that nothing changed. */
     return new.value == VERDICT_UNKNOWN ? EFFECT_UNKNOWN : standing_effect(all, old, new);
@@ -54,20 +54,6 @@ static node *add_story(node *review, const entry_record *entry, obligation which
     if (new.value == VERDICT_NOT_APPLICABLE)
         node_add_text(story, "reason", "the entry remains, and nothing is claimed of it any more");
     return story;
-}
-
-static void name_entry(node *story, const entry_record *entry)
-{
-    NODE_EACH(named, story, "from") {
-        if (node_has(named, "name", entry->name) &&
-            node_has(named, "from", node_get(entry->element, "from")) &&
-            node_has(named, "vector", node_get(entry->element, "vector")))
-            return;
-    }
-    node *named = node_add(story, "from");
-    node_set(named, "name", entry->name);
-    copy_attribute(named, entry->element, "from");
-    copy_attribute(named, entry->element, "vector");
 }
 
 static void compare_obligation(const comparison *own, const entry_pair *pair, obligation which)

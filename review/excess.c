@@ -9,6 +9,12 @@
 
 enum { ROUND_LIMIT = 32 };
 
+meeting meeting_new(term_store *store, GHashTable *features, solver *prover, const machine_facts *facts)
+{
+    const machine cpu = machine_new(store, facts, NULL);
+    return (meeting){prover, cpu, frame_variables(store, TAG_FRAME), term_truth(store, true), features, NULL};
+}
+
 static term admits(const meeting *both, const GArray *exit_states)
 {
     term any = term_truth(both->machines->store, false);

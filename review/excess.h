@@ -14,5 +14,6 @@ typedef struct {
     const char *reason;   /* why the last answer was unknown */
 } meeting;
 
-/* Both arrays hold fast_endings. If there is such a frame, adds a <frame> to `parent`. */
+meeting meeting_new(term_store *store, GHashTable *features, solver *prover, const machine_facts *facts);
+/* Both arrays hold fast_exit_states. If there is such a frame, adds a <frame> to `parent`. */
 answer excess_find(meeting *both, const GArray *ours, const GArray *theirs, node *parent);

@@ -8,14 +8,14 @@ typedef struct {
     GHashTable *features; /* when meeting the other build */
 } move;
 
-/* A static branch is no feature: the kernel turns it on and off as it runs. */
+/* The vendor counts as one. A static branch does not: the kernel turns it on and off as it runs. */
 static bool is_feature(const segment *seg, term atom)
 {
     EACH(each, seg->features) {
         if (each->value->operand[0] == atom)
             return each->selector.is_feature;
     }
-    return false;
+    return atom == seg->cpu.amd->operand[0];
 }
 
 static term leave_segment(term original, void *context)
@@ -59,31 +59,37 @@ static term allowed_machines(const segment *seg)
     return allowed;
 }
 
-static fast_exit_state exit_state_of(const exit_state *end, term machines)
-{
-    fast_exit_state own = {end->leaving.instruction, term_and(end->at->path, machines),
-                           segment_reference(end->at->snapshot)};
-    const field_set unsaved = end->at->snapshot->layout ? end->at->snapshot->layout->unsaved : 0;
-    for (field each = 0; each < FIELD_COUNT; each++) {
-        if (each == FIELD_RAX || unsaved & FIELD_BIT(each))
-            own.saved.word[each] = NULL;
-    }
-    return own;
-}
-
-fast_frames *fast_frames_of(segment *seg)
+fast_frames *fast_frames_new(const segment *seg)
 {
     fast_frames *own = g_new(fast_frames, 1);
     own->store = term_store_new();
     own->exit_states = g_array_new(FALSE, FALSE, sizeof(fast_exit_state));
-    move how = {.store = own->store, .seg = seg};
-    g_autoptr(rewriter) pass = rewriter_new(own->store, leave_segment, &how);
-    term machines = allowed_machines(seg);
-    own->machines = rewrite(pass, machines);
+    g_autoptr(rewriter) pass = rewriter_new(own->store, leave_segment, &(move){own->store, seg, NULL});
+    own->machines = rewrite(pass, allowed_machines(seg));
+    return own;
+}
+
+void fast_frames_add(fast_frames *own, const segment *seg, term when, const exit_state *end)
+{
+    const state *last = end ? end->at->snapshot : NULL;
+    fast_exit_state added = {end ? end->leaving.instruction : EXIT_SYSRETQ, when,
+                             last ? segment_reference(last) : seg->user};
+    const field_set unsaved = last && last->layout ? last->layout->unsaved : 0;
+    for (field each = 0; each < FIELD_COUNT; each++) {
+        if (each == FIELD_RAX || unsaved & FIELD_BIT(each))
+            added.saved.word[each] = NULL;
+    }
+    g_autoptr(rewriter) pass = rewriter_new(own->store, leave_segment, &(move){own->store, seg, NULL});
+    append_rewritten(own->exit_states, pass, added);
+}
+
+fast_frames *fast_frames_of(segment *seg)
+{
+    fast_frames *own = fast_frames_new(seg);
     EACH(paths, seg->exits) {
         EACH(end, paths->states) {
             if (end->leaving.instruction != EXIT_IRETQ)
-                append_rewritten(own->exit_states, pass, exit_state_of(end, machines));
+                fast_frames_add(own, seg, term_and(end->at->path, allowed_machines(seg)), end);
         }
     }
     return own;

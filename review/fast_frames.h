@@ -21,6 +21,10 @@ typedef struct {
 } fast_frames;
 
 fast_frames *fast_frames_of(segment *seg);
+/* These two make such a set of any other frames: the reference of `end`, or without one the frame that the
+ * entry found. */
+fast_frames *fast_frames_new(const segment *seg);
+void fast_frames_add(fast_frames *own, const segment *seg, term when, const exit_state *end);
 void fast_frames_free(fast_frames *own);
 
 /* Appends the exit states, rebuilt in `store`, and returns `machines` there. `features` holds the store's

@@ -29,12 +29,7 @@ static void decide(node *element, const matching *all, const entry_group *group,
     static const char *const NAMES[2][2] = {{"same", "wider"}, {"narrower", "neither"}};
     g_autoptr(term_store) store = term_store_new();
     g_autoptr(GHashTable) features = g_hash_table_new(g_str_hash, g_str_equal);
-    meeting both = {prover,
-                    machine_new(store, &all->of[SIDE_NEW]->target->facts, NULL),
-                    frame_variables(store, TAG_FRAME),
-                    term_truth(store, true),
-                    features,
-                    NULL};
+    meeting both = meeting_new(store, features, prover, &all->of[SIDE_NEW]->target->facts);
     GArray *exit_states[SIDE_COUNT];
     for (build_side which = 0; which < SIDE_COUNT; which++) {
         term machines = term_truth(store, !group->of[which]->len);

@@ -2,9 +2,13 @@
 
 #include "check/infer/setup.h"
 #include "review/caveats.h"
+#include "review/entries.h"
 #include "review/entry_verdicts.h"
 #include "review/gates.h"
 #include "review/guard.h"
+#include "review/hardening.h"
+#include "review/new_violations.h"
+#include "review/profiles.h"
 #include "review/standing.h"
 #include "review/unread.h"
 #include "review/verdicts.h"
@@ -99,7 +103,11 @@ node *review_builds(const build *old, const build *new, const solver_options *so
     compare_entry(review, pair);
     verdicts_compare(review, &all);
     entry_verdicts_compare(review, &all);
+    violations_compare(review, &all, solving);
+    entries_compare(review, &all);
     gates_compare(review, &all);
+    profiles_compare(review, &all);
+    hardening_compare(review, &all);
     caveats_compare(review, &all);
     unread_compare(review, &all);
     admitted_compare(review, &all, solving);

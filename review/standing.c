@@ -11,6 +11,12 @@ static bool is_built_in_waiver(const matching *all, const node *judged)
     return stated && node_has(stated, "source", "built-in");
 }
 
+bool standing_lapses(standing old, standing new)
+{
+    return old.present && old.value != VERDICT_NOT_APPLICABLE && old.value != VERDICT_UNKNOWN &&
+           new.present &&new.value == VERDICT_NOT_APPLICABLE;
+}
+
 effect standing_effect(const matching *all, standing old, standing new)
 {
     if (!new.present || (old.present && old.value == new.value))
@@ -35,6 +41,20 @@ node *standing_record_pair(node *review, const char *name, obligation which, con
         copy_attribute(story, sides[SIDE_NEW].judged, "waiver");
     copy_children(story, sides[SIDE_NEW].judged, "counterexample");
     return story;
+}
+
+void name_entry(node *story, const entry_record *entry)
+{
+    NODE_EACH(named, story, "from") {
+        if (node_has(named, "name", entry->name) &&
+            node_has(named, "from", node_get(entry->element, "from")) &&
+            node_has(named, "vector", node_get(entry->element, "vector")))
+            return;
+    }
+    node *named = node_add(story, "from");
+    node_set(named, "name", entry->name);
+    copy_attribute(named, entry->element, "from");
+    copy_attribute(named, entry->element, "vector");
 }
 
 void copy_attribute(node *to, const node *from, const char *name)

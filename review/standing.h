@@ -12,9 +12,13 @@ typedef struct {
 } standing;
 
 const char *standing_name(standing own);
+/* True if something was decided, and nothing is claimed any more. */
+bool standing_lapses(standing old, standing new);
 effect standing_effect(const matching *all, standing old, standing new);
 /* Adds a <change> or <shared> with both verdicts, and the new build's waiver and counterexample. */
 node *standing_record_pair(node *review, const char *name, obligation which, const standing *sides);
+/* Adds a <from>, unless it has that one. */
+void name_entry(node *story, const entry_record *entry);
 
 /* These copy only what `from` has. */
 void copy_attribute(node *to, const node *from, const char *name);

@@ -51,7 +51,21 @@ static node *add_story(node *review, const char *name, const node *exit, obligat
     copy_place(story, exit);
     if (new.value >= VERDICT_UNKNOWN && !node_child(story, "counterexample"))
         copy_children(story, node_child(new.judged, "reason") ? new.judged : exit, "reason");
+    if (standing_lapses(sides[SIDE_OLD], new))
+        node_add_text(story, "reason", "%s",
+                      which == OBLIGATION_FAST_PATH
+                          ? "the entry no longer has a fast exit"
+                          : "the code remains, and this is no longer claimed of it");
     return story;
+}
+
+/* An obligation may pass from one of an entry's exits to another, so it lapses only if none owes it. */
+static standing owed_only_before(const entry_pair *entries, obligation which)
+{
+    const entry_record *old = entries->of[SIDE_OLD], *new = entries->of[SIDE_NEW];
+    const node *judged =
+        old && new &&new->finished && !build_owed(new, which) ? build_owed(old, which) : NULL;
+    return judged ? (standing){true, node_verdict(judged), judged} : (standing){0};
 }
 
 static void compare_obligation(node *review, const matching *all, const exit_pair *exits,
@@ -60,8 +74,9 @@ static void compare_obligation(node *review, const matching *all, const exit_pai
     standing sides[SIDE_COUNT];
     for (build_side each = 0; each < SIDE_COUNT; each++)
         sides[each] = standing_of(exits->of[each], entries->of[each], which);
-    const standing old = sides[SIDE_OLD], new = sides[SIDE_NEW];
-    effect found = standing_effect(all, old, new);
+    const standing new = sides[SIDE_NEW], owed = owed_only_before(entries, which);
+    const standing old = sides[SIDE_OLD] = standing_lapses(owed, new) ? owed : sides[SIDE_OLD];
+    effect found = standing_lapses(owed, new) ? EFFECT_WORSE : standing_effect(all, old, new);
     const bool stayed = old.present && old.value == new.value;
     if (!new.present || (stayed && new.value < VERDICT_UNKNOWN) || (!old.present && found == EFFECT_NONE))
         return;

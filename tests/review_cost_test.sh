@@ -22,7 +22,7 @@ expect_output 'retpolines +0 -> 1'
 expect_no_xpath //page
 
 new 'LEAVE=swapgs; iretq'
-review 0
+review 1
 expect_equal "$(counts new)" 'iretq 59 0 1 1 0'
 
 printf '[machine]\nisolation = *variable & 1\nuser-cr3 = cr3 & 0x1000\n[stable mode]\naddress = variable\nreason = Boot sets it.\n' >"$WORK/profile"

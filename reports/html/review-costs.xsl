@@ -2,12 +2,14 @@
 <!-- A review's costs, and the pages that are touched under the user's CR3. -->
 <xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform" xmlns:str="http://exslt.org/strings"
                 exclude-result-prefixes="str">
+  <xsl:include href="review-losses.xsl"/>
   <xsl:variable name="cost-keys" select="str:tokenize('exit instructions cr3-writes serialising indirect-branches
                                                        retpolines patched-jumps code-pages data-pages reveals-base')"/>
 
   <xsl:template name="review-costs">
     <xsl:variable name="calls" select="cost-pair[starts-with(@via, 'sys')]"/>
     <xsl:variable name="others" select="cost-pair[not(starts-with(@via, 'sys'))]"/>
+    <xsl:call-template name="review-hardening"/>
     <xsl:if test="cost-pair">
       <h3>The cost of an ordinary call, in counts</h3>
       <xsl:call-template name="cost-table"><xsl:with-param name="pairs" select="$calls"/></xsl:call-template>
@@ -30,7 +32,10 @@
           <tr>
             <th>entry</th>
             <th>isolation</th>
-            <xsl:for-each select="$cost-keys"><th><xsl:value-of select="translate(., '-', ' ')"/></th></xsl:for-each>
+            <xsl:for-each select="$cost-keys[. != 'reveals-base']">
+              <th><xsl:value-of select="translate(., '-', ' ')"/></th>
+            </xsl:for-each>
+            <th>they reveal the KASLR offset</th>
           </tr>
           <xsl:apply-templates select="$pairs"/>
         </table>
@@ -63,15 +68,21 @@
       <xsl:for-each select="cost[page]">
         <div>
           <p class="faint"><xsl:value-of select="@build"/></p>
-          <table class="listing">
-            <xsl:for-each select="page">
-              <tr>
-                <td><xsl:value-of select="@kind"/></td>
-                <td><xsl:value-of select="@location"/></td>
-                <td><xsl:if test="@reveals-base = 'true'"><b>gives away the base</b></xsl:if></td>
-              </tr>
-            </xsl:for-each>
-          </table>
+          <div class="wide">
+            <table class="listing">
+              <xsl:for-each select="page">
+                <tr>
+                  <td><xsl:value-of select="@kind"/></td>
+                  <td><xsl:value-of select="@location"/></td>
+                  <td>
+                    <xsl:if test="@reveals-base = 'true'">
+                      <b>at a fixed distance from the kernel's text, so it reveals the KASLR offset</b>
+                    </xsl:if>
+                  </td>
+                </tr>
+              </xsl:for-each>
+            </table>
+          </div>
         </div>
       </xsl:for-each>
     </div>

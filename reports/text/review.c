@@ -14,8 +14,7 @@ verdict text_review_weight(const node *finding)
     return node_has(finding, "effect", "unknown") ? VERDICT_UNKNOWN : VERDICT_PROVED;
 }
 
-/* Only what fails the review is marked as such. */
-static const char *label_of(page *out, const node *finding, const char *otherwise)
+const char *text_review_label(page *out, const node *finding, const char *otherwise)
 {
     const verdict weight = text_review_weight(finding);
     return weight == VERDICT_PROVED ? otherwise : text_coloured(out, weight, text_get(finding, "effect"));
@@ -37,6 +36,11 @@ static GPtrArray *entries_of(page *out, const node *story)
     NODE_EACH(entry, story, "from")
         g_ptr_array_add(names, (void *)text_entry_name(out, entry));
     return names;
+}
+
+const char *text_review_entries(page *out, const node *finding)
+{
+    return text_some(out, entries_of(out, finding));
 }
 
 void text_review_evidence(page *out, unsigned indent, const node *story)
@@ -91,7 +95,7 @@ static void show_story(page *out, const node *story, GHashTable *told)
                           : arena_printf(out->pool, "was %s", text_get(story, "old"));
     text_gap(out);
     /* Unwrapped, as a refutation is. */
-    g_string_append_printf(out->text, "%s: %s: %s [%s], %s\n", label_of(out, story, plain),
+    g_string_append_printf(out->text, "%s: %s: %s [%s], %s\n", text_review_label(out, story, plain),
                            subject_of(out, story), text_get(story, "new"), text_some(out, ids),
                            is_shared ? "in both builds" : was);
     if (!is_shared || out->verbose || text_review_weight(story) != VERDICT_PROVED) {
@@ -128,8 +132,8 @@ static void show_doubted_entries(page *out, const node *review)
                                 arena_printf(out->pool, "%s%s", text_get(other, "new"), mode_of(other)));
         }
         text_gap(out);
-        text_line(out, 0, "%s: not every path from %s was followed to an exit", label_of(out, pair, ""),
-                  text_some(out, names));
+        text_line(out, 0, "%s: not every path from %s was followed to an exit",
+                  text_review_label(out, pair, ""), text_some(out, names));
         text_reasons(out, 2, pair);
     }
 }
@@ -161,11 +165,19 @@ static void show_exit(page *out, const node *pair)
     if (is_kept && !is_shared)
         history = arena_printf(out->pool, "; was %s at %s, %s", text_get(old, "instruction"), text_place(old),
                                text_verdict(out, old));
-    text_field(out, 0, label_of(out, pair, plain), "exit %s at %s%s, %s%s", text_get(exit, "instruction"),
-               text_place(exit), node_has(exit, "returns", "kernel") ? " (to the kernel)" : "",
-               text_verdict(out, exit), history);
+    text_field(out, 0, text_review_label(out, pair, plain), "exit %s at %s%s, %s%s",
+               text_get(exit, "instruction"), text_place(exit),
+               node_has(exit, "returns", "kernel") ? " (to the kernel)" : "", text_verdict(out, exit),
+               history);
     NODE_EACH(reason, pair, "reason")
         text_field(out, 0, "", "%s", text_of(reason));
+}
+
+const char *text_review_caveat(page *out, const node *caveat)
+{
+    return node_get(caveat, "scope")
+               ? arena_printf(out->pool, "%s; scope: %s", text_of(caveat), node_get(caveat, "scope"))
+               : text_of(caveat);
 }
 
 static void show_caveat(page *out, const node *change)
@@ -176,9 +188,9 @@ static void show_caveat(page *out, const node *change)
     const char *proof = node_get(change, "old")   ? ", was proved"
                         : node_get(change, "new") ? ", now proved"
                                                   : "";
-    text_field(out, 0, label_of(out, change, text_get(change, "change")), "%s%s %s (%s)%s%s%s",
+    text_field(out, 0, text_review_label(out, change, text_get(change, "change")), "%s%s %s (%s)%s%s%s",
                fails ? "new " : "", caveat->name, text_get(caveat, "id"), text_get(caveat, "source"), proof,
-               in_full ? ": " : "", in_full ? text_of(caveat) : "");
+               in_full ? ": " : "", in_full ? text_review_caveat(out, caveat) : "");
 }
 
 static GPtrArray *places_of(page *out, const node *sites)
@@ -212,22 +224,22 @@ const char *text_review_gate(page *out, const node *gate)
 
 static void show_unchecked_gate(page *out, const node *gate)
 {
-    text_field(out, 0, label_of(out, gate, "note"), "gate %s is no longer checked: %s",
+    text_field(out, 0, text_review_label(out, gate, "note"), "gate %s is no longer checked: %s",
                text_review_gate(out, gate), text_of(node_child(gate, "reason")));
 }
 
-static void show_frame(page *out, const node *frame)
+void text_review_frame(page *out, unsigned indent, const node *frame)
 {
     GPtrArray *features = arena_pointers(out->pool), *words = arena_pointers(out->pool);
     NODE_EACH(feature, frame, "feature")
         g_ptr_array_add(features, (void *)text_get(feature, "name"));
     NODE_EACH(word, frame, "value")
         g_ptr_array_add(words, arena_printf(out->pool, "%s=%s", text_get(word, "name"), text_of(word)));
-    text_field(out, 2, arena_printf(out->pool, "only in %s", text_get(frame, "only")), "%s%s%s",
+    text_field(out, indent, arena_printf(out->pool, "only in %s", text_get(frame, "only")), "%s%s%s",
                text_of(node_child(frame, "summary")), features->len ? ", with " : "",
                text_join(out, features, ", "));
     if (out->verbose)
-        text_field(out, 2, "", "%s", text_join(out, words, " "));
+        text_field(out, indent, "", "%s", text_join(out, words, " "));
 }
 
 /* A condition that runs to several lines says less than its instruction. */
@@ -250,7 +262,7 @@ static const char *admitted_details(page *out, const node *set)
     own.text = g_string_new(NULL);
     text_reasons(&own, 2, set);
     NODE_EACH(frame, set, "frame")
-        show_frame(&own, frame);
+        text_review_frame(&own, 2, frame);
     NODE_EACH(test, set, "test")
         show_test(&own, test);
     return arena_adopt(out->pool, g_string_free(own.text, FALSE), g_free);
@@ -291,13 +303,19 @@ static void show_caveats_of_new(page *out, const node *review)
         text_assumptions(out, 0, node_child(side, "image"));
 }
 
-void text_review(page *out, const node *review)
+const char *text_review_total(verdict total)
 {
     static const char *const TOTALS[] = {[VERDICT_PROVED] = "nothing got worse",
                                          [VERDICT_UNKNOWN] = "unknown whether something got worse",
                                          [VERDICT_REFUTED] = "something got worse"};
+    return TOTALS[verdict_overall(total)];
+}
+
+void text_review(page *out, const node *review)
+{
     show_builds(out, review);
     show_stories(out, review);
+    text_review_losses(out, review);
     show_doubted_entries(out, review);
     text_gap(out);
     NODE_EACH(reason, review, "reason")
@@ -311,9 +329,11 @@ void text_review(page *out, const node *review)
     show_each(out, review, "new-sites", show_new_sites);
     show_each(out, review, "admitted", show_admitted);
     show_each(out, review, "entry-admitted", show_admitted);
+    text_review_hardening(out, review);
     text_review_costs(out, review);
     show_caveats_of_new(out, review);
     text_gap(out);
+    show_each(out, review, "series", text_review_series);
     const verdict total = verdict_overall(node_verdict(review));
-    text_line(out, 0, "%s", text_coloured(out, total, TOTALS[total]));
+    text_line(out, 0, "%s", text_coloured(out, total, text_review_total(total)));
 }

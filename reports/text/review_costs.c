@@ -16,7 +16,7 @@ static const struct {
     {"patched-jumps", "patched jumps"},
     {"code-pages", "code pages, user's CR3"},
     {"data-pages", "data pages, user's CR3"},
-    {"reveals-base", "they give away the base"},
+    {"reveals-base", "KASLR offset revealed"},
 };
 
 static const char *figure(const node *pair, const char *side, const char *key)
@@ -64,9 +64,9 @@ static void show_pages(page *out, const node *cost)
 {
     GPtrArray *pages = arena_pointers(out->pool);
     NODE_EACH(touched, cost, "page")
-        g_ptr_array_add(pages,
-                        arena_printf(out->pool, "%s %s%s", text_get(touched, "kind"), text_place(touched),
-                                     node_has(touched, "reveals-base", "true") ? " (base)" : ""));
+        g_ptr_array_add(
+            pages, arena_printf(out->pool, "%s %s%s", text_get(touched, "kind"), text_place(touched),
+                                node_has(touched, "reveals-base", "true") ? " (moves with the text)" : ""));
     if (pages->len)
         text_field(out, 2, arena_printf(out->pool, "%s pages", text_get(cost, "build")), "%s",
                    text_some(out, pages));
