@@ -13,17 +13,16 @@ typedef struct {
     GPtrArray *current; /* the parts that the headline speaks of */
 } linker;
 
+static const char NO_HANDLER[] =
+    "the entry only resumes a frame, or neither calls a handler nor returns to the kernel";
 static const char *const NOT_APPLICABLE[OBLIGATION_COUNT] = {
     [OBLIGATION_FAST_PATH] = "the exit is no fast exit of a system call",
-    [OBLIGATION_ROUND_TRIP] = "only a 32-bit call or a resumed task reaches the exit, or the profile lets "
-                              "its entries edit the frame",
+    [OBLIGATION_ROUND_TRIP] = "only 32-bit calls, resumed tasks or entries that edit the frame get there",
     [OBLIGATION_NO_PENDING_WORK] = "no profile says where the work flags are",
     [OBLIGATION_USER_CR3] = "no profile says when page-table isolation is on, or it never is",
     [OBLIGATION_BUFFERS_CLEARED] = "no profile says when the kernel asks for VERW, or it never does",
-    [OBLIGATION_ENTRY_STATE] =
-        "the entry calls no handler and does not return to the kernel, or it only resumes a frame",
-    [OBLIGATION_ENTRY_FRAME] =
-        "the entry calls no handler and does not return to the kernel, or it only resumes a frame",
+    [OBLIGATION_ENTRY_STATE] = NO_HANDLER,
+    [OBLIGATION_ENTRY_FRAME] = NO_HANDLER,
 };
 
 static void add_meanings(node *report)

@@ -83,7 +83,8 @@ static json_t *related_to(arena *pool, const claim *each)
 /* An exit's id tells it from its neighbours. Entries share ids, so the subject does that. */
 static json_t *fingerprint_of(arena *pool, const claim *each, const char *id)
 {
-    const char *text = arena_printf(pool, "%s %s", each->rule, each->subject);
+    const char *text =
+        arena_printf(pool, "%s %s %d", each->rule, each->subject, each->value == VERDICT_WAIVED);
     return json_pack("{ss}", "finding/v1", arena_printf(pool, "%s-%s", id, finding_digest(pool, text)));
 }
 

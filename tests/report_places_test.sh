@@ -42,6 +42,9 @@ expect_xpath "$trace/stage[@marked][@interrupts='on'][@stack='user' or @gs='user
 expect_no_xpath "$trace/stage[@marked][@interrupts='off' or (@stack='kernel' and @gs='kernel')]"
 expect_equal "$(result no-irq-window '.locations[0].physicalLocation.region.startLine')" "$(xpath "$trace/../finding/@line")"
 expect_output '^  window +from '
+SOURCE=tests/kernels/sound/gs_loop.S variant user-gs -DLOOP_SWAPS --profile=tests/kernels/sound/plain.profile
+expect_xpath '//obligation[@id="user-gs"]/counterexample/trace/stage[@marked][@gs="user"]'
+expect_no_xpath '//counterexample[not(trace)]'
 
 echo "an entry's picture follows each switch"
 edited proved ''

@@ -233,15 +233,25 @@ static void record_end(drawing *out, bool has_window)
                                              : "inside");
 }
 
+/* A hazard in a loop may lie on a pass that goes round again, and so reaches no end. */
+static const event *last_hazard(const segment *seg, const violation *broken, model *values)
+{
+    const event *last = NULL;
+    SEGMENT_EACH(each, seg)
+        last = is_hazard_of(broken, each) && model_value(values, each->path) ? each : last;
+    return last;
+}
+
 void trace_record(node *parent, segment *seg, const event *until, const violation *broken, model *values)
 {
-    if (!model_value(values, until->path))
+    until = model_value(values, until->path) ? until : last_hazard(seg, broken, values);
+    if (!until)
         return;
     drawing out = {seg, until, broken, values, .element = node_add(parent, "trace")};
     g_autoptr(rewriter) choices = out.choices = rewriter_new(seg->store, as_chosen, &out);
     LIST(const event *) taken = {0};
     bool has_window = false;
-    for (const event *each = seg->explored.log.at; each < until; each++) {
+    for (const event *each = seg->explored.log.at; each < until + is_hazard_of(broken, until); each++) {
         if ((each->kind != EVENT_STEP && each->kind != EVENT_NOTE) || !model_value(values, each->path))
             continue;
         list_add(seg->pool, &taken, each);
