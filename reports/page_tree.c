@@ -103,16 +103,17 @@ static void link_part(linker *all, node *part, const char *prefix)
 /* In the review's own grid, a mark of the new build leads to what the review says of it. */
 static void link_story(linker *all, node *story, const GPtrArray *duties)
 {
+    const bool is_worse = node_has(story, "effect", "worse");
     for (guint i = 0; i < duties->len; i++) {
         node *duty = duties->pdata[i];
-        if (node_verdict(duty) < VERDICT_UNKNOWN || !node_has(story, "new", node_get(duty, "verdict")) ||
-            !finding_is_told_by(story, duty))
+        if ((node_verdict(duty) < VERDICT_UNKNOWN && !is_worse) ||
+            !node_has(story, "new", node_get(duty, "verdict")) || !finding_is_told_by(story, duty))
             continue;
         if (!node_get(story, "anchor")) {
-            node_set(story, "finding", node_get(duty, "finding"));
-            set_anchor(all, story, "", node_get(duty, "finding"));
+            node_set(story, "finding", finding_id(all->pool, duty));
+            set_anchor(all, story, "", node_get(story, "finding"));
         }
-        if (!node_get(duty, "review-link") || node_has(story, "effect", "worse"))
+        if (node_verdict(duty) != VERDICT_WAIVED && (is_worse || !node_get(duty, "review-link")))
             node_set(duty, "review-link", node_get(story, "anchor"));
     }
 }
@@ -128,6 +129,10 @@ static void link_review(linker *all, node *review, const char *prefix)
         g_autoptr(GPtrArray) duties = node_collect(checked, "obligation");
         for (node *story = review->first; story; story = story->next)
             link_story(all, story, duties);
+    }
+    for (node *row = review->first; row; row = row->next) {
+        if (node_has(row, "effect", "worse") && !node_get(row, "anchor"))
+            set_anchor(all, row, prefix, finding_id(all->pool, row));
     }
 }
 

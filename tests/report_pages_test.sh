@@ -29,6 +29,9 @@ gates() {
 parts sound.elf -DTEST_SS=
 parts no-tf.elf '-DTEST_FLAGS=test $0x10000, %r11; jnz slow'
 parts window.elf '-DTEST_FLAGS=test $0x10000, %r11; jnz slow' -DTEST_SS= '-DLEAVE=sti; mov 24(%rsp), %rsp; SWAP; sysretq'
+parts fenced.elf '-DAFTER_GUARD=lfence'
+parts plain.elf
+parts slow.elf '-DLEAVE=SWAP; iretq'
 gates gates.elf
 gates no-cld.elf '-DTIMER_ENTER=swapgs_if_user; push_registers' '-DDISK_ENTER=swapgs_if_user; push_registers; cld; sldt (%rsp); vmcall'
 printf '%s\n' '[assume no-debugger]' 'holds = !TF' 'entries = entry' 'reason = It has no {ptrace}.' >"$WORK/assumes"
@@ -41,6 +44,8 @@ view worse 1 review "$WORK/sound.elf" "$WORK/window.elf"
 view better 0 review "$WORK/window.elf" "$WORK/sound.elf"
 view waived 1 review "$WORK/gates.elf" "$WORK/gates.elf" --new-profile "$WORK/waives"
 view entries 1 review "$WORK/gates.elf" "$WORK/no-cld.elf"
+view unfenced 1 review "$WORK/fenced.elf" "$WORK/plain.elf"
+view slowed 1 review "$WORK/plain.elf" "$WORK/slow.elf"
 view policy 1 prove spec/policies/five-conditions-2015.policy
 view emulators 0 replay --emulator qemu --cases 20
 view linux 0 check "$(stock_kernel 6.12-cloud)"
@@ -98,6 +103,13 @@ expect_xpath '//admitted-when/test[contains(., "current_task->mm->context.vdso +
 expect_no_xpath '(//assumption | //waiver | //saves)[not(@scope)] | //entry[@picture = 0][@verdict = "proved"]'
 lanes() { xmllint --xpath "//entry[@name='entry_SYSCALL_64']/trace[stage = 'sysretq']/stage/@$1" "$REPORT" | cut -d'"' -f2 | uniq | xargs; }
 expect_equal "$(lanes gs), $(lanes cr3), $(lanes stack)" 'user kernel user, user kernel user, user scratch kernel user'
+
+echo "what a review loses is a result of its own, on its line"
+errors() { jq -r '.runs[0].results[] | select(.level == "error") | "\(.ruleId) \(.locations[0].physicalLocation.region | type)"' "$pages/$1.sarif"; }
+expect_equal "$(errors unfenced)" 'hardening-kept object'
+errors slowed >"$OUT"
+expect_output '^(fast-path|no-lost-guarantee) object$'
+expect_no_output '^overall'
 
 echo "the rules of SARIF can be broken"
 broken() { jq "$1" "$pages/waived.sarif" | jq -r -f tests/reports/sarif.jq >"$OUT" && expect_output "$2"; }

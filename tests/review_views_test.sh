@@ -13,12 +13,13 @@ NEW=$WORK/'<img src=x>&.elf'
 old TEST_SS=
 new TEST_SS= "$no_tf" 'BEFORE_GUARD=xor %eax, %eax'
 review 1 "${views[@]}"
-expect_xpath '/testsuites[@failures=1][@errors=0]//testcase[@name="single-step"]/failure[contains(., "0x302")]' "$junit"
+expect_xpath '/testsuites[@errors=0]//testcase[@name="single-step"]/failure[contains(., "0x302")]' "$junit"
+expect_no_xpath '//testcase[@name!="single-step"]/failure[not(contains(., "more states"))]' "$junit"
 expect_xpath '//testcase[@name="equivalence"]/skipped[contains(@message, "refuted in both builds")]' "$junit"
 expect_equal "$(xpath 'count(//testcase[@name="user-gs"][not(*)])' "$junit")" 2
 expect_equal "$(xpath 'count(//property[@name="assumption.no-nmi"])' "$junit")" 1
-expect_json '[.results[] | select(.level == "error") | .ruleId] == ["single-step"]'
-expect_json '.results[] | select(.ruleId == "equivalence") | .suppressions'
+expect_json '[.results[] | select(.level == "error") | .ruleId] | unique == ["equivalence", "single-step"]'
+expect_json 'any(.results[]; .ruleId == "equivalence" and .suppressions != [])'
 read_page
 expect_xpath '//h1[. = "Something got worse"]' "$dom"
 expect_xpath '(//table[@class="grid"])[1]//td[a[1]/@class="mark proved"][a[2]/@class="mark refuted"]' "$dom"

@@ -121,6 +121,7 @@
 
   <xsl:template match="change | shared">
     <article class="{@new}">
+      <xsl:if test="@effect = 'worse'"><xsl:attribute name="class">refuted</xsl:attribute></xsl:if>
       <xsl:apply-templates select="@anchor"/>
       <h4>
         <xsl:apply-templates select="@effect"/>
@@ -195,6 +196,16 @@
   <xsl:template match="exit-pair/old | exit-pair/new">
     <xsl:apply-templates select="." mode="label"/>
     <xsl:value-of select="concat(', ', @verdict)"/>
+    <xsl:variable name="routes" select="../../build[@side = name(current())]/image/exit[@address = current()/@address]/route"/>
+    <xsl:if test="$routes">
+      <div>
+        <xsl:if test="not($routes[5])"><span class="faint">for </span></xsl:if>
+        <xsl:call-template name="some-names">
+          <xsl:with-param name="title">Entries that reach it</xsl:with-param>
+          <xsl:with-param name="names" select="set:distinct($routes/@entry)"/>
+        </xsl:call-template>
+      </div>
+    </xsl:if>
   </xsl:template>
 
   <xsl:template match="caveat-change" mode="difference">

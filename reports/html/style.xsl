@@ -35,6 +35,7 @@ h4 { margin: 0; font-size: 16px; }
 p { margin: 4px 0; }
 a { color: var(--blue); }
 code, .listing, .words, .identity dd { font: 12.5px/1.55 var(--mono); }
+.pair .identity dd { font-size: 12px; }
 h3 code { font-size: 14px; font-weight: bold; }
 .faint, .legend, footer, dt, th { color: var(--faint); font-weight: normal; }
 .where, h4 .source { font-size: 14px; font-weight: normal; }
@@ -150,7 +151,7 @@ svg .weak { fill: var(--faint); }
   .grid tr { display: flex; flex-wrap: wrap; }
   .grid tr &gt; :first-child { flex: 0 0 100%; white-space: normal; overflow-wrap: anywhere; padding-bottom: 0; }
   .grid th + th, .grid td + td { flex: 1 0 24px; width: auto; min-width: 0; padding: 3px 0; border: 0; white-space: normal; }
-  .grid th + th a { writing-mode: vertical-rl; white-space: nowrap; }
+  .grid:not(.entries) th + th a { writing-mode: vertical-rl; white-space: nowrap; }
   .grid th + th { align-self: end; }
   .grid .mark { width: 24px; }
   .grid .mark + .mark { margin-left: 0; }

@@ -47,8 +47,11 @@ static const char *key_of(arena *pool, const node *element)
                                                           : cause_of(pool, element);
     if (g_str_equal(element->name, "exit"))
         return exit_key(pool, element);
-    return arena_printf(pool, "%s %s %s %s", text_get(element, "id"), text_get(element, "name"),
-                        text_get(element, "from"), text_get(element, "vector"));
+    static const char *const NAMES[] = {"id", "name", "from", "vector", "part"};
+    const char *key = text_of(node_child(element, "summary"));
+    for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++)
+        key = arena_printf(pool, "%s %s", key, text_get(element, NAMES[i]));
+    return key;
 }
 
 const char *finding_id(arena *pool, const node *element)
@@ -87,8 +90,8 @@ const node *finding_place(const node *element)
 {
     const node *example = node_child(element, "counterexample");
     const node *const candidates[] = {example ? node_child(example, "finding") : NULL,
-                                      example ? place_in_guard(example) : NULL,
-                                      node_child(element, "reason")};
+                                      example ? place_in_guard(example) : NULL, node_child(element, "reason"),
+                                      node_child(element, "new"), node_child(element, "old")};
     for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++) {
         if (candidates[i] && node_get(candidates[i], "line"))
             return candidates[i];

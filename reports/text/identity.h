@@ -4,8 +4,8 @@
 #include "base/arena.h"
 #include "result/tree/node.h"
 
-/* "single-step-3fa9c1", for an <obligation>, an <exit>, an <entry> or a caveat. It depends on no address,
- * offset or file name. Entries that break an obligation in the same way share one. */
+/* "single-step-3fa9c1", for an <obligation>, an <exit>, an <entry>, a caveat or a loss. It depends on no
+ * address, offset or file name. Entries that break an obligation in the same way share one. */
 const char *finding_id(arena *pool, const node *element);
 /* Six digits that stand for the text, whatever hexadecimal numbers it has. */
 const char *finding_digest(arena *pool, const char *text);
