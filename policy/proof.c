@@ -5,7 +5,7 @@
 #include "result/standing.h"
 #include "spec/x86/ordinary.h"
 
-enum { SAFETY_COUNT = OBLIGATION_FAST_PATH };
+enum { SAFETY_COUNT = OBLIGATION_FAST_PATH, SHORT_RUN = 2, FEW_CLAUSES = 16, MOST_ROUNDS = 16 };
 
 typedef struct {
     arena *pool;
@@ -13,28 +13,98 @@ typedef struct {
     const policy *rules;
     machine cpu;
     return_pair leaving;
-    term assumed, admitted, ordinary;
+    term assumed, ordinary;
+    term *holds;   /* for each clause */
+    bool *in_play; /* for each clause: the solver is told of it */
     term keeps[SAFETY_COUNT];
     verdict verdicts[SAFETY_COUNT + 1];
 } proof;
 
-/* Records a state that satisfies the formula, or why the solver could not tell. */
-static answer show(proof *work, node *parent, const char *element, term formula)
+/* A run of clauses. */
+typedef struct {
+    unsigned first, count;
+} clause_run;
+
+static const clause_run NO_CLAUSE = {0, 0}, EVERY_CLAUSE = {0, UINT_MAX};
+
+static bool is_in(clause_run run, unsigned index)
+{
+    return index - run.first < run.count;
+}
+
+static term admitted_without(const proof *work, clause_run dropped, bool only_in_play)
+{
+    term all = term_truth(work->cpu.amd->store, true);
+    for (unsigned i = 0; i < work->rules->clauses->len; i++) {
+        if (!is_in(dropped, i) && (work->in_play[i] || !only_in_play))
+            all = term_and(all, work->holds[i]);
+    }
+    return all;
+}
+
+/* Brings into play the clauses that refuse the state, or all if that has been tried too often. */
+static bool refuses_anew(proof *work, clause_run dropped, model *state, bool bring_all)
+{
+    bool is_refused = false;
+    for (unsigned i = 0; i < work->rules->clauses->len; i++) {
+        if (is_in(dropped, i) || work->in_play[i])
+            continue;
+        const bool refuses = !model_value(state, work->holds[i]);
+        work->in_play[i] = refuses || bring_all;
+        is_refused |= refuses;
+    }
+    return is_refused;
+}
+
+/* Can the formula hold of a state that every clause but the dropped ones admits? Z3's time grows faster than
+ * a formula, so it is told of a clause of a long policy only once that has refused one of its answers. */
+static answer find(proof *work, clause_run dropped, term formula, model **readable)
+{
+    for (unsigned round = 1;; round++) {
+        g_autoptr(model) state = NULL;
+        const term asked = term_and(work->assumed, term_and(admitted_without(work, dropped, true), formula));
+        const answer result = readable ? counterexample_find(work->prover, &work->cpu, &work->leaving, asked,
+                                                             (term_list){0}, &state)
+                                       : solver_decide(work->prover, asked, &state);
+        if (result == ANSWER_SATISFIABLE && refuses_anew(work, dropped, state, round == MOST_ROUNDS))
+            continue;
+        if (readable)
+            *readable = g_steal_pointer(&state);
+        return result;
+    }
+}
+
+/* Records such a state, or why the solver could not tell. */
+static answer show(proof *work, node *parent, const char *element, clause_run dropped, term formula)
 {
     g_autoptr(model) example = NULL;
-    formula = term_and(work->assumed, formula);
-    const answer result =
-        counterexample_find(work->prover, &work->cpu, &work->leaving, formula, (term_list){0}, &example);
+    const answer result = find(work, dropped, formula, &example);
     if (result == ANSWER_SATISFIABLE)
-        counterexample_record(parent, element, &work->cpu, &work->leaving, formula, example);
+        counterexample_record(
+            parent, element, &work->cpu, &work->leaving,
+            term_and(work->assumed, term_and(admitted_without(work, dropped, false), formula)), example);
     if (result == ANSWER_UNKNOWN)
         node_add_text(parent, "reason", "%s", solver_reason(work->prover));
     return result;
 }
 
-static bool is_impossible(proof *work, term formula)
+/* The same for a state that some clause refuses, which is sought a few clauses at a time. */
+static answer show_refused(proof *work, node *parent, const char *element, term formula)
 {
-    return solver_decide(work->prover, term_and(work->assumed, formula), NULL) == ANSWER_UNSATISFIABLE;
+    answer result = ANSWER_UNSATISFIABLE;
+    const unsigned count = work->rules->clauses->len;
+    for (unsigned first = 0; first < count && result == ANSWER_UNSATISFIABLE; first += FEW_CLAUSES) {
+        term admits = work->holds[first];
+        for (unsigned i = first + 1; i < MIN(first + FEW_CLAUSES, count); i++)
+            admits = term_and(admits, work->holds[i]);
+        result = show(work, parent, element, EVERY_CLAUSE, term_and(formula, term_not(admits)));
+    }
+    return result;
+}
+
+static bool is_impossible(proof *work, clause_run dropped, term formula)
+{
+    return find(work, dropped, formula, NULL) == ANSWER_UNSATISFIABLE;
 }
 
 /* Without this, fast-path could hold of nothing. */
@@ -46,7 +116,7 @@ static bool check_assumptions(proof *work, GError **error)
         if (term_is_false(here))
             continue;
         const int bits = width == VA_BITS_57 ? 57 : 48;
-        if (is_impossible(work, here))
+        if (is_impossible(work, EVERY_CLAUSE, here))
             return fail(error, "%s: the assumptions contradict each other or a standing one, at %d bits",
                         name, bits);
         const answer usual =
@@ -75,8 +145,8 @@ static void advise_test(proof *work, node *example, term broken)
         const clause added = {each->name,
                               expression_parse(work->pool, each->expression, NAMES_OF_FRAME, NULL)};
         const term holds = clause_holds(&added, &work->cpu, &work->leaving.reference);
-        if (refuses(work, &added, example) && is_impossible(work, term_and(broken, holds)) &&
-            !is_impossible(work, term_and(term_and(work->admitted, holds), work->ordinary))) {
+        if (refuses(work, &added, example) && is_impossible(work, NO_CLAUSE, term_and(broken, holds)) &&
+            !is_impossible(work, NO_CLAUSE, term_and(holds, work->ordinary))) {
             node_add_text(example, "advice", "add the clause '%s = %s'", each->name, each->expression);
             return;
         }
@@ -94,12 +164,12 @@ static void blame_clauses(const proof *work, node *example)
 
 static verdict decide(proof *work, node *exit, obligation which)
 {
-    const term broken = which == OBLIGATION_FAST_PATH
-                            ? term_and(work->ordinary, term_not(work->admitted))
-                            : term_and(work->admitted, term_not(work->keeps[which]));
+    const bool is_safety = which != OBLIGATION_FAST_PATH;
+    const term broken = is_safety ? term_not(work->keeps[which]) : work->ordinary;
     node *element = node_add(exit, "obligation");
     node_set(element, "id", obligation_id(which));
-    const answer result = show(work, element, "counterexample", broken);
+    const answer result = is_safety ? show(work, element, "counterexample", NO_CLAUSE, broken)
+                                    : show_refused(work, element, "counterexample", broken);
     const verdict unrefuted = result == ANSWER_UNKNOWN ? VERDICT_UNKNOWN : VERDICT_PROVED;
     node_worsen(element, result == ANSWER_SATISFIABLE ? VERDICT_REFUTED : unrefuted);
     if (result == ANSWER_SATISFIABLE && which == OBLIGATION_FAST_PATH)
@@ -109,22 +179,25 @@ static verdict decide(proof *work, node *exit, obligation which)
     return work->verdicts[which] = node_verdict(element);
 }
 
-/* A clause is needed if a safety obligation that is proved with it is refuted without it. */
-static void weigh_clause(proof *work, node *parent, const clause *one)
+static node *add_clause(const proof *work, node *parent, unsigned index)
 {
-    static const obligation GRAVEST_FIRST[] = {OBLIGATION_NO_KERNEL_FAULT, OBLIGATION_EQUIVALENCE,
-                                               OBLIGATION_SINGLE_STEP};
-    const frame *saved = &work->leaving.reference;
-    const term only = term_and(policy_admits(work->rules, &work->cpu, saved, one),
-                               term_not(clause_holds(one, &work->cpu, saved)));
+    const clause *one = work->rules->clauses->pdata[index];
     node *element = node_add(parent, "clause");
     node_set(element, "name", one->name);
     node_set(element, "expression", expression_print(work->pool, one->condition));
+    return element;
+}
+
+/* A clause is needed if a safety obligation that is proved with it is refuted without it. */
+static void weigh_clause(proof *work, node *element, unsigned index)
+{
+    static const obligation GRAVEST_FIRST[] = {OBLIGATION_NO_KERNEL_FAULT, OBLIGATION_EQUIVALENCE,
+                                               OBLIGATION_SINGLE_STEP};
     for (size_t i = 0; i < G_N_ELEMENTS(GRAVEST_FIRST); i++) {
         if (work->verdicts[GRAVEST_FIRST[i]] == VERDICT_REFUTED)
             continue;
-        if (show(work, element, "witness", term_and(only, term_not(work->keeps[GRAVEST_FIRST[i]]))) ==
-            ANSWER_SATISFIABLE) {
+        const term broken = term_and(term_not(work->holds[index]), term_not(work->keeps[GRAVEST_FIRST[i]]));
+        if (show(work, element, "witness", (clause_run){index, 1}, broken) == ANSWER_SATISFIABLE) {
             node_set_flag(element, "needed", true);
             node_set(element, "obligation", obligation_id(GRAVEST_FIRST[i]));
             return;
@@ -134,10 +207,36 @@ static void weigh_clause(proof *work, node *parent, const clause *one)
         node_set_flag(element, "needed", false);
 }
 
+static bool is_safe_without(proof *work, unsigned first, unsigned count)
+{
+    term safe = term_truth(work->cpu.amd->store, true);
+    for (obligation each = 0; each < (obligation)SAFETY_COUNT; each++) {
+        if (work->verdicts[each] != VERDICT_REFUTED)
+            safe = term_and(safe, work->keeps[each]);
+    }
+    return is_impossible(work, (clause_run){first, count}, term_not(safe));
+}
+
+/* If a run of clauses can go all at once, each can go alone. Few are ever needed, so halving takes few
+ * queries, where one for each clause would take quadratic time. */
+static void weigh_clauses(proof *work, node *parent, unsigned first, unsigned count)
+{
+    if (count > SHORT_RUN && is_safe_without(work, first, count)) {
+        for (unsigned i = first; i < first + count; i++)
+            node_set_flag(add_clause(work, parent, i), "needed", false);
+    } else if (count > SHORT_RUN) {
+        weigh_clauses(work, parent, first, count / 2);
+        weigh_clauses(work, parent, first + count / 2, count - count / 2);
+    } else {
+        for (unsigned i = first; i < first + count; i++)
+            weigh_clause(work, add_clause(work, parent, i), i);
+    }
+}
+
 /* A frame that the policy refuses although the fast exit would serve it on both vendors. */
 static void show_needless_refusal(proof *work, node *parent)
 {
-    term safe = term_not(work->admitted);
+    term safe = term_truth(work->cpu.amd->store, true);
     for (int amd = 0; amd < 2; amd++) {
         machine vendor = work->cpu;
         vendor.amd = term_truth(vendor.amd->store, amd);
@@ -145,7 +244,7 @@ static void show_needless_refusal(proof *work, node *parent)
             safe = term_and(safe, return_pair_keeps(&vendor, &work->leaving, each));
     }
     node *element = node_add(parent, "needless-refusal");
-    const answer result = show(work, element, "witness", safe);
+    const answer result = show_refused(work, element, "witness", safe);
     if (result != ANSWER_UNKNOWN)
         node_set_flag(element, "exists", result == ANSWER_SATISFIABLE);
     if (result == ANSWER_SATISFIABLE)
@@ -185,7 +284,12 @@ bool proof_of_policy(solver *prover, const policy *rules, node *report, GError *
                   .rules = rules,
                   .cpu = machine_new(store, &rules->facts, NULL),
                   .leaving = policy_return_pair(rules, &saved)};
-    work.admitted = policy_admits(rules, &work.cpu, &saved, NULL);
+    work.holds = ARENA_NEW(pool, term, rules->clauses->len);
+    work.in_play = ARENA_NEW(pool, bool, rules->clauses->len);
+    for (unsigned i = 0; i < rules->clauses->len; i++) {
+        work.holds[i] = clause_holds(rules->clauses->pdata[i], &work.cpu, &saved);
+        work.in_play[i] = i < FEW_CLAUSES;
+    }
     work.assumed = policy_assumes(rules, &work.cpu, &saved);
     work.ordinary = ordinary_holds(&work.cpu, rules->instruction, rules->clobbers, &saved);
     for (obligation each = 0; each < (obligation)SAFETY_COUNT; each++)
@@ -199,8 +303,7 @@ bool proof_of_policy(solver *prover, const policy *rules, node *report, GError *
     node_set(exit, "instruction", exit_name(rules->instruction));
     for (obligation each = 0; each <= OBLIGATION_FAST_PATH; each++)
         node_worsen(exit, decide(&work, exit, each));
-    for (unsigned i = 0; i < rules->clauses->len; i++)
-        weigh_clause(&work, element, rules->clauses->pdata[i]);
+    weigh_clauses(&work, element, 0, rules->clauses->len);
     show_needless_refusal(&work, element);
     node_worsen(element, node_verdict(exit));
     node_worsen(report, node_verdict(exit));

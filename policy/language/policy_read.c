@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+enum { CLAUSE_LIMIT = 1000 };
+
 static policy *policy_new(arena *pool, const char *name)
 {
     policy *rules = ARENA_NEW(pool, policy, 1);
@@ -26,6 +28,8 @@ static void add_clause(arena *pool, GPtrArray *clauses, const char *name, const 
 
 static bool read_clause(arena *pool, GPtrArray *clauses, const ini_setting *setting, GError **error)
 {
+    if (clauses->len == CLAUSE_LIMIT)
+        return ini_fail(setting, error, "more conditions in this section than the limit of %d", CLAUSE_LIMIT);
     const expression *condition = expression_read(pool, setting, NAMES_OF_FRAME, error);
     if (condition)
         add_clause(pool, clauses, arena_adopt(pool, g_ascii_strdown(setting->key, -1), g_free), condition);
@@ -171,5 +175,8 @@ const policy *policy_of_expression(arena *pool, const char *text, GError **error
     }
     policy *rules = policy_new(pool, "expression");
     add_conjuncts(pool, rules->clauses, tree);
-    return rules;
+    if (rules->clauses->len <= CLAUSE_LIMIT)
+        return rules;
+    fail(error, "-e: more clauses than the limit of %d", CLAUSE_LIMIT);
+    return NULL;
 }
