@@ -4,6 +4,7 @@
 #include "diff/boundary.h"
 #include "diff/contrast.h"
 #include "diff/entry_tally.h"
+#include "diff/probe.h"
 #include "diff/tally.h"
 #include "smt/search/hooks.h"
 #include "spec/text/rule_name.h"
@@ -48,7 +49,7 @@ static bool run_boundaries(const campaign *plan, const boundaries *fixed, platfo
         }
     }
     g_autofree observation *seen =
-        cases_run(where, (replay_case *)cases->data, cases->len, plan->timeout_seconds, error);
+        probe_with_cases(&where, (replay_case *)cases->data, cases->len, plan->timeout_seconds, error);
     g_autoptr(predictor) oracle = predictor_new(plan->omitted);
     for (size_t i = 0; seen && i < origins->len; i++) {
         const boundary_case *const origin = origins->pdata[i];

@@ -19,7 +19,7 @@ classification classify_trial(const question *asked, const effect *predicted, co
 {
     const evidence given = {asked, predicted, seen};
     effect deviant = *predicted;
-    const deviation_set candidates = deviations_apply(asked, ~(deviation_set)0, &deviant);
+    const deviation_set candidates = deviations_apply(asked, asked->where.deviations, &deviant);
     const expectation expected = expectation_of(asked->tried, predicted);
     const match_found found = match_find(expectation_met(&expected, seen), candidates, explained_by, &given);
     return (classification){found.result, found.occurred, found.absent, expected};

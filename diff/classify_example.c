@@ -48,6 +48,7 @@ static const char *deviation_note(const hearing *held)
     deviation_set occurred = 0;
     for (unsigned i = 0; i < RUN_PROBES; i++)
         occurred |= held->found[i].way[WAY_EXIT].occurred | held->found[i].way[WAY_REFERENCE].occurred;
+    occurred &= ~DEVIATIONS_OF_THE_PROBE;
     return occurred ? arena_printf(held->pool, "it %s", DEVIATIONS[__builtin_ctz(occurred)].instead) : NULL;
 }
 
@@ -77,7 +78,7 @@ static const char *difference_shown(const hearing *held)
 /* Would the example's own machine do anything that this platform would not? */
 static bool needs_own_machine(const hearing *held, predictor *oracle, platform where)
 {
-    const platform own = {where.which, held->given->amd, held->given->la57};
+    const platform own = {.which = where.which, .amd = held->given->amd, .la57 = held->given->la57};
     for (way each = 0; each < WAY_COUNT; each++) {
         const trial *const tried = &held->cases[0].way[each];
         const effect here = predict(&(question){oracle, where, tried});

@@ -2,6 +2,7 @@
 
 #include "diff/classify_example.h"
 #include "diff/confirm_entry.h"
+#include "diff/probe.h"
 
 /* As many runs of the largest size as fit in the guest's memory. */
 enum { GROUP_LIMIT = 64 };
@@ -27,7 +28,7 @@ static bool replay_group(arena *pool, platform where, example *const *group, siz
         if (group[i]->run)
             g_ptr_array_add(runs, group[i]->run);
     }
-    g_autofree observation *seen = cases_run(where, (replay_case *)cases->data, cases->len, 0, error);
+    g_autofree observation *seen = probe_with_cases(&where, (replay_case *)cases->data, cases->len, 0, error);
     g_autofree run_result *results = seen && runs->len ? runs_perform(where, runs, error) : NULL;
     if (!seen || (runs->len && !results))
         return false;

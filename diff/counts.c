@@ -64,6 +64,7 @@ void tally_merge(tally *total, const tally *part)
     add_each(total->occurred, part->occurred, DEVIATION_LIMIT);
     add_each(total->absent, part->absent, DEVIATION_LIMIT);
     add_each(total->reached, part->reached, TALLY_RULES);
+    total->probed |= part->probed;
     total->confirmed |= part->confirmed;
     for (unsigned i = 0; i < part->example_count; i++)
         keep_example(total, &part->examples[i]);

@@ -11,6 +11,7 @@ enum { TALLY_EXAMPLES = 5, TALLY_TEXT = 512, TALLY_RULES = 8 * sizeof(rule_set) 
 /* Starts as zeros. */
 typedef struct {
     uint64_t cases[MATCH_COUNT];
+    deviation_set probed; /* those that the probe showed, on any of the platforms */
     uint64_t occurred[DEVIATION_LIMIT], absent[DEVIATION_LIMIT];
     uint64_t reached[TALLY_RULES];
     /* A rule is confirmed by a trial that the model predicts with it, and mispredicts without it. */

@@ -120,27 +120,31 @@ static bool forces_ss_rpl(const question *asked, effect *predicted)
     return true;
 }
 
-const deviation DEVIATIONS[] = {
-    {EMULATOR_BOCHS, "sysret-keeps-rf", "loads RF from R11", keeps_rf},
-    {EMULATOR_BOCHS, "sysret-steps-by-old-tf", "delays SYSRET's trap, as IRET's is", steps_by_old_tf},
-    {EMULATOR_BOCHS, "absent-ss-is-np", "raises #NP, not #SS, for an absent SS", absent_stack_is_np},
+static bool interrupt_sets_rf(const question *asked, effect *predicted)
+{
+    if (predicted->faults || predicted->traps_first || asked->tried->probe != PROBE_INTERRUPT ||
+        !(predicted->rflags & FLAG_MASK(FLAG_IF)))
+        return false;
+    predicted->rflags |= FLAG_MASK(FLAG_RF);
+    return true;
+}
 
+const deviation DEVIATIONS[] = {
     /* These two predict afresh, so they come before the rest. */
-    {EMULATOR_QEMU, "iret-any-cs-size", "lets IRET load a CS with both L and D set", iret_checks_no_size},
-    {EMULATOR_QEMU, "sysexit-null-cs", "takes a SYSENTER_CS of 1 to 3 for a selector",
-     sysexit_takes_rpl_for_selector},
-    {EMULATOR_QEMU, "sysexitl-keeps-rip", "keeps RIP's upper half after SYSEXITL", sysexitl_keeps_upper_half},
-    {EMULATOR_QEMU, "sysret-unchecked", "lets SYSRET reach a non-canonical RIP, as AMD does",
-     sysret_checks_nothing},
-    {EMULATOR_QEMU, "sysexit-unchecked", "lets SYSEXIT load non-canonical addresses",
-     sysexit_checks_no_address},
-    {EMULATOR_QEMU, "iret-unchecked", "lets IRET reach a non-canonical RIP", iret_checks_no_address},
-    {EMULATOR_QEMU, "no-code-limit", "ignores the limit of CS", iret_checks_no_limit},
-    {EMULATOR_QEMU, "sysret-keeps-rf", "loads RF from R11", keeps_rf},
-    {EMULATOR_QEMU, "sysret-keeps-vm", "loads VM from R11", keeps_vm},
-    {EMULATOR_QEMU, "drops-vif-vip", "loads neither VIF nor VIP", drops_virtual_flags},
-    {EMULATOR_QEMU, "forces-ss-rpl", "gives SS an RPL of 3 on AMD too", forces_ss_rpl},
-    {EMULATOR_QEMU, "absent-ss-is-np", "raises #NP, not #SS, for an absent SS", absent_stack_is_np},
+    {"iret-any-cs-size", "lets IRET load a CS with both L and D set", iret_checks_no_size},
+    {"sysexit-null-cs", "takes a SYSENTER_CS of 1 to 3 for a selector", sysexit_takes_rpl_for_selector},
+    {"sysexitl-keeps-rip", "keeps RIP's upper half after SYSEXITL", sysexitl_keeps_upper_half},
+    {"sysret-unchecked", "lets SYSRET reach a non-canonical RIP, as AMD does", sysret_checks_nothing},
+    {"sysexit-unchecked", "lets SYSEXIT load non-canonical addresses", sysexit_checks_no_address},
+    {"iret-unchecked", "lets IRET reach a non-canonical RIP", iret_checks_no_address},
+    {"no-code-limit", "ignores the limit of CS", iret_checks_no_limit},
+    {"sysret-keeps-rf", "loads RF from R11", keeps_rf},
+    {"sysret-steps-by-old-tf", "delays SYSRET's trap, as IRET's is", steps_by_old_tf},
+    {"sysret-keeps-vm", "loads VM from R11", keeps_vm},
+    {"drops-vif-vip", "loads neither VIF nor VIP", drops_virtual_flags},
+    {"forces-ss-rpl", "gives SS an RPL of 3 on AMD too", forces_ss_rpl},
+    {"absent-ss-is-np", "raises #NP, not #SS, for an absent SS", absent_stack_is_np},
+    {"interrupt-sets-rf", "sets RF in an interrupt's frame", interrupt_sets_rf},
 };
 const unsigned DEVIATION_COUNT = G_N_ELEMENTS(DEVIATIONS);
 G_STATIC_ASSERT(G_N_ELEMENTS(DEVIATIONS) <= DEVIATION_LIMIT);
@@ -149,8 +153,7 @@ deviation_set deviations_apply(const question *asked, deviation_set allowed, eff
 {
     deviation_set applied = 0;
     for (unsigned i = 0; i < DEVIATION_COUNT; i++)
-        if (DEVIATIONS[i].which == asked->where.which && allowed & DEVIATION_BIT(i) &&
-            DEVIATIONS[i].apply(asked, predicted))
+        if (allowed & DEVIATION_BIT(i) && DEVIATIONS[i].apply(asked, predicted))
             applied |= DEVIATION_BIT(i);
     return applied;
 }

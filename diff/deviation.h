@@ -6,7 +6,6 @@
 #include "diff/predict.h"
 
 typedef struct {
-    emulator which;
     const char *name;
     const char *instead; /* completes "the emulator ..." */
     /* Turns the model's prediction into the emulator's; false where the rule has nothing to say. */
@@ -15,6 +14,8 @@ typedef struct {
 
 extern const deviation DEVIATIONS[];
 extern const unsigned DEVIATION_COUNT;
+/* The last, which is in how the guest sees a return, and says nothing against the return itself. */
+#define DEVIATIONS_OF_THE_PROBE DEVIATION_BIT(DEVIATION_COUNT - 1)
 
-/* Applies those of `allowed` that belong to the emulator, in order. Returns the ones that had a say. */
+/* Applies those of `allowed`, in order. Returns the ones that had a say. */
 deviation_set deviations_apply(const question *asked, deviation_set allowed, effect *predicted);

@@ -75,22 +75,35 @@ static bool names_gate_by_offset(const entry_question *asked, entry_effect *pred
     return true;
 }
 
-const entry_deviation ENTRY_DEVIATIONS[] = {
-    {EMULATOR_BOCHS, "syscall-steps-by-old-tf", "single-steps SYSCALL though FMASK clears TF",
-     steps_by_old_tf},
-    {EMULATOR_BOCHS, "syscall-clears-ss-rpl", "clears the RPL of SYSCALL's SS", clears_ss_rpl},
+static bool never_sets_ext(const entry_question *asked, entry_effect *predicted)
+{
+    if (!cause_takes_gate(asked->tried->cause) || !predicted->faults || !(predicted->fault_code & 1))
+        return false;
+    predicted->fault_code &= (uint16_t)~1U;
+    return true;
+}
 
+static bool interrupt_sets_rf(const entry_question *asked, entry_effect *predicted)
+{
+    const entry_cause cause = asked->tried->cause;
+    if (predicted->faults || !predicted->pushed_count || (cause != CAUSE_INTERRUPT && cause != CAUSE_NMI))
+        return false;
+    predicted->pushed[predicted->pushed_count - WORDS_FROM_RFLAGS_UP] |= FLAG_MASK(FLAG_RF);
+    return true;
+}
+
+const entry_deviation ENTRY_DEVIATIONS[] = {
     /* These three predict afresh, so they come before the rest. */
-    {EMULATOR_QEMU, "syscall32-on-intel", "runs SYSCALL in 32-bit code on Intel too", runs_syscall32},
-    {EMULATOR_QEMU, "sysenter32-on-amd", "runs SYSENTER in 32-bit code on AMD too", runs_sysenter32},
-    {EMULATOR_QEMU, "sysenter-null-cs", "takes a SYSENTER_CS of 1 to 3 for a selector",
-     takes_rpl_for_selector},
-    {EMULATOR_QEMU, "syscall-drops-flags", "clears DF and the arithmetic flags, whatever FMASK says",
-     drops_status_flags},
-    {EMULATOR_QEMU, "syscall-clears-ss-rpl", "clears the RPL of SYSCALL's SS", clears_ss_rpl},
-    {EMULATOR_QEMU, "gate-code-by-offset", "names a bad gate by 16 times its vector, and without EXT",
-     names_gate_by_offset},
-    {EMULATOR_QEMU, "ist-nulls-ss", "makes SS null when an IST is taken from ring 0", ist_nulls_ss},
+    {"syscall32-on-intel", "runs SYSCALL in 32-bit code on Intel too", runs_syscall32},
+    {"sysenter32-on-amd", "runs SYSENTER in 32-bit code on AMD too", runs_sysenter32},
+    {"sysenter-null-cs", "takes a SYSENTER_CS of 1 to 3 for a selector", takes_rpl_for_selector},
+    {"syscall-steps-by-old-tf", "single-steps SYSCALL though FMASK clears TF", steps_by_old_tf},
+    {"syscall-drops-flags", "clears DF and the arithmetic flags, whatever FMASK says", drops_status_flags},
+    {"syscall-clears-ss-rpl", "clears the RPL of SYSCALL's SS", clears_ss_rpl},
+    {"gate-code-without-ext", "names a bad gate without EXT", never_sets_ext},
+    {"gate-code-by-offset", "names a bad gate by 16 times its vector, and without EXT", names_gate_by_offset},
+    {"ist-nulls-ss", "makes SS null when an IST is taken from ring 0", ist_nulls_ss},
+    {"interrupt-sets-rf", "sets RF in an interrupt's frame", interrupt_sets_rf},
 };
 const unsigned ENTRY_DEVIATION_COUNT = G_N_ELEMENTS(ENTRY_DEVIATIONS);
 G_STATIC_ASSERT(G_N_ELEMENTS(ENTRY_DEVIATIONS) <= DEVIATION_LIMIT);
@@ -100,8 +113,7 @@ deviation_set entry_deviations_apply(const entry_question *asked, deviation_set 
 {
     deviation_set applied = 0;
     for (unsigned i = 0; i < ENTRY_DEVIATION_COUNT; i++)
-        if (ENTRY_DEVIATIONS[i].which == asked->where.which && allowed & DEVIATION_BIT(i) &&
-            ENTRY_DEVIATIONS[i].apply(asked, predicted))
+        if (allowed & DEVIATION_BIT(i) && ENTRY_DEVIATIONS[i].apply(asked, predicted))
             applied |= DEVIATION_BIT(i);
     return applied;
 }

@@ -5,7 +5,6 @@
 #include "diff/match.h"
 
 typedef struct {
-    emulator which;
     const char *name;
     const char *instead; /* completes "the emulator ..." */
     /* Turns the model's prediction into the emulator's; false where the rule has nothing to say. */
@@ -15,6 +14,6 @@ typedef struct {
 extern const entry_deviation ENTRY_DEVIATIONS[];
 extern const unsigned ENTRY_DEVIATION_COUNT;
 
-/* Applies those of `allowed` that belong to the emulator, in order. Returns the ones that had a say. */
+/* Applies those of `allowed`, in order. Returns the ones that had a say. */
 deviation_set entry_deviations_apply(const entry_question *asked, deviation_set allowed,
                                      entry_effect *predicted);

@@ -6,7 +6,6 @@
 /* A fault sets RF in its frame, and an instruction that completes clears it. Neither is `deliver`'s doing, so
  * RF is compared only in a frame that comes between two instructions. */
 #define RF FLAG_MASK(FLAG_RF)
-enum { WORDS_FROM_RFLAGS_UP = 3 };
 
 static entry_expectation refused(const entry_trial *tried, const entry_effect *predicted)
 {

@@ -3,6 +3,8 @@
 
 #include "diff/entry_cases.h"
 
+enum { WORDS_FROM_RFLAGS_UP = 3 };
+
 /* A `delivery` of spec/x86/deliver.h, in numbers. */
 typedef struct {
     guest_frame state;

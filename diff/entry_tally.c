@@ -1,44 +1,22 @@
 #include "diff/entry_tally.h"
 
+#include "diff/entry_classify.h"
 #include "diff/entry_deviation.h"
 #include "diff/entry_expectation.h"
 #include "diff/entry_generate.h"
-
-typedef struct {
-    const entry_question *asked;
-    const entry_effect *predicted;
-    const entry_observation *seen;
-} evidence;
-
-static bool explained_by(const void *context, deviation_set allowed)
-{
-    const evidence *const given = context;
-    entry_effect deviant = *given->predicted;
-    entry_deviations_apply(given->asked, allowed, &deviant);
-    const entry_expectation expected = entry_expectation_of(given->asked->tried, &deviant);
-    return entry_expectation_met(&expected, given->seen);
-}
-
-static match_found classify(const entry_question *asked, const entry_effect *predicted,
-                            const entry_observation *seen)
-{
-    const evidence given = {asked, predicted, seen};
-    entry_effect deviant = *predicted;
-    const deviation_set candidates = entry_deviations_apply(asked, ~(deviation_set)0, &deviant);
-    return match_find(explained_by(&given, 0), candidates, explained_by, &given);
-}
+#include "diff/probe.h"
 
 static bool needs_rule(const entry_question *asked, const entry_observation *seen, rule_set which)
 {
     const entry_effect lacking = entry_predict(asked, which);
-    return classify(asked, &lacking, seen).result == MATCH_CONTRADICTED;
+    return entry_classify(asked, &lacking, seen).result == MATCH_CONTRADICTED;
 }
 
 match entry_tally_case(tally *counts, uint64_t number, const entry_question *asked,
                        const entry_observation *seen)
 {
     const entry_effect predicted = entry_predict(asked, 0);
-    const match_found found = classify(asked, &predicted, seen);
+    const match_found found = entry_classify(asked, &predicted, seen);
     for (rule_set left = tally_note(counts, found, predicted.rules); left; left &= left - 1) {
         const rule_set which = RULE_BIT(__builtin_ctzll(left));
         counts->confirmed |= needs_rule(asked, seen, which) ? which : 0;
@@ -49,6 +27,7 @@ match entry_tally_case(tally *counts, uint64_t number, const entry_question *ask
                            entry_observation_text(&expected.seen), entry_observation_text(seen));
     }
     counts->cases[found.result]++;
+    counts->probed |= asked->where.entry_deviations;
     return found.result;
 }
 
@@ -56,11 +35,12 @@ void entry_tally_batch(const campaign *plan, const case_batch *batch, tally *cou
 {
     g_autofree entry_trial *trials = g_new(entry_trial, batch->count);
     generate_entries(plan->seed, batch->stream, batch->where, trials, batch->count);
+    platform where = batch->where;
     g_autofree entry_observation *seen =
-        entries_run(batch->where, trials, batch->count, plan->timeout_seconds, error);
+        probe_with_entries(&where, trials, batch->count, plan->timeout_seconds, error);
     g_autoptr(entry_predictor) oracle = entry_predictor_new(plan->omitted_entry_rules);
     for (size_t i = 0; seen && i < batch->count; i++)
-        entry_tally_case(counts, batch->first_number + i, &(entry_question){oracle, batch->where, &trials[i]},
+        entry_tally_case(counts, batch->first_number + i, &(entry_question){oracle, where, &trials[i]},
                          &seen[i]);
 }
 
@@ -69,7 +49,7 @@ node *entry_tally_record(node *emulation, emulator which, const tally *counts)
     node *const agreement = node_add(emulation, "entry-agreement");
     tally_fill_agreement(agreement, which, counts);
     for (unsigned i = 0; i < ENTRY_DEVIATION_COUNT; i++)
-        if (ENTRY_DEVIATIONS[i].which == which)
+        if (counts->probed & DEVIATION_BIT(i))
             tally_add_deviation(agreement, ENTRY_DEVIATIONS[i].name, ENTRY_DEVIATIONS[i].instead, i, counts);
     tally_add_contradictions(agreement, counts);
     return agreement;

@@ -51,7 +51,7 @@ example *example_read(arena *pool, node *element, GError **error)
 
 platform example_platform(const example *given, emulator which)
 {
-    const platform exact = {which, given->amd, given->la57};
+    const platform exact = {.which = which, .amd = given->amd, .la57 = given->la57};
     return platform_exists(exact) ? exact : (platform){.which = which};
 }
 

@@ -1,6 +1,7 @@
 #include "diff/tally.h"
 
 #include "diff/generate.h"
+#include "diff/probe.h"
 
 static bool needs_rule(const question *asked, const observation *seen, rule which)
 {
@@ -33,16 +34,19 @@ void tally_case(tally *counts, predictor *oracle, platform where, uint64_t numbe
         worst = MAX(worst, result);
     }
     counts->cases[worst]++;
+    counts->probed |= where.deviations;
 }
 
 void tally_batch(const campaign *plan, const case_batch *batch, tally *counts, GError **error)
 {
     g_autofree replay_case *cases = g_new(replay_case, batch->count);
     generate_cases(plan->seed, batch->stream, batch->where, cases, batch->count);
-    g_autofree observation *seen = cases_run(batch->where, cases, batch->count, plan->timeout_seconds, error);
+    platform where = batch->where;
+    g_autofree observation *seen =
+        probe_with_cases(&where, cases, batch->count, plan->timeout_seconds, error);
     g_autoptr(predictor) oracle = predictor_new(plan->omitted);
     for (size_t i = 0; seen && i < batch->count; i++)
-        tally_case(counts, oracle, batch->where, batch->first_number + i, &cases[i], &seen[i * WAY_COUNT]);
+        tally_case(counts, oracle, where, batch->first_number + i, &cases[i], &seen[i * WAY_COUNT]);
 }
 
 node *tally_record(node *emulation, emulator which, const tally *counts)
@@ -50,7 +54,7 @@ node *tally_record(node *emulation, emulator which, const tally *counts)
     node *const agreement = node_add(emulation, "agreement");
     tally_fill_agreement(agreement, which, counts);
     for (unsigned i = 0; i < DEVIATION_COUNT; i++)
-        if (DEVIATIONS[i].which == which)
+        if (counts->probed & DEVIATION_BIT(i))
             tally_add_deviation(agreement, DEVIATIONS[i].name, DEVIATIONS[i].instead, i, counts);
     tally_add_contradictions(agreement, counts);
     return agreement;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef enum { EMULATOR_BOCHS, EMULATOR_QEMU, EMULATOR_COUNT } emulator;
 
@@ -9,4 +10,5 @@ typedef enum { EMULATOR_BOCHS, EMULATOR_QEMU, EMULATOR_COUNT } emulator;
 typedef struct {
     emulator which;
     bool amd, la57;
+    uint32_t deviations, entry_deviations; /* those that diff/probe.c has found it to have */
 } platform;

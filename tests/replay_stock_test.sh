@@ -14,11 +14,12 @@ shows() {
   expect_output 'no emulator contradicted'
 }
 
+ON_QEMU=$(sysret_fault_on_qemu)
 faults_show() { # GUARD PATTERN...: the patterns lead to the branch of its canonical test
   seek "$@"
   remove
   shows no-kernel-fault bochs '#GP(0) in ring 0 at the sysretq, with rsp = 0x7ff'
-  expect_xpath "$FOUND/replay[@emulator='qemu'][@result='cannot-show']"
+  expect_xpath "$FOUND/replay[@emulator='qemu'][@result='$ON_QEMU']"
 
   seek "$1" 'testq? \$0x10100'
   put "${TEXT/0x10100/0x10000}"

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # `exitproof replay`: the model against both emulators, and a saved report's counterexamples.
 . tests/lib.sh
+. tests/replay_lib.sh
 
 # The boundary cases. Bochs shows the canonical clause, QEMU the trap flag, and neither the resume flag.
 run_xml 0 replay
@@ -29,7 +30,7 @@ run_xml 0 replay "$WORK/saved.xml"
 expect_xpath '//obligation[@id="single-step"]//replay[@emulator="qemu"][@result="confirmed"]'
 expect_xpath '//obligation[@id="single-step"]//replay[@emulator="bochs"][@result="cannot-show"]'
 expect_xpath '//obligation[@id="no-kernel-fault"]//replay[@emulator="bochs"][@result="confirmed"]'
-expect_xpath '//obligation[@id="no-kernel-fault"]//replay[@emulator="qemu"][@result="cannot-show"]'
+expect_xpath "//obligation[@id='no-kernel-fault']//replay[@emulator='qemu'][@result='$(sysret_fault_on_qemu)']"
 expect_output '#GP\(0\) in ring 0'
 
 # Replaying a replay changes nothing.

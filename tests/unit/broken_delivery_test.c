@@ -4,6 +4,7 @@
 #include "diff/entry_expectation.h"
 #include "diff/entry_generate.h"
 #include "diff/entry_tally.h"
+#include "diff/probe.h"
 #include "reports/text/render.h"
 #include "spec/text/rule_name.h"
 
@@ -14,7 +15,7 @@
 
 enum { CASES = 3000 };
 
-static const platform PLATFORMS[] = {
+static platform PLATFORMS[] = {
     {.which = EMULATOR_BOCHS}, {.which = EMULATOR_QEMU}, {.which = EMULATOR_QEMU, .amd = true, .la57 = true}};
 
 typedef struct {
@@ -27,7 +28,7 @@ static int record(void **state)
     recording *const all = *state = g_new0(recording, G_N_ELEMENTS(PLATFORMS));
     for (uint32_t i = 0; i < G_N_ELEMENTS(PLATFORMS); i++) {
         generate_entries(1, i, PLATFORMS[i], all[i].trials, CASES);
-        all[i].seen = entries_run(PLATFORMS[i], all[i].trials, CASES, 0, NULL);
+        all[i].seen = probe_with_entries(&PLATFORMS[i], all[i].trials, CASES, 0, NULL);
         assert_non_null(all[i].seen);
     }
     return 0;
@@ -62,9 +63,8 @@ static void the_whole_model_stands(void **state)
     const tally counts = judged_without(*state, 0);
     assert_int_equal(counts.cases[MATCH_CONTRADICTED], 0);
     for (unsigned i = 0; i < ENTRY_DEVIATION_COUNT; i++)
-        if (!counts.occurred[i] || counts.absent[i])
-            fail_msg("%s no longer occurs on %s", ENTRY_DEVIATIONS[i].name,
-                     emulator_name(ENTRY_DEVIATIONS[i].which));
+        if (counts.probed & DEVIATION_BIT(i) && (!counts.occurred[i] || counts.absent[i]))
+            fail_msg("%s showed in the probe, and not in every case", ENTRY_DEVIATIONS[i].name);
 }
 
 static void each_missing_rule_is_noticed(void **state)
@@ -96,7 +96,9 @@ static void each_cause_arrives_from_each_mode(void **state)
 static void a_wrong_vendor_is_noticed(void **state)
 {
     tally counts = {0};
-    judge(&counts, (const recording *)*state + 2, (platform){EMULATOR_QEMU, .la57 = true}, 0);
+    platform intel = PLATFORMS[2];
+    intel.amd = false;
+    judge(&counts, (const recording *)*state + 2, intel, 0);
     assert_int_not_equal(counts.cases[MATCH_CONTRADICTED], 0);
 }
 

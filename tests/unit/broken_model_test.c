@@ -1,6 +1,7 @@
 /* Replay objects when the model is broken, rule by rule, and when an observation is off in any respect. */
 #include "diff/campaign.h"
 #include "diff/generate.h"
+#include "diff/probe.h"
 #include "diff/tally.h"
 #include "reports/text/render.h"
 #include "spec/text/rule_name.h"
@@ -17,7 +18,7 @@ enum { CASES = 3000 };
 static const rule_set BEYOND_THE_EMULATORS =
     RULE_BIT(RULE_SYSRET_CLEARS_RF) | RULE_BIT(RULE_SYSRET_CACHED_SS_AMD);
 
-static const platform PLATFORMS[] = {
+static platform PLATFORMS[] = {
     {.which = EMULATOR_BOCHS}, {.which = EMULATOR_QEMU}, {.which = EMULATOR_QEMU, .amd = true, .la57 = true}};
 
 typedef struct {
@@ -30,7 +31,7 @@ static int record(void **state)
     recording *const all = *state = g_new0(recording, G_N_ELEMENTS(PLATFORMS));
     for (uint32_t i = 0; i < G_N_ELEMENTS(PLATFORMS); i++) {
         generate_cases(1, i, PLATFORMS[i], all[i].cases, CASES);
-        all[i].seen = cases_run(PLATFORMS[i], all[i].cases, CASES, 0, NULL);
+        all[i].seen = probe_with_cases(&PLATFORMS[i], all[i].cases, CASES, 0, NULL);
         assert_non_null(all[i].seen);
     }
     return 0;
@@ -61,8 +62,8 @@ static void the_whole_model_stands(void **state)
     const tally counts = judged_without(*state, 0);
     assert_int_equal(counts.cases[MATCH_CONTRADICTED], 0);
     for (unsigned i = 0; i < DEVIATION_COUNT; i++)
-        if (!counts.occurred[i] || counts.absent[i])
-            fail_msg("%s no longer occurs on %s", DEVIATIONS[i].name, emulator_name(DEVIATIONS[i].which));
+        if (counts.probed & DEVIATION_BIT(i) && (!counts.occurred[i] || counts.absent[i]))
+            fail_msg("%s showed in the probe, and not in every case", DEVIATIONS[i].name);
 }
 
 static void each_missing_rule_is_noticed(void **state)
@@ -102,13 +103,13 @@ static void each_odd_segment_is_returned_to(void **state)
 static void a_wrong_machine_is_noticed(void **state)
 {
     const recording *const wide_amd = (const recording *)*state + 2;
-    static const platform WRONG[] = {{.which = EMULATOR_QEMU, .amd = true},
-                                     {.which = EMULATOR_QEMU, .la57 = true}};
+    platform wrong[] = {PLATFORMS[2], PLATFORMS[2]};
+    wrong[0].la57 = wrong[1].amd = false;
     g_autoptr(predictor) oracle = predictor_new(0);
-    for (size_t i = 0; i < G_N_ELEMENTS(WRONG); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(wrong); i++) {
         tally counts = {0};
         for (size_t each = 0; each < CASES; each++)
-            tally_case(&counts, oracle, WRONG[i], each, &wide_amd->cases[each],
+            tally_case(&counts, oracle, wrong[i], each, &wide_amd->cases[each],
                        &wide_amd->seen[each * WAY_COUNT]);
         assert_int_not_equal(counts.cases[MATCH_CONTRADICTED], 0);
     }
@@ -130,6 +131,23 @@ static void each_wrong_observation_is_noticed(void **state)
         ((uint8_t *)&seen)[BYTES[i % G_N_ELEMENTS(BYTES)]] ^= 0x40;
         assert_int_equal(classify_trial(&asked, &predicted, &seen).result, MATCH_CONTRADICTED);
     }
+}
+
+/* What one emulator is excused, the other is not, and neither is without its probe. */
+static void only_a_probed_deviation_excuses(void **state)
+{
+    const recording *const bochs = *state;
+    platform unprobed = {.which = EMULATOR_BOCHS}, other = unprobed;
+    other.deviations = PLATFORMS[1].deviations;
+    g_autoptr(predictor) oracle = predictor_new(0);
+    tally bare = {0}, mixed = {0};
+    for (size_t i = 0; i < CASES; i++) {
+        tally_case(&bare, oracle, unprobed, i, &bochs->cases[i], &bochs->seen[i * WAY_COUNT]);
+        tally_case(&mixed, oracle, other, i, &bochs->cases[i], &bochs->seen[i * WAY_COUNT]);
+    }
+    assert_int_equal(bare.cases[MATCH_KNOWN], 0);
+    assert_int_not_equal(bare.cases[MATCH_CONTRADICTED], 0);
+    assert_int_not_equal(mixed.cases[MATCH_CONTRADICTED], 0);
 }
 
 static void expect_text(const node *report, const char *wanted)
@@ -176,6 +194,7 @@ int main(void)
         cmocka_unit_test(each_odd_segment_is_returned_to),
         cmocka_unit_test(a_wrong_machine_is_noticed),
         cmocka_unit_test(each_wrong_observation_is_noticed),
+        cmocka_unit_test(only_a_probed_deviation_excuses),
         cmocka_unit_test(a_deviation_that_stops_is_reported),
         cmocka_unit_test(a_contradiction_refutes),
     };

@@ -1,6 +1,8 @@
 /* A kernel's own bytes are run through their exit, and the classification fits what happened. */
 #include "check/explain/counterexample.h"
 #include "diff/confirm.h"
+#include "diff/deviation.h"
+#include "diff/probe.h"
 #include "harness/guest/run.h"
 
 #include <setjmp.h>
@@ -102,12 +104,24 @@ static node *add_example(node *report, const scene *set)
     return example;
 }
 
-static void expect_replay(const node *example, const char *emulator, const char *pattern)
+static void expect_replay(const node *example, const char *name, const char *pattern)
 {
-    const node *const replay = node_find(example, "replay", "emulator", emulator);
+    const node *const replay = node_find(example, "replay", "emulator", name);
     g_autofree char *got = g_strjoin(": ", node_get(replay, "result"), node_get(replay, "note"), NULL);
     if (!g_pattern_match_simple(pattern, got))
-        fail_msg("%s gave '%s', not '%s'", emulator, got, pattern);
+        fail_msg("%s gave '%s', not '%s'", name, got, pattern);
+}
+
+/* 10.0 does, and 7.2 does not. */
+static bool qemu_checks_sysret(void)
+{
+    platform where = {.which = EMULATOR_QEMU};
+    g_autofree observation *seen = probe_with_cases(&where, NULL, 0, 0, NULL);
+    assert_non_null(seen);
+    for (unsigned i = 0; i < DEVIATION_COUNT; i++)
+        if (where.deviations & DEVIATION_BIT(i) && g_str_equal(DEVIATIONS[i].name, "sysret-unchecked"))
+            return false;
+    return true;
 }
 
 static void each_scene_gets_its_classification(void **state G_GNUC_UNUSED)
@@ -120,7 +134,7 @@ static void each_scene_gets_its_classification(void **state G_GNUC_UNUSED)
         {{CODE_OF(slow)}, "confirmed*", NULL},
         {{CODE_OF(fast), "no-kernel-fault", .rip = UINT64_C(1) << 47},
          "confirmed: #GP(0) in ring 0 at the sysretq, with rsp = 0x7ffc00000000",
-         "cannot-show*non-canonical*"},
+         qemu_checks_sysret() ? NULL : "cannot-show*non-canonical*"},
         {{CODE_OF(fast), "single-step", .rflags = 0x302},
          "cannot-show: it delays*",
          "confirmed: #DB before*"},
