@@ -6,6 +6,9 @@ source "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 COPY=$WORK/copy
 # Proofs start from an empty cache, which then spares each case the functions that it leaves alone.
 export XDG_CACHE_HOME=$WORK/cache
+# A fetched Frama-C is found by PATH too, so that a test can hide it.
+PATH=${XDG_DATA_HOME:-$HOME/.local/share}/exitproof/frama-c/bin:$PATH
+export XDG_DATA_HOME=$WORK/data
 
 fresh_copy() {
   rm -rf "$COPY"

@@ -92,11 +92,18 @@ run_xml 3 hooks "$COPY"
 expect_proved exitproof_complete_frame
 
 rm "$WORK/tools/cvc4"
+expect_status 2 env PATH="$WORK/tools" "$EXITPROOF" hooks
+expect_error 'frama-c is not installed.* why3 is not installed.* cvc4 is not installed.* scripts/fetch-frama-c'
 for program in frama-c why3 cvc4; do
   expect_status 2 env PATH="$WORK/tools" "$EXITPROOF" hooks
   expect_error "$program"
   ln -s "$(command -v "$program")" "$WORK/tools"
 done
+
+# A fetched Frama-C comes before the system's.
+install -D /dev/stdin "$XDG_DATA_HOME/exitproof/frama-c/bin/frama-c" <<<$'#!/bin/sh\necho the fetched one >&2; exit 9'
+run 2 hooks
+expect_error 'status 9.* the fetched one'
 
 run 2 hooks "$WORK/tools"
 expect_error 'it has no exitproof_hooks.c'

@@ -38,6 +38,14 @@ USER_ID=1000 expect_status 0 scripts/setup build
 expect_equal "$(calls)" 'sudo;update;sudo;libz3-dev;'
 SETUP=no expect_status 0 scripts/setup build
 expect_error 'stay missing: libz3-dev'
+
+# Debian 13 has no Frama-C. Set-up turns to Debian 12's, and goes on if that cannot be had.
+printf 'ID=debian\nVERSION_ID="13"\n' >"$OS_RELEASE"
+ABSENT=frama-c-base XDG_DATA_HOME=$WORK/data expect_status 0 scripts/setup build run
+expect_error "Unpacking Debian 12's Frama-C.* Frama-C could not be fetched"
+expect_equal "$(calls | grep -c frama-c-base || true) $(ls "$WORK/data/exitproof")" '0 frama-c.lock'
+expect_status 0 scripts/setup --list run
+expect_no_output 'frama-c-base|why3'
 echo ID=fedora >"$OS_RELEASE"
 expect_status 0 scripts/setup build
 expect_error 'not Debian 12.* libz3-dev'

@@ -34,12 +34,41 @@ static const char *const OPTIONS[] = {
 
 static const struct {
     const char *program, *option, *package;
+    bool is_fetched; /* by scripts/fetch-frama-c */
 } PROGRAMS[] = {
-    {"frama-c", "-version", "frama-c-base"},
-    {"why3", "--version", "why3"},
-    {"cvc4", "--version", "cvc4"},
-    {"gcc", "-dumpfullversion", "gcc"},
+    {"frama-c", "-version", "frama-c-base", true},
+    {"why3", "--version", "why3", true},
+    {"cvc4", "--version", "cvc4", false},
+    {"gcc", "-dumpfullversion", "gcc", false},
 };
+
+/* What scripts/fetch-frama-c has left comes before PATH, since its Frama-C works only with its Why3. */
+static char *locate(const char *program)
+{
+    g_autofree char *fetched =
+        g_build_filename(g_get_user_data_dir(), "exitproof/frama-c/bin", program, NULL);
+    return g_file_test(fetched, G_FILE_TEST_IS_EXECUTABLE) ? g_steal_pointer(&fetched)
+                                                           : g_find_program_in_path(program);
+}
+
+static bool require_programs(GError **error)
+{
+    g_autoptr(GString) missing = g_string_new(NULL);
+    bool is_packaged = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(PROGRAMS); i++) {
+        g_autofree char *path = locate(PROGRAMS[i].program);
+        if (path)
+            continue;
+        g_string_append_printf(missing, "%s%s is not installed: it is in Debian's package %s",
+                               missing->len ? "; " : "", PROGRAMS[i].program, PROGRAMS[i].package);
+        is_packaged &= !PROGRAMS[i].is_fetched;
+    }
+    return !missing->len ||
+           fail(error, "%s%s", missing->str,
+                is_packaged
+                    ? ""
+                    : ". Debian 13 has no Frama-C; there, run scripts/fetch-frama-c from exitproof's source");
+}
 
 /* No setting of the user's reaches the tools, and they write only into the folder. */
 static bool run_in(scratch *folder, process_request request, process_result *result, GError **error)
@@ -50,6 +79,13 @@ static bool run_in(scratch *folder, process_request request, process_result *res
     g_autofree char *why3 = g_strconcat("WHY3CONFIG=", scratch_path(folder, "why3.conf"), NULL);
     const char *const environment[] = {home,       here,  temporary,         why3,
                                        "LC_ALL=C", "CPP", "FRAMAC_WP_CACHE", NULL};
+    g_autofree char *program = locate(request.argv[0]);
+    g_auto(GStrv) argv = g_strdupv((char **)request.argv);
+    if (program) {
+        g_free(argv[0]);
+        argv[0] = g_steal_pointer(&program);
+    }
+    request.argv = (const char *const *)argv;
     request.folder = scratch_folder(folder);
     request.environment = environment;
     return process_run(&request, result, error);
@@ -85,7 +121,7 @@ static const char *versions(arena *pool, scratch *folder, GError **error)
 
 const wp_tools *wp_find_tools(arena *pool, wp_options options, GError **error)
 {
-    g_autoptr(scratch) folder = scratch_new(error);
+    g_autoptr(scratch) folder = require_programs(error) ? scratch_new(error) : NULL;
     wp_tools *tools = ARENA_NEW(pool, wp_tools, 1);
     tools->options = options;
     tools->versions = folder ? versions(pool, folder, error) : NULL;
