@@ -16,7 +16,7 @@ typedef struct {
     char *expression;
     bool replay;
     char *profile, *old_profile, *new_profile, *map, *old_map, *new_map;
-    char *series, *build, *image, *repository, *tree_profile;
+    char *build, *repository, *tree_profile;
     char **entries;
     bool mutate;
     unsigned time_limit;

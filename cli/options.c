@@ -74,6 +74,8 @@ const option_entry OPTIONS[] = {
     {"html", 0, VALUE_OUTPUT, FIELD(html), REPORTING, "FILE", "write a self-contained web page"},
     {"junit", 0, VALUE_OUTPUT, FIELD(junit), REPORTING, "FILE", "write JUnit XML"},
     {"sarif", 0, VALUE_OUTPUT, FIELD(sarif), REPORTING, "FILE", "write SARIF 2.1.0"},
+    {"summary", 0, VALUE_OUTPUT, FIELD(summary), REVIEW | REPORT, "FILE",
+     "write a review as a few lines for a mail"},
     {"bisect", 0, VALUE_NONE, FIELD(bisect), REPORTING, NULL, "end with status 125 in place of 2 and 3"},
     {"timings", 0, VALUE_NONE, FIELD(timings), WORKING, NULL, "record how long the work took"},
     {"verbose", 'v', VALUE_NONE, FIELD(verbose), REPORTING, NULL, "print listings and assumptions in full"},

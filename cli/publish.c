@@ -4,6 +4,7 @@
 #include "reports/output.h"
 #include "reports/sarif.h"
 #include "reports/text/render.h"
+#include "reports/text/review_summary.h"
 #include "reports/xml/html.h"
 #include "reports/xml/junit.h"
 #include "reports/xml/xml.h"
@@ -24,6 +25,7 @@ static const struct {
     {offsetof(options, junit), "JUnit", junit_render, XML_PROLOGUE "<testsuites\\s+name=.exitproof.\\s"},
     {offsetof(options, sarif), "SARIF", sarif_render,
      "\\A(\\xef\\xbb\\xbf)?\\s*\\{.*\"driver\":\\s*\\{\\s*\"name\":\\s*\"exitproof\""},
+    {offsetof(options, summary), "summary", review_summary_render, "\\A" REVIEW_SUMMARY_OPENING},
 };
 
 static const char *destination(const options *given, size_t format)
