@@ -110,3 +110,38 @@ term fast_frames_move(const fast_frames *own, term_store *store, GHashTable *fea
         append_rewritten(exit_states, pass, g_array_index(own->exit_states, fast_exit_state, i));
     return rewrite(pass, own->machines);
 }
+
+/* `partners` pairs the terms that have been found alike, in both directions. */
+static bool are_alike(term ours, term theirs, GHashTable *partners)
+{
+    if (!ours || !theirs)
+        return ours == theirs;
+    if (g_hash_table_contains(partners, ours) || g_hash_table_contains(partners, theirs))
+        return g_hash_table_lookup(partners, ours) == theirs;
+    if (ours->op != theirs->op || ours->width != theirs->width || ours->tags != theirs->tags ||
+        ours->value != theirs->value)
+        return false;
+    if (ours->op == OP_VARIABLE && ours->tags == TAG_FEATURE && !g_str_equal(ours->name, theirs->name))
+        return false;
+    g_hash_table_insert(partners, (void *)ours, (void *)theirs);
+    g_hash_table_insert(partners, (void *)theirs, (void *)ours);
+    bool alike = true;
+    for (unsigned i = 0; i < G_N_ELEMENTS(ours->operand) && alike; i++)
+        alike = are_alike(ours->operand[i], theirs->operand[i], partners);
+    return alike;
+}
+
+bool fast_frames_alike(const fast_frames *ours, const fast_frames *theirs)
+{
+    g_autoptr(GHashTable) partners = g_hash_table_new(NULL, NULL);
+    bool alike = ours->exit_states->len == theirs->exit_states->len &&
+                 are_alike(ours->machines, theirs->machines, partners);
+    for (guint i = 0; i < ours->exit_states->len && alike; i++) {
+        const fast_exit_state *a = &g_array_index(ours->exit_states, fast_exit_state, i),
+                              *b = &g_array_index(theirs->exit_states, fast_exit_state, i);
+        alike = are_alike(a->path, b->path, partners);
+        for (field each = 0; each < FIELD_COUNT && alike; each++)
+            alike = are_alike(a->saved.word[each], b->saved.word[each], partners);
+    }
+    return alike;
+}

@@ -30,3 +30,5 @@ void fast_frames_free(fast_frames *own);
 /* Appends the exit states, rebuilt in `store`, and returns `machines` there. `features` holds the store's
  * feature variables by name. */
 term fast_frames_move(const fast_frames *own, term_store *store, GHashTable *features, GArray *exit_states);
+/* True if they are the same formulas but for the names of the kernel's state, and so the same set. */
+bool fast_frames_alike(const fast_frames *ours, const fast_frames *theirs);

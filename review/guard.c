@@ -95,6 +95,16 @@ static void list_changed_tests(node *element, const matching *all, const entry_g
     }
 }
 
+static bool is_unchanged(const entry_group *group)
+{
+    bool alike = group->of[SIDE_OLD]->len == group->of[SIDE_NEW]->len;
+    for (guint i = 0; i < group->of[SIDE_OLD]->len && alike; i++) {
+        const entry_record *old = group->of[SIDE_OLD]->pdata[i], *new = group->of[SIDE_NEW]->pdata[i];
+        alike = fast_frames_alike(old->fast, new->fast);
+    }
+    return alike;
+}
+
 static void compare_group(node *element, const matching *all, const entry_group *group, solver *prover)
 {
     for (build_side which = SIDE_COUNT; which-- > 0;) {
@@ -106,6 +116,11 @@ static void compare_group(node *element, const matching *all, const entry_group 
                     which == SIDE_NEW ? EFFECT_UNKNOWN : EFFECT_NONE);
             return;
         }
+    }
+    if (is_unchanged(group)) {
+        node_set(element, "change", "same");
+        effect_set(element, EFFECT_NONE);
+        return;
     }
     decide(element, all, group, prover);
     if (node_child(element, "frame"))

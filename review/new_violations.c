@@ -16,6 +16,8 @@ typedef struct {
 static answer find_excess(const comparison *own, const fast_frames *ours, const GPtrArray *theirs,
                           node *evidence)
 {
+    if (theirs->len == 1 && fast_frames_alike(ours, theirs->pdata[0]))
+        return ANSWER_UNSATISFIABLE;
     g_autoptr(term_store) store = term_store_new();
     g_autoptr(GHashTable) features = g_hash_table_new(g_str_hash, g_str_equal);
     meeting both = meeting_new(store, features, own->prover, &own->all->of[SIDE_NEW]->target->facts);

@@ -5,7 +5,6 @@
 
 #include "check/obligations/fast_path.h"
 #include "check/segment/formula.h"
-#include "smt/search/prefer.h"
 #include "smt/term/rewrite.h"
 #include "spec/x86/ordinary.h"
 
@@ -67,6 +66,20 @@ static void gather_events(ordinary_path *path)
     }
 }
 
+/* As solver_prefer. The diagrams alone settle nearly every constraint, and each that is kept makes the next
+ * question smaller. */
+static answer prefer_in_order(solver *prover, term required, term_list soft_constraints, model **values)
+{
+    const answer result = solver_satisfy(prover, &required, 1, values);
+    for (unsigned i = 0; i < soft_constraints.count && result == ANSWER_SATISFIABLE; i++) {
+        term narrowed = term_and(required, soft_constraints.at[i]);
+        if (model_value(*values, soft_constraints.at[i]) ||
+            (!term_is_false(narrowed) && solver_satisfy(prover, &narrowed, 1, values) == ANSWER_SATISFIABLE))
+            required = narrowed;
+    }
+    return result;
+}
+
 answer ordinary_find(const entry_result *checked, isolation setting, ordinary_path *path)
 {
     /* Some entries never return without an edit of the frame. */
@@ -94,7 +107,7 @@ answer ordinary_find(const entry_result *checked, isolation setting, ordinary_pa
     prefer_quiet_kernel(&soft_constraints, seg, returns);
 
     *path = (ordinary_path){.seg = seg};
-    const answer result = solver_prefer(seg->worker->prover, required, soft_constraints, &path->values);
+    const answer result = prefer_in_order(seg->worker->prover, required, soft_constraints, &path->values);
     if (result != ANSWER_SATISFIABLE)
         return result;
     arena_adopt(seg->pool, path->values, (GDestroyNotify)model_free);

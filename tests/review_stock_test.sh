@@ -20,6 +20,7 @@ expect_xpath "$call//page[starts-with(@location, '%gs:cpu_tss_rw')]"
 # 6.1 acknowledges an interrupt through a function pointer.
 expect_xpath '//cost[@entry="asm_sysvec_reschedule_ipi"][@build="old"][@retpolines=1][@indirect-branches=0]'
 expect_no_xpath //unchecked-gate
+expect_xpath '//hardening[@name="LFENCE"][@effect="none"][old = "with FENCE_SWAPGS_USER"][old = new]'
 expect_xpath '//entry-pair[@change="kept"][@from="kernel"][@vector=14]'
 expect_xpath '//new-sites[@assumption="indirect-calls"][@effect="none"]/site[@location]'
 expect_output 'note +indirect-calls is assumed of more sites'
@@ -54,3 +55,21 @@ expect_admitted wider
 expect_xpath "//admitted/test[@only='new'][@address='$AT']"
 expect_output 'do_syscall_64\+0x[0-9a-f]+ +test \$0x10000,'
 expect_no_xpath '//cost-pair[@same="false"]'
+
+echo "hardening: a cleared register, a fence, the clearing of the branch history, and IBRS"
+seek entry_SYSCALL_64_after_hwframe 'xor %r13d,%r13d'
+remove
+seek_replacement error_entry lfence
+remove
+seek_replacement entry_SYSCALL_64_after_hwframe "call 0x0*$(address_of clear_bhb_loop | cut -c 3-)"
+remove
+seek entry_SYSCALL_64_after_hwframe wrmsr
+remove
+plant "$WORK/softer"
+run_xml 1 review "$(stock_kernel 6.12)" "$WORK/softer" --entry entry_SYSCALL_64 --entry asm_exc_divide_error
+expect_no_xpath '//change | //loss'
+lost='//hardening[@effect="worse"][not(new)]'
+expect_xpath "${lost}[@name='r13'][count(from) = 1][from/@name='entry_SYSCALL_64']"
+expect_xpath "${lost}[@name='LFENCE'][starts-with(old, 'with FENCE_SWAPGS')][from/@name='asm_exc_divide_error']"
+expect_xpath "$lost/old[@callee='clear_bhb_loop'][. = 'with CLEAR_BHB_LOOP']"
+expect_xpath "${lost}[@name='a write of SPEC_CTRL'][@part='in'][old = 'with KERNEL_IBRS']"
