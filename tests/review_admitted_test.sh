@@ -40,7 +40,7 @@ expect_equal "$(only old rbx)" 0x12345
 
 echo "no SYSRET at all"
 new 'LEAVE=swapgs; iretq'
-compare 0 narrower
+compare 1 narrower
 expect_equal "$(xpath //admitted/frame/summary)" ordinary
 
 echo "the kernel's state is no part of a frame"
