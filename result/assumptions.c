@@ -78,6 +78,7 @@ static void add_switches(node *report, const check_target *target)
         {stated->smap, "when SMAP is on"},
         {stated->fsgsbase, "when the user can set its GS base"},
         {stated->stack_size, "how large the block of a CPU's stacks is"},
+        {stated->short_stacks, "whether an LDT can hold a 16-bit stack segment, which the GDT never does"},
     };
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) meaning = g_string_new("the profile is right about ");

@@ -9,6 +9,7 @@
 #include "host/progress.h"
 #include "image/details/details.h"
 #include "result/assumptions.h"
+#include "result/event_premises.h"
 #include "result/exits.h"
 #include "result/pictures.h"
 #include "result/time_spent.h"
@@ -103,21 +104,20 @@ static entry_result *prove_entry(const worker_thread *own, unsigned index)
                                ? shared_exit_prove(all->target, own->worker, entry, all->cut, all->pioneer)
                                : NULL;
     all->results.at[index] = result = result ? result : refine_entry(all->target, own->worker, entry);
-    if (all->target->interfering && !result->error)
-        situations_add(result->pool, &result->situations, result->any_frame,
-                       segment_truth(result->any_frame, true));
+    if (!result->error)
+        situations_of_entry(result->pool, &result->situations, result->any_frame);
     return result;
 }
 
 /* The gates that can interrupt the others are reported last. */
-static void prove_interference(const worker_thread *own)
+static void prove_interference(arena *pool, const worker_thread *own)
 {
     const image_check *all = own->all;
     EACH(result, all->results) {
         if ((*result)->error)
             return;
     }
-    interference_prove(all->target, all->results);
+    interference_prove(pool, all->target, all->results);
     for (unsigned i = 0; i < all->results.count; i++) {
         if (interference_concerns(all->target, all->results.at[i]->entry))
             report_entry(own, i);
@@ -221,6 +221,7 @@ static bool assemble(node *report, const image_check *all, check_worker *worker,
     merge_notes(report, all, "feature");
     merge_notes(report, all, "call");
     assumptions_record(report, whole);
+    event_premises_record(report, whole);
     if (ledger_lacks_gates(whole))
         node_add_text(report, "reason",
                       "the IDT may have gates that no run covers: %s; name them in a profile, under [entry "
@@ -262,7 +263,7 @@ static bool check_entries(const check_target *target, const entry_inspector *ins
     run_worker_thread(&own[1]);
     g_thread_join(other);
     if (target->interfering)
-        prove_interference(&own[0]);
+        prove_interference(pool, &own[0]);
     EACH(result, all.results)
         arena_adopt(pool, *result, (GDestroyNotify)entry_result_free);
     return assemble(report, &all, own[0].worker, site_search_finish(sites), error);

@@ -122,7 +122,8 @@ void standing_record(node *parent, const machine_facts *facts, bool may_use_fred
         premise_record(parent, &CACHED_SS, "standing");
     premise_record(parent, &DATA_SELECTORS, "standing");
     record_unless_run(parent, IRET_FAULTS, IRET_FAULT_VECTORS, interfering);
-    premise_record(parent, &NO_16_BIT_STACK, "standing");
+    if (!facts->any_stack)
+        premise_record(parent, &NO_16_BIT_STACK, "standing");
     record_unless_run(parent, NO_NMI, UNMASKED_VECTORS, interfering);
     for (size_t i = 0; interfering & UNMASKED_VECTORS && i < G_N_ELEMENTS(OF_EVENTS); i++)
         premise_record(parent, &OF_EVENTS[i], "standing");

@@ -62,12 +62,14 @@ finds unknown 'not seen to hold a kernel stack' 'GATES=gate 2, nmi, 2'
 finds unknown 'not seen to hold a kernel stack' "GATES=gate 2, nmi, 2; $(ist 2 0x400000)"
 finds unknown 'lies over a word' "GATES=gate 2, nmi, 2; $(ist 2 cpu+16)"
 
-# Where interrupts are on, the kernel's base is loaded. Of the interrupted RSP too little is known to refute.
+# Where interrupts are on, the kernel's base is loaded. Of the other flags too little is known to refute.
 skips_test() {
   echo "NMI=leave_ist; save_event; testb \$3, CS; jnz 7f; $1 7f; handle_by_saved_cs; 7: handle_by_gs_base"
 }
 variant proved "$(skips_test 'testl $IF, RFLAGS; jz')"
-finds unknown 'if the saved RSP and flags' "$(skips_test 'cmpq $0, RSP; jns')"
+finds unknown 'if the saved RSP and flags' "$(skips_test 'testl $0x40000, RFLAGS; jz')"
+# After SYSCALL, RSP is whatever the user likes.
+finds nmi-safe "on the user's stack" "$(skips_test 'cmpq $0, RSP; jns')"
 
 # A register is lost at one instruction alone, which the counterexample names.
 loses='testb $3, 8(%rsp); jnz 1f; cmpq $PLACE, (%rsp); jne 1f; xor %r9d, %r9d; 1:'

@@ -80,10 +80,13 @@ for release in 6.1:ret_from_fork 6.12:ret_from_fork_asm; do
   done
   expect_xpath "//call[@name='syscall_exit_to_user_mode'][@treatment='entered']"
   expect_xpath "//call[@name='schedule'][@treatment='summarised']"
-  for assumption in user-cs cached-ss-usable no-nmi regions callees espfix indirect-calls; do
+  for assumption in user-cs cached-ss-usable nested-nmi regions callees espfix indirect-calls; do
     expect_xpath "//assumption[@id='$assumption']"
     expect_output "$assumption"
   done
+  expect_no_xpath "//assumption[@id='no-nmi' or @id='iret-faults-handled' or @id='no-16-bit-stack']"
+  expect_equal "$(xpath "count(//obligation[@id='nmi-safe'][@verdict='proved'])")" 3
+  expect_equal "$(xpath "count(//obligation[@id='iret-fault'][@verdict='proved'])")" 4
   expect_census
   expect_exits
   expect_entries "${release#*:}"

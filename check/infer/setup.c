@@ -212,8 +212,7 @@ bool setup_complete(check_target *target, check_worker *worker, GError **error)
     shared_frames_find(target, worker, call_planner(NULL));
     stated_resumers_match(target, worker);
     resumers_find(target, worker);
-    /* Linux's and Xen's NMIs and faulting IRETQs need invariants of their own, and stay assumed. */
-    if (!image_family(target->kernel) && !target->options->entries)
+    if (!target->ignores_events && !target->options->entries)
         interference_choose(target);
     return true;
 }

@@ -1,6 +1,7 @@
 /* entry-frame: the first handler's frame holds the interrupted state, as far as the way in keeps it. */
 #include "check/obligations/violation.h"
 
+#include "check/obligations/saves.h"
 #include "check/segment/exit_paths.h"
 #include "check/segment/formula.h"
 #include "check/segment/frame_layout.h"
@@ -12,8 +13,7 @@ static const char ADVICE[] = "Save each register in its slot before it is change
 /* What the slots should hold, and which bits of each are not asked for. */
 typedef struct {
     const violation_search *search;
-    frame wanted;
-    term excused[FIELD_COUNT];
+    saved_state saved;
 } expectation;
 
 static bool is_32_bit(const segment *seg)
@@ -21,48 +21,22 @@ static bool is_32_bit(const segment *seg)
     return seg->entry->rule.via == VIA_SYSCALL32 || seg->entry->rule.via == VIA_SYSENTER;
 }
 
-static void apply_saves(expectation *expected, const saves_rule *stated)
-{
-    segment *seg = expected->search->seg;
-    term applies = stated->condition ? formula_holds(seg, &stated->head, stated->condition, NULL, &seg->user)
-                                     : segment_truth(seg, true);
-    term bits =
-        stated->bits ? formula_value(seg, NULL, stated->bits, NULL, NULL) : segment_word(seg, UINT64_MAX);
-    if (!applies || !bits)
-        return;
-    segment_rely_on(seg, &stated->head);
-    for (field each = 0; each < FIELD_COUNT; each++) {
-        term value = stated->holds[each]
-                         ? formula_value(seg, &stated->head, stated->holds[each], NULL, &seg->user)
-                         : NULL;
-        expected->wanted.word[each] =
-            value ? term_ite(applies, value, expected->wanted.word[each]) : expected->wanted.word[each];
-        if (stated->loses & FIELD_BIT(each))
-            expected->excused[each] =
-                term_ite(applies, term_binary(OP_OR, expected->excused[each], bits), expected->excused[each]);
-    }
-}
-
 static expectation expect(const violation_search *search)
 {
     segment *seg = search->seg;
     const handover *call = search->at->detail;
-    expectation expected = {search, .wanted = seg->user};
+    expectation expected = {search, .saved.wanted = seg->user};
     field_set lost = (field_set)seg->entry->rule.undefined;
     if (is_32_bit(seg)) /* which has no R8 to R15 */
         lost |= FIELD_BIT(FIELD_RIP) - FIELD_BIT(FIELD_R8);
     if (seg->entry->rule.via == VIA_SYSENTER)
         lost |= FIELD_BIT(FIELD_RIP) | FIELD_BIT(FIELD_RSP);
     for (field each = 0; each < FIELD_COUNT; each++)
-        expected.excused[each] = segment_word(seg, lost & FIELD_BIT(each) ? UINT64_MAX : 0);
+        expected.saved.excused[each] = segment_word(seg, lost & FIELD_BIT(each) ? UINT64_MAX : 0);
     /* What the user's stub has loaded for SYSENTER is what it interrupts. */
     for (field each = 0; each < FIELD_RIP && seg->entry->rule.via == VIA_SYSENTER; each++)
-        expected.wanted.word[each] = seg->initial->word[each];
-    EACH(stated, seg->target->rules->saves) {
-        if (segment_applies(seg, stated->entries) &&
-            (!stated->calls || profile_matches(stated->calls, target_symbol(seg->target, call->handler))))
-            apply_saves(&expected, stated);
-    }
+        expected.saved.wanted.word[each] = seg->initial->word[each];
+    saves_apply(seg, call->handler, &expected.saved);
     return expected;
 }
 
@@ -88,11 +62,11 @@ static term selector_differs(const segment *seg, field which, term held, term wa
 static term differs(const expectation *expected, field which, term held)
 {
     segment *seg = expected->search->seg;
-    term wanted = expected->wanted.word[which];
+    term wanted = expected->saved.wanted.word[which];
     uint64_t kept = is_32_bit(seg) ? UINT32_MAX : UINT64_MAX;
     if (which == FIELD_RFLAGS)
         kept &= ~(FLAG_MASK(FLAG_RF) | (seg->entry->rule.via == VIA_SYSENTER ? FLAG_MASK(FLAG_IF) : 0));
-    term asked = term_with(OP_AND, term_complement(expected->excused[which]), kept);
+    term asked = term_with(OP_AND, term_complement(expected->saved.excused[which]), kept);
     term wrong =
         which == FIELD_CS || which == FIELD_SS
             ? selector_differs(seg, which, held, wanted)
@@ -144,7 +118,7 @@ static void check_unsaved(const expectation *expected, state *now, const handove
     layout_havoc_around(seg, after);
     for (field each = 0; each < FIELD_COUNT; each++) {
         term lost = term_and(segment_truth(seg, !(spared & FIELD_BIT(each))),
-                             term_not(term_is(expected->excused[each], UINT64_MAX)));
+                             term_not(term_is(expected->saved.excused[each], UINT64_MAX)));
         for (field holder = 0; holder < FIELD_RIP && !term_is_false(lost); holder++)
             lost = call->kept & FIELD_BIT(holder) && now->word[holder]->tags & seg->user.word[each]->tags
                        ? term_and(lost, differs(expected, each, now->word[holder]))

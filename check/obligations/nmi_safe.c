@@ -1,5 +1,6 @@
 /* nmi-safe: an NMI, #MC or #DB inside entry or exit code meets entry-state, and gives back the state that it
  * found. What it may overwrite is a matter of two runs, and is in check/proof/overwrite.c. */
+#include "check/obligations/saves.h"
 #include "check/obligations/violation.h"
 
 static void at_handover(const violation_search *search)
@@ -7,17 +8,18 @@ static void at_handover(const violation_search *search)
     ENTRY_STATE.at_handover(search);
 }
 
-static term differs(const violation_search *search, field which)
+static term differs(const violation_search *search, const saved_state *expected, field which)
 {
     const return_pair *leaving = &search->end->leaving;
     const bool is_popped = which == FIELD_RSP || which >= FIELD_RIP;
     term left = (is_popped ? leaving->popped : leaving->live).word[which],
-         found = search->seg->user.word[which];
-    const uint64_t kept = which == FIELD_CS || which == FIELD_SS ? 0xffff
-                          : which == FIELD_RFLAGS                ? ~FLAG_MASK(FLAG_RF)
+         found = expected->wanted.word[which];
+    const uint64_t bits = which == FIELD_CS || which == FIELD_SS ? 0xffff
+                          : which == FIELD_RFLAGS                ? UINT32_MAX & ~FLAG_MASK(FLAG_RF)
                                                                  : UINT64_MAX;
+    term kept = term_with(OP_AND, term_with(OP_XOR, expected->excused[which], UINT64_MAX), bits);
     return term_not(term_or(segment_is(left, found),
-                            term_equal(term_with(OP_AND, left, kept), term_with(OP_AND, found, kept))));
+                            term_equal(term_binary(OP_AND, left, kept), term_binary(OP_AND, found, kept))));
 }
 
 static void at_return(const violation_search *search)
@@ -30,8 +32,12 @@ static void at_return(const violation_search *search)
     ENTRY_STATE.at_return(search);
     violation_add(search, term_not(term_or(segment_is(other, found), term_equal(other, found))),
                   "the interrupted code's next SWAPGS loads another base than it would have", ADVICE);
+    saved_state expected = {.wanted = seg->user};
     for (field each = 0; each < FIELD_COUNT; each++)
-        violation_add(search, differs(search, each),
+        expected.excused[each] = segment_word(seg, 0);
+    saves_apply(seg, 0, &expected);
+    for (field each = 0; each < FIELD_COUNT; each++)
+        violation_add(search, differs(search, &expected, each),
                       arena_printf(seg->pool, "the interrupted code gets back another %s", field_name(each)),
                       ADVICE);
 }

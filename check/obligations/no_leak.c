@@ -51,10 +51,31 @@ static void find_unwritten_slot(const violation_search *search, field which)
         arena_printf(search->seg->pool, "%s, which leaks unless every handler fills it in", finding));
 }
 
+/* For a 16-bit stack segment IRETQ loads only SP, and the user finds the rest of ESP as the kernel had it. */
+static void find_in_upper_half(const violation_search *search)
+{
+    static const uint64_t KEPT = 0xffff0000;
+    enum { USERS_IN_LDT = 7 };
+    segment *seg = search->seg;
+    term pointer = search->at->snapshot->word[FIELD_RSP], ored;
+    const alias *mirror = space_mirror_of(seg->space, pointer, &ored);
+    term shown = mirror && (mirror->free_bits & KEPT) == KEPT ? ored : pointer;
+    const return_pair *leaving = &search->end->leaving;
+    term may_be_short = term_and(term_is(term_resize(leaving->popped.word[FIELD_SS], 3), USERS_IN_LDT),
+                                 term_not(term_or(return_pair_in_64_bit_mode(&seg->cpu, leaving),
+                                                  return_pair_exit_outcome(&seg->cpu, leaving).faults)));
+    violation_add(search, term_and(may_be_short, taint_when(seg->space->sources, shown, TAINT_KERNEL)),
+                  "on a 16-bit stack segment, the user finds bits 16 to 31 of the kernel's RSP in its own",
+                  "If SS is in the LDT, run IRETQ on a mapping of the five words whose address has the "
+                  "user's own bits there, and name it under [alias].");
+}
+
 static void at_exit(const violation_search *search)
 {
     segment *seg = search->seg;
     const return_pair *leaving = &search->end->leaving;
+    if (leaving->instruction == EXIT_IRETQ && seg->target->has_short_stacks)
+        find_in_upper_half(search);
     for (field each = 0; each < FIELD_COUNT; each++) {
         const bool is_popped = leaving->instruction == EXIT_IRETQ && (each >= FIELD_RIP || each == FIELD_RSP);
         if (each >= FIELD_RIP && !is_popped)

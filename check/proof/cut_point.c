@@ -76,6 +76,7 @@ const cut_point *cut_point_prove(arena *pool, const entry_result *pioneer, uint6
     cut->onward = arena_adopt(pool, onward, (GDestroyNotify)entry_result_free);
     const bool is_proved =
         is_proved_alone(onward, pioneer) && record_first_state(pool, cut, onward->any_frame);
+    situations_of_entry(onward->pool, &onward->situations, onward->any_frame);
     entry_result_drop_segments(onward);
     return is_proved ? cut : NULL;
 }

@@ -292,6 +292,7 @@ entry_result *entry_prove(const check_target *target, check_worker *worker, cons
                           advisor advice)
 {
     entry_result *result = entry_result_new(entry);
+    result->advice = advice;
     const gint64 start = g_get_monotonic_time();
     result->any_frame = segment_run(target, worker, entry, SEGMENT_ANY_FRAME, advice);
     refuse_contradiction(result->any_frame);

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct entry_result {
     arena *pool;
     const entry_point *entry;
+    advisor advice; /* that it was run with */
     GError *error;
     goal finished; /* every path that can be taken was followed to its end, and belies no premise */
     goal own[OBLIGATION_COUNT - EXIT_OBLIGATION_COUNT]; /* the obligations of the entry */

@@ -241,7 +241,8 @@ static void declare_alias(segment *seg, state *now, const alias_rule *stated)
     if (!mirror || !original || !free_bits)
         return;
     stabilise_reads(seg, now, before);
-    list_add(seg->pool, &seg->space->aliases, {mirror, original, free_bits->ones});
+    list_add(seg->pool, &seg->space->aliases,
+             {mirror, original, free_bits->ones, stated->read_only == CHOICE_YES});
     segment_rely_on(seg, &stated->head);
 }
 
@@ -257,6 +258,12 @@ static void declare_memory(segment *seg, state *now)
     }
     EACH(stated, rules->aliases)
         declare_alias(seg, now, stated);
+    /* A waiver's condition speaks of memory as the event finds it, so those words are read at once. */
+    EACH(stated, rules->waivers) {
+        if (seg->entry->interrupts && stated->condition && stated->obligations >> FIRST_GATE_OBLIGATION &&
+            segment_applies(seg, stated->entries))
+            formula_value(seg, NULL, stated->condition, now, &seg->user);
+    }
     /* Work flags that are found from the frame have to wait for it. */
     if (rules->machine.work_flags)
         seg->work_flags = formula_value(seg, &FORMULA_MAY_WAIT, rules->machine.work_flags, now, NULL);
@@ -273,14 +280,17 @@ static void declare_memory(segment *seg, state *now)
 static void assume_user_cr3(segment *seg, state *now)
 {
     const machine_rule *stated = &seg->target->rules->machine;
-    if (!stated->isolation || !stated->user_cr3 || seg->entry->rule.via == VIA_RESUME)
+    const bool resumes = seg->entry->rule.via == VIA_RESUME;
+    if (!stated->isolation || !stated->user_cr3 || (resumes && seg->entry->from_kernel))
         return;
-    if (stated->exempt_32_bit == CHOICE_YES && seg->entry->rule.via != VIA_SYSCALL)
+    if (stated->exempt_32_bit == CHOICE_YES && seg->entry->rule.via != VIA_SYSCALL && !resumes)
         return;
     term isolated = formula_holds(seg, &FORMULA_MAY_WAIT, stated->isolation, now, NULL);
     if (!isolated)
         return;
     seg->isolated = isolated;
+    if (resumes)
+        return;
     term kernels = term_resize(segment_variable(seg, 63, "kernel_cr3", TAINT_KERNEL), 64);
     const bool is_users =
         !seg->entry->from_kernel || (seg->entry->interrupts && seg->entry->interrupts->on_user_cr3);
@@ -358,7 +368,7 @@ state *entry_state(segment *seg)
     now->word[CPU_SS] = term_resize(segment_variable(seg, 16, "kernel_ss", TAINT_MACHINE), 64);
     obligations_step(seg, now, (transition){.kind = AT_START});
     load_and_push(seg, now);
-    if (seg->entry->interrupts && seg->entry->interrupts->faulting)
+    if (seg->entry->interrupts && seg->entry->interrupts->faulting && !saves_users_rsp(seg->entry))
         leave_five_words(seg, now);
     if (!*seg->entry->name)
         return now;

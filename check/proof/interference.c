@@ -1,45 +1,17 @@
 #include "check/proof/interference.h"
 
 #include "check/proof/discharge.h"
+#include "check/proof/event_runs.h"
 #include "check/proof/overwrite.h"
 #include "check/proof/run.h"
 #include "check/proof/waivers.h"
 #include "smt/term/rewrite.h"
 
-/* One gate, run in one class. */
 typedef struct {
-    entry_result *owner;
-    segment *seg;
-    situation_list interrupted;
-    unsigned harvested; /* how many of those its own situations have been added for */
-} event_run;
-
-typedef struct {
-    arena *pool;
     const check_target *target;
-    situation_list all;
-    GHashTable *known; /* by address: a situation_list, which spares adding one twice */
-    LIST(event_run *) runs;
+    entry_result_list entries;
     word_set trusted; /* some entry follows them as pointers */
-    bool unblocks_nmi;
-} fixpoint_search;
-
-static bool serves(const entry_point *entry, const installed_gate *installed)
-{
-    return entry->from_kernel && entry->gate && entry->address == installed->through.address &&
-           entry->gate->through.ist == installed->through.ist &&
-           entry->gate->through.type == installed->through.type && entry->gate->vector < FIRST_INTERRUPT &&
-           (entry->rule.error_code == CHOICE_YES) == vector_has_error_code(installed->vector);
-}
-
-/* Of those that may interfere. */
-static uint32_t vectors_of(const check_target *target, const entry_point *entry)
-{
-    uint32_t vectors = 0;
-    EACH(each, target->tables.gates)
-        vectors |= each->vector < FIRST_INTERRUPT && serves(entry, each) ? 1U << each->vector : 0;
-    return vectors & target->interfering;
-}
+} boundary;
 
 void interference_choose(check_target *target)
 {
@@ -47,121 +19,32 @@ void interference_choose(check_target *target)
     EACH(each, target->tables.gates) {
         bool is_served = false;
         EACH(entry, target->entries)
-            is_served = is_served || serves(entry, each);
+            is_served = is_served || event_is_served(entry, each);
         *(is_served ? &served : &missed) |= each->vector < FIRST_INTERRUPT ? 1U << each->vector : 0;
     }
-    target->interfering = served & ~missed & (UNMASKED_VECTORS | IRET_FAULT_VECTORS);
+    uint32_t wanted = UNMASKED_VECTORS | IRET_FAULT_VECTORS;
+    EACH(each, target->rules->aliases)
+        wanted |= each->read_only == CHOICE_YES ? 1U << VECTOR_DF : 0;
+    target->interfering = served & ~missed & wanted;
 }
 
 bool interference_concerns(const check_target *target, const entry_point *entry)
 {
-    return vectors_of(target, entry);
+    return event_vectors(target, entry);
 }
 
-/* The CPU holds a second NMI back until the next IRETQ. For #DB and #MC, the premise is `no-self-nesting`. */
-static bool can_arrive(const fixpoint_search *search, uint32_t vectors, const situation *at)
+/* A class says little of the interrupted flags, nor of RSP unless the user chooses it. A path is sure to be
+ * real only if it is taken however the tests of those come out. */
+static term surely_taken(const segment *seg, term path)
 {
-    if (at->raises)
-        return vectors >> at->raises & 1;
-    const bool is_held = at->inside >= 0 && at->inside < FIRST_INTERRUPT &&
-                         (at->inside != VECTOR_NMI || !search->unblocks_nmi);
-    return vectors & UNMASKED_VECTORS & ~(is_held ? 1U << at->inside : 0);
-}
-
-static bool says_same(const situation *a, const situation *b)
-{
-    bool is_same = interruptions_equal(&a->state, &b->state) && a->inside == b->inside &&
-                   a->raises == b->raises && a->reads_below == b->reads_below &&
-                   a->is_on_block == b->is_on_block && a->stacks.count == b->stacks.count &&
-                   a->words.count == b->words.count;
-    for (unsigned i = 1; is_same && i < a->stacks.count; i++)
-        is_same = stack_tops_equal(a->stacks.at[i], b->stacks.at[i]);
-    EACH(word, a->words)
-        is_same = is_same && word_set_find(b->words, word);
-    return is_same;
-}
-
-static void add_situations(fixpoint_search *search, situation_list more)
-{
-    EACH(each, more) {
-        void *key = GSIZE_TO_POINTER(each->address);
-        if (!g_hash_table_contains(search->known, key))
-            g_hash_table_insert(search->known, key, ARENA_NEW(search->pool, situation_list, 1));
-        situation_list *there = g_hash_table_lookup(search->known, key);
-        bool is_new = true;
-        EACH(other, *there)
-            is_new = is_new && !says_same(each, other);
-        if (!is_new)
-            continue;
-        list_add(search->pool, there, *each);
-        list_add(search->pool, &search->all, *each);
+    const term_list flags = term_variables(seg->user.word[FIELD_RFLAGS]), atoms = term_atoms(path);
+    const bool is_rsp_any = seg->entry->interrupts->stack.kind == STACK_OF_USER;
+    EACH(atom, atoms) {
+        if ((flags.count && term_depends_on(*atom, flags.at[0])) ||
+            (!is_rsp_any && term_depends_on(*atom, seg->user.word[FIELD_RSP])))
+            path = term_and(term_assuming(path, *atom, true), term_assuming(path, *atom, false));
     }
-}
-
-static event_run *run_for(fixpoint_search *search, entry_result *owner, const interruption *found)
-{
-    EACH(each, search->runs) {
-        if ((*each)->owner == owner && interruptions_equal((*each)->seg->entry->interrupts, found))
-            return *each;
-    }
-    entry_point *inside = ARENA_NEW(owner->pool, entry_point, 1);
-    interruption *kept = ARENA_NEW(owner->pool, interruption, 1);
-    *kept = *found;
-    *inside = *owner->entry;
-    inside->interrupts = kept;
-    const segment *ordinary = owner->any_frame;
-    segment *seg = segment_run(search->target, ordinary->worker, inside, SEGMENT_UNTOUCHED, ordinary->advice);
-    event_run *added = *list_add(search->pool, &search->runs, ARENA_NEW(search->pool, event_run, 1));
-    *added = (event_run){owner, .seg = arena_adopt(owner->pool, seg, (GDestroyNotify)segment_free)};
-    return added;
-}
-
-/* When the event arrives at one of the run's instructions, if its code can tell. */
-static term in_class(const event_run *run)
-{
-    term rip = run->seg->user.word[FIELD_RIP];
-    SEGMENT_EACH(each, run->seg) {
-        if (event_is_note(each, NOTE_MOMENT) && term_depends_on(each->path, rip))
-            return arrives_at(run->seg, run->interrupted, each->path);
-    }
-    return segment_truth(run->seg, true);
-}
-
-/* False once nothing is new. */
-static bool widen_classes(fixpoint_search *search, entry_result_list entries)
-{
-    const unsigned before = search->all.count;
-    const bool was_unblocked = search->unblocks_nmi;
-    EACH(each, search->runs)
-        (*each)->interrupted.count = 0;
-    EACH(owner, entries) {
-        const uint32_t vectors = vectors_of(search->target, (*owner)->entry);
-        EACH(at, search->all) {
-            event_run *run = can_arrive(search, vectors, at) ? run_for(search, *owner, &at->state) : NULL;
-            if (run)
-                list_add(search->pool, &run->interrupted, *at);
-        }
-    }
-    EACH(each, search->runs) {
-        event_run *run = *each;
-        situation_list found = {0};
-        if (run->harvested != run->interrupted.count && !run->seg->error)
-            situations_add(search->pool, &found, run->seg, in_class(run));
-        run->harvested = run->interrupted.count;
-        add_situations(search, found);
-        EACH(at, run->interrupted)
-            search->unblocks_nmi |= at->inside == VECTOR_NMI && run->seg->exits.count &&
-                                    run->owner->entry->gate->vector != VECTOR_NMI;
-    }
-    return search->all.count > before || search->unblocks_nmi != was_unblocked;
-}
-
-/* A class says little of the interrupted RSP and flags, so a path that depends on them may not be real. */
-static bool tests_free_state(const segment *seg, term path)
-{
-    const term_list flags = term_variables(seg->user.word[FIELD_RFLAGS]);
-    return term_depends_on(path, seg->user.word[FIELD_RSP]) ||
-           (flags.count && term_depends_on(path, flags.at[0]));
+    return path;
 }
 
 static void find_in_run(const event_run *run, obligation which, violation_list *found)
@@ -177,13 +60,19 @@ static void find_in_run(const event_run *run, obligation which, violation_list *
         EACH(end, paths->states)
             DEFINITIONS[which]->at_return(&(violation_search){seg, end->at, end, found});
     }
-    for (violation *each = found->at + first; each < found->at + found->count; each++) {
-        each->when = term_and(each->when, arrives_at(seg, run->interrupted, each->when));
-        if (each->inconclusive || !each->until || !tests_free_state(seg, each->until->path))
+    for (unsigned i = first, end = found->count; i < end; i++) {
+        violation *each = &found->at[i];
+        each->when = arriving_at(seg, run->interrupted, each->when);
+        if (each->inconclusive || !each->until || term_is_false(each->when))
             continue;
-        each->inconclusive = true;
-        each->finding = arena_printf(
-            seg->pool, "if the saved RSP and flags that this gate tests can be so, %s", each->finding);
+        violation unsure = *each;
+        each->when = term_and(each->when, surely_taken(seg, each->until->path));
+        if (each->when == unsure.when)
+            continue;
+        unsure.inconclusive = true;
+        unsure.finding = arena_printf(
+            seg->pool, "if the saved RSP and flags that this gate tests can be so, %s", unsure.finding);
+        list_add(seg->pool, found, unsure);
     }
 }
 
@@ -199,11 +88,9 @@ static void doubt_unfinished(entry_result *owner, entry_result_list entries, vio
     }
 }
 
-static void discharge(const fixpoint_search *search, entry_result_list entries, entry_result *owner,
-                      obligation which)
+static goal discharge(const boundary *whole, const event_runs *search, entry_result *owner, obligation which)
 {
-    goal *claim = &owner->own[which - EXIT_OBLIGATION_COUNT];
-    *claim = (goal){0};
+    goal claim = {0};
     violation_list owed = {0};
     EACH(each, search->runs) {
         segment *seg = (*each)->seg;
@@ -211,38 +98,116 @@ static void discharge(const fixpoint_search *search, entry_result_list entries, 
             (seg->entry->interrupts->faulting != 0) != (which == OBLIGATION_IRET_FAULT))
             continue;
         violation_list found = {0};
-        term paths = waivers_apply(claim, &(violation_search){seg, .found = &owed}, seg->entry->address,
+        term paths = waivers_apply(&claim, &(violation_search){seg, .found = &owed}, seg->entry->address,
                                    segment_truth(seg, true), which);
         if (which == OBLIGATION_NMI_SAFE)
-            overwrites_find(seg, (*each)->interrupted, search->trusted, &found);
+            overwrites_find(seg, (*each)->interrupted, whole->trusted, &found);
+        else
+            overwrites_find_on_users_stack(seg, (*each)->interrupted, &found);
         find_in_run(*each, which, &found);
         EACH(possible, found) {
             possible->when = term_and(possible->when, paths);
+            if (search->is_coarse && !possible->inconclusive)
+                possible->finding = arena_printf(
+                    seg->pool, "in a state that the entries were not shown to have or to lack, %s",
+                    possible->finding);
+            possible->inconclusive |= search->is_coarse;
             list_add(search->pool, &owed, *possible);
         }
         discharge_take_over(owner, seg);
     }
-    if (!claim->waiver)
-        doubt_unfinished(owner, entries, &owed);
-    goal_discharge(claim, owed, owner->pool);
+    if (!claim.waiver || owed.count)
+        doubt_unfinished(owner, whole->entries, &owed);
+    goal_discharge(&claim, owed, owner->pool);
+    return claim;
 }
 
-void interference_prove(const check_target *target, entry_result_list entries)
+static bool owes(const check_target *target, const entry_result *owner, obligation which)
 {
-    g_autoptr(arena) pool = arena_new();
-    fixpoint_search search = {pool, target, .known = arena_table(pool, NULL, NULL)};
-    EACH(each, entries) {
-        add_situations(&search, (*each)->situations);
-        EACH(word, (*each)->words.trusted)
-            list_add(pool, &search.trusted, *word);
+    const uint32_t unmasked = UNMASKED_VECTORS;
+    return event_vectors(target, owner->entry) & (which == OBLIGATION_NMI_SAFE ? unmasked : ~unmasked);
+}
+
+static goal *goal_of(entry_result *owner, obligation which)
+{
+    return &owner->own[which - EXIT_OBLIGATION_COUNT];
+}
+
+/* From every entry, and up to the fixed point. A refuted goal needs `pool` for as long as it is looked at. */
+static void prove(arena *pool, const boundary *whole, bool is_coarse)
+{
+    event_runs search = event_runs_new(pool, whole->target, is_coarse);
+    EACH(each, whole->entries)
+        event_runs_add_entry(&search, *each);
+    do
+        event_runs_deliver(&search, whole->entries);
+    while (event_runs_harvest(&search));
+    EACH(owner, whole->entries) {
+        for (obligation which = FIRST_GATE_OBLIGATION; which < OBLIGATION_COUNT; which++) {
+            if (!owes(whole->target, *owner, which))
+                continue;
+            *goal_of(*owner, which) = discharge(whole, &search, *owner, which);
+            if (is_coarse)
+                goal_of(*owner, which)->violations = (violation_list){0};
+        }
     }
-    while (widen_classes(&search, entries))
-        continue;
-    EACH(owner, entries) {
-        const uint32_t vectors = vectors_of(target, (*owner)->entry);
-        if (vectors & UNMASKED_VECTORS)
-            discharge(&search, entries, *owner, OBLIGATION_NMI_SAFE);
-        if (vectors & IRET_FAULT_VECTORS)
-            discharge(&search, entries, *owner, OBLIGATION_IRET_FAULT);
+}
+
+static bool is_open(const boundary *whole, entry_result *owner, obligation which)
+{
+    return owes(whole->target, owner, which) && goal_of(owner, which)->status == GOAL_OPEN;
+}
+
+/* Runs the gates whose goals are open inside one entry, in classes that it is seen to have. */
+static void refute_inside(arena *pool, const boundary *whole, const entry_result *interrupted)
+{
+    entry_result_list owners = {0};
+    EACH(owner, whole->entries) {
+        if (is_open(whole, *owner, OBLIGATION_NMI_SAFE) || is_open(whole, *owner, OBLIGATION_IRET_FAULT))
+            list_add(pool, &owners, *owner);
+    }
+    if (!owners.count)
+        return;
+    g_autoptr(segment) again =
+        segment_run(whole->target, owners.at[0]->any_frame->worker, interrupted->entry, SEGMENT_ANY_FRAME,
+                    (advisor){interrupted->advice.plan_call, interrupted->advice.context, NULL});
+    situation_list seen = {0};
+    situations_add(pool, &seen, again, segment_truth(again, true));
+    event_runs search = event_runs_new(pool, whole->target, false);
+    event_runs_add(&search, seen);
+    event_runs_deliver(&search, owners);
+    EACH(owner, owners) {
+        for (obligation which = FIRST_GATE_OBLIGATION; which < OBLIGATION_COUNT; which++) {
+            const goal tried =
+                is_open(whole, *owner, which) ? discharge(whole, &search, *owner, which) : (goal){0};
+            if (tried.status == GOAL_REFUTED)
+                *goal_of(*owner, which) = tried;
+        }
+    }
+}
+
+/* A large image is proved from coarse classes. What fails there is looked for where it shows most often: in
+ * the system calls, and in the gates that interfere. */
+void interference_prove(arena *pool, const check_target *target, entry_result_list entries)
+{
+    boundary whole = {target, entries, {0}};
+    EACH(each, entries) {
+        for (const entry_result *part = *each; part; part = part->onward) {
+            EACH(word, part->words.trusted)
+                list_add(pool, &whole.trusted, *word);
+        }
+    }
+    if (!target->is_large) {
+        prove(pool, &whole, false);
+        return;
+    }
+    arena *brief = arena_new();
+    prove(brief, &whole, true);
+    arena_free(brief);
+    EACH(each, entries) {
+        const installed_gate *own = (*each)->entry->gate;
+        if ((*each)->entry->rule.via == VIA_SYSCALL ||
+            (own && own->vector < FIRST_INTERRUPT && target->interfering >> own->vector & 1))
+            refute_inside(pool, &whole, *each);
     }
 }

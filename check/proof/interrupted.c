@@ -24,17 +24,25 @@ static void gather(comparison *parts, term value, bool is_operand)
         gather(parts, value->operand[i], is_operand || value->op == OP_EQUAL);
 }
 
-/* iret-faults-handled. Some processors report such a fault with the upper half of RIP cleared. */
-static bool faults_on_users_gs(const image *kernel, uint64_t address)
+/* Some processors report such a fault with the upper half of RIP cleared. */
+static bool is_instruction_at(const image *kernel, uint64_t address, instruction *there)
 {
-    instruction there;
     address = image_section_at(kernel, address) || address >> 32 ? address : address | HIGH_HALF;
     const image_section *section = image_section_at(kernel, address);
-    if (!section || !section->executable || scan_instruction_over(kernel, address, &there) != SWEEP_SURE ||
-        there.address != address)
+    return section && section->executable && scan_instruction_over(kernel, address, there) == SWEEP_SURE &&
+           there->address == address;
+}
+
+/* A return's fault is iret-fault's to follow, or else assumed. The premise for a load of GS is `gs-loads`. */
+static bool faults_on_users_gs(segment *seg, uint64_t address)
+{
+    instruction there;
+    if (!is_instruction_at(seg->target->kernel, address, &there))
         return false;
-    return there.flow == FLOW_EXIT || (there.operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
-                                       there.operands[0].reg.value == ZYDIS_REGISTER_GS);
+    const bool loads_gs = there.operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+                          there.operands[0].reg.value == ZYDIS_REGISTER_GS;
+    seg->implicit |= loads_gs ? IMPLICIT_GS_LOAD : 0;
+    return there.flow == FLOW_EXIT || loads_gs;
 }
 
 /* When the saved RIP is this address. The entry may have edited it on some paths, before the instruction read
@@ -69,8 +77,8 @@ static term in_entry_code(const segment *seg, term rip, uint64_t address)
     return address < end ? term_or(inside, term_is(rip, address)) : inside;
 }
 
-/* By `no-exceptions` and `no-nmi`, only an interrupt arrives in entry code. Whether IF is set at a place
- * there is not known here, so what would go wrong at one is no refutation. */
+/* By `no-exceptions`, and with NMI, #MC and #DB left to nmi-safe, only an interrupt arrives in entry code.
+ * Whether IF is set at a place there is not known here, so what would go wrong at one is no refutation. */
 void interrupted_watch_comparison(segment *seg, state *now)
 {
     term rip = now->word[GHOST_REFERENCE + FIELD_RIP];
@@ -84,7 +92,7 @@ void interrupted_watch_comparison(segment *seg, state *now)
     if (!g_hash_table_contains(seen, rip))
         return;
     EACH(address, parts.constants) {
-        if (faults_on_users_gs(seg->target->kernel, *address))
+        if (faults_on_users_gs(seg, *address))
             path_end(&seg->explored, now, is_at(seg, rip, *address), END_EXCLUDED, NULL);
         else if (is_exception)
             path_end(&seg->explored, now, in_entry_code(seg, rip, *address), END_EXCLUDED, NULL);

@@ -3,6 +3,7 @@
 #include "check/obligations/no_pending_work.h"
 #include "check/obligations/violation.h"
 #include "check/proof/call.h"
+#include "check/proof/callee.h"
 #include "check/proof/cut_assertion.h"
 #include "check/proof/interrupted.h"
 #include "check/proof/other_frame.h"
@@ -28,11 +29,29 @@ static void pass_label(segment *seg, state *now, const waiver *mark)
         path_end(&seg->explored, now, NULL, END_WAIVED, NULL);
 }
 
+/* A handler that keeps the kernel's GS base, CR3 and stack is ordinary kernel code, and no entry code. A
+ * large image has too much of it to be worth a look. */
+static bool is_ordinary_code(segment *seg, const state *now)
+{
+    return seg->target->is_large && (seg->entry->is_function || callee_is_inside_handler(seg)) &&
+           now->word[CPU_GS_BASE] == (seg->swaps_gs ? seg->kernel_gs : seg->user_gs) &&
+           now->word[CPU_CR3] == now->word[GHOST_KERNEL_CR3] &&
+           term_is_false(segment_from_user(seg, now->word[FIELD_RSP]));
+}
+
+static void note_moment(segment *seg, state *now)
+{
+    if (seg->target->interfering && (seg->mode == SEGMENT_ANY_FRAME || seg->entry->interrupts) &&
+        !is_ordinary_code(seg, now))
+        segment_note(seg, now, NOTE_MOMENT, NULL)->snapshot = state_copy(seg->space, now);
+}
+
 static void stop_at_cut(segment *seg, state *now, const cut_point *cut)
 {
     settle_interrupts(now);
     if (!cut_serves(seg->target, seg->entry) || !cut_assertion_holds(cut, seg, now))
         return;
+    note_moment(seg, now);
     obligations_step(seg, now, (transition){.kind = AT_CUT});
     path_end(&seg->explored, now, NULL, END_AT_CUT, NULL);
 }
@@ -101,8 +120,7 @@ static void arrive(void *context, state *now)
     if (ended && segment_applies(seg, ended->entries))
         end_edit(seg, now);
     premises_watch_arrival(seg, now);
-    if (seg->target->interfering && (seg->mode == SEGMENT_ANY_FRAME || seg->entry->interrupts))
-        segment_note(seg, now, NOTE_MOMENT, NULL)->snapshot = state_copy(seg->space, now);
+    note_moment(seg, now);
     settle_interrupts(now);
     if (!state_interrupts_off(now) && !now->word[CPU_STI_SHADOW]->ones)
         take_interrupt(seg, now);

@@ -13,6 +13,8 @@ typedef struct {
 term arrives_at(const segment *seg, situation_list interrupted, term when)
 {
     term rip = seg->user.word[FIELD_RIP], any = segment_truth(seg, false);
+    if (interrupted.count && interrupted.at->address == ANY_ADDRESS)
+        return segment_truth(seg, true);
     const unsigned count = term_depends_on(when, rip) ? interrupted.count : MIN(interrupted.count, 1);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (unsigned i = 0; i < count; i++) {
@@ -22,11 +24,20 @@ term arrives_at(const segment *seg, situation_list interrupted, term when)
     return any;
 }
 
+term arriving_at(const segment *seg, situation_list interrupted, term when)
+{
+    /* It seldom takes the addresses to rule this out, and the question is far smaller without. */
+    if (!interrupted.count || (term_depends_on(when, seg->user.word[FIELD_RIP]) &&
+                               segment_decide(seg, when) == ANSWER_UNSATISFIABLE))
+        return segment_truth(seg, false);
+    return term_and(when, arrives_at(seg, interrupted, when));
+}
+
 /* `until` has the state that is shown, and `hurt` the places where it matters. */
 static void add(const inquiry *asked, const event *until, situation_list hurt, violation added)
 {
     added.when = term_and(until->path, added.when ? added.when : until->path);
-    added.when = term_and(added.when, arrives_at(asked->seg, hurt, added.when));
+    added.when = arriving_at(asked->seg, hurt, added.when);
     added.at = until->at;
     added.seg = asked->seg;
     added.until = until;
@@ -34,24 +45,31 @@ static void add(const inquiry *asked, const event *until, situation_list hurt, v
         list_add(asked->seg->pool, asked->found, added);
 }
 
+static const char OWN_STACK[] = "Give this gate a stack of its own, by an IST that no other gate has.";
+
 /* Without an IST, the CPU pushes wherever RSP points. */
+static void find_pushes_for_user(const inquiry *asked, const event *first)
+{
+    situation_list hurt = {0};
+    EACH(each, asked->interrupted) {
+        if (each->state.stack.kind == STACK_OF_USER)
+            list_add(asked->seg->pool, &hurt, *each);
+    }
+    add(asked, first, hurt,
+        (violation){.finding = "the CPU pushes its five words on a stack that the user chooses", OWN_STACK});
+}
+
 static void find_pushes(const inquiry *asked, const event *first)
 {
-    static const char ADVICE[] = "Give this gate a stack of its own, by an IST that no other gate has.";
-    situation_list on_users = {0}, below = {0}, on_block = {0};
+    situation_list below = {0}, on_block = {0};
     EACH(each, asked->interrupted) {
-        situation_list *kind = each->state.stack.kind == STACK_OF_USER ? &on_users
-                               : each->reads_below                     ? &below
-                               : each->is_on_block                     ? &on_block
-                                                                       : NULL;
-        if (kind)
-            list_add(asked->seg->pool, kind, *each);
+        if (each->reads_below || each->is_on_block)
+            list_add(asked->seg->pool, each->reads_below ? &below : &on_block, *each);
     }
-    add(asked, first, on_users,
-        (violation){.finding = "the CPU pushes its five words on a stack that the user chooses", ADVICE});
+    find_pushes_for_user(asked, first);
     add(asked, first, below,
         (violation){.finding = "the CPU pushes its five words over what the interrupted code reads below RSP",
-                    ADVICE});
+                    OWN_STACK});
     add(asked, first, on_block,
         (violation){.finding = "this event can arrive while RSP points into the block that holds a frame, "
                                "and what lies below that is not known; give its gate an IST",
@@ -60,12 +78,19 @@ static void find_pushes(const inquiry *asked, const event *first)
 
 static situation_list with_live_stack(const inquiry *asked, stack_top taken)
 {
+    const entry_point *entry = asked->seg->entry;
     situation_list hurt = {0};
     EACH(each, asked->interrupted) {
         bool is_live = taken.kind == STACK_UNNAMED;
         EACH(used, each->stacks)
             is_live = is_live || stack_tops_meet(*used, taken);
-        if (is_live)
+        const bool shares =
+            entry->rule.shares_stack == CHOICE_YES && each->inside == VECTOR_NMI &&
+            entry->gate->vector == VECTOR_NMI &&
+            stack_tops_equal(taken, stack_top_in_tss(&asked->seg->target->tables, entry->gate->through.ist));
+        if (is_live && shares)
+            asked->seg->implicit |= IMPLICIT_NESTED_NMI;
+        else if (is_live)
             list_add(asked->seg->pool, &hurt, *each);
     }
     return hurt;
@@ -215,5 +240,15 @@ void overwrites_find(segment *seg, situation_list interrupted, word_set trusted,
             find_taken_stack(&asked, each, taken);
         moment = each;
         last = is_inherited ? (stack_top){STACK_OF_USER, false, 0} : taken;
+    }
+}
+
+void overwrites_find_on_users_stack(segment *seg, situation_list interrupted, violation_list *found)
+{
+    SEGMENT_EACH(each, seg) {
+        if (event_is_note(each, NOTE_MOMENT) && !seg->entry->gate->through.ist) {
+            find_pushes_for_user(&(inquiry){seg, interrupted, .found = found}, each);
+            return;
+        }
     }
 }

@@ -8,5 +8,9 @@
 /* `seg` is the gate's run for the class of these situations. Entries follow the `trusted` words as pointers.
  */
 void overwrites_find(segment *seg, situation_list interrupted, word_set trusted, violation_list *found);
+/* Only the CPU's own pushes there. That is all that matters of a fault, which does not go back. */
+void overwrites_find_on_users_stack(segment *seg, situation_list interrupted, violation_list *found);
 /* When the event arrives at one of them. Unless `when` depends on that, the first stands for all. */
 term arrives_at(const segment *seg, situation_list interrupted, term when);
+/* `when`, narrowed to that. */
+term arriving_at(const segment *seg, situation_list interrupted, term when);

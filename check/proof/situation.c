@@ -102,6 +102,8 @@ typedef struct {
 
 static bool can_hold(const survey *all, term condition)
 {
+    if (!all->given)
+        return !term_is_false(condition);
     condition = term_and(condition, all->given);
     unsigned known =
         term_is_false(condition) ? 1 : GPOINTER_TO_UINT(g_hash_table_lookup(all->answers, condition));
@@ -210,10 +212,21 @@ static void add_classes(const survey *all, state *now, term when, situation here
         here.state.stack = each & 1 ? (stack_top){STACK_OF_USER, false, 0} : own;
         term in_class = term_and(term_and(when, by_gs[each / 4]),
                                  term_and(holds_if(on_tables, each & 2), holds_if(on_stack, each & 1)));
-        const bool is_plain = !each && !here.raises && !here.reads_below && term_is_true(all->given);
+        const bool is_plain =
+            !each && !here.raises && !here.reads_below && all->given && term_is_true(all->given);
         if (is_plain ? !term_is_false(in_class) : can_hold(all, in_class))
             list_add(all->pool, all->found, here);
     }
+}
+
+/* A gate with no IST pushes on the stack in use. If that cannot be written, the fault arrives as #DF. */
+static unsigned delivered_as(const segment *seg, const state *now, unsigned vector)
+{
+    const alias *mirror = space_mirror_of(seg->space, now->word[FIELD_RSP], &(term){NULL});
+    bool escalates = mirror && mirror->is_read_only && seg->target->interfering >> VECTOR_DF & 1;
+    EACH(each, seg->target->tables.gates)
+        escalates = escalates && (each->vector != vector || !each->through.ist);
+    return escalates ? VECTOR_DF : vector;
 }
 
 /* The words that the CPU has just pushed are valid, so only a frame that something has changed can fault. */
@@ -229,7 +242,8 @@ static void add_faults(const survey *all, const exit_state *end)
         return;
     const outcome ran = return_pair_exit_outcome(&seg->cpu, &end->leaving);
     for (const unsigned *vector = VECTORS; vector < VECTORS + G_N_ELEMENTS(VECTORS); vector++) {
-        situation here = {end->at->at->address, .inside = NO_SOLE_VECTOR, .raises = *vector};
+        situation here = {end->at->at->address, .inside = NO_SOLE_VECTOR,
+                          .raises = delivered_as(seg, end->at->snapshot, *vector)};
         here.state.stack = stack_top_of(seg, end->at->snapshot, &(bool){0});
         here.state.faulting = here.address;
         if (seg->target->interfering >> *vector & 1)
@@ -245,7 +259,9 @@ static int sole_vector(const check_target *target, const entry_point *entry)
             other->through.ist == entry->gate->through.ist && other->vector != entry->gate->vector)
             return NO_SOLE_VECTOR;
     }
-    return entry->gate ? (int)entry->gate->vector : NO_SOLE_VECTOR;
+    const bool is_unmasked =
+        entry->gate && entry->gate->vector < FIRST_INTERRUPT && UNMASKED_VECTORS >> entry->gate->vector & 1;
+    return is_unmasked ? (int)entry->gate->vector : NO_SOLE_VECTOR;
 }
 
 void situations_add(arena *pool, situation_list *found, segment *seg, term given)
@@ -265,4 +281,10 @@ void situations_add(arena *pool, situation_list *found, segment *seg, term given
         EACH(end, paths->states)
             add_faults(&all, end);
     }
+}
+
+void situations_of_entry(arena *pool, situation_list *found, segment *seg)
+{
+    if (seg->target->interfering && !seg->error)
+        situations_add(pool, found, seg, seg->target->is_large ? NULL : segment_truth(seg, true));
 }

@@ -3,14 +3,14 @@
 
 #include "check/proof/footprint.h"
 
-enum { NO_SOLE_VECTOR = -1, FRAME_BYTES = 256 /* the least that is used of a stack */ };
+enum { NO_SOLE_VECTOR = -1, ANY_ADDRESS = 0, FRAME_BYTES = 256 /* the least that is used of a stack */ };
 
 typedef LIST(stack_top) stack_list;
 
 typedef struct {
     uint64_t address;
     interruption state;
-    int inside;        /* the vector whose gate alone leads to this code */
+    int inside;        /* the vector of NMI, #MC or #DB, if its gate alone leads to this code */
     unsigned raises;   /* of a faulting IRETQ: the vector */
     stack_list stacks; /* that hold something which is yet to be read */
     word_set words;    /* likewise */
@@ -19,8 +19,12 @@ typedef struct {
 } situation;
 typedef LIST(situation) situation_list;
 
-/* Adds those of the paths on which `given` holds. */
+/* Adds those of the paths on which `given` holds. Without it the solver is not asked, so some of them may be
+ * on paths that cannot be taken. */
 void situations_add(arena *pool, situation_list *found, segment *seg, term given);
+
+/* Those of an entry's own run, as far as the first attempt at a proof needs them. */
+void situations_of_entry(arena *pool, situation_list *found, segment *seg);
 
 /* The stack that a state runs on, if the user does not choose it. `*is_inherited` tells that it is the one
  * which the event found in use. */

@@ -19,9 +19,10 @@ term waivers_apply(goal *claim, const violation_search *search, uint64_t address
     term owed = taken;
     EACH(each, seg->target->rules->waivers) {
         term lifted = lifts(seg, each, address, which);
-        term holds = each->condition && !term_is_false(lifted)
-                         ? formula_holds(seg, NULL, each->condition, NULL, &seg->user)
-                         : NULL;
+        term holds =
+            each->condition && !term_is_false(lifted)
+                ? formula_holds(seg, NULL, each->condition, state_copy(seg->space, seg->initial), &seg->user)
+                : NULL;
         lifted = holds ? term_and(lifted, holds) : lifted;
         if (term_is_false(term_and(taken, lifted)))
             continue;

@@ -184,6 +184,8 @@ void formula_assume(segment *seg, term path, const frame *fields)
 
 void formula_assume_of_load(segment *seg, state *now, term loaded)
 {
+    if (seg->entry->interrupts && !now->frame_base) /* They speak of where C code runs. */
+        return;
     EACH(stated, seg->target->rules->assumptions) {
         if (!(stated->from & (seg->entry->from_kernel ? FROM_KERNEL : FROM_USER)) ||
             !segment_applies(seg, stated->entries))

@@ -37,7 +37,13 @@ typedef enum {
 } note;
 
 /* The premises that no profile states, and that a report prints only if a run has used them. */
-typedef enum { IMPLICIT_FRAME_BLOCK = 1, IMPLICIT_FLAT_GS = 2, IMPLICIT_RETURNED_FRAME = 4 } implicit_premise;
+typedef enum {
+    IMPLICIT_FRAME_BLOCK = 1,
+    IMPLICIT_FLAT_GS = 2,
+    IMPLICIT_RETURNED_FRAME = 4,
+    IMPLICIT_NESTED_NMI = 8,
+    IMPLICIT_GS_LOAD = 16
+} implicit_premise;
 
 /* A slot that lies apart from the rest of its frame. */
 typedef struct {

@@ -95,6 +95,8 @@ typedef struct {
     bool undoes_sti;         /* no STI in it reaches a call or a return */
     bool has_unused_vectors; /* a stub expects other than the manual says of a vector that is not raised */
     uint32_t interfering;    /* a bit for each vector whose gates are run inside entry and exit code */
+    bool ignores_events;     /* the profile wants none run so */
+    bool has_short_stacks;   /* by the profile, the user can have a 16-bit stack segment in its LDT */
     bool has_flat_gs;        /* loading a selector into GS gives the user's base */
     bool uses_sysret;        /* so STAR says which selectors the user has */
     bool is_large;           /* as Linux and Xen do, it has too much code for every callee to be read */

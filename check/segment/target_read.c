@@ -70,6 +70,28 @@ static address_list vouched_callees(const check_target *target)
     return found;
 }
 
+/* Each of these keys departs from its default only if it is given. */
+static bool read_choices(check_target *target, GError **error)
+{
+    const machine_rule *stated = &target->rules->machine;
+    const struct {
+        const formula *given;
+        bool by_default, *departs;
+    } keys[] = {{stated->work_loop, true, &target->ignores_work_loop},
+                {stated->interference, true, &target->ignores_events},
+                {stated->toggles_smap, false, &target->toggles_smap},
+
+                {stated->short_stacks, false, &target->has_short_stacks}};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        uint64_t value = keys[i].by_default;
+        if (keys[i].given && !formula_number(target, keys[i].given, &value, error))
+            return false;
+        *keys[i].departs = (value != 0) != keys[i].by_default;
+    }
+    target->facts.any_stack = stated->short_stacks;
+    return true;
+}
+
 check_target *target_new(arena *pool, const image *kernel, const check_options *options, GError **error)
 {
     profile *rules = profile_load(pool, image_family(kernel), options->profile_path, error);
@@ -111,15 +133,8 @@ check_target *target_new(arena *pool, const image *kernel, const check_options *
         if (!read_absent_features(target, stated, error))
             return NULL;
     }
-    uint64_t reads_loop = true;
-    if (rules->machine.work_loop && !formula_number(target, rules->machine.work_loop, &reads_loop, error))
+    if (!read_choices(target, error))
         return NULL;
-    target->ignores_work_loop = !reads_loop;
-    uint64_t toggles_smap = false;
-    if (rules->machine.toggles_smap &&
-        !formula_number(target, rules->machine.toggles_smap, &toggles_smap, error))
-        return NULL;
-    target->toggles_smap = toggles_smap;
     target->contracts = contract_cache_new(pool, kernel, target->absent, vouched_callees(target));
     return target;
 }

@@ -304,14 +304,27 @@ void memory_store_if(address_space *space, state *now, term when, term address, 
     store_choice(space, now, address, value, term_and(now->path, when), CHOICE_DEPTH);
 }
 
+static bool has_cell(const state *now, place at)
+{
+    bool found;
+    find(now, at, &found);
+    return found;
+}
+
+/* True if the words from there on are better known than those at `other`. */
+static bool shows_more(const state *now, place at, place other)
+{
+    const region *stack_in_use = now->stacks[now->stack_count - 1].pointer.where;
+    return at.where == stack_in_use || (other.where != stack_in_use && !at.where->in_image &&
+                                        !other.where->in_image && has_cell(now, at) && !has_cell(now, other));
+}
+
 void memory_identify(address_space *space, state *now, term a, term b)
 {
-    const place pointer = now->stacks[now->stack_count - 1].pointer;
-    const bool a_is_on_stack = place_of(space, a).where == pointer.where;
-    const place known = place_of(space, a_is_on_stack ? a : b),
-                other = place_of(space, a_is_on_stack ? b : a);
+    const bool is_first = shows_more(now, place_of(space, a), place_of(space, b));
+    const place known = place_of(space, is_first ? a : b), other = place_of(space, is_first ? b : a);
     const int64_t shift = (int64_t)((uint64_t)other.offset - (uint64_t)known.offset);
-    if (known.where != pointer.where || regions_related(known.where, other.where) || shift % 8)
+    if (!shows_more(now, known, other) || regions_related(known.where, other.where) || shift % 8)
         return;
     const state *before = state_copy(space, now);
     for (const cell *each = before->cells; each < before->cells + before->cell_count; each++) {

@@ -10,7 +10,8 @@ void memory_store_if(address_space *space, state *now, term when, term address, 
 bool memory_is_constant(address_space *space, term address, unsigned size);
 /* True if it is spelt as an address in the used part of a stack. */
 bool memory_is_on_stack(address_space *space, const state *now, term address);
-/* On a path that has found two pointers equal: if one is into the stack, the other shows the same words. */
+/* On a path that has found two pointers equal: if one is into the stack, or alone points at a known word, the
+ * other shows the same words. */
 void memory_identify(address_space *space, state *now, term a, term b);
 /* When accesses at the two addresses can be to one object; whether they are is a question of their values. */
 term memory_may_meet(address_space *space, term a, term b);

@@ -30,14 +30,27 @@ address_space *space_new(arena *pool, const image *kernel, term_store *store)
     return space;
 }
 
-static bool mirrors(const alias *other, term base)
+/* What is ORed into the mirror; NULL if the base is not made so. */
+static term mirrors(const alias *other, term base)
 {
     for (unsigned side = 0; side < 2 && base->op == OP_OR; side++) {
         if (base->operand[side] == other->mirror &&
             (base->operand[1 - side]->zeros | other->free_bits) == UINT64_MAX)
-            return true;
+            return base->operand[1 - side];
     }
-    return base == other->mirror;
+    return base == other->mirror ? term_like(base, 0) : NULL;
+}
+
+const alias *space_mirror_of(const address_space *space, term address, term *ored)
+{
+    term base =
+        address->op == OP_ADD && term_is_constant(address->operand[1]) ? address->operand[0] : address;
+    EACH(other, space->aliases) {
+        *ored = mirrors(other, base);
+        if (*ored)
+            return other;
+    }
+    return NULL;
 }
 
 /* True the first time in this walk. A loop over linked structures has thousands of roots, too many to search.

@@ -51,6 +51,7 @@ typedef struct {
 typedef struct {
     term mirror, original;
     uint64_t free_bits;
+    bool is_read_only; /* by that name */
 } alias;
 
 /* Where `when` holds, the model may allow what no machine does. Such a state refutes nothing. */
@@ -114,6 +115,8 @@ void space_rule_out(const address_space *space, term path, term *conditions, uns
 
 void space_note_segment_base(address_space *space, term base);
 place place_of(address_space *space, term address);
+/* The alias by whose mirror an address is spelt, or NULL. `*ored` is what it has in the free bits. */
+const alias *space_mirror_of(const address_space *space, term address, term *ored);
 term place_address(place at);
 place place_plus(place at, int64_t bytes);
 bool regions_related(const region *a, const region *b);

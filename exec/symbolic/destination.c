@@ -44,6 +44,18 @@ static void resolve_table(const resolution *search, term path, term target, term
     }
 }
 
+/* A return address that was copied byte by byte may still have only one value. */
+static void resolve_pieces(const resolution *search, term path, term target)
+{
+    g_autoptr(model) example = NULL;
+    if (solver_decide(search->run->prover, path, &example) != ANSWER_SATISFIABLE)
+        return;
+    const uint64_t address = model_value(example, target);
+    if (solver_decide(search->run->prover, term_and(path, term_not(term_is(target, address))), NULL) ==
+        ANSWER_UNSATISFIABLE)
+        split_off(search, path, address);
+}
+
 static void resolve(resolution *search, term path, term target)
 {
     if (term_is_false(path) || ++search->leaves > LEAF_LIMIT)
@@ -53,6 +65,8 @@ static void resolve(resolution *search, term path, term target)
     } else if (target->op == OP_ITE) {
         resolve(search, term_and(path, target->operand[0]), target->operand[1]);
         resolve(search, term_and(path, term_not(target->operand[0])), target->operand[2]);
+    } else if (target->op == OP_CONCAT && !term_only_variable(target)) {
+        resolve_pieces(search, path, target);
     } else {
         term entry = term_only_variable(target);
         term address = g_hash_table_lookup(search->run->space->tables, entry);

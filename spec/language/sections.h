@@ -36,7 +36,7 @@ typedef LIST(const heading *) heading_list;
 typedef struct {
     heading head;
     word_list symbols;
-    choice via, from, error_code, first_only, fast, result, interrupts;
+    choice via, from, error_code, first_only, fast, result, interrupts, shares_stack;
     size_t clobbers, undefined; /* field_set */
     const char *frame;
     const formula *start[REGISTER_COUNT], *push;
@@ -82,6 +82,7 @@ typedef struct {
 typedef struct {
     heading head;
     const formula *mirror, *original, *free_bits;
+    choice read_only;
 } alias_rule;
 
 typedef struct {
@@ -106,6 +107,7 @@ typedef struct {
     const formula *fmask, *la57, *isolation, *user_cr3, *shared_cr3, *verw, *work_flags, *work_mask,
         *work_cleared;
     const formula *second_gdt, *second_gdt_when, *smap, *toggles_smap, *fsgsbase, *stack_size, *work_loop;
+    const formula *interference, *short_stacks;
     const char *gdt;
     word_list setup;
     choice built_in, swaps_gs, enter_by_name, exempt_32_bit, cached_ss, flat_gs;

@@ -16,6 +16,10 @@ smap = SMAP
 work-loop = !has.retint_careful
 # Older kernels leave this feature off.
 fsgsbase = (!has.do_nmi || has.x86_nofsgsbase_setup) && FSGSBASE
+# modify_ldt refuses such segments unless espfix is built in, and set_thread_area always does.
+16-bit-stacks = has.init_espfix_ap
+# Older kernels choose their stacks and tables in ways that these runs cannot follow.
+interference = !has.do_nmi
 work-flags = thread_info + 16 else *(percpu + current)
 # The bits that the image's own work loop acts on are added to these. The flags' numbers are macros, which leave
 # nothing in an image but the very tests that are to be checked, so the version must say when they were renumbered.
@@ -113,6 +117,13 @@ via = interrupt
 from = both
 optional = yes
 
+[entry nested-nmi]
+symbols = asm_exc_nmi
+shares-stack = yes
+optional = yes
+reason = The first NMI copies its five words further down and marks itself as running. A second sees the mark, only points
+    the first one's return at repeat_nmi, and leaves. Until the copy is made, nothing but a machine check can let it in.
+
 [entry fork]
 symbols = ret_from_fork_asm ret_from_fork
 first-only = yes
@@ -174,9 +185,10 @@ reason = SYSRETL is taken only when RIP is the landing pad in the vDSO, which a 
 mirror = *(percpu + espfix_stack)
 original = *(percpu + espfix_waddr)
 free-bits = 0xffff0000
+read-only = yes
 optional = yes
 reason = For a stack segment in the LDT, the five words are written through one mapping of a per-CPU page and popped
-    through a read-only one that repeats every 64 KiB.
+    through a read-only one that repeats every 64 KiB. espfix_stack has bits 16 to 31 clear.
 
 [waive xen-pv]
 features = XENPV
@@ -592,13 +604,13 @@ reason = Without PCIDs the CPU ignores this bit of CR3.
 [outside scratch-stack]
 stack = yes
 reason = Nothing reads what an exit has pushed once it is over. Whether that stack is mapped is not modelled. Only a
-    later NMI reads the word that marks one as running, and nested NMIs are assumed away.
+    later NMI reads the word that marks one as running, and `nested-nmi` assumes that it does so rightly.
 
 [outside espfix]
 memory = *(percpu + espfix_waddr)
 bytes = 48
 optional = yes
-reason = This copy of the IRET frame hides RSP's upper half from a 16-bit stack, which is assumed not to be in use.
+reason = Nothing reads this copy of the IRET frame once the exit is over.
 
 [outside compat-clobbers]
 entries = entry_SYSCALL_compat entry_SYSENTER_compat

@@ -63,6 +63,12 @@ reason = SYSENTER_ESP points at the end of the frame.
 via = interrupt
 from = both
 
+[entry nested-nmi]
+symbols = nmi entry_NMI
+optional = yes
+shares-stack = yes
+reason = Xen sets no breakpoint in its NMI's code, so only a machine check that it survives there could let a second one in.
+
 [entry ret_from_intr]
 via = resume
 start.rsp = guest_frame
@@ -200,6 +206,13 @@ reason = SYSENTER leaves TF set. It traps in Xen at once, and do_debug clears it
 entries = double_fault entry_DF
 obligations = entry-state
 reason = It sets AC on purpose, so that the dump before the panic cannot fault again on SMAP.
+
+[waive xpti-window]
+entries = *
+obligations = nmi-safe iret-fault
+if = *(stacks + 0x7fe0) != 0 || (*(guest_frame + (use_pv_cr3 & ~7)) >> 8 * (use_pv_cr3 & 7) & 0xff) != 0
+reason = Under XPTI, an event between the stores to xen_cr3 or use_pv_cr3 and the load of CR3 completes that switch. It
+    gives back other tables than it found, on purpose.
 
 [waive guest-gs]
 exits = restore_all_guest iret_exit_to_guest compat_restore_all_guest

@@ -22,6 +22,7 @@ typedef struct {
     unsigned gdt_count;
     bool any_gdt;       /* the standing assumption on the GDT is lifted */
     bool any_cached_ss; /* and that on AMD's cached SS */
+    bool any_stack;     /* and that on 16-bit stack segments, since a profile says where they can be */
 } machine_facts;
 
 machine_facts machine_defaults(void);

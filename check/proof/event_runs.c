@@ -1,0 +1,164 @@
+#include "check/proof/event_runs.h"
+
+#include "check/proof/overwrite.h"
+#include "check/proof/run.h"
+#include "smt/term/rewrite.h"
+
+bool event_is_served(const entry_point *entry, const installed_gate *installed)
+{
+    return entry->from_kernel && entry->gate && entry->address == installed->through.address &&
+           entry->gate->through.ist == installed->through.ist &&
+           entry->gate->through.type == installed->through.type && entry->gate->vector < FIRST_INTERRUPT &&
+           (entry->rule.error_code == CHOICE_YES) == vector_has_error_code(installed->vector);
+}
+
+uint32_t event_vectors(const check_target *target, const entry_point *entry)
+{
+    uint32_t vectors = 0;
+    EACH(each, target->tables.gates)
+        vectors |= each->vector < FIRST_INTERRUPT && event_is_served(entry, each) ? 1U << each->vector : 0;
+    return vectors & target->interfering;
+}
+
+event_runs event_runs_new(arena *pool, const check_target *target, bool is_coarse)
+{
+    return (event_runs){pool, target, is_coarse, .known = arena_table(pool, NULL, NULL)};
+}
+
+static bool says_same(const situation *a, const situation *b)
+{
+    bool is_same = interruptions_equal(&a->state, &b->state) && a->inside == b->inside &&
+                   a->raises == b->raises && a->reads_below == b->reads_below &&
+                   a->is_on_block == b->is_on_block && a->stacks.count == b->stacks.count &&
+                   a->words.count == b->words.count;
+    for (unsigned i = 1; is_same && i < a->stacks.count; i++)
+        is_same = stack_tops_equal(a->stacks.at[i], b->stacks.at[i]);
+    EACH(word, a->words)
+        is_same = is_same && word_set_find(b->words, word);
+    return is_same;
+}
+
+static void add_situation(event_runs *search, situation added)
+{
+    added.address = search->is_coarse ? ANY_ADDRESS : added.address;
+    void *key = GSIZE_TO_POINTER(added.address);
+    if (!g_hash_table_contains(search->known, key))
+        g_hash_table_insert(search->known, key, ARENA_NEW(search->pool, situation_list, 1));
+    situation_list *there = g_hash_table_lookup(search->known, key);
+    EACH(other, *there) {
+        if (says_same(&added, other))
+            return;
+    }
+    list_add(search->pool, there, added);
+    list_add(search->pool, &search->all, added);
+}
+
+void event_runs_add(event_runs *search, situation_list more)
+{
+    EACH(each, more)
+        add_situation(search, *each);
+}
+
+/* The code after a cut point runs on the stack that the entry brings there. */
+static void add_after_cut(event_runs *search, const situation *at_cut, situation later)
+{
+    const stack_list unjoined = later.stacks;
+    later.inside = at_cut->inside;
+    later.stacks = (stack_list){0};
+    EACH(used, unjoined)
+        list_add(search->pool, &later.stacks, used->kind == STACK_UNNAMED ? at_cut->state.stack : *used);
+    if (later.state.stack.kind == STACK_UNNAMED)
+        later.state.stack = at_cut->state.stack;
+    add_situation(search, later);
+}
+
+void event_runs_add_entry(event_runs *search, const entry_result *result)
+{
+    EACH(each, result->situations) {
+        add_situation(search, *each);
+        if (!result->onward || each->address != result->onward->entry->address)
+            continue;
+        EACH(later, result->onward->situations)
+            add_after_cut(search, each, *later);
+    }
+}
+
+/* The CPU holds a second NMI back until the next IRETQ. For #DB and #MC, the premise is `no-self-nesting`. */
+static bool can_arrive(const event_runs *search, uint32_t vectors, const situation *at)
+{
+    if (at->raises)
+        return vectors >> at->raises & 1;
+    const bool is_held = at->inside != NO_SOLE_VECTOR && (at->inside != VECTOR_NMI || !search->unblocks_nmi);
+    return vectors & UNMASKED_VECTORS & ~(is_held ? 1U << at->inside : 0);
+}
+
+static interruption coarsened(const entry_point *entry, interruption found)
+{
+    const bool is_users = entry->gate->through.ist || found.stack.kind == STACK_OF_USER;
+    found.stack = (stack_top){.kind = is_users ? STACK_OF_USER : STACK_UNNAMED};
+    found.has_interrupts_off = false;
+    return found;
+}
+
+static event_run *run_for(event_runs *search, entry_result *owner, interruption found)
+{
+    found = search->is_coarse ? coarsened(owner->entry, found) : found;
+    EACH(each, search->runs) {
+        if ((*each)->owner == owner && interruptions_equal((*each)->seg->entry->interrupts, &found))
+            return *each;
+    }
+    entry_point *inside = ARENA_NEW(search->pool, entry_point, 1);
+    interruption *kept = ARENA_NEW(search->pool, interruption, 1);
+    *kept = found;
+    *inside = *owner->entry;
+    inside->interrupts = kept;
+    const segment *ordinary = owner->any_frame;
+    segment *seg = segment_run(search->target, ordinary->worker, inside, SEGMENT_UNTOUCHED, ordinary->advice);
+    event_run *added = *list_add(search->pool, &search->runs, ARENA_NEW(search->pool, event_run, 1));
+    *added = (event_run){owner, .seg = arena_adopt(search->pool, seg, (GDestroyNotify)segment_free)};
+    return added;
+}
+
+void event_runs_deliver(event_runs *search, entry_result_list owners)
+{
+    EACH(each, search->runs)
+        (*each)->interrupted.count = 0;
+    EACH(owner, owners) {
+        const uint32_t vectors = event_vectors(search->target, (*owner)->entry);
+        EACH(at, search->all) {
+            event_run *run = can_arrive(search, vectors, at) ? run_for(search, *owner, at->state) : NULL;
+            if (run)
+                list_add(search->pool, &run->interrupted, *at);
+        }
+    }
+}
+
+/* When the event arrives at one of the run's instructions, if its code can tell. */
+static term in_class(const event_run *run)
+{
+    term rip = run->seg->user.word[FIELD_RIP];
+    SEGMENT_EACH(each, run->seg) {
+        if (event_is_note(each, NOTE_MOMENT) && term_depends_on(each->path, rip))
+            return arrives_at(run->seg, run->interrupted, each->path);
+    }
+    return segment_truth(run->seg, true);
+}
+
+bool event_runs_harvest(event_runs *search)
+{
+    const unsigned before = search->all.count;
+    const bool was_unblocked = search->unblocks_nmi;
+    EACH(each, search->runs) {
+        event_run *run = *each;
+        situation_list found = {0};
+        const bool is_due = search->is_coarse ? !run->harvested : run->harvested != run->interrupted.count;
+        if (is_due && !run->seg->error)
+            situations_add(search->pool, &found, run->seg, search->is_coarse ? NULL : in_class(run));
+        run->harvested = run->interrupted.count;
+        event_runs_add(search, found);
+        EACH(at, run->interrupted)
+            search->unblocks_nmi |= at->inside == VECTOR_NMI && run->seg->exits.count &&
+                                    run->owner->entry->gate->vector != VECTOR_NMI;
+    }
+    return search->all.count > before || search->unblocks_nmi != was_unblocked;
+}

@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# Faults on the hard paths of Debian's kernel: NMI and its like, a faulting IRETQ, and espfix.
+# shellcheck disable=SC2016  # a dollar sign marks an immediate operand
+. tests/lib.sh
+. tests/stock_lib.sh
+
+# expect_gate_refuted ENTRY OBLIGATION FINDING, of the last report.
+expect_gate_refuted() {
+  FOUND="//entry[@name='$1']/obligation[@id='$2'][@verdict='refuted']/counterexample[contains(finding, \"$3\")]"
+  expect_xpath "$FOUND"
+}
+# These obligations need every entry, so faults that do not hide each other share a run.
+check_planted() {
+  plant "$WORK/planted"
+  run_xml 1 check "$WORK/planted"
+}
+
+open_stock 6.12
+
+seek paranoid_entry rdmsr swapgs
+remove
+seek error_entry swapgs swapgs swapgs 'mov %rax,%cr3'
+remove
+check_planted
+expect_xpath "//entry[@name='asm_exc_nmi']/obligation[@id='nmi-safe'][@verdict='refuted']"
+expect_gate_refuted asm_exc_debug nmi-safe "without the kernel's GS base"
+expect_xpath "${FOUND}[starts-with(@interrupts, 'entry_SYS')]/feature[@name='FSGSBASE'][@enabled='false']"
+expect_gate_refuted asm_exc_segment_not_present iret-fault "user's page tables"
+expect_xpath "${FOUND}[@interrupts='native_irq_return_iret']"
+
+seek paranoid_entry 'mov %rax,%cr3'
+remove
+seek error_entry swapgs swapgs swapgs
+remove
+check_planted
+expect_gate_refuted asm_exc_debug nmi-safe "user's page tables"
+expect_gate_refuted asm_exc_segment_not_present iret-fault "without the kernel's GS base"
+# On the espfix stack the fault arrives as #DF.
+expect_gate_refuted asm_exc_double_fault iret-fault "user's page tables"
+
+seek paranoid_exit swapgs
+remove
+seek nmi_restore 'pop %r15'
+put 'pop %r14'
+check_planted
+expect_gate_refuted asm_exc_debug nmi-safe 'another GS base'
+expect_gate_refuted asm_exc_nmi nmi-safe 'another r15'
+expect_xpath "//entry[@name='asm_exc_general_protection']/obligation[@id='iret-fault'][@verdict='proved']"
+
+seek restore_regs_and_return_to_kernel 'testb \$0x4' jne
+remove
+expect_refuted iretq no-leak
+expect_output 'on a 16-bit stack segment'
