@@ -120,7 +120,7 @@ static bool is_per_cpu_object(place at)
 
 static term hits(address_space *space, place at, unsigned size, term impossible, place word)
 {
-    term may_meet = word.where == at.where ? impossible : places_may_meet(space, at, word);
+    term may_meet = places_may_meet(space, at, word);
     if (term_is_true(term_implies(may_meet, impossible)) || (is_per_cpu_object(at) && is_stable(space, word)))
         return term_truth(space->store, false);
     return term_and(may_meet, places_overlap(at, size, word));
@@ -153,11 +153,13 @@ static void spoil_aliases(address_space *space, state *now, place at, unsigned s
 {
     term impossible = ruled_out(space, term_and(now->path, when), at);
     g_autofree term *overlaps = g_new(term, now->cell_count);
+    term never = term_truth(space->store, false);
     bool is_grave = false;
     for (unsigned i = 0; i < now->cell_count; i++) {
         const place word = now->cells[i].at;
-        overlaps[i] = term_and(when, hits(space, at, size, impossible, word));
-        if (term_is_false(overlaps[i]) || !is_near_miss(space, now, at, word))
+        overlaps[i] =
+            word.where == at.where ? never : term_and(when, hits(space, at, size, impossible, word));
+        if (overlaps[i] == never || !is_near_miss(space, now, at, word))
             continue;
         if (home_is_reloaded(space, at.where, word.where))
             overlaps[i] = term_and(when, hits_by_reloaded_top(space, at, size, word));
@@ -170,7 +172,7 @@ static void spoil_aliases(address_space *space, state *now, place at, unsigned s
         space_rule_out(space, range_unwrapped_path(now), overlaps, now->cell_count);
     for (unsigned i = 0; i < now->cell_count; i++) {
         cell *other = &now->cells[i];
-        if (term_is_false(overlaps[i]))
+        if (overlaps[i] == never)
             continue;
         space->strays += is_changing && is_near_miss(space, now, at, other->at);
         other->value = term_ite(overlaps[i], home_unknown_word(space, other->at), other->value);
