@@ -92,6 +92,7 @@ static void assume(node *hooks, const char *id, const char *source, const char *
     node *assumption = node_add_text(hooks, "assumption", "%s", text);
     node_set(assumption, "id", id);
     node_set(assumption, "source", source);
+    node_set(assumption, "scope", "the contracts of the functions that are listed");
 }
 
 static void assume_conditions(node *hooks, const side_condition *const *conditions)

@@ -271,6 +271,7 @@ static void record_premises(const proof *work, node *element)
             node_add_text(element, "assumption", "%s", expression_print(work->pool, each->condition));
         node_set(assumption, "id", each->name);
         node_set(assumption, "source", "profile");
+        node_set(assumption, "scope", "every obligation of this policy");
     }
 }
 

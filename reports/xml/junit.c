@@ -44,6 +44,11 @@ static void add_caveats(arena *pool, xmlNode *properties, const node *part, cons
         xmlNode *property = add(properties, "property", NULL);
         set(property, "name", arena_printf(pool, "%s.%s", element, node_get(caveat, "id")));
         set(property, "value", caveat->text ? caveat->text : "");
+        if (!node_get(caveat, "scope"))
+            continue;
+        property = add(properties, "property", NULL);
+        set(property, "name", arena_printf(pool, "%s.%s.scope", element, node_get(caveat, "id")));
+        set(property, "value", node_get(caveat, "scope"));
     }
 }
 
