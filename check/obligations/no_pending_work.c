@@ -6,7 +6,7 @@
 #include "smt/term/model.h"
 #include "smt/term/rewrite.h"
 
-enum { IDLE_STEPS = 4 };
+enum { IDLE_STEPS = 4, MERGE_DEPTH = 12 };
 
 /* The bits of the flags' word that a store sets, wherever it begins and however its address is spelt. */
 static term bits_stored(segment *seg, const event *store)
@@ -190,7 +190,7 @@ static term pending(term unseen, uint64_t mask, term path, unsigned depth)
 
 term work_pending(const event *end, uint64_t mask)
 {
-    return pending(end->snapshot->word[GHOST_UNSEEN_WORK], mask, end->path, 6);
+    return pending(end->snapshot->word[GHOST_UNSEEN_WORK], mask, end->path, MERGE_DEPTH);
 }
 
 /* A cut point asserts the same as an exit does. */
