@@ -8,11 +8,10 @@
 #include "check/segment/target_read.h"
 #include "cli/check.h"
 #include "cli/init_drafts.h"
+#include "cli/init_round.h"
 #include "result/address_text.h"
 
 #include <stdio.h>
-
-enum { LINE_WIDTH = 72 };
 
 static const char OPTIONAL_PARTS[] = "\n# What the kernel guarantees away from the exit. Each line is "
                                      "printed in every report, so add only what is true.\n"
@@ -80,21 +79,14 @@ static void print_missing_syscall(GString *text, const check_target *target, che
         guess ? "This one is a guess" : "Fill in", guess ? address_name(target, guess) : "syscall_entry");
 }
 
-static void print_stubs(GString *text, const check_target *target, address_list stubs, bool has_error_code)
+static void print_stubs(GString *text, const check_target *target, address_list stubs, const char *name,
+                        const char *keys)
 {
     if (!stubs.count)
         return;
-    g_string_append_printf(text, "# [entry %s]\n# symbols =", has_error_code ? "faults" : "interrupts");
-    size_t line = text->len;
-    EACH(stub, stubs) {
-        if (text->len - line > LINE_WIDTH) {
-            g_string_append(text, "\n#  ");
-            line = text->len;
-        }
-        g_string_append_printf(text, " %s", address_name(target, *stub));
-    }
-    g_string_append_printf(text, "\n# via = interrupt\n# from = both\n%s",
-                           has_error_code ? "# error-code = yes\n" : "");
+    g_auto(GStrv) lines = g_strsplit(draft_words(target, stubs), "\n", 0);
+    g_autofree char *words = g_strjoinv("\n# ", lines);
+    g_string_append_printf(text, "# [entry %s]\n# symbols = %s\n# via = interrupt\n%s", name, words, keys);
 }
 
 /* They stay comments, since a proof with them rests on the user's word. */
@@ -115,8 +107,9 @@ static void print_missing_gates(GString *text, const check_target *target, check
     } else if (guess.plain.count) {
         g_string_append_printf(text, "%s# No gate was read. These are guesses; correct and add them:\n",
                                tables->doubt ? "" : "\n");
-        print_stubs(text, target, guess.plain, false);
-        print_stubs(text, target, guess.with_error_code, true);
+        print_stubs(text, target, guess.plain, "interrupts", "# from = both\n");
+        print_stubs(text, target, guess.with_error_code, "faults", "# from = both\n# error-code = yes\n");
+        print_stubs(text, target, guess.calls, "system-calls", "# result = yes\n");
     } else if (tables->doubt) {
         g_string_append(text,
                         "# Fill in, for each gate:\n# [entry stub]\n# via = interrupt\n# from = both\n");
@@ -173,7 +166,7 @@ bool command_init(const options *given, GError **error)
     else if (!print_machine(text, target, worker, error))
         return false;
     if (!image_family(kernel))
-        init_draft_sections(text, kernel, &asked);
+        init_draft_sections(text, target, worker);
     g_string_append(text, OPTIONAL_PARTS);
     return fputs(text->str, stdout) >= 0 || fail(error, "standard output: the profile could not be written");
 }

@@ -57,6 +57,11 @@ variant proved "ELSEWHERE=$unused; boot: call setup; ud2"
 expect_output 'unused: taken not to make an entry of stale'
 variant entry-state "ELSEWHERE=$unused; boot: call setup; call unused; ud2"
 variant entry-state "ELSEWHERE=$unused"
+# It may be called through an offset from the word itself, or from its table. Unwind information calls nothing.
+for offset in '.long unused - .' '.long other - table, unused - table' '.quad other - table, unused - table'; do
+  variant entry-state "ELSEWHERE=$unused; function other; ret; .size other, 1; boot: call setup; lea table(%rip), %rax; ud2; .section .rodata; .balign 8; table: $offset"
+done
+variant proved "ELSEWHERE=$unused; boot: call setup; ud2; .section .rodata; .balign 4; .long unused - ., stale - unused"
 
 # A gate that only INT n in user mode takes is a system call.
 always='irq: swapgs; serve; swapgs; iretq'

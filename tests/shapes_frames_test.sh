@@ -88,6 +88,10 @@ expect_xpath "//assumption[@id='resumes-resume'][contains(., 'at *(current) + 0x
 expect_no_xpath "//entry[@name='by_sysret']"
 resumer proved '-DDEPART=jmp *handler(%rip)'
 resumer unknown '-DDEPART=jmp *%rax'
+# It calls a helper, and then returns into the code that ran the thread.
+helper='-DELSEWHERE=function helper; jmp *handler(%rip)'
+resumer proved '-DDEPART=call helper; mov handler(%rip), %rsp; ret' "$helper"
+resumer unknown '-DDEPART=call helper; push %rbx; ret' "$helper"
 resumer single-step -DREFUSED=0x10000
 expect_no_xpath "//obligation[@id='no-kernel-fault'][@verdict='refuted']"
 resumer no-irq-window -DDISABLE=
@@ -100,6 +104,7 @@ resumer unknown '-DSAVED=wrgsbase %rsp'
 resumer unknown '-DSAVED=mov $0x18, %eax; mov %eax, %ds'
 expect_output 'data-selectors'
 resumer user-gs '-DENABLE=swapgs'
+expect_no_xpath "//obligation[@id='no-kernel-fault'][@verdict='refuted']"
 resumer user-gs '-DENABLE=call helper' '-DELSEWHERE=function helper; swapgs; ret'
 # A caller that goes round the guard.
 build_kernel "$KERNEL" tests/kernels/resumer.S '-DELSEWHERE=function hasty; cli; call by_sysret'

@@ -45,14 +45,18 @@ static uint64_t rank_of(term base)
     return base ? base->id + 1 : 0;
 }
 
+static bool precedes(const page *each, term base, uint64_t start)
+{
+    return each->base == base ? each->start < start : rank_of(each->base) < rank_of(base);
+}
+
 /* The page, or NULL; `*index` is where it belongs. */
 static page *find_page(const boot_state *state, term base, uint64_t start, unsigned *index)
 {
     unsigned low = 0, high = state->pages.count;
     while (low < high) {
         const unsigned middle = (low + high) / 2;
-        const page *each = state->pages.at[middle];
-        if (each->base == base ? each->start < start : rank_of(each->base) < rank_of(base))
+        if (precedes(state->pages.at[middle], base, start))
             low = middle + 1;
         else
             high = middle;
@@ -202,14 +206,21 @@ static bool combine_states(boot_state *state, const boot_state *other, combiner 
         state->cpu[i] = own == other->cpu[i] ? own : combine(own, other->cpu[i], condition);
         changed = changed || state->cpu[i] != own;
     }
-    for (unsigned i = 0, index; i < state->pages.count; i++) {
-        const page *ours = state->pages.at[i];
-        if (!find_page(other, ours->base, ours->start, &index))
-            changed |= combine_page(state, other, &(page){.base = ours->base, .start = ours->start}, combine,
-                                    condition);
+    /* Both lists are in order, and most of their pages are shared. */
+    for (unsigned i = 0, j = 0; i < state->pages.count || j < other->pages.count;) {
+        const page *ours = i < state->pages.count ? state->pages.at[i] : NULL,
+                   *theirs = j < other->pages.count ? other->pages.at[j] : NULL;
+        const bool is_only_ours =
+            ours != theirs && (!theirs || (ours && precedes(ours, theirs->base, theirs->start)));
+        const page *at = is_only_ours ? ours : theirs;
+        if (ours != theirs)
+            changed |=
+                combine_page(state, other, is_only_ours ? &(page){.base = at->base, .start = at->start} : at,
+                             combine, condition);
+        i += ours == theirs ||
+             (i < state->pages.count && !precedes(at, state->pages.at[i]->base, state->pages.at[i]->start));
+        j += !is_only_ours;
     }
-    EACH(theirs, other->pages)
-        changed |= combine_page(state, other, *theirs, combine, condition);
     return changed;
 }
 

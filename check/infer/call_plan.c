@@ -4,12 +4,16 @@
 #include "check/infer/entry_hints.h"
 #include "check/infer/frame_inference.h"
 #include "check/infer/irq_helper.h"
+#include "check/infer/live_flags.h"
 #include "check/proof/callee.h"
 #include "check/segment/formula.h"
 #include "check/segment/frame_layout.h"
 #include "smt/term/rewrite.h"
 
 enum { HELPER_SIZE = 64, PROBE_BUDGET = 400, PROBE_DEPTH = 3, PROLOGUE_SIZE = 256 };
+
+static const char ON_USERS_STACK[] =
+    "this handler runs on a stack that the user chooses, and is not followed";
 
 const census *callee_census(const segment *seg, uint64_t address)
 {
@@ -246,6 +250,26 @@ static void doubt_scratch(segment *seg, const state *now, const callee *called)
             "user's RSP, as a task switch would; if it cannot, name that word under [stable]");
 }
 
+/* Such a handler is half entry code, and a summary cannot tell whether it uses the base that it finds. */
+static void doubt_gs(segment *seg, const state *now, const callee *called)
+{
+    term is_users = segment_is(now->word[CPU_GS_BASE], seg->user_gs);
+    if (seg->swaps_gs && called->address && !term_is_false(is_users) &&
+        sets_gs_before_use(seg->worker, called->address))
+        space_note_slack(seg->space, term_and(now->path, is_users),
+                         arena_printf(seg->pool,
+                                      "this goes wrong unless %s sees to the GS base itself, as its code "
+                                      "seems to; if it does, waive that with a reason",
+                                      called->name));
+}
+
+/* Each push may then have hit the words that it copies, so what is found there is no frame to go by. */
+static bool gate_took_users_stack(segment *seg, const state *now)
+{
+    return seg->entry->rule.start[FIELD_RSP] && seg->entry->rule.via == VIA_INTERRUPT &&
+           term_is_true(segment_from_user(seg, now->word[FIELD_RSP]));
+}
+
 static bool starts_function(const segment *seg, uint64_t address)
 {
     const image_symbol *symbol = image_symbol_before(seg->target->kernel, address);
@@ -281,6 +305,7 @@ static call_plan plan_call(void *context, segment *seg, state *now, const call_s
                                 !called->effects.exits;
     call_plan plan = {.entered = segment_truth(seg, false), .is_late = is_late(seg, now, context)};
     plan.is_hopeful = has_key(context, REFINED_HOPEFUL);
+    plan.returns_frame = has_key(context, REFINED_RETURNED) && result_becomes_stack(seg->explored.at);
     plan.edits_frame = reason == ENTER_FOR_EFFECTS || may_raise_work(seg, now, called) ||
                        (!reason && may_be_handler && callee_defies_summary(seg, now, called));
     if (callee_fixed_target(seg, call))
@@ -289,14 +314,17 @@ static call_plan plan_call(void *context, segment *seg, state *now, const call_s
                                ? seen->complete || called->effects.exits
                                : !reason && !may_be_handler && !called->rule.enter && is_small(seen);
     plan.is_entry_code = builds_frame || (is_helper && term_is_true(plan.entered) && !plan.edits_frame);
-    if (!plan.is_entry_code && has_frame_to_find(seg, now)) {
+    if (!plan.is_entry_code && has_frame_to_find(seg, now) && gate_took_users_stack(seg, now)) {
+        plan.refusal = ON_USERS_STACK;
+    } else if (!plan.is_entry_code && has_frame_to_find(seg, now)) {
         plan.refusal = find_frame(seg, now, called, context);
         doubt_scratch(seg, now, called);
+        doubt_gs(seg, now, called);
     }
     /* Every store may then hit every word, and nothing more would be learnt in the time that takes. */
     if (seg->target->is_large && !plan.is_entry_code && !plan.refusal &&
         term_is_true(segment_from_user(seg, now->word[FIELD_RSP])))
-        plan.refusal = "this handler runs on a stack that the user chooses, and is not followed";
+        plan.refusal = ON_USERS_STACK;
     if (has_key(context, REFINED_BLIND) && !plan.refusal && !seg->explored.calls && !seen->complete &&
         !term_is_true(plan.entered))
         plan.refusal =
@@ -308,4 +336,15 @@ static call_plan plan_call(void *context, segment *seg, state *now, const call_s
 advisor call_planner(refinement *entered)
 {
     return (advisor){.plan_call = plan_call, .context = entered};
+}
+
+static call_plan enter_listed(void *context, segment *seg, state *now G_GNUC_UNUSED, const call_site *call)
+{
+    const address_list *callees = context;
+    return (call_plan){.entered = segment_truth(seg, list_has(*callees, call->target))};
+}
+
+advisor call_enterer(address_list *callees)
+{
+    return (advisor){.plan_call = enter_listed, .context = callees};
 }

@@ -15,9 +15,13 @@ typedef GHashTable refinement;
 /* The values of these two are the sets of a frame_hints. */
 #define REFINED_PADDING GSIZE_TO_POINTER(3)
 #define REFINED_OUTLYING GSIZE_TO_POINTER(4)
+/* The handlers whose results become RSP return frames. */
+#define REFINED_RETURNED GSIZE_TO_POINTER(5)
 enum { ENTER_FOR_DECISION = 1, ENTER_FOR_EFFECTS, ENTER_AS_ENTRY_CODE };
 
 /* Empty for an indirect callee, and where the profile names the callees to enter. */
 const census *callee_census(const segment *seg, uint64_t address);
 /* `entered` may be NULL. */
 advisor call_planner(refinement *entered);
+/* Enters these, and summarises the others. */
+advisor call_enterer(address_list *callees);

@@ -25,7 +25,7 @@ static uint64_t top_of_five_words(const segment *seg)
 {
     address_list read = {0};
     SEGMENT_EACH(each, seg) {
-        if (each->kind == EVENT_LOAD && is_per_cpu(seg, place_of(seg->space, each->value[0])))
+        if (each->kind == EVENT_LOAD && each->at->decoded->decoded.attributes & ZYDIS_ATTRIB_HAS_SEGMENT_GS)
             list_include(seg->pool, &read, (uint64_t)place_of(seg->space, each->value[0]).offset);
     }
     uint64_t top = 0;
@@ -38,12 +38,15 @@ static uint64_t top_of_five_words(const segment *seg)
     return top;
 }
 
-entry_hints entry_hints_from(const segment *seg)
+entry_hints entry_hints_from(segment *seg)
 {
     entry_hints hints = {0};
     if (!seg->layouts.count && seg->entry->rule.via == VIA_INTERRUPT)
         hints.stack_top = top_of_five_words(seg);
     SEGMENT_EACH(each, seg) {
+        if (event_is_note(each, NOTE_HANDOVER) &&
+            term_is_true(segment_from_user(seg, each->snapshot->word[FIELD_RSP])))
+            hints.stack_top = 0;
         const cell *word =
             event_is_note(each, NOTE_HANDOVER) ? scratch_with_user_rsp(seg, each->snapshot) : NULL;
         if (word && (is_per_cpu(seg, word->at) || term_is_constant(word->at.where->base)))
@@ -54,9 +57,15 @@ entry_hints entry_hints_from(const segment *seg)
 
 bool result_becomes_stack(const vertex *call)
 {
-    const instruction *next =
-        call->is_tail_call || !call->successor_count ? NULL : call->successors[0]->decoded;
-    return next && next->decoded.mnemonic == ZYDIS_MNEMONIC_MOV &&
-           instruction_writes(next) == FIELD_BIT(FIELD_RSP) &&
-           instruction_reads(next) == FIELD_BIT(FIELD_RAX);
+    field_set holder = FIELD_BIT(FIELD_RAX);
+    for (const vertex *at = call;
+         !at->is_tail_call && at->successor_count && holder != FIELD_BIT(FIELD_RSP);) {
+        at = at->successors[0];
+        if (!at->decoded || at->decoded->decoded.mnemonic != ZYDIS_MNEMONIC_MOV ||
+            at->decoded->operands[1].type != ZYDIS_OPERAND_TYPE_REGISTER ||
+            instruction_reads(at->decoded) != holder)
+            return false;
+        holder = instruction_writes(at->decoded);
+    }
+    return holder == FIELD_BIT(FIELD_RSP);
 }

@@ -14,8 +14,8 @@ typedef struct {
     scratch_word scratch; /* that holds the user's RSP across the handler */
 } entry_hints;
 
-entry_hints entry_hints_from(const segment *seg);
+entry_hints entry_hints_from(segment *seg);
 /* A per-CPU or global word with the user's RSP, in a state whose frame has no slot for that; or NULL. */
 const cell *scratch_with_user_rsp(const segment *seg, const state *now);
-/* True if the instruction after this call moves its result into RSP. */
+/* True if the instructions after this call move its result into RSP. */
 bool result_becomes_stack(const vertex *call);

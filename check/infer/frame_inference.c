@@ -86,6 +86,11 @@ static bool may_be_slot(const segment *seg, term word)
 {
     if (!word || term_is_constant(word))
         return !word || !taint_of(seg->space->sources, word);
+    const term_list variables = word->op == OP_ITE ? term_variables(word) : (term_list){0};
+    EACH(variable, variables) {
+        if (g_str_equal((*variable)->name, SAVED_STATE)) /* XSAVE leaves a thousand of these */
+            return false;
+    }
     for (field each = 0; each < FIELD_COUNT; each++) {
         if (layout_is_users(seg, word, each))
             return true;

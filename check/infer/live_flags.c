@@ -93,6 +93,29 @@ bool machine_changes_before_call(check_worker *worker, uint64_t function, uint64
     return false;
 }
 
+static bool uses_gs_or_calls(const instruction *decoded)
+{
+    return decoded->flow == FLOW_CALL || decoded->decoded.attributes & ZYDIS_ATTRIB_HAS_SEGMENT_GS;
+}
+
+static bool reaches_gs_setting(const cfg *graph, const vertex *at, GHashTable *seen)
+{
+    if (!at->decoded || uses_gs_or_calls(at->decoded) || !g_hash_table_add(seen, (void *)at))
+        return false;
+    bool found = is_named(at, ZYDIS_MNEMONIC_SWAPGS) || is_named(at, ZYDIS_MNEMONIC_WRGSBASE) ||
+                 (is_named(at, ZYDIS_MNEMONIC_WRMSR) && names_gs_msr(graph));
+    for (unsigned i = 0; i < at->successor_count && !found; i++)
+        found = reaches_gs_setting(graph, at->successors[i], seen);
+    return found;
+}
+
+bool sets_gs_before_use(check_worker *worker, uint64_t function)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    const cfg *graph = code_cfg(worker->text, function, true);
+    return reaches_gs_setting(graph, graph->order[0], seen);
+}
+
 /* Tables and strings that only share a segment with code are full of such bytes. */
 static address_list instructions_in_code(const check_target *target, const char *opcode, ZydisMnemonic name)
 {

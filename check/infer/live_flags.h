@@ -13,3 +13,5 @@ bool sti_is_always_undone(const check_target *target, check_worker *worker);
 bool flags_are_never_popped(const check_target *target);
 /* And no STD, and the entries' handlers are in it. */
 bool flags_never_have_df(const check_target *target, check_worker *worker);
+/* True if some path of the function sets the GS base before it calls anything or uses the base. */
+bool sets_gs_before_use(check_worker *worker, uint64_t function);

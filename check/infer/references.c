@@ -175,10 +175,52 @@ static void sweep_code(references *index, const image_section *section, extent b
     }
 }
 
+/* The 32 bits there, with their sign; 0 if the file has none. */
+static uint64_t offset_at(const references *index, uint64_t address)
+{
+    size_t available = 0;
+    const uint8_t *bytes = image_bytes(index->kernel, address, &available);
+    int32_t offset = 0;
+    if (bytes && available >= sizeof offset)
+        memcpy(&offset, bytes, sizeof offset);
+    return (uint64_t)offset;
+}
+
+/* An offset from `base` counts as a pointer only if it gives the start of a function. One that is followed by
+ * the function's size is unwind information, which a linker script may have put among the data. */
+static bool note_relative_pointer(references *index, uint64_t at, uint64_t base)
+{
+    const uint64_t to = base + offset_at(index, at);
+    const image_section *section = to == base ? NULL : image_section_at(index->kernel, to);
+    const image_symbol *symbol =
+        section && section->executable ? image_symbol_before(index->kernel, to) : NULL;
+    if (!symbol || symbol->address != to || symbol->is_data || !symbol->size ||
+        offset_at(index, at + 4) == symbol->size)
+        return false;
+    list_add(index->pool, &index->all, {to, at, 1, REFERENCE_DATA});
+    return true;
+}
+
+/* Tables of offsets from their own start, which code must name. The upper half of a 64-bit offset is 0 or -1.
+ */
+static void sweep_offset_tables(references *index)
+{
+    for (unsigned i = 0, count = index->all.count; i < count; i++) {
+        const uint64_t table = index->all.at[i].to;
+        if (table % 4 || (i && index->all.at[i - 1].to == table) || !is_data(index, table))
+            continue;
+        for (uint64_t at = table; note_relative_pointer(index, at, table);)
+            at += offset_at(index, at + 4) + 1 <= 1 ? 8 : 4;
+    }
+}
+
 /* Pointers need not be aligned: the one in LIDT's operand is not. */
 static void sweep_data(references *index, const image_section *section, extent bytes)
 {
     stop_falling(index);
+    for (uint64_t at = bytes.start + -bytes.start % 4;
+         !image_family(index->kernel) && extent_holds(bytes, at); at += 4)
+        note_relative_pointer(index, at, at);
     for (uint64_t at = bytes.start, word; at + sizeof word <= bytes.start + bytes.size; at += 2 - at % 2) {
         memcpy(&word, section->bytes + (at - section->address), sizeof word);
         if (word && image_section_at(index->kernel, word))
@@ -291,6 +333,11 @@ static references *references_new(arena *pool, const image *kernel)
             sweep_section(index, &sections[i]);
     }
     list_sort(index->all, by_target);
+    const unsigned count_before = index->all.count;
+    if (!image_family(kernel))
+        sweep_offset_tables(index);
+    if (index->all.count > count_before)
+        list_sort(index->all, by_target);
     cut_last_calls(index);
     cut_padding(index);
     return index;

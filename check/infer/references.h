@@ -11,7 +11,7 @@ typedef enum {
     REFERENCE_INDEXED_STORE = 8,
     REFERENCE_INDEXED_LOAD = 16,
     REFERENCE_ADDRESS = 32, /* the address itself, as a value */
-    REFERENCE_DATA = 64,    /* a word of the file's data, which is `from` */
+    REFERENCE_DATA = 64,    /* a pointer or an offset in the file's data, which is `from` */
     REFERENCE_BY_CODE = REFERENCE_DATA - 1,
 } reference_kind;
 

@@ -3,6 +3,7 @@
 #include "check/infer/blame.h"
 #include "check/infer/call_plan.h"
 #include "check/infer/frame_hints.h"
+#include "check/infer/returned_frame.h"
 #include "check/proof/callee.h"
 #include "check/proof/discharge.h"
 #include "check/proof/work_summary.h"
@@ -177,7 +178,13 @@ static void enter_suspects(search *work)
 {
     const bool work_unseen =
         entry_refutes(work->result, OBLIGATION_NO_PENDING_WORK, OBLIGATION_NO_PENDING_WORK);
+    const bool is_only_window =
+        !entry_refutes(work->result, 0, OBLIGATION_NO_IRQ_WINDOW - 1) &&
+        !entry_refutes(work->result, OBLIGATION_NO_IRQ_WINDOW + 1, EXIT_OBLIGATION_COUNT - 1);
     EACH(call, work->seg->summaries) {
+        const census *seen = callee_census(work->seg, call->target);
+        if (is_only_window && !seen->complete && !seen->sets_flags)
+            continue;
         const callee_effects *effects = &callee_at(work->seg, call->target)->effects;
         const bool is_late = call->before->word[GHOST_UNSEEN_WORK]->ones != UINT64_MAX &&
                              (!effects->enables_interrupts || effects->interrupts == IF_KEPT);
@@ -306,6 +313,9 @@ static bool refine(refinement *entered, const entry_result *result)
         return false;
     if (correct_frame(entered, result))
         return true;
+    if (!entry_is_finished(result) && !work.seg->target->is_large &&
+        !g_hash_table_contains(entered, REFINED_RETURNED) && handlers_return_frames(work.seg))
+        return g_hash_table_insert(entered, REFINED_RETURNED, GUINT_TO_POINTER(true));
     enter_entry_code(&work);
     if (work.added || result->entry->from_kernel)
         return work.added;

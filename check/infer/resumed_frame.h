@@ -3,6 +3,8 @@
 
 #include "check/segment/segment.h"
 
+enum { FEWEST_RESTORED = 5 };
+
 typedef struct {
     unsigned entry; /* its index */
     frame_layout layout;
@@ -16,15 +18,5 @@ saved_frame_list saved_frames_of(check_target *target, check_worker *worker);
  * fast one restores a partial frame. */
 const saved_frame *resumed_frame_guess(const check_target *target, check_worker *worker, uint64_t function,
                                        address_list inner, saved_frame_list frames, resumption *taken);
-
-/* A frame as one of a function's exits loads it, whether or not an entry saves it so. */
-typedef struct {
-    resumption taken;
-    exit_instruction instruction;
-    field_set fixed; /* of RFLAGS and RSP, those that it sets to a constant */
-    uint64_t constants[FIELD_COUNT];
-} restored_frame;
-
-/* That of the exit which loads the most. False if none loads enough from one place. */
-bool restored_frame_guess(const check_target *target, check_worker *worker, uint64_t function,
-                          restored_frame *best);
+/* False unless the address is a chain of loads from what the function begins with. */
+bool resumption_trace(const segment *seg, term address, unsigned depth, resumption *taken);

@@ -117,7 +117,7 @@ static unsigned lift_callers(const search *work, address_list callers, address_l
 }
 
 /* The guard, the CLI or the SWAPGS may be the callers'. Appends the entry, or else those of its callers if
- * they fail less or change the machine first. Returns the failures of what it appended. */
+ * they mend a failure or change the machine first. Returns the failures of what it appended. */
 static unsigned lift(const search *work, entry_point entry, address_list inner, entry_list *chosen)
 {
     resumption *taken = ARENA_NEW(work->target->pool, resumption, 1);
@@ -130,7 +130,7 @@ static unsigned lift(const search *work, entry_point entry, address_list inner, 
         meddler = machine_changes_before_call(work->worker, *caller, entry.address) ? *caller : meddler;
     if (callers.count && (meddler || (own && !taken->is_guess && inner.count < LIFT_LIMIT))) {
         const unsigned theirs = lift_callers(work, callers, inner, entry.address, chosen);
-        if (theirs != UINT_MAX && (meddler || (theirs != own && !(theirs & ~own))))
+        if (theirs != UINT_MAX && (meddler || own & ~theirs))
             return theirs;
         chosen->count = before;
         taken->is_guess |= theirs == UINT_MAX;

@@ -1,5 +1,6 @@
 #include "check/infer/setup_guess.h"
 
+#include "check/infer/code_start.h"
 #include "check/infer/references.h"
 #include "exec/flow/scan.h"
 
@@ -79,6 +80,39 @@ static bool begins_as_syscall(const image *kernel, uint64_t address)
     return false;
 }
 
+/* An interrupt saves a register before it changes it. */
+static bool spoils_register(const image *kernel, uint64_t address)
+{
+    enum { GLANCE = 4 };
+    field_set read = FIELD_BIT(FIELD_RSP);
+    instruction each = {.flow = FLOW_NEXT};
+    for (unsigned i = 0; i < GLANCE && each.flow == FLOW_NEXT; i++, address = instruction_end(&each)) {
+        scan_instruction_over(kernel, address, &each);
+        read |= instruction_reads(&each);
+        if (instruction_writes(&each) & ~read)
+            return true;
+    }
+    return false;
+}
+
+/* The code that stubs jump to has its address taken too, if the kernel holds a table of its symbols. */
+static bool follows_pushes(const image *kernel, const references *index, uint64_t address)
+{
+    const reference_list jumps = references_to(index, (extent){address, 1}, REFERENCE_JUMP);
+    unsigned count = 0;
+    EACH(jump, jumps)
+        count += constants_pushed(kernel, code_function_start(kernel, jump->from)) > 0;
+    return count > 1;
+}
+
+/* Only a system call looks at RAX before it has saved anything. */
+static bool tests_call_number(const image *kernel, uint64_t address)
+{
+    instruction first;
+    scan_instruction_over(kernel, address, &first);
+    return first.decoded.mnemonic == ZYDIS_MNEMONIC_CMP && instruction_reads(&first) == FIELD_BIT(FIELD_RAX);
+}
+
 /* A stub that gets no error code pushes a word in its place. */
 guessed_stubs setup_guess_stubs(const check_target *target, check_worker *worker, msr_write_list writes)
 {
@@ -89,8 +123,12 @@ guessed_stubs setup_guess_stubs(const check_target *target, check_worker *worker
         most = MAX(most, constants_pushed(target->kernel, *stub));
     guessed_stubs guess = {0};
     EACH(stub, stubs) {
-        address_list *kind =
-            constants_pushed(target->kernel, *stub) + 1 == most ? &guess.with_error_code : &guess.plain;
+        if (spoils_register(target->kernel, *stub) ||
+            follows_pushes(target->kernel, references_of(worker), *stub))
+            continue;
+        address_list *kind = tests_call_number(target->kernel, *stub)              ? &guess.calls
+                             : constants_pushed(target->kernel, *stub) + 1 == most ? &guess.with_error_code
+                                                                                   : &guess.plain;
         list_add(target->pool, kind, *stub);
     }
     return guess;

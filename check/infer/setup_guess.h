@@ -5,7 +5,7 @@
 #include "check/segment/target.h"
 
 typedef struct {
-    address_list plain, with_error_code;
+    address_list plain, with_error_code, calls;
 } guessed_stubs;
 
 /* Code that leads to an IRETQ, is never called, and has its address taken. */

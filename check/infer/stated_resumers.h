@@ -5,3 +5,6 @@
 
 /* An entry that matches one need not reach an exit itself, and its paths end where that function begins. */
 void stated_resumers_match(check_target *target, check_worker *worker);
+/* A caller whose own code belies the state that the function is taken to begin in; or 0. */
+uint64_t resumer_meddler(const check_target *target, check_worker *worker, uint64_t callee,
+                         bool has_interrupts_off);

@@ -21,6 +21,8 @@ static void read_any_kernel(found_tables *found, arena *pool, check_worker *work
 
 void tables_read(check_target *target, check_worker *worker)
 {
+    if (target->tables.gates.count || target->tables.doubt)
+        return;
     g_autoptr(arena) pool = arena_new();
     /* The worker's graphs learn the targets of jumps, which would tie these runs to what it has explored. */
     g_autoptr(code) text = code_new(target->kernel);

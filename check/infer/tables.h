@@ -2,5 +2,5 @@
 #pragma once
 #include "check/segment/target.h"
 
-/* Fills in the target's `tables`, and adds what was found to its `inferred`. */
+/* Fills in the target's `tables` unless they have been, and adds what was found to its `inferred`. */
 void tables_read(check_target *target, check_worker *worker);

@@ -1,6 +1,7 @@
 /* user-gs: the exit leaves the user's GS base loaded, and a kernel that swaps GS makes no access through it.
  */
 #include "check/obligations/violation.h"
+#include "smt/term/rewrite.h"
 #include "spec/x86/msr.h"
 
 static const hazard USED = {"kernel memory is addressed through the user's GS base",
@@ -47,12 +48,41 @@ static void note_reloaded_selector(segment *seg, const state *now, const term *b
         "it can after WRMSR or WRGSBASE; if it cannot, say `flat-gs = yes` under [machine]");
 }
 
+/* Only the kernel sets IOPL. One that chooses SWAPGS by it may well keep it in step with the ring. */
+static void note_swap_by_iopl(segment *seg, const state *now)
+{
+    const vertex *at = seg->explored.at;
+    const ZydisMnemonic name = at->decoded->decoded.mnemonic;
+    term flags = now->word[GHOST_REFERENCE + FIELD_RFLAGS], is_zero = term_is(now->word[CPU_ZF], 1);
+    const bool must_swap = !seg->entry->from_kernel || seg->initial->word[CPU_GS_BASE] == seg->user_gs;
+    for (unsigned edge = 0; edge < 2 && (name == ZYDIS_MNEMONIC_JZ || name == ZYDIS_MNEMONIC_JNZ); edge++) {
+        const instruction *next = at->successors[edge]->decoded;
+        if (!next || next->decoded.mnemonic != ZYDIS_MNEMONIC_SWAPGS || term_is_constant(is_zero) ||
+            term_only_variable(is_zero) != term_only_variable(flags))
+            continue;
+        term swaps = edge == (name == ZYDIS_MNEMONIC_JZ) ? is_zero : term_not(is_zero);
+        for (uint64_t mask = 0x1000; mask <= 0x3000; mask += 0x1000) {
+            term differs = term_ite(term_is(term_with(OP_AND, flags, mask), 0), swaps, term_not(swaps));
+            if (solver_decide(seg->worker->prover, differs, NULL) == ANSWER_UNSATISFIABLE)
+                space_note_slack(
+                    seg->space, term_and(now->path, must_swap ? term_not(swaps) : swaps),
+                    arena_printf(seg->pool,
+                                 "this goes wrong unless IOPL tells the ring, since SWAPGS is chosen by it; "
+                                 "if it does, state under [assume] that `((rflags & 0x%" PRIx64
+                                 ") != 0) == ((cs & 3) != 0)`, and waive what is left",
+                                 mask));
+        }
+    }
+}
+
 static void watch(segment *seg, state *now, const transition *taken)
 {
     if (taken->kind == AT_STEP && seg->explored.at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_SWAPGS)
         seg->swaps_gs = true;
-    if (taken->kind == AT_STEP)
+    if (taken->kind == AT_STEP) {
         note_reloaded_selector(seg, now, taken->before);
+        note_swap_by_iopl(seg, now);
+    }
     if (taken->kind == AT_SUMMARY || taken->kind == AT_ACCESS)
         hazard_note(seg, now, &USED, uses_user_gs(seg, now, taken), NULL);
 }

@@ -199,17 +199,21 @@ void callee_summarise(void *context, state *now, const call_site *call)
 void callee_jumped_to(void *context, state *now, term target)
 {
     segment *seg = context;
-    if (now->frame_base || !seg->advice.plan_call || seg->entry->rule.via == VIA_RESUME ||
+    const bool is_first = !now->frame_base;
+    const bool returns_into_c = seg->entry->is_resumed && seg->explored.at->decoded->flow == FLOW_RETURN &&
+                                target->op == OP_VARIABLE && target->tags == TAINT_KERNEL;
+    if (!(is_first || returns_into_c) || !seg->advice.plan_call || seg->entry->rule.via == VIA_RESUME ||
         layout_stated(seg) || taint_of(seg->space->sources, target) & segment_users_taints(seg))
         return;
     const call_site call = {term_is_constant(target) ? target->value : 0, .departs = true};
-    seg->advice.plan_call(seg->advice.context, seg, now, &call);
+    if (is_first)
+        seg->advice.plan_call(seg->advice.context, seg, now, &call);
     if (!now->frame_base)
         return;
     seg->plan = (call_plan){.entered = segment_truth(seg, false)};
     list_add(seg->pool, &seg->summaries,
              {seg->explored.at->address, call.target, state_copy(seg->space, now), {0}});
-    hand_over(seg, now, &call, callee_at(seg, 0), true);
+    hand_over(seg, now, &call, callee_at(seg, 0), is_first);
     if (!path_is_over(now))
         path_end(&seg->explored, now, NULL, END_NO_RETURN, NULL);
 }

@@ -23,6 +23,24 @@ static bool returns_address(segment *seg, const state *now, result_effect result
     return home_holds_pointer(seg->space, place_of(seg->space, term_with(OP_ADD, base, result.number)));
 }
 
+/* returned-frame. Another thread's frame may be of the other ring, so the registers must decide nothing. */
+static void return_frame(segment *seg, state *now, term given)
+{
+    term kept = segment_truth(seg, true);
+    for (field each = 0; each < FIELD_RIP; each++) {
+        if (each == FIELD_RSP || CALLER_SAVED & FIELD_BIT(each))
+            continue;
+        term other = output(seg, 64, "scratch", TAINT_KERNEL);
+        kept = term_and(kept, term_equal(other, now->word[each]));
+        now->word[each] = other;
+    }
+    now->word[FIELD_RAX] = given;
+    seg->implicit |= IMPLICIT_RETURNED_FRAME;
+    space_note_slack(seg->space, term_not(kept),
+                     "this goes wrong if the handler returns another thread's frame, for which the registers "
+                     "that outlast the call are wrong; if it does not, say `result = rdi` under [call NAME]");
+}
+
 /* A compiler that has seen the callee keeps values in the registers that it does not write. Entry code must
  * not. */
 static void clobber_registers(segment *seg, state *now, const call_rule *stated,
@@ -122,7 +140,12 @@ void summary_apply(segment *seg, state *now, const call_rule *stated, callee_eff
                                                                    : NULL});
     obligations_step(seg, now, (transition){AT_SUMMARY, .stores = effects.stores && !is_vouched_for});
     clobber_memory(seg, now, stated, &effects);
+    term given = now->word[FIELD_RDI];
+    const bool returns_frame =
+        seg->plan.returns_frame && !stated->result && now->frame_base && layout_argument(seg, now) == given;
     clobber_registers(seg, now, stated, &effects);
+    if (returns_frame)
+        return_frame(seg, now, given);
     now->word[CPU_IF] = interrupts_after(seg, now->word[CPU_IF], stated, effects.interrupts);
     if (effects.flags_raised)
         step_set_rflags(now->word, term_binary(OP_OR, step_rflags(now->word),

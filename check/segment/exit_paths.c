@@ -12,7 +12,9 @@ frame exit_edited_frame(segment *seg, const event *exit, frame fields)
     const char *symbol = target_symbol(seg->target, exit->at->address);
     EACH(edit, seg->target->rules->edits) {
         const frame before = fields;
-        if (!segment_applies(seg, edit->entries) || (edit->exits && !profile_matches(edit->exits, symbol)))
+        if (!segment_applies(seg, edit->entries) ||
+            (edit->exits && !profile_matches(edit->exits, symbol) &&
+             !profile_matches(edit->exits, exit_name(exit->at->decoded->exit))))
             continue;
         segment_rely_on(seg, &edit->head);
         for (field each = 0; each < FIELD_COUNT; each++) {

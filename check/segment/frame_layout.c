@@ -57,6 +57,8 @@ bool layout_is_users(const segment *seg, term word, field which)
     term value = seg->user.word[which];
     if (!word || word == value)
         return word;
+    if (!word->operand[0] || !(word->tags & value->tags))
+        return false;
     if (seg->entry->rule.via != VIA_SYSCALL && word == term_resize(term_resize(value, 32), 64))
         return true;
     if (which == FIELD_RFLAGS &&
@@ -64,7 +66,7 @@ bool layout_is_users(const segment *seg, term word, field which)
         word = term_with(OP_OR, word, FLAG_MASK(FLAG_RF));
         value = term_with(OP_OR, value, FLAG_MASK(FLAG_RF));
     }
-    const term_list variables = word->operand[0] ? term_variables(word) : (term_list){0};
+    const term_list variables = term_variables(word);
     term own = term_only_variable(value);
     return list_has(variables, own) && solver_decide(seg->worker->prover, term_not(term_equal(word, value)),
                                                      NULL) == ANSWER_UNSATISFIABLE;

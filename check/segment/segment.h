@@ -132,6 +132,7 @@ typedef struct {
     bool edits_frame;   /* it may rewrite the frame although it is entered */
     bool is_late;    /* the exit needs it to leave interrupts off, which is worth reading all that it calls */
     bool is_hopeful; /* if that stays in doubt, the result is to be unknown and not refuted */
+    bool returns_frame;  /* if it is summarised and given the frame: the premise `returned-frame` */
     const char *refusal; /* if set, why the path cannot go on */
 } call_plan;
 

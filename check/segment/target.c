@@ -85,8 +85,10 @@ symbol_list target_symbols(const check_target *target, const char *pattern)
 
 const waiver *target_waiver_of_exit(const check_target *target, uint64_t address)
 {
+    g_autofree char *number = g_strdup_printf("0x%" PRIx64, address);
     EACH(each, target->rules->waivers) {
-        if (!each->obligations && profile_matches(each->exits, target_symbol(target, address)))
+        if (!each->obligations && (profile_matches(each->exits, target_symbol(target, address)) ||
+                                   profile_matches(each->exits, number)))
             return each;
     }
     return NULL;

@@ -58,3 +58,11 @@ adopt_drafts() {
   run 0 init "$KERNEL"
   sed -E '/^# What the kernel guarantees/,$d; /^# \[/,/^$/s/^# //' "$OUT" >"$PROFILE"
 }
+
+# settles EXPECTED: $KERNEL is unknown, and is as expected with its drafts.
+settles() {
+  expect_check unknown
+  adopt_drafts
+  expect_check "$1" --profile "$PROFILE"
+}
+drafted() { grep -Fxq -- "$1" "$PROFILE" || fail "not drafted: $1"; }
