@@ -46,6 +46,8 @@ view waived 1 review "$WORK/gates.elf" "$WORK/gates.elf" --new-profile "$WORK/wa
 view entries 1 review "$WORK/gates.elf" "$WORK/no-cld.elf"
 view unfenced 1 review "$WORK/fenced.elf" "$WORK/plain.elf"
 view slowed 1 review "$WORK/plain.elf" "$WORK/slow.elf"
+sed -E '/id="entry-(state|frame)"/s/"proved"/"not-applicable"/' "$pages/better.xml" >"$WORK/moot"
+view moot 0 report "$WORK/moot"
 view policy 1 prove spec/policies/five-conditions-2015.policy
 view emulators 0 replay --emulator qemu --cases 20
 view linux 0 check "$(stock_kernel 6.12-cloud)"

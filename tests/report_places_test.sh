@@ -45,6 +45,8 @@ expect_output '^  window +from '
 SOURCE=tests/kernels/sound/gs_loop.S variant user-gs -DLOOP_SWAPS --profile=tests/kernels/sound/plain.profile
 expect_xpath '//obligation[@id="user-gs"]/counterexample/trace/stage[@marked][@gs="user"]'
 expect_no_xpath '//counterexample[not(trace)]'
+SOURCE=tests/kernels/entries/gates.S variant nmi-safe -DNMI_IST=0
+expect_xpath '//counterexample[contains(finding, "stack that the user chooses")]/trace/stage[@marked][@stack="user"]'
 
 echo "an entry's picture follows each switch"
 edited proved ''

@@ -74,10 +74,21 @@ static const char *stack_name(drawing *out, const state *now)
     return out->stack_name;
 }
 
+/* An event without a stack of its own stays on the one that it finds, which its class may say is the user's.
+ */
+static term on_users_stack(segment *seg, const state *now)
+{
+    const interruption *found = seg->entry->interrupts;
+    bool is_inherited = false;
+    if (found && found->stack.kind == STACK_OF_USER)
+        stack_top_of(seg, now, &is_inherited);
+    return is_inherited ? segment_truth(seg, true) : segment_from_user(seg, now->word[FIELD_RSP]);
+}
+
 static lanes lanes_of(drawing *out, state *now)
 {
     segment *seg = out->seg;
-    term is_users_stack = segment_from_user(seg, now->word[FIELD_RSP]);
+    term is_users_stack = on_users_stack(seg, now);
     lanes found = {{[LANE_STACK] = whose(out, is_users_stack),
                     [LANE_INTERRUPTS] = interrupts_of(out, now->word[CPU_IF])}};
     term tables = term_only_variable(seg->initial->word[CPU_CR3]);

@@ -46,7 +46,8 @@
         <xsl:choose>
           <xsl:when test="@result = 'caught'">
             <span class="verdict {@as}"><xsl:value-of select="@as"/></span>
-            <xsl:value-of select="concat(' ', @by)"/>
+            <xsl:text> </xsl:text>
+            <xsl:apply-templates select="@by" mode="prose"/>
           </xsl:when>
           <xsl:when test="effect"><xsl:apply-templates select="effect"/></xsl:when>
           <xsl:otherwise>ends in the same state</xsl:otherwise>

@@ -147,6 +147,7 @@ svg .weak { fill: var(--faint); }
   .differences td:nth-child(4)::before { content: "new: "; color: var(--faint); }
   .listing td { padding: 1px 6px; }
   .listing tr { border: 0; }
+  .tallies .unbroken { white-space: normal; }
   .grid, .grid tbody { display: block; }
   .grid tr { display: flex; flex-wrap: wrap; }
   .grid tr &gt; :first-child { flex: 0 0 100%; white-space: normal; overflow-wrap: anywhere; padding-bottom: 0; }
