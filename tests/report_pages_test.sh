@@ -48,6 +48,11 @@ view unfenced 1 review "$WORK/fenced.elf" "$WORK/plain.elf"
 view slowed 1 review "$WORK/plain.elf" "$WORK/slow.elf"
 sed -E '/id="entry-(state|frame)"/s/"proved"/"not-applicable"/' "$pages/better.xml" >"$WORK/moot"
 view moot 0 report "$WORK/moot"
+commits='<series range="a..b" base="a" first-worse="c2" effect="worse"><commit id="c1" subject="'$long'" effect="none"/>
+  <commit id="c2" subject="Drop {TF}" effect="worse"><note effect="worse">single-step</note></commit></series>'
+report=$(<"$pages/worse.xml")
+echo "${report/'</review>'/$commits</review>}" >"$WORK/commits"
+view series 1 report "$WORK/commits"
 view policy 1 prove spec/policies/five-conditions-2015.policy
 view emulators 0 replay --emulator qemu --cases 20
 view linux 0 check "$(stock_kernel 6.12-cloud)"
@@ -109,6 +114,7 @@ expect_equal "$(lanes gs), $(lanes cr3), $(lanes stack)" 'user kernel user, user
 echo "what a review loses is a result of its own, on its line"
 errors() { jq -r '.runs[0].results[] | select(.level == "error") | "\(.ruleId) \(.locations[0].physicalLocation.region | type)"' "$pages/$1.sarif"; }
 expect_equal "$(errors unfenced)" 'hardening-kept object'
+expect_equal "$(errors series | grep -c commit-no-worse)" 1
 errors slowed >"$OUT"
 expect_output '^(fast-path|no-lost-guarantee) object$'
 expect_no_output '^overall'

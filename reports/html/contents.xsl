@@ -21,7 +21,9 @@
           <xsl:for-each select="../h3">
             <li><a href="#{../@id}-{position() - 1}"><xsl:value-of select="."/></a></li>
           </xsl:for-each>
-          <xsl:if test="..//table[contains(@class, 'grid')]"><li><a href="#meanings">What the obligations mean</a></li></xsl:if>
+          <xsl:if test="..//table[contains(@class, 'grid')]">
+            <li><a href="#meanings">What the obligations mean</a></li>
+          </xsl:if>
         </ul>
         <ul>
           <xsl:for-each select="../article[@id]/h4">

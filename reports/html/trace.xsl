@@ -77,10 +77,11 @@
         <div class="faint">
           <xsl:value-of select="@location"/>
           <xsl:apply-templates select="." mode="source"/>
-          <xsl:if test="@stack-name and not(@stack-name = $before/@stack-name)">; stack: <xsl:value-of select="@stack-name"/></xsl:if>
+          <xsl:for-each select="@stack-name[not(. = $before/@stack-name)]">; stack: <xsl:value-of select="."/></xsl:for-each>
           <xsl:if test="@then">; then <xsl:value-of select="@then"/> more</xsl:if>
         </div>
-        <xsl:apply-templates select="@marked[. = 'true'][not($before/@marked = 'true' and (../../@window-from or ../following-sibling::stage))]"/>
+        <xsl:apply-templates select="@marked[. = 'true']
+                                     [not($before/@marked = 'true' and (../../@window-from or ../following-sibling::stage))]"/>
       </td>
       <xsl:call-template name="lane"><xsl:with-param name="name" select="'gs'"/></xsl:call-template>
       <xsl:call-template name="lane"><xsl:with-param name="name" select="'cr3'"/></xsl:call-template>
