@@ -250,17 +250,20 @@ static void doubt_scratch(segment *seg, const state *now, const callee *called)
             "user's RSP, as a task switch would; if it cannot, name that word under [stable]");
 }
 
-/* Such a handler is half entry code, and a summary cannot tell whether it uses the base that it finds. */
+/* A summary takes every handler to use the GS base that it finds. */
 static void doubt_gs(segment *seg, const state *now, const callee *called)
 {
-    term is_users = segment_is(now->word[CPU_GS_BASE], seg->user_gs);
-    if (seg->swaps_gs && called->address && !term_is_false(is_users) &&
-        sets_gs_before_use(seg->worker, called->address))
-        space_note_slack(seg->space, term_and(now->path, is_users),
+    term on_users = term_and(now->path, segment_is(now->word[CPU_GS_BASE], seg->user_gs));
+    if (!seg->swaps_gs || term_is_false(on_users))
+        return;
+    if (called->address && sets_gs_before_use(seg->worker, called->address))
+        space_note_slack(seg->space, on_users,
                          arena_printf(seg->pool,
                                       "this goes wrong unless %s sees to the GS base itself, as its code "
                                       "seems to; if it does, waive that with a reason",
                                       called->name));
+    else
+        seg->handlers_lack_gs |= only_entries_use_gs(seg->target, seg->worker);
 }
 
 /* Each push may then have hit the words that it copies, so what is found there is no frame to go by. */

@@ -1,6 +1,7 @@
 #include "check/infer/live_flags.h"
 
 #include "check/infer/census.h"
+#include "check/infer/references.h"
 #include "exec/abstract/callee_effects.h"
 #include "exec/flow/scan.h"
 #include "spec/x86/msr.h"
@@ -114,6 +115,21 @@ bool sets_gs_before_use(check_worker *worker, uint64_t function)
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     const cfg *graph = code_cfg(worker->text, function, true);
     return reaches_gs_setting(graph, graph->order[0], seen);
+}
+
+/* A small image may be the entry code alone, and then tells nothing of the handlers. */
+bool only_entries_use_gs(const check_target *target, check_worker *worker)
+{
+    enum { WHOLE_KERNEL = 10000 };
+    const references *index = target->is_large ? NULL : references_of(worker);
+    if (!index || references_instruction_count(index) < WHOLE_KERNEL)
+        return false;
+    const address_list users = references_gs_users(index);
+    EACH(user, users) {
+        if (!g_hash_table_contains(target->entry_code, image_symbol_before(target->kernel, *user)))
+            return false;
+    }
+    return true;
 }
 
 /* Tables and strings that only share a segment with code are full of such bytes. */

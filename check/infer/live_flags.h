@@ -15,3 +15,5 @@ bool flags_are_never_popped(const check_target *target);
 bool flags_never_have_df(const check_target *target, check_worker *worker);
 /* True if some path of the function sets the GS base before it calls anything or uses the base. */
 bool sets_gs_before_use(check_worker *worker, uint64_t function);
+/* True if the image holds a whole kernel, in which nothing but entry code goes through GS. */
+bool only_entries_use_gs(const check_target *target, check_worker *worker);

@@ -19,7 +19,8 @@ struct references {
     const image *kernel;
     LIST(swept) code;   /* by address */
     reference_list all; /* by `to` */
-    uint64_t got;       /* what position-independent code of the large model adds its offsets to; or 0 */
+    address_list gs_users;
+    uint64_t got; /* what position-independent code of the large model adds its offsets to; or 0 */
     uint64_t held[REGISTER_COUNT]; /* during the sweep, the address that each register derives from; or 0 */
     uint64_t label;                /* the last address that code took of itself */
 };
@@ -136,6 +137,8 @@ static void note_instruction(references *index, const instruction *decoded)
                        name == ZYDIS_MNEMONIC_INT1;
     const bool is_padding = name == ZYDIS_MNEMONIC_NOP || (!decoded->bytes[0] && !decoded->bytes[1]);
     list_add(index->pool, &index->code, {decoded->address, decoded->target, name, falls, is_padding, false});
+    if (decoded->decoded.attributes & ZYDIS_ATTRIB_HAS_SEGMENT_GS || name == ZYDIS_MNEMONIC_RDGSBASE)
+        list_add(index->pool, &index->gs_users, decoded->address);
     const unsigned known = index->all.count;
     for (unsigned i = 0; i < decoded->decoded.operand_count_visible; i++)
         note_operand(index, decoded, &decoded->operands[i]);
@@ -378,6 +381,16 @@ address_list references_with_mnemonic(const references *index, ZydisMnemonic mne
             list_add(index->pool, &found, each->address);
     }
     return found;
+}
+
+address_list references_gs_users(const references *index)
+{
+    return index->gs_users;
+}
+
+unsigned references_instruction_count(const references *index)
+{
+    return index->code.count;
 }
 
 address_list references_before(const references *index, uint64_t address)

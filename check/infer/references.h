@@ -29,6 +29,9 @@ const references *references_of(check_worker *worker);
 /* Those of these kinds that reach into the bytes. */
 reference_list references_to(const references *index, extent bytes, unsigned kinds);
 address_list references_with_mnemonic(const references *index, ZydisMnemonic mnemonic);
+/* The instructions that address memory through GS, or read its base by RDGSBASE. */
+address_list references_gs_users(const references *index);
+unsigned references_instruction_count(const references *index);
 /* The instructions that can run just before this one. */
 address_list references_before(const references *index, uint64_t address);
 /* Those that name the bytes, or the object that they are a member of. */

@@ -1,5 +1,5 @@
 /* no-irq-window: interrupts are off while ring 0 runs on the user's stack, GS base or page tables. */
-#include "check/obligations/violation.h"
+#include "check/obligations/user_gs.h"
 #include "check/segment/formula.h"
 #include "smt/term/rewrite.h"
 
@@ -109,7 +109,9 @@ static void on_the_way(const violation_search *search)
     const segment *seg = search->seg;
     const unsigned first = search->found->count;
     hazard_charge(search, &ON_STACK, segment_truth(seg, true));
+    const unsigned first_on_gs = search->found->count;
     hazard_charge(search, &ON_GS, segment_truth(seg, seg->swaps_gs));
+    user_gs_doubt_need(search, first_on_gs);
     hazard_charge(search, &ON_CR3, term_or(seg->isolated, segment_noted(seg, NOTE_HAZARD, &SWAPPED_CR3)));
     for (unsigned i = first;
          i < search->found->count && search->end && exit_is_sysexit(search->end->leaving.instruction); i++)

@@ -1,11 +1,14 @@
 /* user-gs: the exit leaves the user's GS base loaded, and a kernel that swaps GS makes no access through it.
  */
-#include "check/obligations/violation.h"
+#include "check/obligations/user_gs.h"
+
 #include "smt/term/rewrite.h"
 #include "spec/x86/msr.h"
 
-static const hazard USED = {"kernel memory is addressed through the user's GS base",
-                            "Keep GS accesses and calls between the two SWAPGS."};
+static const char USED_FINDING[] = "kernel memory is addressed through the user's GS base";
+static const char USED_ADVICE[] = "Keep GS accesses and calls between the two SWAPGS.";
+static const hazard USED = {USED_FINDING, USED_ADVICE};
+static const hazard CALLED = {USED_FINDING, USED_ADVICE};
 
 /* A pointer that was made from the user's base, or loaded from where one was stored. */
 static term is_from_user_gs(segment *seg, term pointer)
@@ -84,12 +87,27 @@ static void watch(segment *seg, state *now, const transition *taken)
         note_swap_by_iopl(seg, now);
     }
     if (taken->kind == AT_SUMMARY || taken->kind == AT_ACCESS)
-        hazard_note(seg, now, &USED, uses_user_gs(seg, now, taken), NULL);
+        hazard_note(seg, now, taken->kind == AT_SUMMARY ? &CALLED : &USED, uses_user_gs(seg, now, taken),
+                    NULL);
+}
+
+void user_gs_doubt_need(const violation_search *search, unsigned first)
+{
+    for (unsigned i = first; i < search->found->count && search->seg->handlers_lack_gs; i++) {
+        search->found->at[i].inconclusive = true;
+        search->found->at[i].finding =
+            "this goes wrong if a handler needs the kernel's GS base, and only entry code was seen to use "
+            "it; if none does, waive that with a reason";
+    }
 }
 
 static void on_the_way(const violation_search *search)
 {
-    hazard_charge(search, &USED, segment_truth(search->seg, search->seg->swaps_gs));
+    term swaps = segment_truth(search->seg, search->seg->swaps_gs);
+    hazard_charge(search, &USED, swaps);
+    const unsigned first = search->found->count;
+    hazard_charge(search, &CALLED, swaps);
+    user_gs_doubt_need(search, first);
 }
 
 static void at_exit(const violation_search *search)

@@ -174,6 +174,7 @@ struct segment {
     term_list work_words;            /* the variables that were loaded from there with interrupts off */
     LIST(frame_layout *) layouts;    /* of the frames that its paths have adopted */
     bool swaps_gs;
+    bool handlers_lack_gs;    /* one is called on the user's base, and none was seen to use GS */
     bool has_doubtful_callee; /* a late one, which was neither seen to leave interrupts off nor to enable them
                                */
     bool met_editor;          /* a path of an untouched segment came to a callee that edits the frame */
