@@ -6,6 +6,7 @@ typedef struct {
     term_store *store;
     const segment *seg;   /* when leaving a segment */
     GHashTable *features; /* when meeting the other build */
+    bool frees_addresses;
 } move;
 
 /* The vendor counts as one. A static branch does not: the kernel turns it on and off as it runs. */
@@ -21,6 +22,9 @@ static bool is_feature(const segment *seg, term atom)
 static term leave_segment(term original, void *context)
 {
     const move *how = context;
+    if (how->frees_addresses && term_is_constant(original) && original->width == 64 &&
+        taint_is_image_address(how->seg->space->sources, original->value))
+        return term_variable(how->store, 64, "address", TAG_STATE);
     if (original->op != OP_VARIABLE)
         return NULL;
     return term_variable(how->store, original->width, original->name,
@@ -59,12 +63,14 @@ static term allowed_machines(const segment *seg)
     return allowed;
 }
 
-fast_frames *fast_frames_new(const segment *seg)
+fast_frames *fast_frames_new(const segment *seg, bool frees_addresses)
 {
     fast_frames *own = g_new(fast_frames, 1);
+    own->frees_addresses = frees_addresses;
     own->store = term_store_new();
     own->exit_states = g_array_new(FALSE, FALSE, sizeof(fast_exit_state));
-    g_autoptr(rewriter) pass = rewriter_new(own->store, leave_segment, &(move){own->store, seg, NULL});
+    g_autoptr(rewriter) pass =
+        rewriter_new(own->store, leave_segment, &(move){own->store, seg, NULL, own->frees_addresses});
     own->machines = rewrite(pass, allowed_machines(seg));
     return own;
 }
@@ -79,13 +85,14 @@ void fast_frames_add(fast_frames *own, const segment *seg, term when, const exit
         if (each == FIELD_RAX || unsaved & FIELD_BIT(each))
             added.saved.word[each] = NULL;
     }
-    g_autoptr(rewriter) pass = rewriter_new(own->store, leave_segment, &(move){own->store, seg, NULL});
+    g_autoptr(rewriter) pass =
+        rewriter_new(own->store, leave_segment, &(move){own->store, seg, NULL, own->frees_addresses});
     append_rewritten(own->exit_states, pass, added);
 }
 
 fast_frames *fast_frames_of(segment *seg)
 {
-    fast_frames *own = fast_frames_new(seg);
+    fast_frames *own = fast_frames_new(seg, false);
     EACH(paths, seg->exits) {
         EACH(end, paths->states) {
             if (end->leaving.instruction != EXIT_IRETQ)

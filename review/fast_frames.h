@@ -16,14 +16,15 @@ typedef struct {
 
 typedef struct {
     term_store *store;
-    GArray *exit_states; /* of fast_exit_state */
-    term machines;       /* the settings of the features that the assumptions allow */
+    GArray *exit_states;  /* of fast_exit_state */
+    term machines;        /* the settings of the features that the assumptions allow */
+    bool frees_addresses; /* an address in the image counts as the kernel's state, since a link moves it */
 } fast_frames;
 
 fast_frames *fast_frames_of(segment *seg);
 /* These two make such a set of any other frames: the reference of `end`, or without one the frame that the
  * entry found. */
-fast_frames *fast_frames_new(const segment *seg);
+fast_frames *fast_frames_new(const segment *seg, bool frees_addresses);
 void fast_frames_add(fast_frames *own, const segment *seg, term when, const exit_state *end);
 void fast_frames_free(fast_frames *own);
 

@@ -4,7 +4,7 @@
 
 static fast_frames *new_frames(const violation_records *own, const segment *seg)
 {
-    return arena_adopt(own->pool, fast_frames_new(seg), (GDestroyNotify)fast_frames_free);
+    return arena_adopt(own->pool, fast_frames_new(seg, true), (GDestroyNotify)fast_frames_free);
 }
 
 static violation_record *record_for(violation_records *own, obligation which, const violation *possible,

@@ -120,3 +120,16 @@ old FMASK=0x47300
 new FMASK=0x43300
 review 1
 expect_xpath '//loss[@obligation="entry-state"][contains(summary, "NT set")]'
+old 'AFTER_RESTORE=lea variable(%rip), %r12'
+new 'AFTER_RESTORE=lea variable(%rip), %r12' -Wl,-Ttext-segment=0xffffffff90000000
+review 0
+
+echo "the same for an NMI inside entry code"
+nmi='GATES=set_gate 2, timer_entry; set_gate 33, disk_entry'
+two_gates "$OLD" "$nmi"
+two_gates "$NEW" "$nmi" 'HELPER=nop'
+review 0
+expect_xpath '//shared[@obligation="nmi-safe"]'
+two_gates "$NEW" "$nmi" 'TIMER_CALL=call *handler(%rip); testb $3, CS(%rsp); jnz 1f; incq (%rsp); 1:'
+review 1
+expect_xpath '//loss[@obligation="nmi-safe"][@effect="worse"][contains(summary, "another r15")]'

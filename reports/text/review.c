@@ -1,6 +1,7 @@
 /* The view of a review: what got worse first, then what else changed. */
 #include "reports/text/review.h"
 
+#include "reports/text/caveats.h"
 #include "reports/text/image.h"
 
 #include <string.h>
@@ -295,12 +296,22 @@ static void show_each(page *out, const node *review, const char *name,
         show(out, element);
 }
 
-static void show_caveats_of_new(page *out, const node *review)
+const node *text_review_new_image(const node *review)
 {
     const node *side = node_find(review, "build", "side", "new");
-    text_gap(out);
-    if (side)
-        text_assumptions(out, 0, node_child(side, "image"));
+    return side ? node_child(side, "image") : NULL;
+}
+
+const char *text_review_yours(page *out, const node *review)
+{
+    const node *image = text_review_new_image(review);
+    return text_yours(out, &(GPtrArray){(void **)&image, image != NULL});
+}
+
+static void show_caveats_of_new(page *out, const node *review, bool yours)
+{
+    if (text_review_new_image(review))
+        text_caveats(out, 0, text_review_new_image(review), yours);
 }
 
 const char *text_review_total(verdict total)
@@ -314,6 +325,7 @@ const char *text_review_total(verdict total)
 void text_review(page *out, const node *review)
 {
     show_builds(out, review);
+    show_caveats_of_new(out, review, true);
     show_stories(out, review);
     text_review_losses(out, review);
     show_doubted_entries(out, review);
@@ -331,9 +343,11 @@ void text_review(page *out, const node *review)
     show_each(out, review, "entry-admitted", show_admitted);
     text_review_hardening(out, review);
     text_review_costs(out, review);
-    show_caveats_of_new(out, review);
+    text_gap(out);
+    show_caveats_of_new(out, review, false);
     text_gap(out);
     show_each(out, review, "series", text_review_series);
     const verdict total = verdict_overall(node_verdict(review));
-    text_line(out, 0, "%s", text_coloured(out, total, text_review_total(total)));
+    text_line(out, 0, "%s%s", text_coloured(out, total, text_review_total(total)),
+              text_review_yours(out, review));
 }

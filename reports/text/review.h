@@ -27,6 +27,9 @@ const char *text_review_sites(page *out, const node *sites);
 /* What an <assumption>, <waiver> or <saves> says, and of what. */
 const char *text_review_caveat(page *out, const node *caveat);
 const char *text_review_total(verdict total);
+const node *text_review_new_image(const node *review); /* or NULL */
+/* "", or ", under 1 assumption of yours". */
+const char *text_review_yours(page *out, const node *review);
 
 typedef struct {
     const char *effect, *sentence;

@@ -169,8 +169,7 @@ static unsigned count_of(const node *parent, const char *name)
 /* Whoever reads the mail cannot ask the report what the verdict rests on. */
 static void show_premises(page *out, const node *review)
 {
-    const node *side = node_find(review, "build", "side", "new");
-    const node *image = side ? node_child(side, "image") : NULL;
+    const node *image = text_review_new_image(review);
     GPtrArray *own = arena_pointers(out->pool);
     for (const node *each = image ? image->first : NULL; each; each = each->next) {
         if (node_has(each, "source", "profile") && !g_str_equal(each->name, "proved-claim"))
@@ -206,7 +205,8 @@ char *review_summary_render(const node *report, GError **error)
     }
     g_autoptr(arena) pool = arena_new();
     page out = {.text = g_string_new(NULL), .pool = pool};
-    text_line(&out, 0, REVIEW_SUMMARY_OPENING "%s", text_review_total(node_verdict(report)));
+    text_line(&out, 0, REVIEW_SUMMARY_OPENING "%s%s", text_review_total(node_verdict(report)),
+              text_review_yours(&out, review));
     text_gap(&out);
     if (node_child(review, "series"))
         text_review_series(&out, node_child(review, "series"));
