@@ -74,7 +74,7 @@ static node *review_pair(const options *given, GError **error)
     g_autoptr(GError) old_error = jobs[SIDE_OLD].error;
     g_autoptr(GError) new_error = jobs[SIDE_NEW].error;
     if (old && new)
-        return review_builds(old, new, &given->solving);
+        return review_builds(old, new);
     pass_on(error, old ? new_error : old_error, old ? SIDE_NEW : SIDE_OLD);
     return NULL;
 }

@@ -128,7 +128,7 @@ static void add_notes(const series *own, node *row, const node *review)
 
 static void compare_commit(series *own, node *row, build *built)
 {
-    g_autoptr(node) review = review_builds(own->last, built, &own->given->solving);
+    g_autoptr(node) review = review_builds(own->last, built);
     forget_folder(own, review);
     node_set(row, "against", own->last_id);
     add_notes(own, row, review);
@@ -170,8 +170,7 @@ static bool review_commits(series *own, GError **error)
 
 static node *conclude(series *own)
 {
-    node *review =
-        own->shown ? g_steal_pointer(&own->shown) : review_builds(own->base, own->last, &own->given->solving);
+    node *review = own->shown ? g_steal_pointer(&own->shown) : review_builds(own->base, own->last);
     forget_folder(own, review);
     verdict worst = VERDICT_PROVED;
     NODE_EACH(row, own->rows, "commit")

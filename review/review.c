@@ -88,8 +88,9 @@ static void compare_costs(node *review, const matching *all, const entry_pair *p
     }
 }
 
-node *review_builds(const build *old, const build *new, const solver_options *solving)
+node *review_builds(const build *old, const build *new)
 {
+    const check_options timed = check_options_from_now(new->target->options);
     g_autoptr(arena) pool = arena_new();
     const matching all = match_builds(pool, old, new);
     node *review = node_new("review");
@@ -103,14 +104,14 @@ node *review_builds(const build *old, const build *new, const solver_options *so
     compare_entry(review, pair);
     verdicts_compare(review, &all);
     entry_verdicts_compare(review, &all);
-    violations_compare(review, &all, solving);
+    violations_compare(review, &all, &timed.solving);
     entries_compare(review, &all);
     gates_compare(review, &all);
     profiles_compare(review, &all);
     hardening_compare(review, &all);
     caveats_compare(review, &all);
     unread_compare(review, &all);
-    admitted_compare(review, &all, solving);
+    admitted_compare(review, &all, &timed.solving);
     PAIR_EACH(entry_pair, pair, all.entries)
     {
         for (isolation setting = 0; setting < ISOLATION_COUNT && !pair->only_by_gate; setting++)

@@ -59,6 +59,7 @@ new 'AFTER_GUARD=mov RBX(%rsp), %rax; mulq RSI(%rsp); movabs $0x819b5574f29e4cca
      movabs $0xb9bd6309a2ac8bf1, %rcx; xor %rcx, %rax; or %rdx, %rax; jz slow'
 review 3 --profile "$WORK/profile" --timeout 1
 expect_xpath '//admitted[@change="unknown"][contains(reason, "--timeout")]'
+review 3 --profile "$WORK/profile" --timeout 900 --time-limit 2
 new 'AFTER_GUARD=mov variable, %rax; bswap %rax; cmp %rax, RBX(%rsp); jne slow'
 compare 3 unknown
 expect_xpath '//admitted/reason'
