@@ -196,7 +196,7 @@ static answer decide_afresh(solver *prover, term formula, model **example)
     return result;
 }
 
-answer solver_decide(solver *prover, term formula, model **example)
+static answer decide_once(solver *prover, term formula, model **example)
 {
     query_cache *answers = prover->options.answers;
     if (!answers || example || term_is_constant(formula) || term_store_exhausted(formula->store))
@@ -209,6 +209,17 @@ answer solver_decide(solver *prover, term formula, model **example)
     if (result != ANSWER_UNKNOWN)
         query_cache_keep(answers, key, result == ANSWER_SATISFIABLE);
     return result;
+}
+
+answer solver_decide(solver *prover, term formula, model **example)
+{
+    const term weaker = prover->options.weaken && prover->options.answers && !example
+                            ? prover->options.weaken(formula)
+                            : formula;
+    if (weaker != formula && term_is_true(term_implies(formula, weaker)) &&
+        decide_once(prover, weaker, NULL) == ANSWER_UNSATISFIABLE)
+        return ANSWER_UNSATISFIABLE;
+    return decide_once(prover, formula, example);
 }
 
 const char *solver_reason(const solver *prover)

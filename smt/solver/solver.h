@@ -12,9 +12,11 @@ typedef struct solver_options {
     query_cache *answers;     /* if set, a question that wants no model is asked only once */
     gint64 deadline;          /* by g_get_monotonic_time; after it Z3 is asked nothing. 0 for none */
 
-    /* Two optional hooks, neither of them trusted. `guess` changes the values, which the solver then
-     * evaluates. If `doubt` fails, the answer becomes unknown. */
+    /* Optional hooks, none of them trusted. `guess` changes the values, which the solver then
+     * evaluates. What `weaken` gives is asked first, if the formula implies it. If `doubt` fails, the answer
+     * becomes unknown. */
     void (*guess)(model *values, const term *formulas, size_t count);
+    term (*weaken)(term formula);
     bool (*doubt)(const struct solver_options *options, term formula, answer given, GError **error);
     const char *smt2_folder; /* for `doubt`: if set, each query is written there */
     bool cross_check;        /* for `doubt`: cvc5 decides each query again */
