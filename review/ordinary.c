@@ -23,19 +23,33 @@ static void prefer_plain_frame(term_list *soft_constraints, const segment *seg, 
         prefer(soft_constraints, term_equal(fields->word[each], plain.word[each]));
 }
 
-static void prefer_quiet_kernel(term_list *soft_constraints, const segment *seg, term returns)
+static bool has_new(GHashTable *seen, term_list variables)
+{
+    EACH(each, variables) {
+        if (!g_hash_table_contains(seen, *each))
+            return true;
+    }
+    return false;
+}
+
+static void prefer_quiet_kernel(term_list *soft_constraints, const segment *seg, term returns,
+                                bool is_isolated)
 {
     term rare = term_truth(seg->store, false);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     term_list zeros = {0};
+    term tables = term_only_variable(seg->initial->word[CPU_CR3]);
+    if (is_isolated && tables) /* They are the user's half, so not at zero. */
+        g_hash_table_add(seen, (void *)tables);
     SEGMENT_EACH(each, seg) {
-        if (each->kind != EVENT_STEP || term_is_false(term_and(each->path, returns)))
+        if (each->kind != EVENT_STEP)
             continue;
-        if (each->at->decoded->flow == FLOW_TRAP || (each->in_loop && each->at->loop_end))
-            rare = term_or(rare, each->path);
-        const term_list variables = each->at->decoded->flow == FLOW_BRANCH && each->value[0]
-                                        ? term_variables(each->value[0])
-                                        : (term_list){0};
+        const bool is_rare = each->at->decoded->flow == FLOW_TRAP || (each->in_loop && each->at->loop_end);
+        const bool is_branch = each->at->decoded->flow == FLOW_BRANCH && each->value[0];
+        const term_list variables = is_branch ? term_variables(each->value[0]) : (term_list){0};
+        if (!(is_rare || has_new(seen, variables)) || term_is_false(term_and(each->path, returns)))
+            continue;
+        rare = is_rare ? term_or(rare, each->path) : rare;
         for (unsigned i = 0; i < variables.count; i++) {
             term word = variables.at[i];
             if (g_hash_table_add(seen, (void *)word))
@@ -66,16 +80,23 @@ static void gather_events(ordinary_path *path)
     }
 }
 
-/* As solver_prefer. The diagrams alone settle nearly every constraint, and each that is kept makes the next
- * question smaller. */
+/* As solver_prefer, for constraints that nearly all hold already or yield to a guess. A feature that is
+ * settled makes the formula smaller. */
 static answer prefer_in_order(solver *prover, term required, term_list soft_constraints, model **values)
 {
-    const answer result = solver_satisfy(prover, &required, 1, values);
+    term_list kept = {0};
+    term_list_add(&kept, required);
+    const answer result = solver_satisfy(prover, kept.at, kept.count, values);
     for (unsigned i = 0; i < soft_constraints.count && result == ANSWER_SATISFIABLE; i++) {
-        term narrowed = term_and(required, soft_constraints.at[i]);
-        if (model_value(*values, soft_constraints.at[i]) ||
-            (!term_is_false(narrowed) && solver_satisfy(prover, &narrowed, 1, values) == ANSWER_SATISFIABLE))
-            required = narrowed;
+        term wanted = soft_constraints.at[i];
+        const bool is_feature = wanted->operand[0]->op == OP_VARIABLE;
+        term_list_add(&kept, wanted);
+        if (!model_value(*values, wanted) &&
+            ((is_feature && term_is_false(term_and(kept.at[0], wanted))) ||
+             solver_satisfy(prover, kept.at, kept.count, values) != ANSWER_SATISFIABLE))
+            kept.count--;
+        else if (is_feature)
+            kept.at[0] = term_and(kept.at[0], kept.at[--kept.count]);
     }
     return result;
 }
@@ -104,7 +125,7 @@ answer ordinary_find(const entry_result *checked, isolation setting, ordinary_pa
         }
     }
     prefer(&soft_constraints, fast);
-    prefer_quiet_kernel(&soft_constraints, seg, returns);
+    prefer_quiet_kernel(&soft_constraints, seg, returns, setting == ISOLATION_ON);
 
     *path = (ordinary_path){.seg = seg};
     const answer result = prefer_in_order(seg->worker->prover, required, soft_constraints, &path->values);
