@@ -88,13 +88,27 @@ static void free_string(void *text)
     g_string_free(text, true);
 }
 
+/* inih has taken off a comment that begins with ';'. In a reason, a '#' is text, as in "a #GP". */
+static char *without_comment(const char *key, const char *value)
+{
+    char *text = g_strdup(value);
+    for (char *at = text; g_ascii_strcasecmp(key, "reason") != 0 && (at = strchr(at, '#')); at++) {
+        if (at == text || g_ascii_isspace(at[-1])) {
+            *at = '\0';
+            break;
+        }
+    }
+    return g_strchomp(text);
+}
+
 static bool add_setting(reading *file, const char *key, const char *value)
 {
     if (!file->sections->count)
         return ini_fail(&file->here, &file->error, "'%s' stands before any [section]", key);
     if (!g_hash_table_add(file->keys, g_ascii_strdown(key, -1)))
         return ini_fail(&file->here, &file->error, "'%s' is set twice in this section", key);
-    file->value = arena_adopt(file->pool, g_string_new(value), free_string);
+    g_autofree char *text = without_comment(key, value);
+    file->value = arena_adopt(file->pool, g_string_new(text), free_string);
     list_add(file->pool, &last_section(file)->settings,
              {file->here.file, file->here.line, arena_printf(file->pool, "%s", key), file->value->str});
     return true;
@@ -104,7 +118,8 @@ static bool continue_setting(reading *file, const char *more)
 {
     const ini_section *section = last_section(file);
     ini_setting *setting = &section->settings.at[section->settings.count - 1];
-    g_string_append_printf(file->value, "%s%s", file->value->len ? " " : "", more);
+    g_autofree char *text = without_comment(setting->key, more);
+    g_string_append_printf(file->value, "%s%s", file->value->len ? " " : "", text);
     setting->value = file->value->str;
     return true;
 }

@@ -41,6 +41,9 @@ sed -E 's/^\[[a-z]+/\U&/; s/^(star|fmask|via|obligations|exits|reason)/\U&/; s/!
 sed 's/^/\t /; s/$/  ; why/; s/\[/[ /' "$clean" | same
 sed 's/ && /\n  \&\& /; s/ round-trip/\n  round-trip/' "$clean" | same
 sed "s/^star =/&$(printf '%50000s' '')/" "$clean" | head -c -1 | same
+sed '/^reason/!s/$/ # why/; s/ && / # first\n  \&\& /' "$clean" | same
+sed 's/is planted/is a #GP/' "$clean" | check_with
+expect_xpath '//waiver[@reason="it is a #GP"]'
 
 refuses() {
   printf '%b' "$1" >"$profile"
@@ -52,6 +55,8 @@ refuses '[machine]\nfmsk = 0\n' ":2: unknown key.*'fmask'"
 refuses '[entry entry]\nvia = post\n' ':2: .*syscall'
 refuses '[assume]\na = rflags & TF\n' ':2: .*X86_EFLAGS_TF'
 refuses "[assume]\na = $(printf '(%.0s' {1..9000})" ':2: .*limit of 256'
+refuses '[machine]\nfmask = "0"\n' ':2: .*takes no quotes'
+refuses '[machine]\nfmask =\xc2\xa00\n' ':2: .*no-break space'
 refuses '[machine]\0\n' ': not a text file'
 run 2 check "$kernel" --profile "$WORK"
 expect_error "$WORK: Is a directory"

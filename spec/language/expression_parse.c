@@ -23,6 +23,15 @@ static char *excerpt(const char *start, size_t most)
     return error_visible(part, true);
 }
 
+static const char *hint_at(const char *where)
+{
+    if (*where == '"' || *where == '\'')
+        return "; a value takes no quotes";
+    if (g_str_has_prefix(where, "\xc2\xa0"))
+        return "; this is a no-break space, so type a plain one";
+    return *where & 0x80 ? "; an expression is plain ASCII" : "";
+}
+
 /* Always NULL. The message ends with the text around `where`, and a caret. */
 G_GNUC_PRINTF(3, 4)
 static const expression *reject(const parser *input, const char *where, const char *format, ...)
@@ -35,7 +44,8 @@ static const expression *reject(const parser *input, const char *where, const ch
     g_autofree char *before = excerpt(where - reach, reach);
     g_autofree char *after = excerpt(where, EXCERPT_REACH);
     g_autofree char *lines = g_strdup_printf("    %s%s\n    %*s^", before, after, (int)strlen(before), "");
-    fail_above(input->error, cause, lines);
+    g_autofree char *message = g_strconcat(cause, hint_at(where), NULL);
+    fail_above(input->error, message, lines);
     return NULL;
 }
 
