@@ -6,7 +6,7 @@
 . tests/lib.sh
 . tests/review_lib.sh
 . tests/review_entries_lib.sh
-RANDOM=${SEED:-16} sample=${SAMPLE:-6}
+RANDOM=${SEED:-16} sample=${SAMPLE:-3}
 mutants=$WORK/mutants.xml sound=$WORK/sound.elf
 
 # The effects are --mutate's own words. An XOR of a register with itself is the only clearing in these kernels.

@@ -41,7 +41,11 @@ static GPtrArray *entries_of(page *out, const node *story)
 
 const char *text_review_entries(page *out, const node *finding)
 {
-    return text_some(out, entries_of(out, finding));
+    const GPtrArray *entries = entries_of(out, finding);
+    return out->verbose || entries->len <= 2
+               ? text_join(out, entries, ", ")
+               : arena_printf(out->pool, "%s and %u more entries", (const char *)entries->pdata[0],
+                              entries->len - 1);
 }
 
 void text_review_evidence(page *out, unsigned indent, const node *story)

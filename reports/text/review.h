@@ -13,7 +13,7 @@ void text_review_hardening(page *out, const node *review);
 /* One of either in a sentence, and the fields that follow it. */
 const char *text_review_loss(page *out, const node *finding);
 void text_review_loss_details(page *out, unsigned indent, const node *finding);
-/* "a, b and 9 more", of the <from>s. */
+/* "a and 9 more entries", of the <from>s. */
 const char *text_review_entries(page *out, const node *finding);
 /* A <frame> that only one build has. */
 void text_review_frame(page *out, unsigned indent, const node *frame);
