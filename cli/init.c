@@ -66,7 +66,7 @@ static void print_entry(GString *text, const check_target *target, check_worker 
     g_string_append_printf(text, "\n[entry %s]\n", address_name(target, entry->address));
     g_string_append_printf(text,
                            "via = %s\n# clobbers = r10    ; registers that its SYSRET does not give back\n",
-                           via_name(entry->rule.via));
+                           via_name(entry_via(entry)));
     print_frame(text, target, worker, entry);
 }
 

@@ -63,13 +63,18 @@ static bool replay_on(arena *pool, platform where, const GPtrArray *examples, GE
     return true;
 }
 
+static bool is_of_fred(const node *element)
+{
+    return node_has(element, "instruction", "eretu") || node_has(element, "instruction", "erets");
+}
+
 static bool read_examples(arena *pool, node *report, const char *name, GPtrArray *examples, GError **error)
 {
     g_autoptr(GPtrArray) elements = node_collect(report, name);
     for (guint i = 0; i < elements->len; i++) {
         for (node *stale; (stale = node_child(elements->pdata[i], "replay"));)
             node_remove(stale);
-        if (is_entry_example(elements->pdata[i]))
+        if (is_entry_example(elements->pdata[i]) || is_of_fred(elements->pdata[i]))
             continue;
         example *const given = example_read(pool, elements->pdata[i], error);
         if (!given)
@@ -83,12 +88,12 @@ static bool replay_entries(arena *pool, node *report, emulator which, GError **e
 {
     g_autoptr(GPtrArray) elements = node_collect(report, "counterexample");
     for (guint i = 0; i < elements->len; i++) {
-        example_class decided;
-        if (!is_entry_example(elements->pdata[i]))
-            continue;
-        if (!confirm_entry(pool, which, elements->pdata[i], &decided, error))
+        example_class decided = {REPLAY_CANNOT_SHOW, "no emulator runs FRED"};
+        const bool is_entry = is_entry_example(elements->pdata[i]);
+        if (is_entry && !confirm_entry(pool, which, elements->pdata[i], &decided, error))
             return false;
-        record(elements->pdata[i], which, decided);
+        if (is_entry || is_of_fred(elements->pdata[i]))
+            record(elements->pdata[i], which, decided);
     }
     return true;
 }

@@ -78,6 +78,7 @@ static void add_switches(node *report, const check_target *target)
         {stated->smap, "when SMAP is on"},
         {stated->fsgsbase, "when the user can set its GS base"},
         {stated->stack_size, "how large the block of a CPU's stacks is"},
+        {target->has_fred ? stated->fred : NULL, "when FRED is on"},
         {stated->short_stacks, "whether an LDT can hold a 16-bit stack segment, which the GDT never does"},
     };
     g_autoptr(GString) text = g_string_new(NULL);
@@ -290,7 +291,8 @@ void assumptions_record(node *report, const ledger *whole)
 {
     const check_target *target = whole->target;
     const profile *rules = target->rules;
-    standing_record(report, &target->facts, has_eretu(target->kernel), target->interfering);
+    standing_record(report, &target->facts, !target->has_fred && has_eretu(target->kernel),
+                    target->interfering);
     standing_record_for_code(report);
     for (const premise *const *each = image_assumptions(target->kernel); *each; each++)
         premise_record(report, *each, "image");

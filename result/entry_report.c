@@ -187,7 +187,7 @@ const entry_report *entry_report_of(entry_result *result, bool in_full, GHashTab
     entry_report *report = ARENA_NEW(result->pool, entry_report, 1);
     node *element = report->element = owned_node(result, "entry");
     node_set(element, "name", entry->name);
-    node_set(element, "via", via_name(entry->rule.via));
+    node_set(element, "via", via_name(entry_via(entry)));
     node_set_hex(element, "address", entry->address);
     place_record_source(result->any_frame->target, element, entry->address);
     if (entry->from_kernel)

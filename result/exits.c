@@ -142,7 +142,9 @@ static void add_exit(const exit_report *exit)
 {
     const exit_account *account = exit->account;
     node_set(exit->element, "instruction",
-             account->site.unmodelled ? account->site.unmodelled : exit_name(account->site.instruction));
+             account->site.unmodelled
+                 ? account->site.unmodelled
+                 : target_exit_name(exit->target, account->site.address, account->site.instruction));
     place_record(exit->target, exit->element, account->site.address, true);
     node_worsen(exit->element, account_verdict(account));
     add_side_entries(exit);

@@ -60,7 +60,7 @@ static void compare(node *caveat, const check_target *target, const entry_result
                          entry_obligation_verdict(without, owed, each));
             if (!need)
                 continue;
-            node_set(need, "instruction", exit_name(owed->instruction));
+            node_set(need, "instruction", target_exit_name(target, owed->address, owed->instruction));
             place_record(target, need, owed->address, true);
         }
     }

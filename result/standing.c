@@ -15,7 +15,7 @@ static const premise CACHED_SS = {"cached-ss-usable", "on AMD, the cached SS tha
                                   "switch must then reload it, and that is not explored."};
 static const premise NO_FRED = {
     "no-fred", "FRED is off", "the whole proof",
-    "FRED's delivery and returns are not modelled, so the proof says nothing of a machine that uses them."};
+    "No write of FRED_CONFIG was found, and no profile names an entry via fred, so the proof says nothing of a machine that uses them."};
 
 static const premise DATA_SELECTORS = {
     "data-selectors", "DS, ES, FS and GS are null or the user's, and null selectors count as equal",

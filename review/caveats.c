@@ -71,15 +71,16 @@ static bool has_resumer(const build *own)
     return false;
 }
 
-/* What the reader of Linux or Xen takes for granted is as built in as their profiles, and so is leaving FRED
- * out. What the kernel's code brings is not, unless it only says what the image lacks, or names another of
- * the functions that resume a thread: a compiler decides how many those are. */
+/* What the reader of Linux or Xen takes for granted is as built in as their profiles, and so is what is said
+ * of FRED. What the kernel's code brings is not, unless it only says what the image lacks, or names another
+ * of the functions that resume a thread: a compiler decides how many those are. */
 static bool is_built_in(const matching *all, const node *caveat)
 {
     const char *id = node_get(caveat, "id");
     if (!node_has(caveat, "source", "image"))
         return node_has(caveat, "source", "built-in") ||
-               (node_has(caveat, "source", "standing") && g_str_equal(id, "no-fred"));
+               (node_has(caveat, "source", "standing") &&
+                (g_str_equal(id, "no-fred") || g_str_equal(id, "fred-model")));
     if (g_str_has_prefix(id, "resumes-"))
         return has_resumer(all->of[SIDE_OLD]);
     return !g_strv_contains((const char *const[]){"joins", "idt", "frame-block", "flat-gs", NULL}, id);

@@ -177,7 +177,8 @@ static unsigned likeness(const matching *all, const node *old, const node *new)
     score |= g_str_equal(symbol_of(all->pool, old), symbol_of(all->pool, new)) ? SAME_SYMBOL : 0;
     if (node_has(old, "instruction", node_get(new, "instruction")))
         return score & (COMMON_ENTRY | SAME_SYMBOL) ? score | SAME_INSTRUCTION : 0;
-    const bool both_fast = !node_has(old, "instruction", "iretq") && !node_has(new, "instruction", "iretq");
+    const bool both_fast = g_str_has_prefix(node_get(old, "instruction"), "sys") &&
+                           g_str_has_prefix(node_get(new, "instruction"), "sys");
     return both_fast && score & COMMON_ENTRY ? score : 0;
 }
 

@@ -15,6 +15,9 @@ expect_range() {
     no-pending-work user-cr3 buffers-cleared; do
     expect_xpath "//exit[@instruction='sysretq']/obligation[@id='$obligation'][@verdict='proved']"
   done
+  for obligation in nmi-safe iret-fault; do expect_verdict $obligation proved; done
+  expect_no_xpath "//assumption[@id='no-fred' or @id='iret-faults-handled' or @id='no-16-bit-stack']"
+  [[ $1 != newest ]] || expect_xpath "//exit[@instruction='eretu'][@verdict='proved']"
 
   open_stock "$1"
   seek "$2" 'test \$0x10100'
@@ -34,6 +37,9 @@ expect_range() {
 expect_only() { expect_no_xpath "//obligation[@verdict='refuted'][not(contains('$1', @id))]"; }
 
 expect_range newest do_syscall_64 do_syscall_64 '0x[0-9a-f]+37' 0x2
+seek asm_fred_exit_user 'pop %rbx'
+put 'pop %rbp'
+expect_refuted eretu equivalence asm_fred_entrypoint_user
 # A fault in the work loop is none of the double fault's.
 seek exit_to_user_mode_loop 'test \$0x[0-9a-f]+37' 'test \$0x[0-9a-f]+37'
 without_bits 0x2
@@ -61,6 +67,6 @@ run_xml 1 check "$(stock_kernel 5.10)"
 expect_no_xpath "//*[@verdict='unknown'] | //exit[@instruction!='iretq'][@verdict='refuted']"
 expect_only equivalence
 
-# That a kernel gains FRED, which no proof covers, is no regression.
+# That a kernel gains FRED is no regression.
 run_xml 0 review "$(stock_kernel 5.10-cloud)" "$(stock_kernel newest-cloud)"
-expect_xpath "//caveat-change[@change='added']/assumption[@id='no-fred']"
+expect_xpath "//caveat-change[@change='added']/assumption[@id='fred-model']"

@@ -122,12 +122,13 @@ void replay_record(node *example, const segment *seg, const exit_state *end, ter
     term word = watched ? memory_load(seg->space, end->at->snapshot, watched, 8) : NULL;
     if (last && word)
         list_add(pool, &last->transactions, {watched, word, false});
-    const char *obstacle = !last ? "the fault lies on a pass of a loop that goes round again"
-                           : end->at->at->is_tail_call ? "the handler is reached by a jump"
-                           : !is_repeatable(last, end, values)
-                               ? "the path rests on a flag that the model leaves free"
-                           : !lay_out(&bytes, last, values) ? "the path needs memory to change while it runs"
-                                                            : NULL;
+    const char *obstacle =
+        seg->entry->is_fred || (end->at->at->decoded && end->at->at->decoded->eret) ? "no emulator runs FRED"
+        : !last                             ? "the fault lies on a pass of a loop that goes round again"
+        : end->at->at->is_tail_call         ? "the handler is reached by a jump"
+        : !is_repeatable(last, end, values) ? "the path rests on a flag that the model leaves free"
+        : !lay_out(&bytes, last, values)    ? "the path needs memory to change while it runs"
+                                            : NULL;
     if (obstacle) {
         node_set(example, "no-run", obstacle);
         return;

@@ -56,6 +56,8 @@ static answer record(node *parent, const char *element, segment *seg, const exit
     concretise(seg, end, condition, &values);
     *added = counterexample_record(parent, element, &seg->cpu, &end->leaving, condition, values);
     node_set(*added, "entry", seg->entry->name);
+    if (end->at->at->decoded->eret)
+        node_set(*added, "instruction", fred_return_name(end->at->at->decoded->eret));
     place_record(seg->target, *added, end->at->at->address, false);
     record_features(*added, seg, broken->when, values);
     listing_record(*added, seg, end, broken, values);

@@ -193,7 +193,7 @@ bool setup_complete(check_target *target, check_worker *worker, GError **error)
         return false;
     setup_doubt_missing_idt(target, worker, writes);
     const choice stated = target->rules->machine.swaps_gs;
-    target->swaps_gs = stated ? stated == CHOICE_YES : any_entry_swaps_gs(target, worker);
+    target->swaps_gs = stated ? stated == CHOICE_YES : target->has_fred || any_entry_swaps_gs(target, worker);
     EACH(write, writes) {
         if (msr_is_gs_base(write->index))
             list_include(target->pool, &target->gs_bases, write->value);
@@ -204,6 +204,7 @@ bool setup_complete(check_target *target, check_worker *worker, GError **error)
     target->lacks_pcids = !image_family(target->kernel) && setup_lacks_pcids(target, worker);
     if (!settle_msrs(target, writes, error) || !target_read_gdts(target, error))
         return false;
+    target->facts.any_stack |= target->has_only_fred; /* ERETU loads all of RSP. */
     setup_doubt_gates(target);
     target->lacks_std = !image_family(target->kernel) && flags_never_have_df(target, worker);
     target->undoes_sti = !image_family(target->kernel) && sti_is_always_undone(target, worker);

@@ -3,19 +3,21 @@
 #include "check/infer/references.h"
 #include "check/infer/setup.h"
 #include "check/proof/stub_family.h"
+#include "spec/x86/deliver.h"
 
 #include <string.h>
 
 const char *via_name(choice via)
 {
-    static const char *const names[] = {NULL, "syscall", "syscall32", "sysenter", "interrupt", "resume"};
+    static const char *const names[] = {NULL,        "syscall", "syscall32", "sysenter",
+                                        "interrupt", "resume",  "fred"};
     return names[via];
 }
 
 static bool has_entry(entry_list entries, uint64_t address, choice via)
 {
     EACH(entry, entries) {
-        if ((!address || entry->address == address) && (!via || entry->rule.via == via))
+        if ((!address || entry->address == address) && (!via || entry_via(entry) == via))
             return true;
     }
     return false;
@@ -35,9 +37,15 @@ static void add_entry(check_target *target, const char *name, uint64_t address, 
     stated.via = stated.via ? stated.via : is_behind_gate(target, address) ? VIA_INTERRUPT : VIA_SYSCALL;
     if (has_entry(target->entries, address, stated.via))
         return;
+    const bool is_fred = stated.via == VIA_FRED;
+    if (is_fred) {
+        stated.via = VIA_INTERRUPT;
+        stated.error_code = CHOICE_YES;
+        stated.from = address % 4096 == FRED_KERNEL_ENTRY ? FROM_KERNEL : FROM_USER;
+    }
     for (unsigned from_kernel = 0; from_kernel < 2; from_kernel++) {
         const entry_point entry = {
-            .name = name, .address = address, .rule = stated, .from_kernel = from_kernel};
+            .name = name, .address = address, .rule = stated, .from_kernel = from_kernel, .is_fred = is_fred};
         if ((stated.from ? stated.from : FROM_USER) & (from_kernel ? FROM_KERNEL : FROM_USER))
             list_add(target->pool, &target->entries, entry);
     }
@@ -114,10 +122,28 @@ static bool is_left_out(check_target *target, check_worker *worker, msr_write_li
     return false;
 }
 
+/* One page holds both: that for user mode at its start. */
+static void add_fred_entries(check_target *target, uint64_t page, const char *where)
+{
+    for (uint64_t address = page; address <= page + FRED_KERNEL_ENTRY; address += FRED_KERNEL_ENTRY) {
+        const char *name = target_locate(target, target->pool, address);
+        entry_rule stated = profile_entry(target->rules, name);
+        stated.via = VIA_FRED;
+        if (has_entry(target->entries, address, VIA_FRED))
+            continue;
+        add_entry(target, name, address, stated);
+        list_add(target->pool, &target->inferred,
+                 {"entry", arena_printf(target->pool, "%s via fred, written at %s", name, where)});
+    }
+}
+
 static bool add_from_msr(check_target *target, const msr_write *write, bool profile_has_syscall,
                          GError **error)
 {
     const choice via = via_of_msr(write->index);
+    if (write->index == MSR_FRED_CONFIG && (write->known | 0xfff) == UINT64_MAX && write->value >> 12)
+        add_fred_entries(target, write->value >> 12 << 12,
+                         target_locate(target, target->pool, write->address));
     if (!via || write->known != UINT64_MAX || !write->value || has_entry(target->entries, write->value, via))
         return true;
     const char *name = target_locate(target, target->pool, write->value);
@@ -167,6 +193,9 @@ bool setup_choose_entries(check_target *target, check_worker *worker, msr_write_
             return false;
     }
     setup_add_gates(target);
+    target->has_fred = target->has_only_fred = has_entry(target->entries, 0, VIA_FRED);
+    EACH(entry, target->entries)
+        target->has_only_fred &= entry->is_fred || entry->rule.via == VIA_RESUME;
     entry_code_survey(target, worker);
     return !target->options->entries || keep_only_asked(target, error);
 }

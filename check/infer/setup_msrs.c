@@ -17,7 +17,8 @@ typedef struct {
 
 bool msr_is_of_entry(uint64_t index)
 {
-    return index == MSR_SYSENTER_CS || index == MSR_SYSENTER_EIP || (index >= MSR_STAR && index <= MSR_FMASK);
+    return index == MSR_FRED_CONFIG || index == MSR_SYSENTER_CS || index == MSR_SYSENTER_EIP ||
+           (index >= MSR_STAR && index <= MSR_FMASK);
 }
 
 bool msr_is_gs_base(uint64_t index)

@@ -14,9 +14,10 @@ static term differs(const violation_search *search, const saved_state *expected,
     const bool is_popped = which == FIELD_RSP || which >= FIELD_RIP;
     term left = (is_popped ? leaving->popped : leaving->live).word[which],
          found = expected->wanted.word[which];
-    const uint64_t bits = which == FIELD_CS || which == FIELD_SS ? 0xffff
-                          : which == FIELD_RFLAGS                ? UINT32_MAX & ~FLAG_MASK(FLAG_RF)
-                                                                 : UINT64_MAX;
+    const uint64_t bits = search->at->at->decoded->eret            ? UINT64_MAX
+                          : which == FIELD_CS || which == FIELD_SS ? 0xffff
+                          : which == FIELD_RFLAGS                  ? UINT32_MAX & ~FLAG_MASK(FLAG_RF)
+                                                                   : UINT64_MAX;
     term kept = term_with(OP_AND, term_with(OP_XOR, expected->excused[which], UINT64_MAX), bits);
     return term_not(term_or(segment_is(left, found),
                             term_equal(term_binary(OP_AND, left, kept), term_binary(OP_AND, found, kept))));
@@ -29,6 +30,8 @@ static void at_return(const violation_search *search)
     term other = search->at->snapshot->word[CPU_OTHER_GS_BASE], found = seg->initial->word[CPU_OTHER_GS_BASE];
     violation_add(search, segment_truth(seg, search->end->leaving.instruction != EXIT_IRETQ),
                   "this leaves for user mode, in place of the interrupted kernel code", ADVICE);
+    violation_add(search, segment_truth(seg, seg->entry->is_fred && !search->at->at->decoded->eret),
+                  "IRETQ gives back neither FRED's stack level nor its blocking of NMIs", "Return by ERETS.");
     ENTRY_STATE.at_return(search);
     violation_add(search, term_not(term_or(segment_is(other, found), term_equal(other, found))),
                   "the interrupted code's next SWAPGS loads another base than it would have", ADVICE);

@@ -4,6 +4,18 @@
 
 static void at_exit(const violation_search *search)
 {
+    const fred_return eret = search->at->at->decoded->eret;
+    term fred = search->seg->fred;
+    if (eret == ERETS)
+        violation_add(search, search->at->path,
+                      "ERETS returns only to ring 0, and faults on the user's frame",
+                      "Return to user mode by ERETU.");
+    else if (fred && eret)
+        violation_add(search, term_not(fred), "ERETU is undefined unless FRED is on",
+                      "Return by IRETQ on this path.");
+    else if (fred)
+        violation_add(search, fred, "while FRED is on, any return to user mode but ERETU faults",
+                      "Return by ERETU on this path.");
     term kept = return_pair_keeps(&search->seg->cpu, &search->end->leaving, OBLIGATION_NO_KERNEL_FAULT);
     violation_add(search, term_not(kept), NULL, NULL);
 }

@@ -74,7 +74,7 @@ static void at_exit(const violation_search *search)
 {
     segment *seg = search->seg;
     const return_pair *leaving = &search->end->leaving;
-    if (leaving->instruction == EXIT_IRETQ && seg->target->has_short_stacks)
+    if (leaving->instruction == EXIT_IRETQ && !search->at->at->decoded->eret && seg->target->has_short_stacks)
         find_in_upper_half(search);
     for (field each = 0; each < FIELD_COUNT; each++) {
         const bool is_popped = leaving->instruction == EXIT_IRETQ && (each >= FIELD_RIP || each == FIELD_RSP);

@@ -11,8 +11,8 @@ static bool is_scoped_to(word_list entries, const entry_point *entry)
 /* A system call's exits speak of its caller and its result, which the assertion does not carry. */
 bool cut_serves(const check_target *target, const entry_point *entry)
 {
-    bool serves =
-        target->swaps_gs && entry->rule.via == VIA_INTERRUPT && !entry->from_kernel && !entry_is_call(entry);
+    bool serves = target->swaps_gs && entry->rule.via == VIA_INTERRUPT && !entry->from_kernel &&
+                  !entry->is_fred && !entry_is_call(entry);
     EACH(each, target->rules->edits)
         serves = serves && !is_scoped_to(each->entries, entry);
     EACH(each, target->rules->assumptions)

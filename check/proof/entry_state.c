@@ -158,7 +158,7 @@ static delivery enter_ring_0(segment *seg)
                                            [VIA_SYSENTER] = BY_SYSENTER,
                                            [VIA_INTERRUPT] = BY_HARDWARE};
     const entry_point *entry = seg->entry;
-    entry_event taken = {.source = SOURCES[entry->rule.via],
+    entry_event taken = {.source = entry->is_fred ? BY_FRED : SOURCES[entry->rule.via],
                          .through = gate_of(entry),
                          .from_user = !entry->from_kernel,
                          .fmask = segment_word(seg, seg->target->fmask),
@@ -166,6 +166,8 @@ static delivery enter_ring_0(segment *seg)
     taken.stacks[taken.through.ist] = stack_of(seg, taken.through.ist);
     if (entry->rule.error_code == CHOICE_YES)
         taken.error_code = segment_variable(seg, 64, "error_code", TAINT_KERNEL);
+    if (entry->is_fred)
+        taken.event_data = segment_variable(seg, 64, "event_data", TAINT_KERNEL);
     /* The entry exists, so its vendor is one that has the instruction. */
     return deliver(&seg->cpu, &seg->user, &taken);
 }
@@ -301,6 +303,20 @@ static void assume_user_cr3(segment *seg, state *now)
         segment_assume(seg, term_implies(isolated, is_users ? on_users : term_not(on_users)));
 }
 
+/* An entry is taken only in its own mode. Code that is resumed may run in either, as the profile tells. */
+static void settle_fred(segment *seg)
+{
+    const check_target *target = seg->target;
+    const formula *stated = target->has_fred ? target->rules->machine.fred : NULL;
+    term is_on = stated ? formula_holds(seg, NULL, stated, NULL, NULL) : NULL;
+    const bool is_known = seg->entry->rule.via != VIA_RESUME || seg->entry->cut_layout;
+    seg->fred = is_known                                     ? segment_truth(seg, seg->entry->is_fred)
+                : !target->has_fred || target->has_only_fred ? segment_truth(seg, target->has_fred)
+                                                             : is_on;
+    if (is_on && is_known)
+        seg->other_mode = seg->entry->is_fred ? term_not(is_on) : is_on;
+}
+
 /* The words between stand for the callers' own. */
 static void prepare_call(segment *seg, state *now)
 {
@@ -329,7 +345,8 @@ static void describe_machine(segment *seg)
 static void describe_gs(segment *seg, state *now)
 {
     const interruption *found = seg->entry->interrupts;
-    const bool is_swapped = seg->entry->from_kernel && seg->swaps_gs && (!found || found->gs == GS_KERNELS);
+    const bool is_swapped = (seg->entry->from_kernel || seg->entry->is_fred) && seg->swaps_gs &&
+                            (!found || found->gs == GS_KERNELS);
     now->word[CPU_GS_BASE] = is_swapped ? seg->kernel_gs : seg->user_gs;
     now->word[CPU_OTHER_GS_BASE] = is_swapped ? seg->user_gs : seg->kernel_gs;
     if (found && found->gs == GS_LOST)
@@ -341,7 +358,8 @@ static void leave_five_words(segment *seg, state *now)
 {
     for (size_t i = 0; i < IRET_WORD_COUNT; i++) {
         term word = segment_variable(seg, 64, field_name(IRET_WORDS[i]), TAINT_FRAME);
-        memory_store(seg->space, now, term_with(OP_ADD, seg->user.word[FIELD_RSP], 8 * i),
+        memory_store(seg->space, now,
+                     term_with(OP_ADD, seg->user.word[FIELD_RSP], 8 * (i + seg->entry->is_fred)),
                      IRET_WORDS[i] == FIELD_CS ? term_with(OP_OR, word, 3) : word);
     }
 }
@@ -373,6 +391,7 @@ state *entry_state(segment *seg)
     if (!*seg->entry->name)
         return now;
 
+    settle_fred(seg);
     declare_width(seg, now);
     declare_memory(seg, now);
     assume_user_cr3(seg, now);

@@ -14,7 +14,7 @@ bool event_is_served(const entry_point *entry, const installed_gate *installed)
 
 uint32_t event_vectors(const check_target *target, const entry_point *entry)
 {
-    uint32_t vectors = 0;
+    uint32_t vectors = entry->is_fred && entry->from_kernel ? UNMASKED_VECTORS | IRET_FAULT_VECTORS : 0;
     EACH(each, target->tables.gates)
         vectors |= each->vector < FIRST_INTERRUPT && event_is_served(entry, each) ? 1U << each->vector : 0;
     return vectors & target->interfering;
@@ -94,7 +94,7 @@ static bool can_arrive(const event_runs *search, uint32_t vectors, const situati
 
 static interruption coarsened(const entry_point *entry, interruption found)
 {
-    const bool is_users = entry->gate->through.ist || found.stack.kind == STACK_OF_USER;
+    const bool is_users = entry_ist(entry) || found.stack.kind == STACK_OF_USER;
     found.stack = (stack_top){.kind = is_users ? STACK_OF_USER : STACK_UNNAMED};
     found.has_interrupts_off = false;
     return found;
@@ -126,7 +126,9 @@ void event_runs_deliver(event_runs *search, entry_result_list owners)
     EACH(owner, owners) {
         const uint32_t vectors = event_vectors(search->target, (*owner)->entry);
         EACH(at, search->all) {
-            event_run *run = can_arrive(search, vectors, at) ? run_for(search, *owner, at->state) : NULL;
+            const bool is_its_mode = at->state.under_fred == (*owner)->entry->is_fred;
+            event_run *run =
+                is_its_mode && can_arrive(search, vectors, at) ? run_for(search, *owner, at->state) : NULL;
             if (run)
                 list_add(search->pool, &run->interrupted, *at);
         }
@@ -158,7 +160,7 @@ bool event_runs_harvest(event_runs *search)
         event_runs_add(search, found);
         EACH(at, run->interrupted)
             search->unblocks_nmi |= at->inside == VECTOR_NMI && run->seg->exits.count &&
-                                    run->owner->entry->gate->vector != VECTOR_NMI;
+                                    run->owner->entry->gate && run->owner->entry->gate->vector != VECTOR_NMI;
     }
     return search->all.count > before || search->unblocks_nmi != was_unblocked;
 }

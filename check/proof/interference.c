@@ -25,7 +25,7 @@ void interference_choose(check_target *target)
     uint32_t wanted = UNMASKED_VECTORS | IRET_FAULT_VECTORS;
     EACH(each, target->rules->aliases)
         wanted |= each->read_only == CHOICE_YES ? 1U << VECTOR_DF : 0;
-    target->interfering = served & ~missed & wanted;
+    target->interfering = target->has_only_fred ? wanted : served & ~missed & wanted;
 }
 
 bool interference_concerns(const check_target *target, const entry_point *entry)
@@ -206,7 +206,7 @@ void interference_prove(arena *pool, const check_target *target, entry_result_li
     arena_free(brief);
     EACH(each, entries) {
         const installed_gate *own = (*each)->entry->gate;
-        if ((*each)->entry->rule.via == VIA_SYSCALL ||
+        if ((*each)->entry->rule.via == VIA_SYSCALL || (*each)->entry->is_fred ||
             (own && own->vector < FIRST_INTERRUPT && target->interfering >> own->vector & 1))
             refute_inside(pool, &whole, *each);
     }

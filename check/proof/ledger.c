@@ -110,9 +110,11 @@ static void guard_bytes(const ledger *whole, epilogue_list *epilogues, uint64_t 
 static void enter_sites(ledger *whole, check_worker *worker, epilogue_list *epilogues)
 {
     EACH(site, whole->sites.exits) {
+        if (site->is_eretu && !whole->target->has_fred) /* The premise is `no-fred`. */
+            continue;
         exit_account *account = account_of(whole, *site);
         if (!account->to_user.count && !account->to_kernel.count && site->instruction == EXIT_IRETQ &&
-            !site->doubt)
+            !site->doubt && !site->is_eretu)
             account->pushes_from = sites_returns_to_kernel(whole->target, worker, site->address);
         if (account->pushes_from)
             guard_bytes(whole, epilogues, account->pushes_from + 1, site->address);

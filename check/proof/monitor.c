@@ -120,6 +120,8 @@ static void arrive(void *context, state *now)
     if (ended && segment_applies(seg, ended->entries))
         end_edit(seg, now);
     premises_watch_arrival(seg, now);
+    if (path_is_over(now))
+        return;
     note_moment(seg, now);
     settle_interrupts(now);
     if (!state_interrupts_off(now) && !now->word[CPU_STI_SHADOW]->ones)

@@ -47,7 +47,8 @@ static void add(const inquiry *asked, const event *until, situation_list hurt, v
 
 static const char OWN_STACK[] = "Give this gate a stack of its own, by an IST that no other gate has.";
 
-/* Without an IST, the CPU pushes wherever RSP points. */
+/* Without an IST, the CPU pushes wherever RSP points. FRED's stack levels and red zone are not read, and may
+ * prevent that. */
 static void find_pushes_for_user(const inquiry *asked, const event *first)
 {
     situation_list hurt = {0};
@@ -56,7 +57,9 @@ static void find_pushes_for_user(const inquiry *asked, const event *first)
             list_add(asked->seg->pool, &hurt, *each);
     }
     add(asked, first, hurt,
-        (violation){.finding = "the CPU pushes its five words on a stack that the user chooses", OWN_STACK});
+        (violation){.finding = "the CPU pushes its five words on a stack that the user chooses",
+                    OWN_STACK,
+                    .inconclusive = asked->seg->entry->is_fred});
 }
 
 static void find_pushes(const inquiry *asked, const event *first)
@@ -69,11 +72,17 @@ static void find_pushes(const inquiry *asked, const event *first)
     find_pushes_for_user(asked, first);
     add(asked, first, below,
         (violation){.finding = "the CPU pushes its five words over what the interrupted code reads below RSP",
-                    OWN_STACK});
+                    OWN_STACK,
+                    .inconclusive = asked->seg->entry->is_fred});
     add(asked, first, on_block,
         (violation){.finding = "this event can arrive while RSP points into the block that holds a frame, "
                                "and what lies below that is not known; give its gate an IST",
                     .inconclusive = true});
+}
+
+static bool is_nmi(const entry_point *entry)
+{
+    return entry->gate && entry->gate->vector == VECTOR_NMI;
 }
 
 static situation_list with_live_stack(const inquiry *asked, stack_top taken)
@@ -85,9 +94,8 @@ static situation_list with_live_stack(const inquiry *asked, stack_top taken)
         EACH(used, each->stacks)
             is_live = is_live || stack_tops_meet(*used, taken);
         const bool shares =
-            entry->rule.shares_stack == CHOICE_YES && each->inside == VECTOR_NMI &&
-            entry->gate->vector == VECTOR_NMI &&
-            stack_tops_equal(taken, stack_top_in_tss(&asked->seg->target->tables, entry->gate->through.ist));
+            entry->rule.shares_stack == CHOICE_YES && each->inside == VECTOR_NMI && is_nmi(entry) &&
+            stack_tops_equal(taken, stack_top_in_tss(&asked->seg->target->tables, entry_ist(entry)));
         if (is_live && shares)
             asked->seg->implicit |= IMPLICIT_NESTED_NMI;
         else if (is_live)
@@ -100,8 +108,7 @@ static situation_list with_live_stack(const inquiry *asked, stack_top taken)
 static void find_taken_stack(const inquiry *asked, const event *moment, stack_top taken)
 {
     const situation_list hurt = with_live_stack(asked, taken);
-    const bool is_nested =
-        hurt.count && hurt.at->inside == VECTOR_NMI && asked->seg->entry->gate->vector == VECTOR_NMI;
+    const bool is_nested = hurt.count && hurt.at->inside == VECTOR_NMI && is_nmi(asked->seg->entry);
     /* A system call may well reach the stack of RSP0 by another name. */
     const bool may_be_tasks =
         !hurt.count && stack_tops_meet(taken, stack_top_in_tss(&asked->seg->target->tables, 0));
@@ -155,7 +162,7 @@ static void add_doubt(const inquiry *asked, const event *moment, term when, cons
 static void doubt_own_stack(const inquiry *asked, const event *first)
 {
     const machine_tables *tables = &asked->seg->target->tables;
-    const unsigned ist = asked->seg->entry->gate->through.ist;
+    const unsigned ist = entry_ist(asked->seg->entry);
     const uint64_t top = tables->stacks[ist];
     if (tables->is_unset[ist] || (top && (int64_t)top > 0 && (int64_t)first->at->address < 0))
         add_doubt(asked, first, NULL, "the TSS is not seen to hold a kernel stack for this gate's IST");
@@ -228,8 +235,8 @@ void overwrites_find(segment *seg, situation_list interrupted, word_set trusted,
         if (!event_is_note(each, NOTE_MOMENT))
             continue;
         if (!moment)
-            (seg->entry->gate->through.ist ? doubt_own_stack : find_pushes)(&asked, each);
-        if (seg->entry->gate->through.ist && each->snapshot->word[CPU_IF]->ones)
+            (entry_ist(seg->entry) ? doubt_own_stack : find_pushes)(&asked, each);
+        if (entry_ist(seg->entry) && each->snapshot->word[CPU_IF]->ones)
             add_doubt(&asked, each, NULL,
                       "interrupts are on in this gate's code, and the IRETQ of one unblocks NMIs");
         bool is_inherited;
@@ -246,7 +253,7 @@ void overwrites_find(segment *seg, situation_list interrupted, word_set trusted,
 void overwrites_find_on_users_stack(segment *seg, situation_list interrupted, violation_list *found)
 {
     SEGMENT_EACH(each, seg) {
-        if (event_is_note(each, NOTE_MOMENT) && !seg->entry->gate->through.ist) {
+        if (event_is_note(each, NOTE_MOMENT) && !entry_ist(seg->entry)) {
             find_pushes_for_user(&(inquiry){seg, interrupted, .found = found}, each);
             return;
         }

@@ -45,12 +45,24 @@ void premises_watch_store(segment *seg, state *now, const event *store)
 /* kernel-state: the next entry swaps this base in. A missing SWAPGS is user-gs's to report. */
 static void watch_other_gs(segment *seg, const state *now)
 {
-    term other = now->word[CPU_OTHER_GS_BASE];
+    const bool swaps_yet = seg->explored.at->decoded->eret == ERETU;
+    term other = now->word[swaps_yet ? CPU_GS_BASE : CPU_OTHER_GS_BASE];
     term spoilt = term_or(taint_when(seg->space->sources, other, segment_doubtful_taints(seg)),
                           segment_is(other, segment_word(seg, 0)));
     spoilt = term_and(spoilt, term_not(segment_is(other, seg->kernel_gs)));
-    belie(seg, now, term_and(spoilt, segment_is(now->word[CPU_GS_BASE], seg->user_gs)),
+    belie(seg, now,
+          term_and(spoilt, segment_is(now->word[swaps_yet ? CPU_OTHER_GS_BASE : CPU_GS_BASE], seg->user_gs)),
           "the next entry would swap in a GS base that is not the kernel's, which belies `kernel-state`");
+}
+
+/* no-exceptions. The faults of a return to user mode are no-kernel-fault's to report. */
+static void watch_fred(segment *seg, state *now, const instruction *decoded)
+{
+    if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_SWAPGS)
+        path_end(&seg->explored, now, seg->fred, END_INCOMPLETE, "SWAPGS is undefined while FRED is on");
+    else if (decoded->eret && seg->entry->from_kernel)
+        path_end(&seg->explored, now, decoded->eret == ERETU ? NULL : term_not(seg->fred), END_INCOMPLETE,
+                 "this return to kernel mode faults: FRED's is ERETS, and needs FRED to be on");
 }
 
 void premises_watch_arrival(segment *seg, state *now)
@@ -64,6 +76,8 @@ void premises_watch_arrival(segment *seg, state *now)
         belie(seg, now, NULL,
               arena_printf(seg->pool, "%s writes to this code, which belies `fixed-code`",
                            target_locate(seg->target, seg->pool, writer)));
+    if (seg->fred)
+        watch_fred(seg, now, decoded);
     if (decoded->flow != FLOW_EXIT || seg->entry->from_kernel)
         return;
     if (seg->entry->meddler)
@@ -76,7 +90,7 @@ void premises_watch_arrival(segment *seg, state *now)
         belie(seg, now, NULL, seg->target->belied);
     if (seg->swaps_gs)
         watch_other_gs(seg, now);
-    if (decoded->exit != EXIT_IRETQ)
+    if (decoded->exit != EXIT_IRETQ || decoded->eret)
         belie(seg, now, term_not(term_is(now->word[GHOST_KERNEL_SELECTORS], 0)),
               "a data segment register holds a selector of ring 0, which IRETQ would make null; this belies "
               "`data-selectors`");
@@ -128,6 +142,7 @@ static void watch_msr(segment *seg, const state *now, term index, term value)
         term is_right;
     } watched[] = {
         {MSR_EFER, "EFER", segment_truth(seg, false)},
+        {MSR_FRED_CONFIG, "FRED_CONFIG", segment_truth(seg, !target->has_fred)},
         {MSR_STAR, "STAR", term_is(term_extract(value, 32, 32), target->facts.star >> 32)},
         {MSR_FMASK, "FMASK", term_is(term_resize(value, 32), target->fmask)},
         {MSR_LSTAR, "LSTAR", is_entry(seg, value, VIA_SYSCALL)},

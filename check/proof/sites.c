@@ -10,11 +10,12 @@ typedef struct {
     arena *pool;
     const image *kernel;
     site_list found;
+    bool seeks_eretu;
 } site_search;
 
 static void add_exit(site_search *count, uint64_t address, exit_instruction exit, const char *doubt)
 {
-    list_add(count->pool, &count->found.exits, {address, exit, NULL, doubt});
+    list_add(count->pool, &count->found.exits, {address, exit, NULL, doubt, count->seeks_eretu});
 }
 
 static void add_match(site_search *count, uint64_t address, exit_instruction exit, const char *kind,
@@ -83,6 +84,11 @@ static void at_iret(void *context, uint64_t address)
         classify(context, address - 1, EXIT_IRETQ);
 }
 
+static void at_eretu(void *context, uint64_t address)
+{
+    classify(context, address, EXIT_IRETQ);
+}
+
 static const char *unmodelled_name(const instruction *decoded)
 {
     const unsigned width = decoded->decoded.operand_width;
@@ -116,7 +122,7 @@ static void at_short_return(void *context, const instruction *decoded)
     site_search *count = context;
     if (unmodelled_name(decoded) && is_run(count, decoded->address))
         list_add(count->pool, &count->found.exits,
-                 {decoded->address, EXIT_IRETQ, unmodelled_name(decoded), NULL});
+                 {decoded->address, EXIT_IRETQ, .unmodelled = unmodelled_name(decoded)});
 }
 
 site_list sites_find(arena *pool, const image *kernel)
@@ -126,6 +132,8 @@ site_list sites_find(arena *pool, const image *kernel)
     scan_bytes(kernel, "\x0f\x35", at_sysexit, &count);
     scan_bytes(kernel, "\xcf", at_iret, &count);
     scan_short_returns(kernel, at_short_return, &count);
+    count.seeks_eretu = true;
+    scan_bytes(kernel, "\xf3\x0f\x01\xca", at_eretu, &count);
     return count.found;
 }
 

@@ -8,6 +8,7 @@ typedef struct {
     exit_instruction instruction;
     const char *unmodelled; /* if set, it is this narrow IRET or far return, and is filed under IRETQ */
     const char *doubt;      /* if set, why these bytes may or may not be an instruction */
+    bool is_eretu;          /* which is filed under IRETQ too */
 } exit_site;
 
 typedef struct {

@@ -17,9 +17,9 @@ bool stack_tops_equal(stack_top a, stack_top b)
 
 bool interruptions_equal(const interruption *a, const interruption *b)
 {
-    return a->gs == b->gs && a->on_user_cr3 == b->on_user_cr3 && a->may_have_df == b->may_have_df &&
-           a->has_interrupts_off == b->has_interrupts_off && a->faulting == b->faulting &&
-           stack_tops_equal(a->stack, b->stack);
+    return a->gs == b->gs && a->under_fred == b->under_fred && a->on_user_cr3 == b->on_user_cr3 &&
+           a->may_have_df == b->may_have_df && a->has_interrupts_off == b->has_interrupts_off &&
+           a->faulting == b->faulting && stack_tops_equal(a->stack, b->stack);
 }
 
 /* Two slots may hold one address. */
@@ -66,7 +66,7 @@ stack_top stack_top_of(segment *seg, const state *now, bool *is_inherited)
 {
     const entry_point *entry = seg->entry;
     const place top = top_place(now);
-    const unsigned ist = entry->gate ? entry->gate->through.ist : 0;
+    const unsigned ist = entry_ist(entry);
     const bool is_first = top.where == top_place(seg->initial).where &&
                           (!top.where->in_image || top.offset == top_place(seg->initial).offset);
     *is_inherited =
@@ -75,7 +75,7 @@ stack_top stack_top_of(segment *seg, const state *now, bool *is_inherited)
     if (*is_inherited)
         return entry->interrupts && entry->interrupts->stack.kind != STACK_OF_USER ? entry->interrupts->stack
                                                                                    : (stack_top){0};
-    if (is_first && entry->rule.via == VIA_INTERRUPT)
+    if (is_first && entry->rule.via == VIA_INTERRUPT && !entry->is_fred)
         return stack_top_in_tss(&seg->target->tables, ist);
     if (footprint_name(seg, top, &name))
         return (stack_top){STACK_AT, name.is_per_cpu, (uint64_t)top.offset};
@@ -103,7 +103,7 @@ typedef struct {
 static bool can_hold(const survey *all, term condition)
 {
     if (!all->given)
-        return !term_is_false(condition);
+        return !term_is_false(term_and(condition, all->seg->facts));
     condition = term_and(condition, all->given);
     unsigned known =
         term_is_false(condition) ? 1 : GPOINTER_TO_UINT(g_hash_table_lookup(all->answers, condition));
@@ -156,7 +156,8 @@ static bool reads_below(const segment *seg, const event *moment)
 {
     const place pointer = place_of(seg->space, moment->snapshot->word[FIELD_RSP]);
     const event *end = seg->explored.log.at + seg->explored.log.count;
-    for (const event *each = moment + 1; each < end && !event_is_note(each, NOTE_MOMENT); each++) {
+    for (const event *each = moment + 1;
+         each < end && each->at == moment->at && !event_is_note(each, NOTE_MOMENT); each++) {
         const place at = each->kind == EVENT_LOAD ? place_of(seg->space, each->value[0]) : (place){0};
         if (at.where && !at.where->in_image && !(at.where->base->tags & TAINT_MACHINE) &&
             place_lies_below(at, pointer, LARGEST_FRAME))
@@ -229,6 +230,28 @@ static unsigned delivered_as(const segment *seg, const state *now, unsigned vect
     return escalates ? VECTOR_DF : vector;
 }
 
+/* Once for each mode that the path may be in. */
+static void add_modes(const survey *all, state *now, term when, situation here)
+{
+    term fred = all->seg->fred;
+    for (unsigned is_on = 0; is_on < 2; is_on++) {
+        term in_mode = fred ? term_and(when, holds_if(fred, is_on)) : when;
+        here.state.under_fred = is_on;
+        if (!term_is_false(in_mode))
+            add_classes(all, now, in_mode, here);
+    }
+}
+
+/* ERETU faults on more frames than IRETQ does, with #GP, and before it has swapped GS. */
+static void add_fault_of_eretu(const survey *all, const event *moment)
+{
+    situation here = {moment->at->address, .inside = NO_SOLE_VECTOR, .raises = VECTOR_GP};
+    here.state.stack = stack_top_of(all->seg, moment->snapshot, &(bool){0});
+    here.state.faulting = here.address;
+    here.state.under_fred = true;
+    add_classes(all, moment->snapshot, moment->path, here);
+}
+
 /* The words that the CPU has just pushed are valid, so only a frame that something has changed can fault. */
 static void add_faults(const survey *all, const exit_state *end)
 {
@@ -238,7 +261,8 @@ static void add_faults(const survey *all, const exit_state *end)
     for (size_t i = 0; i < IRET_WORD_COUNT; i++)
         is_as_found &= IRET_WORDS[i] == FIELD_RFLAGS ||
                        end->leaving.popped.word[IRET_WORDS[i]] == seg->user.word[IRET_WORDS[i]];
-    if (end->leaving.instruction != EXIT_IRETQ || seg->entry->from_kernel || is_as_found)
+    if (end->leaving.instruction != EXIT_IRETQ || end->at->at->decoded->eret || seg->entry->from_kernel ||
+        is_as_found)
         return;
     const outcome ran = return_pair_exit_outcome(&seg->cpu, &end->leaving);
     for (const unsigned *vector = VECTORS; vector < VECTORS + G_N_ELEMENTS(VECTORS); vector++) {
@@ -274,8 +298,11 @@ void situations_add(arena *pool, situation_list *found, segment *seg, term given
                   .answers = arena_table(seg->pool, NULL, NULL)};
     find_lifetimes(&all);
     SEGMENT_EACH(each, seg) {
-        if (event_is_note(each, NOTE_MOMENT))
-            add_classes(&all, each->snapshot, each->path, situation_at(&all, each));
+        if (!event_is_note(each, NOTE_MOMENT))
+            continue;
+        add_modes(&all, each->snapshot, each->path, situation_at(&all, each));
+        if (each->at->decoded->eret == ERETU && !seg->entry->from_kernel)
+            add_fault_of_eretu(&all, each);
     }
     EACH(paths, seg->exits) {
         EACH(end, paths->states)

@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
     enum { GS_KERNELS, GS_USERS, GS_LOST /* neither base is the kernel's */ } gs;
+    bool under_fred;
     bool on_user_cr3;
     bool may_have_df; /* although the kernel's own code never sets it */
     bool has_interrupts_off;

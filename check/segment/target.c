@@ -93,3 +93,23 @@ const waiver *target_waiver_of_exit(const check_target *target, uint64_t address
     }
     return NULL;
 }
+
+choice entry_via(const entry_point *entry)
+{
+    return entry->is_fred ? VIA_FRED : entry->rule.via;
+}
+
+unsigned entry_ist(const entry_point *entry)
+{
+    return entry->gate ? entry->gate->through.ist : 0;
+}
+
+const char *target_exit_name(const check_target *target, uint64_t address, exit_instruction filed)
+{
+    size_t available = 0;
+    const uint8_t *bytes = image_bytes(target->kernel, address, &available);
+    instruction there;
+    return bytes && instruction_decode(&there, bytes, available, address) && there.eret
+               ? fred_return_name(there.eret)
+               : exit_name(filed);
+}

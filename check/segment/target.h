@@ -54,6 +54,7 @@ typedef struct {
     const stub_family *family;  /* or NULL */
     LIST(shared_frame) shared;
     bool from_kernel;
+    bool is_fred; /* FRED delivers every event here; otherwise it is like an interrupt with an error code */
     bool is_given_work; /* a function whose RSI has every work flag that may be set */
     bool is_coarse;     /* only its tests of the work flags are followed exactly, so it can refute nothing */
     bool is_function;   /* it is no way in, but a function that is called with the frame, for its contract */
@@ -95,12 +96,13 @@ typedef struct {
     bool undoes_sti;         /* no STI in it reaches a call or a return */
     bool has_unused_vectors; /* a stub expects other than the manual says of a vector that is not raised */
     uint32_t interfering;    /* a bit for each vector whose gates are run inside entry and exit code */
-    bool ignores_events;     /* the profile wants none run so */
-    bool has_short_stacks;   /* by the profile, the user can have a 16-bit stack segment in its LDT */
-    bool has_flat_gs;        /* loading a selector into GS gives the user's base */
-    bool uses_sysret;        /* so STAR says which selectors the user has */
-    bool is_large;           /* as Linux and Xen do, it has too much code for every callee to be read */
-    address_list absent;     /* the features whose machines a waiver leaves out */
+    bool has_fred, has_only_fred; /* of the entries */
+    bool ignores_events;          /* the profile wants none run so */
+    bool has_short_stacks;        /* by the profile, the user can have a 16-bit stack segment in its LDT */
+    bool has_flat_gs;             /* loading a selector into GS gives the user's base */
+    bool uses_sysret;             /* so STAR says which selectors the user has */
+    bool is_large;                /* as Linux and Xen do, it has too much code for every callee to be read */
+    address_list absent;          /* the features whose machines a waiver leaves out */
     /* What the image's own code shows: the functions that hold its work loop or end in it, the bits that the
      * loop acts on, and the features that select VERW and CLAC. */
     address_list exit_work;
@@ -144,11 +146,17 @@ symbol_list target_symbols(const check_target *target, const char *pattern);
 const char *target_symbol(const check_target *target, uint64_t address);
 /* "symbol+0x1a", owned by the arena. */
 const char *target_locate(const check_target *target, arena *pool, uint64_t address);
+/* The name of the exit at this address, which is filed under that instruction. */
+const char *target_exit_name(const check_target *target, uint64_t address, exit_instruction filed);
 /* The waiver that lets the whole exit at this address go unchecked, or NULL. */
 const waiver *target_waiver_of_exit(const check_target *target, uint64_t address);
 
 /* A system call returns a result in RAX, and need not keep the registers that it does not save. */
 bool entry_is_call(const entry_point *entry);
+/* As reports and profiles say it. */
+choice entry_via(const entry_point *entry);
+/* The IST that its gate takes; 0 for none, or if it has no gate. */
+unsigned entry_ist(const entry_point *entry);
 /* By SYSCALL or SYSENTER, from user mode. */
 bool entry_is_fast(const entry_point *entry);
 bool entry_matches(const entry_point *entry, word_list patterns);

@@ -13,6 +13,8 @@ struct code {
     GHashTable *learned;   /* the targets of each indirect jump */
     const alteration *change;
     bool beside;
+    char *spare; /* where the next instruction is decoded */
+    size_t spare_size;
 };
 
 typedef struct {
@@ -104,6 +106,25 @@ static vertex *jump_target(builder *build, const vertex *from, uint64_t address)
     return vertex_at(build, from, address);
 }
 
+/* Unused operands would be half of a check's memory, so each instruction is laid over those of the last. */
+static const instruction *decode_packed(code *text, const uint8_t *bytes, size_t available, uint64_t address)
+{
+    enum { BATCH = 16, FEWEST_OPERANDS = 3 };
+    if (text->spare_size < sizeof(instruction)) {
+        text->spare = (char *)ARENA_NEW(text->pool, instruction, BATCH);
+        text->spare_size = BATCH * sizeof(instruction);
+    }
+    instruction *decoded = (void *)text->spare;
+    if (!bytes || !instruction_decode(decoded, bytes, available, address))
+        return NULL;
+    const size_t used =
+        (size_t)((char *)&decoded->operands[MAX(decoded->decoded.operand_count, FEWEST_OPERANDS)] -
+                 text->spare);
+    text->spare += used;
+    text->spare_size -= used;
+    return decoded;
+}
+
 static const char *decode(builder *build, vertex *at)
 {
     const image_section *section = image_section_at(build->text->kernel, at->address);
@@ -115,8 +136,8 @@ static const char *decode(builder *build, vertex *at)
         bytes = at->variant->bytes + (at->address - at->site->address);
         available = at->site->address + at->site->length - at->address;
     }
-    instruction *decoded = ARENA_NEW(build->text->pool, instruction, 1);
-    if (!bytes || !instruction_decode(decoded, bytes, available, at->address))
+    const instruction *decoded = decode_packed(build->text, bytes, available, at->address);
+    if (!decoded)
         return "the bytes here are no instruction";
     for (uint64_t inside = at->address + 1; !at->site && inside < instruction_end(decoded); inside++) {
         if (patch_site_at(build->text->kernel, inside))

@@ -1,6 +1,8 @@
 /* From bytes to an instruction, its flow and its row of the table. */
 #include "exec/isa/table.h"
 
+#include <string.h>
+
 static ZydisDecoder long_mode_decoder(void)
 {
     ZydisDecoder decoder;
@@ -57,12 +59,38 @@ static exit_instruction exit_of(const ZydisDecodedInstruction *decoded)
     return EXIT_IRETQ;
 }
 
+/* Zydis 4.0 knows none of these. Each is decoded as the older instruction that it is modelled on. */
+static const struct newcomer {
+    const char *bytes, *like;
+    fred_return eret;
+} NEWCOMERS[] = {{"\xf3\x0f\x01\xca", "\x48\xcf", ERETU},
+                 {"\xf2\x0f\x01\xca", "\x48\xcf", ERETS},
+                 {"\x0f\x01\xc6", "\x0f\x30", NO_ERET} /* WRMSRNS */};
+
+static const struct newcomer *newcomer_at(const uint8_t *bytes, size_t available)
+{
+    const bool may_be = available >= 3 && (bytes[1] == 1 || bytes[2] == 1);
+    for (const struct newcomer *each = NEWCOMERS; may_be && each < NEWCOMERS + G_N_ELEMENTS(NEWCOMERS);
+         each++) {
+        if (available >= strlen(each->bytes) && memcmp(bytes, each->bytes, strlen(each->bytes)) == 0)
+            return each;
+    }
+    return NULL;
+}
+
 bool instruction_decode(instruction *decoded, const uint8_t *bytes, size_t available, uint64_t address)
 {
     const ZydisDecoder decoder = long_mode_decoder();
     *decoded = (instruction){.address = address};
-    if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, bytes, available, &decoded->decoded, decoded->operands)))
+    const struct newcomer *newer = newcomer_at(bytes, available);
+    if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, newer ? (const uint8_t *)newer->like : bytes,
+                                           newer ? strlen(newer->like) : available, &decoded->decoded,
+                                           decoded->operands)))
         return false;
+    if (newer) {
+        decoded->decoded.length = (uint8_t)strlen(newer->bytes);
+        decoded->eret = newer->eret;
+    }
     memcpy(decoded->bytes, bytes, decoded->decoded.length);
     decoded->flow = flow_of(&decoded->decoded);
     if (decoded->flow == FLOW_EXIT)
@@ -77,10 +105,18 @@ bool instruction_decode(instruction *decoded, const uint8_t *bytes, size_t avail
 
 unsigned instruction_length(const uint8_t *bytes, size_t available)
 {
+    const struct newcomer *newer = newcomer_at(bytes, available);
+    if (newer)
+        return (unsigned)strlen(newer->bytes);
     ZydisDecoder decoder = long_mode_decoder();
     ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
     ZydisDecodedInstruction decoded;
     if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, available, &decoded)))
         return 0;
     return decoded.length;
+}
+
+const char *fred_return_name(fred_return which)
+{
+    return which == ERETU ? "eretu" : which == ERETS ? "erets" : NULL;
 }

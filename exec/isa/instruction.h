@@ -16,21 +16,28 @@ typedef enum {
     FLOW_FOREIGN, /* any other way out, such as a far return, IRETD, INT or SYSCALL; never modelled */
 } flow;
 
+typedef enum { NO_ERET, ERETU, ERETS } fred_return;
+
 typedef struct {
     uint64_t address;
     uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH];
     ZydisDecodedInstruction decoded;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
     flow flow;
     bool is_direct; /* a branch, jump or call to `target` */
     uint64_t target;
     exit_instruction exit;
+    fred_return eret;          /* ERETU and ERETS are filed under IRETQ, which they end like */
     const struct isa_row *row; /* of exec/isa/table.h; NULL if the table does not list this form */
+    /* Those beyond its own are zero as far as the third. The rest must not be read: graphs do not keep them.
+     */
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 } instruction;
 
 bool instruction_decode(instruction *decoded, const uint8_t *bytes, size_t available, uint64_t address);
 /* Only the length, which is several times faster; 0 if the bytes are no instruction. */
 unsigned instruction_length(const uint8_t *bytes, size_t available);
+/* NULL for NO_ERET. */
+const char *fred_return_name(fred_return which);
 uint64_t instruction_end(const instruction *decoded);
 /* The same bytes at the same address. */
 bool instruction_equal(const instruction *a, const instruction *b);

@@ -251,6 +251,19 @@ static step_result run_step(executor *run, state *now, unsigned index)
     return result;
 }
 
+/* What ERETU and ERETS do before they pop the five words as IRETQ would. They take no notice of NT. */
+static void begin_eret(executor *run, state *now)
+{
+    term *word = now->word, base = word[CPU_GS_BASE];
+    word[FIELD_RSP] = term_with(OP_ADD, word[FIELD_RSP], 8);
+    memory_follow_stack(run->space, now, run->calls);
+    step_set_rflags(word, term_with(OP_AND, step_rflags(word), ~FLAG_MASK(FLAG_NT)));
+    if (run->at->decoded->eret == ERETU) {
+        word[CPU_GS_BASE] = word[CPU_OTHER_GS_BASE];
+        word[CPU_OTHER_GS_BASE] = base;
+    }
+}
+
 step_result advance(executor *run, state *now)
 {
     const flow onward = run->at->decoded->flow;
@@ -258,7 +271,9 @@ step_result advance(executor *run, state *now)
     if (path_is_over(now))
         return (step_result){0};
     executor_log(run, EVENT_STEP, now->path);
-    if (onward == FLOW_EXIT && self_return_run(run, now))
+    if (run->at->decoded->eret)
+        begin_eret(run, now);
+    else if (onward == FLOW_EXIT && self_return_run(run, now))
         return (step_result){.modelled = true};
     if (onward == FLOW_EXIT)
         path_end(run, now, NULL, END_EXIT, NULL);

@@ -58,6 +58,8 @@ static const char *other_spelling(const instruction *decoded)
         return "popf";
     case ZYDIS_MNEMONIC_MOV:
         return decoded->decoded.raw.imm[0].size == 64 ? "movabs" : NULL;
+    case ZYDIS_MNEMONIC_IRETQ:
+        return fred_return_name(decoded->eret);
     case ZYDIS_MNEMONIC_SYSRET:
         return decoded->exit == EXIT_SYSRETQ ? "sysretq" : "sysretl";
     default:

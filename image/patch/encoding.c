@@ -6,6 +6,9 @@
 
 code_shape encoding_shape(const uint8_t *bytes, size_t available)
 {
+    static const uint8_t WRMSRNS[] = {0x0f, 0x01, 0xc6}; /* which Zydis 4.0 does not know */
+    if (bytes && available >= sizeof WRMSRNS && memcmp(bytes, WRMSRNS, sizeof WRMSRNS) == 0)
+        return (code_shape){.length = sizeof WRMSRNS};
     ZydisDecoder decoder;
     ZydisDecodedInstruction decoded;
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);

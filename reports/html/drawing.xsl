@@ -10,7 +10,7 @@
   <xsl:template match="entry" mode="lane">
     <xsl:param name="exits"/>
     <xsl:variable name="name" select="@name"/>
-    <xsl:variable name="guards" select="$exits[@instruction != 'iretq']/route[@entry = $name]/admitted-when"/>
+    <xsl:variable name="guards" select="$exits[starts-with(@instruction, 'sys')]/route[@entry = $name]/admitted-when"/>
     <lane name="{@name}" via="{@via}" verdict="{@verdict}">
       <xsl:value-of select="concat(@via, @verdict)"/>
       <xsl:for-each select="$guards/test">
@@ -23,7 +23,7 @@
         <xsl:variable name="place" select="position()"/>
         <!-- The route of its namesake from kernel mode has no outcomes. -->
         <xsl:for-each select="route[@entry = $name][outcome or not(../route/outcome)]">
-          <edge to="{$place}" verdict="{@verdict}" slow="{../@instruction = 'iretq'}">
+          <edge to="{$place}" verdict="{@verdict}" slow="{not(starts-with(../@instruction, 'sys'))}">
             <xsl:value-of select="concat($place, @verdict)"/>
           </edge>
         </xsl:for-each>

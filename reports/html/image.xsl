@@ -19,7 +19,7 @@
       <xsl:call-template name="drawing"/>
     </xsl:if>
     <xsl:call-template name="traces"/>
-    <xsl:variable name="guarded" select="exit[@instruction != 'iretq']/route[admitted-when]"/>
+    <xsl:variable name="guarded" select="exit[starts-with(@instruction, 'sys')]/route[admitted-when]"/>
     <xsl:if test="$guarded"><h3>Guards</h3></xsl:if>
     <xsl:apply-templates select="$guarded" mode="guard"/>
     <xsl:if test="exit[not(obligation)]">

@@ -54,7 +54,8 @@ static void show_differences(page *out, unsigned indent, const node *example)
     const char *instruction = node_get(example, "instruction");
     GPtrArray *rows = text_rows(out);
     text_row(out, rows, "           ", text_bold(out, instruction ? instruction : "this exit"),
-             text_bold(out, g_strcmp0(instruction, "iretq") == 0 ? "reference" : "iretq"), NULL);
+             text_bold(out, instruction && !g_str_has_prefix(instruction, "sys") ? "reference" : "iretq"),
+             NULL);
     NODE_EACH(row, example, "difference")
         text_row(out, rows, text_get(row, "what"), text_get(row, "actual"), text_get(row, "reference"), NULL);
     text_table(out, indent, rows);

@@ -80,7 +80,7 @@ void text_guards(page *out, const node *image)
 {
     NODE_EACH(exit, image, "exit") {
         /* IRET is what is left when no guard admits a frame, and every interrupt reaches it. */
-        if (node_has(exit, "instruction", "iretq"))
+        if (node_has(exit, "instruction", "iretq") || node_has(exit, "instruction", "eretu"))
             continue;
         show_guards(out, exit);
         if (out->verbose)

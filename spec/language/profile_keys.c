@@ -5,7 +5,7 @@
 #include <string.h>
 
 static const char *const YES_NO[] = {"no", "yes", NULL};
-static const char *const VIAS[] = {"syscall", "syscall32", "sysenter", "interrupt", "resume", NULL};
+static const char *const VIAS[] = {"syscall", "syscall32", "sysenter", "interrupt", "resume", "fred", NULL};
 static const char *const FROMS[] = {"user", "kernel", "both", NULL};
 static const char *const INTERRUPTS[] = {"unchanged", "off", "off-before", "stay-off", NULL};
 static const char *const ANY_OFF[] = {"any", "off", NULL};
@@ -44,6 +44,7 @@ const profile_key PROFILE_MACHINE_KEYS[] = {
     KEY(machine_rule, "verw", KEY_FORMULA, verw),
     KEY(machine_rule, "smap", KEY_FORMULA, smap),
     KEY(machine_rule, "toggles-smap", KEY_FORMULA, toggles_smap),
+    KEY(machine_rule, "fred", KEY_FORMULA, fred),
     KEY(machine_rule, "interference", KEY_FORMULA, interference),
     KEY(machine_rule, "16-bit-stacks", KEY_FORMULA, short_stacks),
     KEY(machine_rule, "fsgsbase", KEY_FORMULA, fsgsbase),

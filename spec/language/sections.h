@@ -16,7 +16,7 @@ typedef size_t choice;
 typedef const char *const *word_list;
 
 enum { CHOICE_NO = 1, CHOICE_YES };
-enum { VIA_SYSCALL = 1, VIA_SYSCALL32, VIA_SYSENTER, VIA_INTERRUPT, VIA_RESUME };
+enum { VIA_SYSCALL = 1, VIA_SYSCALL32, VIA_SYSENTER, VIA_INTERRUPT, VIA_RESUME, VIA_FRED };
 enum { FROM_USER = 1, FROM_KERNEL, FROM_BOTH };
 enum { INTERRUPTS_UNCHANGED = 1, INTERRUPTS_OFF, INTERRUPTS_OFF_BEFORE, INTERRUPTS_STAY_OFF };
 enum { EDITS_BEFORE = 1, EDITS_INSIDE, EDITS_ALWAYS };
@@ -107,7 +107,7 @@ typedef struct {
     const formula *fmask, *la57, *isolation, *user_cr3, *shared_cr3, *verw, *work_flags, *work_mask,
         *work_cleared;
     const formula *second_gdt, *second_gdt_when, *smap, *toggles_smap, *fsgsbase, *stack_size, *work_loop;
-    const formula *interference, *short_stacks;
+    const formula *fred, *interference, *short_stacks;
     const char *gdt;
     word_list setup;
     choice built_in, swaps_gs, enter_by_name, exempt_32_bit, cached_ss, flat_gs;

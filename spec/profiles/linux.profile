@@ -1,7 +1,8 @@
 # Linux on x86-64. The entries, MSRs and user descriptors come from the image; docs/profiles.md explains the keys.
 
 [machine]
-setup = syscall_init
+setup = syscall_init cpu_init_fred_exceptions
+fred = FRED
 gdt = gdt_page
 va-bits = 48 57
 la57 = LA57
@@ -165,13 +166,17 @@ interrupts = off-before
 reason = The gate turns interrupts off, and a handler that turns them on turns them off again before its exit work.
     The kernel asserts this under lockdep.
 
+[call fred_entry_from_user fred_entry_from_kernel]
+enter = no
+
 [stable current-task]
 address = percpu + current
 reason = A task finds itself there, on whichever CPU it runs.
 
-[assume fred-feature]
-holds = !has.asm_fred_exit_user || !FRED
-reason = This is the standing assumption no-fred, for a kernel that is built with FRED.
+[assume fred-machines]
+when = has.asm_fred_exit_user
+holds = !FRED || !(PTI || CLEAR_CPU_BUF)
+reason = No processor that has FRED needs isolation or VERW, and the kernel's FRED paths have neither.
 
 [assume compat-rip]
 holds = cs != 0x23 || rip < 1 << 32
@@ -204,6 +209,12 @@ reason = The stub for disabled 32-bit calls returns -ENOSYS at once, and tests n
 entries = asm_exc_nmi*
 obligations = no-pending-work
 reason = An NMI must not schedule or enable interrupts, so it returns to user mode without doing exit work.
+
+[waive fred-dispatch]
+entries = asm_fred_entrypoint_user
+obligations = no-pending-work
+reason = One C function hands each event to the handler that its gate or SYSCALL would call, whose exit work is proved
+    from there. That dispatch is not followed, so a fault in it is not seen.
 
 [waive early-boot]
 exits = vc_boot_ghcb vc_no_ghcb

@@ -162,6 +162,26 @@ static void by_gate(execution *run)
         load(run, RULE_GATE_NULL_SS, FIELD_SS, term_like(flags, 0));
 }
 
+/* Every event pushes 64 bytes. The upper parts of `interrupted`'s CS and SS say which event it is. */
+static void by_fred(execution *run)
+{
+    const entry_event *event = run->event;
+    delivery *result = &run->result;
+    term *word = result->state.word,
+         selector = term_resize(term_with(OP_AND, term_extract(run->cpu->star, 32, 16), 0xfffc), 64);
+    result->pushed[result->pushed_count++] = event->error_code;
+    for (size_t i = 0; i < IRET_WORD_COUNT; i++)
+        result->pushed[result->pushed_count++] = word[IRET_WORDS[i]];
+    result->pushed[result->pushed_count++] = event->event_data;
+    result->pushed[result->pushed_count++] = term_like(selector, 0);
+    word[FIELD_RSP] = term_with(OP_SUB, term_with(OP_AND, event->stacks[0], ~UINT64_C(63)), 64);
+    word[FIELD_RFLAGS] = term_like(selector, FLAGS_FIXED);
+    word[FIELD_RIP] = term_with(OP_ADD, term_with(OP_AND, event->target, ~UINT64_C(0xfff)),
+                                event->from_user ? 0 : FRED_KERNEL_ENTRY);
+    word[FIELD_CS] = selector;
+    word[FIELD_SS] = term_with(OP_ADD, selector, 8);
+}
+
 delivery deliver(const machine *cpu, const frame *interrupted, const entry_event *event)
 {
     const term no = term_truth(cpu->amd->store, false);
@@ -170,6 +190,8 @@ delivery deliver(const machine *cpu, const frame *interrupted, const entry_event
         by_sysenter(&run);
     else if (event->source == BY_SYSCALL || event->source == BY_SYSCALL32)
         by_syscall(&run);
+    else if (event->source == BY_FRED)
+        by_fred(&run);
     else
         by_gate(&run);
     return run.result;
