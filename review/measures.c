@@ -320,6 +320,9 @@ measures *measures_of(segment *checked)
     }
     EACH(paths, seg->exits)
         work.ends[PART_OUT] = term_or(work.ends[PART_OUT], paths->taken);
+    /* Code that is resumed in either mode leaves by FRED as that entry does, and is compared there. */
+    if (seg->fred && !term_is_constant(seg->fred))
+        work.ends[PART_OUT] = term_and(work.ends[PART_OUT], term_not(seg->fred));
     for (entry_part part = 0; part < PART_COUNT; part++)
         own->reached[part] = projection_of(work.onto, work.ends[part]);
     for (field each = 0; each < FIELD_RIP; each++) {

@@ -314,7 +314,7 @@ static void settle_fred(segment *seg)
                 : !target->has_fred || target->has_only_fred ? segment_truth(seg, target->has_fred)
                                                              : is_on;
     if (is_on && is_known)
-        seg->other_mode = seg->entry->is_fred ? term_not(is_on) : is_on;
+        segment_assume(seg, term_equal(is_on, seg->fred));
 }
 
 /* The words between stand for the callers' own. */

@@ -21,8 +21,6 @@ static void execute_unwaived(segment *seg)
         const patch_switch selector = {.is_feature = true, .number = seg->target->absent.at[i]};
         path_end(&seg->explored, now, segment_switch(seg, &selector, false), END_WAIVED, NULL);
     }
-    if (seg->other_mode)
-        path_end(&seg->explored, now, seg->other_mode, END_EXCLUDED, NULL);
     (seg->entry->is_function ? execute_call : execute)(&seg->explored, now, seg->entry->address);
 }
 

@@ -166,11 +166,10 @@ struct segment {
     term certain; /* where this does not hold, a state may be one that the machine never has, and refutes
                      nothing */
     const char *uncertainty; /* why, if it is not for an interrupt inside entry code */
-    term isolated;   /* page-table isolation is on; from user mode, the entry arrives on tables that are the
-                        user's alone */
-    term fred;       /* FRED is on; NULL if that is not known */
-    term other_mode; /* the features by which FRED is not as this entry has it; or NULL */
-    term pcids;      /* one bit: CR4.PCIDE */
+    term isolated; /* page-table isolation is on; from user mode, the entry arrives on tables that are the
+                      user's alone */
+    term fred;     /* FRED is on; NULL if that is not known */
+    term pcids;    /* one bit: CR4.PCIDE */
     term work_flags;
     uint64_t work_mask, stated_work; /* all the work flags, and those that the profile names */
     term_list work_words;            /* the variables that were loaded from there with interrupts off */
