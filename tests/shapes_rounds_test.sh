@@ -39,6 +39,13 @@ gates unknown 'gate 32, irq' "$own; $sets"
 expect_output 'sees to the GS base itself'
 gates entry-state 'gate 32, irq' "$own; incq %gs:16; $sets"
 
+# In a whole kernel, no handler uses it. Another fault on the same path still counts.
+whole='irq: serve; iretq; function rest; .rept 10000; cmc; .endr'
+gates unknown 'gate 32, irq' "$whole"
+settles proved
+gates user-gs 'gate 32, irq' "$whole; incq %gs:16"
+gates equivalence 'gate 32, irq' "${whole/iretq/not %rbx; iretq}"
+
 # A gate moves to the interrupted stack. The rest is settled without it.
 copy='.irp at, 4088, 4080, 4072, 4064, 4056; push %gs:\at; .endr'
 moved="irq: swapgs; mov 24(%rsp), %rsp; $copy; serve; swapgs; iretq"

@@ -1,6 +1,6 @@
 /* entry-state: C code gets the kernel's GS base, CR3, stack and flags, and a return to kernel mode gives back
  * the base and the tables that the entry found. */
-#include "check/obligations/violation.h"
+#include "check/obligations/user_gs.h"
 
 #include "check/segment/formula.h"
 #include "smt/term/rewrite.h"
@@ -116,11 +116,13 @@ static void at_handover(const violation_search *search)
 {
     segment *seg = search->seg;
     state *now = search->at->snapshot;
+    const unsigned first = search->found->count;
     violation_add(search, lacks_gs(seg, now), "the callee runs without the kernel's GS base",
                   seg->entry->interrupts ? gs_advice(seg->entry->interrupts)
                   : seg->entry->from_kernel
                       ? "Run SWAPGS only if the user's base is loaded: test the saved CS first."
                       : "Run SWAPGS once on every path from user mode, before the first call.");
+    user_gs_doubt_need(search, first);
     violation_add(search, entry_state_lacks_cr3(seg, now),
                   "isolation is on, and the callee runs on the user's page tables",
                   "Load the kernel's CR3 before the first call.");
