@@ -16,3 +16,5 @@ expect_output 'exits: 49 proved'
 expect_equal "$(proofs 48)" "$(proofs 24)"
 check_with 1 24 -DFAULTY
 expect_output 'exits: 24 proved, 1 refuted'
+check_with 2 500
+expect_error 'syscall_entry leads to 501 exits, more than the limit of 500'
