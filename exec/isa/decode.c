@@ -92,6 +92,11 @@ bool instruction_decode(instruction *decoded, const uint8_t *bytes, size_t avail
         decoded->eret = newer->eret;
     }
     memcpy(decoded->bytes, bytes, decoded->decoded.length);
+    /* Zydis 4.1 has SWAPGS write GS, which would read as a load of the selector. */
+    if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_SWAPGS) {
+        decoded->decoded.operand_count = 0;
+        decoded->operands[0] = (ZydisDecodedOperand){0};
+    }
     decoded->flow = flow_of(&decoded->decoded);
     if (decoded->flow == FLOW_EXIT)
         decoded->exit = exit_of(&decoded->decoded);
