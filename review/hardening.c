@@ -2,6 +2,7 @@
 
 #include "check/explain/place.h"
 #include "review/standing.h"
+#include "review/variables.h"
 #include "smt/term/rewrite.h"
 
 #include <string.h>
@@ -27,21 +28,25 @@ typedef struct {
     rewriter *mover;
     term_list foreign; /* the selectors that the other build may know by another name */
     term_list rivals;  /* those that only the new build has, and that select a measure of their own */
-    bool is_blurred;   /* the measure in hand depends on one that is foreign to the new build */
+    term_list aliases[SIDE_COUNT]; /* the selectors of a variable that was renamed, as each build has them */
+    term ordered;                  /* what the bounds on a variable say of one another */
+    bool is_blurred;               /* the measure in hand depends on one that is foreign to the new build */
     LIST(row) rows;
 } comparison;
 
-static term meet(term original, void *context)
+static term selector_named(const comparison *own, const char *name, uint32_t tags)
 {
-    const comparison *own = context;
-    if (original->op != OP_VARIABLE)
-        return NULL;
-    term known = g_hash_table_lookup(own->selectors, original->name);
+    term known = g_hash_table_lookup(own->selectors, name);
     if (!known) {
-        known = term_variable(own->store, 0, original->name, original->tags);
-        g_hash_table_insert(own->selectors, (void *)original->name, (void *)known);
+        known = term_variable(own->store, 0, name, tags);
+        g_hash_table_insert(own->selectors, (void *)name, (void *)known);
     }
     return known;
+}
+
+static term meet(term original, void *context)
+{
+    return original->op == OP_VARIABLE ? selector_named(context, original->name, original->tags) : NULL;
 }
 
 static coverage moved(const comparison *own, coverage covered)
@@ -79,7 +84,7 @@ static bool may_have_other_name(const comparison *own, term selector, build_side
 {
     if (selector->tags == SELECTOR_FEATURE)
         return !is_one_series(own->all);
-    g_autofree char *symbol = g_strndup(selector->name, strcspn(selector->name, "+:"));
+    g_autofree char *symbol = g_strndup(selector->name, variable_symbol_length(selector->name));
     return !image_symbol_named(own->all->of[which]->kernel, symbol);
 }
 
@@ -95,27 +100,77 @@ static bool selects_a_measure(const comparison *own, term selector)
     return false;
 }
 
-static void sort_selectors(comparison *own)
+/* The symbol that all the flags among these test; NULL if there are none or several. */
+static const char *only_symbol(const comparison *own, term_list selectors)
 {
-    const term_list used[SIDE_COUNT] = {selectors_of(own, SIDE_OLD), selectors_of(own, SIDE_NEW)};
-    own->foreign = own->rivals = (term_list){0};
+    const char *found = NULL;
+    EACH(each, selectors) {
+        const char *name = (*each)->name;
+        if ((*each)->tags != SELECTOR_FLAG)
+            continue;
+        const char *symbol = arena_printf(own->all->pool, "%.*s", (int)variable_symbol_length(name), name);
+        if (found && !g_str_equal(found, symbol))
+            return NULL;
+        found = symbol;
+    }
+    return found;
+}
+
+/* If one variable went and one came, it was renamed, and its tests can be compared as any others. */
+static void sort_foreign(comparison *own, const term_list foreign[SIDE_COUNT])
+{
+    const char *old = only_symbol(own, foreign[SIDE_OLD]), *new = only_symbol(own, foreign[SIDE_NEW]);
     for (build_side which = 0; which < SIDE_COUNT; which++) {
-        EACH(each, used[which]) {
-            if (list_has(used[!which], *each))
-                continue;
-            if (may_have_other_name(own, *each, !which))
+        EACH(each, foreign[which]) {
+            if (!old || !new || (*each)->tags != SELECTOR_FLAG) {
                 term_list_add(&own->foreign, *each);
-            if (which == SIDE_NEW && selects_a_measure(own, *each))
-                term_list_add(&own->rivals, *each);
+            } else if (which == SIDE_NEW) {
+                const char *name = arena_printf(own->all->pool, "%s%s", old, (*each)->name + strlen(new));
+                term_list_add(&own->aliases[SIDE_NEW], *each);
+                term_list_add(&own->aliases[SIDE_OLD], selector_named(own, name, SELECTOR_FLAG)->operand[0]);
+            }
         }
     }
 }
 
-static bool depends_on_foreign(const comparison *own, const measure *old)
+static term order_of_bounds(const comparison *own)
 {
-    for (unsigned i = 0; old && i < old->times.count; i++) {
+    term ordered = term_truth(own->store, true);
+    g_autoptr(GList) all = g_list_sort(g_hash_table_get_keys(own->selectors), (GCompareFunc)strcmp);
+    for (const GList *high = all; high; high = high->next) {
+        for (const GList *low = all; low; low = low->next) {
+            if (variable_bound_implies(high->data, low->data))
+                ordered = term_and(ordered, term_implies(g_hash_table_lookup(own->selectors, high->data),
+                                                         g_hash_table_lookup(own->selectors, low->data)));
+        }
+    }
+    return ordered;
+}
+
+static void sort_selectors(comparison *own)
+{
+    const term_list used[SIDE_COUNT] = {selectors_of(own, SIDE_OLD), selectors_of(own, SIDE_NEW)};
+    term_list foreign[SIDE_COUNT] = {0};
+    own->foreign = own->rivals = own->aliases[SIDE_OLD] = own->aliases[SIDE_NEW] = (term_list){0};
+    for (build_side which = 0; which < SIDE_COUNT; which++) {
+        EACH(each, used[which]) {
+            if (list_has(used[!which], *each) || (*each)->tags == SELECTOR_EXIT)
+                continue;
+            if (may_have_other_name(own, *each, !which))
+                term_list_add(&foreign[which], *each);
+            if (which == SIDE_NEW && (*each)->tags == SELECTOR_FEATURE && selects_a_measure(own, *each))
+                term_list_add(&own->rivals, *each);
+        }
+    }
+    sort_foreign(own, foreign);
+    own->ordered = order_of_bounds(own);
+}
+
+static bool depends_on_foreign(const comparison *own, const measure *of, uint32_t tags)
+{
+    for (unsigned i = 0; of && i < of->times.count; i++) {
         EACH(each, own->foreign) {
-            if (term_depends_on(rewrite(own->mover, old->times.at[i].runs), *each))
+            if ((*each)->tags & tags && term_depends_on(rewrite(own->mover, of->times.at[i].runs), *each))
                 return true;
         }
     }
@@ -126,6 +181,10 @@ static bool depends_on_foreign(const comparison *own, const measure *old)
 static term comparable(const comparison *own, term condition, build_side richer)
 {
     condition = rewrite(own->mover, condition);
+    for (unsigned i = 0; i < own->aliases[SIDE_NEW].count; i++)
+        condition = term_substitute(condition, own->aliases[SIDE_NEW].at[i],
+                                    term_of_atom(own->aliases[SIDE_OLD].at[i]));
+    condition = term_and(condition, own->ordered);
     for (unsigned i = 0; i < own->foreign.count && own->is_blurred; i++)
         condition = term_or(term_assuming(condition, own->foreign.at[i], true),
                             term_assuming(condition, own->foreign.at[i], false));
@@ -146,19 +205,24 @@ static coverage taken(const comparison *own, build_side which, const measure *li
 /* The settings under which the other build takes a measure less often. */
 typedef struct {
     term on_none, not_on_all;
+    term undecided; /* both take it on only some paths */
 } shortfall;
 
 static shortfall shortfall_from(const comparison *own, build_side richer, const measure *like)
 {
     const measure *found = measures_find(own->of[richer], like);
-    shortfall any = {term_truth(own->store, false), term_truth(own->store, false)};
+    shortfall any = {term_truth(own->store, false), term_truth(own->store, false),
+                     term_truth(own->store, false)};
     for (unsigned i = 0; found && i < found->times.count; i++) {
         const coverage ours = taken(own, richer, like, i), theirs = taken(own, !richer, like, i);
         term differs = term_and(comparable(own, ours.runs, richer), comparable(own, theirs.skips, richer));
         any.on_none = term_or(any.on_none, term_and(differs, term_not(comparable(own, theirs.runs, richer))));
-        if (!found->is_wrapper)
-            any.not_on_all =
-                term_or(any.not_on_all, term_and(differs, term_not(comparable(own, ours.skips, richer))));
+        if (found->is_wrapper)
+            continue;
+        term is_partial = comparable(own, ours.skips, richer);
+        any.not_on_all = term_or(any.not_on_all, term_and(differs, term_not(is_partial)));
+        any.undecided = term_or(
+            any.undecided, term_and(term_and(differs, is_partial), comparable(own, theirs.runs, richer)));
     }
     return any;
 }
@@ -168,11 +232,25 @@ static bool is_shortfall(shortfall found)
     return !term_is_false(term_or(found.on_none, found.not_on_all));
 }
 
+/* Without the bounds that the others imply. */
+static term plainly(const comparison *own, term condition)
+{
+    const term_list atoms = term_atoms(condition);
+    for (unsigned i = 0; i < 2 * atoms.count; i++) {
+        term shorter = term_assuming(condition, atoms.at[i / 2], i % 2);
+        if (term_and(shorter, own->ordered) == term_and(condition, own->ordered))
+            condition = shorter;
+    }
+    return condition;
+}
+
 static const char *when_of(const comparison *own, build_side which, const measure *of,
                            const measure_site *site)
 {
-    return coverage_text(own->all->pool, moved(own, site->covered),
-                         rewrite(own->mover, own->of[which]->reached[of->part]));
+    coverage covered = moved(own, site->covered);
+    covered.runs = plainly(own, covered.runs);
+    covered.skips = term_and(covered.skips, own->ordered);
+    return coverage_text(own->all->pool, covered, rewrite(own->mover, own->of[which]->reached[of->part]));
 }
 
 static void list_sites(comparison *own, build_side which, const measure *of)
@@ -213,13 +291,13 @@ static void join_alike(const comparison *own, unsigned first, bool by_symbol)
     }
 }
 
-/* A measure that only some paths took needs no successor if their code is gone too. */
+/* A barrier after the stores of a side path needs no successor if that path is gone too. */
 static bool went_with_its_path(const comparison *own, build_side richer, const measure_site *site)
 {
     const image *other = own->all->of[!richer]->kernel;
     size_t symbols = 0;
     image_symbols(other, &symbols);
-    return site->caller && symbols && !image_symbol_named(other, site->caller) &&
+    return site->follows_stores && symbols && !image_symbol_named(other, site->caller) &&
            !term_is_false(term_and(site->covered.runs, site->covered.skips));
 }
 
@@ -243,6 +321,32 @@ static void blame(const comparison *own, unsigned first, build_side richer, shor
     }
 }
 
+static bool has_successor(const comparison *own, const measure *new, const measure_site *old, term open)
+{
+    EACH(site, new->sites) {
+        if (hurdles_are_among(&site->behind, &old->behind))
+            open = term_and(open, term_not(comparable(own, site->covered.runs, SIDE_OLD)));
+    }
+    return term_is_false(open);
+}
+
+/* Where the selectors do not tell whether a measure runs, other tests before it may hide a loss. So may
+ * variables that cannot be paired. */
+static void raise_doubt(const comparison *own, unsigned first, const measure *like, term undecided)
+{
+    const measure *new = measures_find(own->of[SIDE_NEW], like);
+    const bool is_unpaired = depends_on_foreign(own, new, SELECTOR_FLAG) &&
+                             depends_on_foreign(own, measures_find(own->of[SIDE_OLD], like), SELECTOR_FLAG);
+    for (unsigned i = first; new &&i < own->rows.count; i++) {
+        row *each = &own->rows.at[i];
+        const measure_site *old = each->name ? each->sites[SIDE_OLD] : NULL;
+        if (old && (is_unpaired ||
+                    !has_successor(own, new, old,
+                                   term_and(undecided, comparable(own, old->covered.runs, SIDE_OLD)))))
+            each->found = MAX(each->found, EFFECT_UNKNOWN);
+    }
+}
+
 /* One place that is left on each side is the same, under other settings. */
 static void join_leftovers(const comparison *own, unsigned first)
 {
@@ -261,7 +365,8 @@ static void join_leftovers(const comparison *own, unsigned first)
 /* One bit of a write is told only if it alone is lost. */
 static void compare_measure(comparison *own, const measure *like)
 {
-    own->is_blurred = depends_on_foreign(own, measures_find(own->of[SIDE_OLD], like));
+    own->is_blurred =
+        depends_on_foreign(own, measures_find(own->of[SIDE_OLD], like), SELECTOR_FEATURE | SELECTOR_FLAG);
     const shortfall lost = shortfall_from(own, SIDE_OLD, like);
     if (like->whole &&
         (!is_shortfall(lost) ||
@@ -274,6 +379,7 @@ static void compare_measure(comparison *own, const measure *like)
     join_alike(own, first, false);
     blame(own, first, SIDE_OLD, lost);
     blame(own, first, SIDE_NEW, shortfall_from(own, SIDE_NEW, like));
+    raise_doubt(own, first, like, lost.undecided);
     join_leftovers(own, first);
 }
 

@@ -2,19 +2,21 @@
 
 #include "check/mutate/way_in.h"
 #include "review/helpers.h"
+#include "smt/term/rewrite.h"
 
-enum { LONGEST_LOOP = 256, CONTROL_BITS = 3 };
-static const char PATCHED_CALL[] = "a patched-in call";
+enum { LONGEST_LOOP = 256, CONTROL_BITS = 3, RETURN_STACK_DEPTH = 32 };
+static const char PATCHED_CALL[] = "a patched-in call", FILL[] = "a fill of the return stack";
 
 /* The MSRs that steer speculation, or flush what it has left. */
 static const struct {
     uint64_t index;
     const char *name;
-} CONTROLS[] = {{0x48, "SPEC_CTRL"},
-                {0x49, "PRED_CMD"},
-                {0x10b, "FLUSH_CMD"},
-                {0x123, "MCU_OPT_CTRL"},
-                {0xc001011f, "VIRT_SPEC_CTRL"}};
+    bool is_command; /* a write acts at once, so a later one does not undo it */
+} CONTROLS[] = {{0x48, "SPEC_CTRL", false},
+                {0x49, "PRED_CMD", true},
+                {0x10b, "FLUSH_CMD", true},
+                {0x123, "MCU_OPT_CTRL", false},
+                {0xc001011f, "VIRT_SPEC_CTRL", false}};
 
 /* An instruction as one call from the entry's own code runs it, in any pass of a loop. */
 typedef struct {
@@ -23,6 +25,7 @@ typedef struct {
     const char *name, *whole;
     const vertex *at, *caller;
     term when;
+    unsigned repeats; /* the further calls of a fill, whether it is a loop or unrolled */
 } sighting;
 
 typedef struct {
@@ -30,6 +33,7 @@ typedef struct {
     measures *own;
     projection *onto;
     term ends[PART_COUNT];
+    term fast; /* when the exit is SYSRET or SYSEXIT */
     LIST(sighting) seen;
     const vertex *caller;
     term ahead; /* when the call of the first handler is still to come */
@@ -40,6 +44,11 @@ static void sight_in(survey *work, sighting found)
     if (term_is_false(found.when))
         return;
     EACH(each, work->seen) {
+        if (found.name == FILL && each->name == FILL && each->part == found.part &&
+            each->when == found.when) {
+            each->repeats = MIN(each->repeats + 1, RETURN_STACK_DEPTH - 1);
+            return;
+        }
         if (each->at == found.at && each->caller == found.caller && each->part == found.part &&
             g_str_equal(each->name, found.name)) {
             each->when = term_or(each->when, found.when);
@@ -93,18 +102,24 @@ static bool moves_data(const instruction *decoded)
     return moves;
 }
 
-/* Such a loop is there for the sake of its branches, as in the sequence that clears the branch history. */
+/* Such a loop is there for the sake of its branches, as in the sequence that clears the branch history. One
+ * that only calls is a fill of the return stack. */
 static bool closes_idle_loop(const image *kernel, const instruction *branch)
 {
     if (branch->flow != FLOW_BRANCH || branch->address - branch->target > LONGEST_LOOP)
         return false;
     instruction each = {0};
+    bool calls = false, branches = false;
     for (uint64_t at = branch->target; at < branch->address; at = instruction_end(&each)) {
         size_t available = 0;
         const uint8_t *bytes = image_bytes(kernel, at, &available);
         if (!bytes || !instruction_decode(&each, bytes, available, at) || moves_data(&each))
             return false;
+        calls |= each.flow == FLOW_CALL;
+        branches |= each.flow == FLOW_BRANCH;
     }
+    if (calls && !branches)
+        return false;
     return each.decoded.mnemonic == ZYDIS_MNEMONIC_DEC || each.decoded.mnemonic == ZYDIS_MNEMONIC_SUB ||
            branch->decoded.mnemonic == ZYDIS_MNEMONIC_LOOP;
 }
@@ -120,20 +135,31 @@ static bool is_patched_in(const vertex *at)
 static const char *sequence_name(const segment *seg, const vertex *at)
 {
     if (at->is_local_call)
-        return at->is_retpoline ? NULL : "a fill of the return stack";
+        return at->is_retpoline ? NULL : FILL;
     if (closes_idle_loop(seg->target->kernel, at->decoded))
         return "a loop of branches";
     return at->decoded->flow == FLOW_CALL && is_patched_in(at) ? PATCHED_CALL : NULL;
 }
 
+/* The handler runs with what was written last. */
+static void overwrite(const survey *work, const event *write, const char *whole)
+{
+    EACH(each, work->seen) {
+        if (each->part == PART_IN && g_str_equal(each->whole ? each->whole : each->name, whole))
+            each->when = term_and(each->when, term_not(term_and(write->path, work->ahead)));
+    }
+}
+
 /* To write zero on the way in protects nothing, nor to write what the user has chosen. */
-static void sight_control(survey *work, const event *write, const char *name)
+static void sight_control(survey *work, const event *write, const char *name, bool is_command)
 {
     segment *seg = work->seg;
     term value = write->value[1];
     term is_idle = term_or(taint_when(seg->space->sources, value, TAINT_USER),
                            term_and(work->ahead, segment_is(value, term_like(value, 0))));
     const char *whole = arena_printf(seg->pool, "a write of %s", name);
+    if (!is_command)
+        overwrite(work, write, whole);
     sight(work, write, (sighting){MEASURE_MITIGATION, .name = whole, .when = term_not(is_idle)});
     for (unsigned bit = 0; bit < CONTROL_BITS; bit++) {
         if (~value->zeros >> bit & 1)
@@ -178,7 +204,7 @@ static void sight_event(survey *work, const event *each)
         sight(work, each, found);
     for (size_t i = 0; i < G_N_ELEMENTS(CONTROLS) && each->kind == EVENT_MSR; i++) {
         if (each->value[0] == term_like(each->value[0], CONTROLS[i].index))
-            sight_control(work, each, CONTROLS[i].name);
+            sight_control(work, each, CONTROLS[i].name, CONTROLS[i].is_command);
     }
 }
 
@@ -218,9 +244,34 @@ static void sight_all(survey *work)
     }
 }
 
+static coverage cover_among(const survey *work, term paths, term when)
+{
+    return projection_cover(work->onto, term_and(paths, when), term_and(paths, term_not(when)));
+}
+
+/* The kind of exit selects as a feature does, so that what one kind gains does not make up for the other. */
 static coverage cover(const survey *work, entry_part part, term when)
 {
-    return projection_cover(work->onto, when, term_and(work->ends[part], term_not(when)));
+    term ends = work->ends[part];
+    if (part == PART_IN)
+        return cover_among(work, ends, when);
+    const coverage fast = cover_among(work, term_and(ends, work->fast), when);
+    const coverage slow = cover_among(work, term_and(ends, term_not(work->fast)), when);
+    term is_fast = projection_fast_exit(work->onto);
+    return (coverage){term_ite(is_fast, fast.runs, slow.runs), term_ite(is_fast, fast.skips, slow.skips)};
+}
+
+static bool follows_stores(const segment *seg, const sighting *seen)
+{
+    const char *label = target_symbol(seg->target, seen->caller->address);
+    SEGMENT_EACH(each, seg) {
+        if (each->at == seen->at || !label || seen->kind != MEASURE_BARRIER)
+            break;
+        if (each->kind == EVENT_STORE && each->at->decoded && each->at->decoded->flow == FLOW_NEXT &&
+            !g_strcmp0(target_symbol(seg->target, each->at->address), label))
+            return true;
+    }
+    return false;
 }
 
 static measure_site site_of(const survey *work, const sighting *seen)
@@ -228,10 +279,21 @@ static measure_site site_of(const survey *work, const sighting *seen)
     const check_target *target = work->seg->target;
     const instruction *decoded = seen->at->decoded;
     const bool names_callee = decoded->flow == FLOW_CALL && decoded->is_direct && !seen->at->is_local_call;
-    return (measure_site){cover(work, seen->part, seen->when), seen->at->address,
+    return (measure_site){cover(work, seen->part, seen->when),
+                          seen->at->address,
                           target_symbol(target, seen->at->address),
                           target_symbol(target, seen->caller->address),
-                          names_callee ? target_symbol(target, decoded->target) : NULL};
+                          names_callee ? target_symbol(target, decoded->target) : NULL,
+                          projection_hurdles(work->onto, seen->when, work->ends[seen->part]),
+                          follows_stores(work->seg, seen)};
+}
+
+static void count_once_more(term_list *times, term when, unsigned most)
+{
+    if (times->count < most)
+        term_list_add(times, term_truth(when->store, false));
+    for (unsigned i = times->count; i-- > 0;)
+        times->at[i] = term_or(times->at[i], i ? term_and(times->at[i - 1], when) : when);
 }
 
 static void add_measure(const survey *work, const sighting *first)
@@ -247,10 +309,11 @@ static void add_measure(const survey *work, const sighting *first)
         if (each->part != found.part || !g_str_equal(each->name, found.name))
             continue;
         list_add(own->pool, &found.sites, site_of(work, each));
-        if (!times.count || found.kind == MEASURE_BARRIER)
-            term_list_add(&times, segment_truth(work->seg, false));
-        for (unsigned i = times.count; i-- > 0;)
-            times.at[i] = term_or(times.at[i], i ? term_and(times.at[i - 1], each->when) : each->when);
+        for (unsigned pass = 0; pass <= each->repeats; pass++)
+            count_once_more(&times, each->when,
+                            found.kind == MEASURE_BARRIER ? G_MAXUINT
+                            : each->name == FILL          ? RETURN_STACK_DEPTH
+                                                          : 1);
     }
     EACH(when, times)
         list_add(own->pool, &found.times, cover(work, found.part, *when));
@@ -276,6 +339,20 @@ static bool is_cleared_by_chance(const survey *work, field which, term cleared)
            !model_value(all_off, projection_of(work->onto, cleared));
 }
 
+/* What is loaded through a pointer of the user's is the user's to choose as well. */
+static term is_users(const segment *seg, term value)
+{
+    term when = taint_when(seg->space->sources, value, TAINT_USER);
+    const term_list words = term_variables(value);
+    EACH(each, seg->space->homes) {
+        EACH(word, words) {
+            if (list_has(each->unknowns, *word))
+                when = term_or(when, taint_when(seg->space->sources, each->at.where->base, TAINT_USER));
+        }
+    }
+    return when;
+}
+
 /* A register that has been given a value of the kernel's since it was cleared is as good as cleared. */
 static void add_register(const survey *work, field which)
 {
@@ -286,8 +363,7 @@ static void add_register(const survey *work, field which)
         if (!way_in_ends(each))
             continue;
         term value = each->snapshot->word[which];
-        term is_kept = term_or(taint_when(seg->space->sources, value, TAINT_USER),
-                               segment_is(value, seg->initial->word[which]));
+        term is_kept = term_or(is_users(seg, value), segment_is(value, seg->initial->word[which]));
         cleared = term_or(cleared, term_and(each->path, is_cleared(seg, which, value)));
         kept = term_or(kept, term_and(each->path, is_kept));
         address = each->at->address;
@@ -313,18 +389,21 @@ measures *measures_of(segment *checked)
     own->pool = pool;
     term_store *store = arena_adopt(pool, term_store_new(), (GDestroyNotify)term_store_free);
     term never = segment_truth(seg, false);
-    survey work = {seg, own, projection_new(seg, store), .ends = {never, never}};
+    survey work = {seg, own, projection_new(seg, store), .ends = {never, never}, .fast = never};
     SEGMENT_EACH(each, seg) {
         if (way_in_ends(each))
             work.ends[PART_IN] = term_or(work.ends[PART_IN], each->path);
     }
-    EACH(paths, seg->exits)
+    EACH(paths, seg->exits) {
         work.ends[PART_OUT] = term_or(work.ends[PART_OUT], paths->taken);
+        if (paths->instruction != EXIT_IRETQ)
+            work.fast = term_or(work.fast, paths->taken);
+    }
     /* Code that is resumed in either mode leaves by FRED as that entry does, and is compared there. */
     if (seg->fred && !term_is_constant(seg->fred))
         work.ends[PART_OUT] = term_and(work.ends[PART_OUT], term_not(seg->fred));
     for (entry_part part = 0; part < PART_COUNT; part++)
-        own->reached[part] = projection_of(work.onto, work.ends[part]);
+        own->reached[part] = cover(&work, part, work.ends[part]).runs;
     for (field each = 0; each < FIELD_RIP; each++) {
         if (each != FIELD_RSP)
             add_register(&work, each);

@@ -15,6 +15,8 @@ typedef struct {
     /* Symbols, or NULL: that of the place, that of the entry's own code on the way there, and what it calls.
      */
     const char *symbol, *caller, *callee;
+    hurdles behind;
+    bool follows_stores; /* it is a barrier, and the code under the caller's symbol has stored before it */
 } measure_site;
 
 typedef struct {
@@ -24,7 +26,8 @@ typedef struct {
     const char *whole; /* for one bit of a write, the name of that write; or NULL */
     bool is_wrapper; /* it may test for itself whether it is needed, so on which paths it runs says nothing */
     LIST(measure_site) sites;
-    LIST(coverage) times; /* that it is taken at least once, twice and so on; only barriers are counted */
+    LIST(coverage)
+    times; /* that it is taken at least once, twice and so on; barriers and fills are counted */
 } measure;
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "review/selectors.h"
 
+#include "review/variables.h"
 #include "smt/term/rewrite.h"
 
 enum { MOST_SHOWN = 12 };
@@ -22,42 +23,14 @@ static term named(const projection *onto, const char *name, uint32_t tag)
     return known;
 }
 
-static bool is_fixed_word(const segment *seg, term word, uint64_t *address)
+static term named_flag(const void *onto, const char *name)
 {
-    EACH(each, seg->space->homes) {
-        *address = (uint64_t)each->at.offset;
-        if (term_is_constant(each->at.where->base) && list_has(each->unknowns, word))
-            return true;
-    }
-    return false;
+    return named(onto, name, SELECTOR_FLAG);
 }
 
-static bool holds_of(term atom, term word, uint64_t value)
+term projection_fast_exit(const projection *onto)
 {
-    g_autoptr(model) values = model_new();
-    model_set(values, word, value);
-    return model_value(values, term_of_atom(atom));
-}
-
-/* A test of a variable is known by the lowest bit that turns it, so that CMP and TEST read alike wherever the
- * variable lies in its word. */
-static term flag_tested(const projection *onto, term atom)
-{
-    const segment *seg = onto->seg;
-    term word = term_only_variable(atom);
-    uint64_t address;
-    if (!word || word->width != 64 || !is_fixed_word(seg, word, &address))
-        return NULL;
-    const bool when_clear = holds_of(atom, word, 0);
-    unsigned bit = 0;
-    while (bit < 64 && holds_of(atom, word, UINT64_C(1) << bit) == when_clear)
-        bit++;
-    if (bit == 64 || !image_symbol_before(seg->target->kernel, address + bit / 8))
-        return NULL;
-    const char *byte = target_locate(seg->target, seg->pool, address + bit / 8);
-    term is_set =
-        named(onto, bit % 8 ? arena_printf(seg->pool, "%s:%u", byte, bit % 8) : byte, SELECTOR_FLAG);
-    return when_clear ? term_not(is_set) : is_set;
+    return named(onto, "fast-exit", SELECTOR_EXIT);
 }
 
 static term selector_of(const projection *onto, term atom)
@@ -70,7 +43,7 @@ static term selector_of(const projection *onto, term atom)
         if (each->selector.is_feature && each->value->operand[0] == atom)
             found = named(onto, each->name, SELECTOR_FEATURE);
     }
-    found = found ? found : flag_tested(onto, atom);
+    found = found ? found : variable_test(onto->seg, atom, named_flag, onto);
     g_hash_table_insert(onto->selectors, (void *)atom, (void *)found);
     return found;
 }
@@ -125,6 +98,33 @@ coverage projection_cover(projection *onto, term runs, term skips)
     term open = term_and(project(onto, runs), project(onto, skips));
     term running = feasible(onto, runs, open);
     return (coverage){running, feasible(onto, skips, open)};
+}
+
+hurdles projection_hurdles(const projection *onto, term runs, term ends)
+{
+    hurdles found = {0};
+    g_autoptr(model) zeros = model_new();
+    const term_list atoms = term_atoms(runs);
+    EACH(atom, atoms) {
+        for (unsigned fails = 0; fails < 2 && !selector_of(onto, *atom); fails++) {
+            term failed = fails ? term_of_atom(*atom) : term_not(term_of_atom(*atom));
+            if (!term_is_false(term_and(runs, failed)) || term_is_false(term_and(ends, failed)))
+                continue;
+            term word = term_only_variable(*atom);
+            const uint64_t bits = word ? variable_turning_bits(*atom, word) : 0;
+            found.count[model_value(zeros, failed)][bits ? __builtin_ctzll(bits) % 8 : 8]++;
+        }
+    }
+    return found;
+}
+
+bool hurdles_are_among(const hurdles *some, const hurdles *all)
+{
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(some->count[0]); i++) {
+        if (some->count[i % 2][i / 2] > all->count[i % 2][i / 2])
+            return false;
+    }
+    return true;
 }
 
 static bool is_conjunction(term condition)

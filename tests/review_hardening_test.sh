@@ -86,3 +86,55 @@ expect_xpath '//hardening[@effect="worse"][@name="a loop of branches"]/old[start
 on_entry old 'call 1f; int3; 1: call 2f; int3; 2: add $16, %rsp'
 review 1
 expect_lost 'a fill of the return stack'
+
+echo "a fill is as deep as its calls, however it is written"
+fill='mov $2, %ecx; 7: call 1f; int3; 1: call 2f; int3; 2: add $16, %rsp; dec %ecx; jnz 7b'
+on_entry old "$fill"
+on_entry new '.rept 4; call 1f; int3; 1:; .endr; add $32, %rsp; xor %ecx, %ecx'
+review 0
+on_entry new "${fill/\$2/\$1}"
+review 1
+expect_lost 'a fill of the return stack'
+
+echo "a variable is compared for all its values"
+# fence_unless old|new TEST
+fence_unless() { on_entry "$1" "$2 1f; lfence; 1:"; }
+fence_unless old 'cmpl $1, variable; jbe'
+fence_unless new 'cmpl $2, variable; jb'
+review 0
+fence_unless new 'cmpl $2, variable; jbe'
+review 1
+expect_output 'variable:0-31>=3'
+run_xml 0 review "$NEW" "$OLD"
+fence_unless new 'cmpl $2, variable; jne'
+review 1
+fence_unless new 'cmpl $1, variable; ja'
+objcopy --redefine-sym variable=mode "$NEW"
+review 1
+
+echo "a write that is undone, and a load through the user's pointer"
+on_entry old "$ibrs; $clear"
+on_entry new "$ibrs; ${ibrs/\$3/\$0}; $clear"
+review 1
+expect_lost 'a write of SPEC_CTRL'
+on_entry new "$ibrs; $clear; mov (%rsi), %rbx"
+review 1
+expect_lost rbx
+
+echo "other tests before a measure leave it in doubt, and a label excuses nothing"
+on_entry old "testb \$1, %gs:32; jz 1f; flush: $ibrs; 1:"
+on_entry new "testb \$1, %gs:40; jz 1f; $ibrs; 1:"
+review 0
+on_entry new "testb \$1, %gs:32; jnz 1f; $ibrs; 1:"
+review 3
+expect_xpath '//hardening[@effect="unknown"]'
+on_entry new ''
+review 1
+
+echo "one kind of exit does not make up for the other"
+old 'AFTER_RESTORE=verw variable(%rip)'
+new 'SLOW=restore; verw variable(%rip); SWAP; iretq'
+review 1
+expect_xpath '//hardening[@effect="worse"][old = "with fast-exit"][new = "with !fast-exit"]'
+new 'BEFORE_GUARD=verw variable(%rip)'
+review 0

@@ -26,6 +26,9 @@ static bool is_kept(const node *row)
 static const char *hardening_sentence(page *out, const node *row)
 {
     const char *what = measure_of(out, row), *old = when_in(row, "old"), *new = when_in(row, "new");
+    if (node_has(row, "effect", "unknown"))
+        return arena_printf(out->pool, "%s ran %s, and now depends on other tests, which were not compared",
+                            what, old);
     if (!node_child(row, "new"))
         return arena_printf(out->pool, "%s is gone; it ran %s", what, old);
     if (!node_child(row, "old"))
