@@ -108,14 +108,13 @@ const recovered_guard *guard_of(segment *seg, const exit_paths *paths)
     return &found->result;
 }
 
-/* How many atoms a logged flag or branch has, if one of them is in `part`; else 0. */
-static unsigned atoms_if_shared(const recovered_guard *found, term logged, term part)
+/* How many atoms a logged flag or branch has, if one of them is among `theirs`; else 0. */
+static unsigned atoms_if_shared(const recovered_guard *found, term logged, term_list theirs)
 {
     term tested = logged && logged->tags & (TAINT_FRAME | TAINT_USER) ? rewrite(found->pass, logged) : NULL;
     if (!tested)
         return 0;
     const term_list ours = term_atoms(tested->width ? term_is(tested, 1) : tested);
-    const term_list theirs = term_atoms(part);
     for (unsigned i = 0; i < ours.count; i++) {
         if (list_has(theirs, ours.at[i]) && ours.at[i]->tags & TAINT_FRAME)
             return ours.count;
@@ -130,9 +129,15 @@ static const event *tester_of(const segment *seg, const exit_paths *paths, const
 {
     const event *best = NULL;
     unsigned best_rank = G_MAXUINT;
+    const term_list theirs = term_atoms(part);
+    g_autoptr(GHashTable) counts =
+        g_hash_table_new(NULL, NULL); /* the guards of many exits log the same terms */
     SEGMENT_EACH(each, seg) {
         for (unsigned i = 0; i < 2 && each->kind == EVENT_STEP; i++) {
-            const unsigned count = atoms_if_shared(found, each->value[i], part);
+            if (!g_hash_table_contains(counts, each->value[i]))
+                g_hash_table_insert(counts, (void *)each->value[i],
+                                    GUINT_TO_POINTER(atoms_if_shared(found, each->value[i], theirs)));
+            const unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, each->value[i]));
             const unsigned rank = count * 2 + (each->at->decoded->flow == FLOW_BRANCH);
             if (count && rank <= best_rank && !term_is_false(term_and(each->path, paths->taken))) {
                 best = each;
