@@ -2,6 +2,7 @@
 
 #include "cli/check.h"
 #include "host/progress.h"
+#include "reports/text/identity.h"
 #include "reports/text/review.h"
 #include "review/checkout.h"
 #include "review/effect.h"
@@ -18,6 +19,7 @@ typedef struct {
     check_options settings;
     build *base, *last; /* the latter is the last that could be built, and may be the same */
     const char *last_id;
+    unsigned unbuilt; /* the commits since that one */
     node *rows;
     node *shown; /* the review of the first commit that is worse, or else of the first that is unknown */
 } series;
@@ -120,7 +122,13 @@ static void add_notes(const series *own, node *row, const node *review)
     const GArray *points = text_review_points(&out, review);
     for (guint i = 0; i < points->len; i++) {
         const review_point *each = &g_array_index(points, review_point, i);
-        node_set(node_add_text(row, "note", "%s", each->sentence), "effect", each->effect);
+        node *told = node_add_text(row, "note", "%s", each->sentence);
+        node_set(told, "effect", each->effect);
+        const node *site = finding_place(each->finding);
+        if (node_get(site, "file") && node_get(site, "line")) {
+            node_set(told, "file", node_get(site, "file"));
+            node_set(told, "line", node_get(site, "line"));
+        }
     }
     if (node_child(review, "admitted"))
         node_set(row, "admitted", node_get(node_child(review, "admitted"), "change"));
@@ -131,6 +139,8 @@ static void compare_commit(series *own, node *row, build *built)
     g_autoptr(node) review = review_builds(own->last, built);
     forget_folder(own, review);
     node_set(row, "against", own->last_id);
+    if (own->unbuilt)
+        node_set_count(row, "spans", own->unbuilt + 1);
     add_notes(own, row, review);
     const effect found = effect_of(node_verdict(review));
     node_set(row, "effect",
@@ -164,6 +174,7 @@ static bool review_commits(series *own, GError **error)
             compare_commit(own, row, built);
         else
             node_set(row, "effect", effect_name(EFFECT_UNKNOWN));
+        own->unbuilt = built ? 0 : own->unbuilt + 1;
     }
     return true;
 }

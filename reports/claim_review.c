@@ -106,25 +106,32 @@ static void add_admitted(lister *list, const node *set)
 
 static void add_loss(lister *list, const node *loss)
 {
-    if (text_review_weight(loss) == VERDICT_PROVED)
+    const bool is_measure = g_str_equal(loss->name, "hardening");
+    const bool is_changed = is_measure && node_has(loss, "effect", "none") && !text_review_is_kept(loss);
+    if (text_review_weight(loss) == VERDICT_PROVED && !is_changed)
         return;
-    const char *rule = g_str_equal(loss->name, "hardening") ? "hardening-kept"
-                       : node_get(loss, "obligation")       ? node_get(loss, "obligation")
-                                                            : "no-lost-guarantee";
+    const char *rule = is_measure                     ? "hardening-kept"
+                       : node_get(loss, "obligation") ? node_get(loss, "obligation")
+                                                      : "no-lost-guarantee";
     const char *what = text_get(loss, node_get(loss, "name") ? "name" : "kind");
     text_line(&list->out, 0, "%s", text_review_loss(&list->out, loss));
     text_review_loss_details(&list->out, 0, loss);
+    if (is_measure && !node_child(loss, "new"))
+        text_line(&list->out, 0, "The place is the old build's.");
     const char *subject = node_child(loss, "from") ? arena_printf(list->out.pool, "%s of %s", what,
                                                                   text_review_entries(&list->out, loss))
                                                    : what;
-    lister_add(list, loss, rule, subject, text_review_weight(loss));
+    if (is_changed)
+        lister_add(list, loss, rule, subject, VERDICT_WAIVED)->outcome = "changed";
+    else
+        lister_add(list, loss, rule, subject, text_review_weight(loss));
 }
 
 static void add_series(lister *list, const node *series)
 {
     NODE_EACH(commit, series, "commit") {
         NODE_EACH(note, commit, "note")
-            text_line(&list->out, 0, "%s: %s", text_get(note, "effect"), text_of(note));
+            text_line(&list->out, 0, "%s: %s", text_review_effect(text_get(note, "effect")), text_of(note));
         lister_add(list, commit, "commit-no-worse",
                    arena_printf(list->out.pool, "%s %s", text_get(commit, "id"), text_get(commit, "subject")),
                    text_review_weight(commit));

@@ -248,7 +248,7 @@ static const char *when_of(const comparison *own, build_side which, const measur
                            const measure_site *site)
 {
     coverage covered = moved(own, site->covered);
-    covered.runs = plainly(own, covered.runs);
+    covered.runs = plainly(own, term_given(covered.runs, own->ordered));
     covered.skips = term_and(covered.skips, own->ordered);
     return coverage_text(own->all->pool, covered, rewrite(own->mover, own->of[which]->reached[of->part]));
 }

@@ -22,6 +22,7 @@ expect_output 'worse: entry: the clearing of r12 is gone; it ran always'
 expect_xpath '/testsuites[@failures=1]' "$junit"
 read_page
 expect_xpath '//table[@class="hardening"]//tr[td[1] = "worse"][contains(td[2], "r12")][td[4] = "never"]' "$dom"
+expect_xpath '//nav//a[. = "the clearing of r12"]' "$dom"
 expect_same_when_saved 1
 run_xml 0 review "$NEW" "$OLD"
 expect_xpath '//hardening[@effect="better"][@name="r12"]'
@@ -64,7 +65,9 @@ new "SAVE=save; testb \$1, variable; jz 1f; $ibrs; 1:" 'ELSEWHERE=.data; .byte 0
 review 0 --verbose
 expect_output 'same +entry: a write of SPEC_CTRL on the way in runs with variable'
 objcopy --redefine-sym variable=use_ibrs "$NEW"
-review 0
+review 0 "${views[@]}" --summary -
+expect_output '^changed: entry: a write of SPEC_CTRL'
+expect_json 'any(.results[]; .level == "note" and .properties.verdict == "changed")'
 on_entry new "cmpb \$0, variable; jne 1f; $ibrs; 1:"
 review 1
 expect_output 'now runs with !variable; it ran with variable'

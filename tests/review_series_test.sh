@@ -46,6 +46,10 @@ expect_rows none worse better unknown worse
 expect_xpath "//series[@first-worse='$(id_of fault)'][@base='$(id_of base)']/commit[5][@against='$(id_of mend)']"
 expect_xpath '//commit[4][contains(reason, "status 1")]/log[contains(., "no such luck")]'
 expect_xpath '//commit[5]/note[contains(., "LFENCE")]'
+expect_xpath '//commit[5][@spans=2]/note[@file="parts.S"][@line][contains(., "in the old build")]'
+expect_output 'this row includes the 1 commit between'
+expect_json '[.results[] | select(.ruleId == "commit-no-worse" and .level == "error") | .locations[0].physicalLocation
+  | select(.artifactLocation.uri == "parts.S") | .region.startLine] | unique | length == 2'
 expect_xpath '//change[@obligation="single-step"][@file="parts.S"]'
 expect_output "the first commit that is worse is $(id_of fault) \(\"Drop the test of TF\"\)"
 ! grep -q "$TMPDIR" "$REPORT" "$OUT" || fail "the private tree is named"
@@ -57,7 +61,9 @@ run 1 report "$REPORT" --summary -
 cmp "$OUT" "$summary"
 series 0 base..pad
 expect_rows none
-series 3 mend..broken
+series 3 mend..broken --summary -
+expect_output 'only the base was checked'
+expect_no_output 'SYSRET: same'
 series 0 bare..trusting
 series 1 bare..trusting --tree-profile profile
 expect_xpath '//commit/note[contains(., "calm is new")]'

@@ -33,6 +33,13 @@
               <a href="#{../@id}"><xsl:value-of select="normalize-space(concat(text(), *[@class = 'where']))"/></a>
             </li>
           </xsl:for-each>
+          <xsl:for-each select="../table[@class = 'differences']/tr[@id]">
+            <li>
+              <xsl:copy-of select="td[1]/*"/>
+              <xsl:text> </xsl:text>
+              <a href="#{@id}"><xsl:for-each select="td[2]/text()"><xsl:value-of select="."/></xsl:for-each></a>
+            </li>
+          </xsl:for-each>
         </ul>
       </nav>
     </xsl:if>

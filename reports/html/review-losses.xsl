@@ -94,8 +94,16 @@
         <xsl:text> </xsl:text>
         <b><xsl:value-of select="@subject"/></b>
         <xsl:apply-templates select="reason"/>
-        <xsl:for-each select="log"><div><code><xsl:value-of select="."/></code></div></xsl:for-each>
-        <xsl:for-each select="note"><div><xsl:value-of select="concat(@effect, ': ', .)"/></div></xsl:for-each>
+        <xsl:for-each select="log"><div><code class="log"><xsl:value-of select="."/></code></div></xsl:for-each>
+        <xsl:if test="@spans">
+          <div>compared with <code><xsl:value-of select="@against"/></code>, so this row includes what did not build since</div>
+        </xsl:if>
+        <xsl:for-each select="note">
+          <div>
+            <xsl:if test="@effect = 'none'">changed</xsl:if>
+            <xsl:value-of select="concat(@effect[. != 'none'], ': ', .)"/>
+          </div>
+        </xsl:for-each>
         <xsl:if test="@admitted != 'same'"><div>frames that take SYSRET: <xsl:value-of select="@admitted"/></div></xsl:if>
       </td>
     </tr>

@@ -153,7 +153,8 @@
 
   <xsl:template name="review-differences">
     <xsl:variable name="rows" select="change[@effect != 'worse'][not(counterexample)] | shared[not(counterexample)] |
-        loss | hardening[@effect = 'worse'] | caveat-change | unchecked-gate | new-sites | entry-pair[@change != 'kept' or reason] |
+        loss | hardening[@effect = 'worse' or @effect = 'unknown'] |
+        caveat-change | unchecked-gate | new-sites | entry-pair[@change != 'kept' or reason] |
         exit-pair[@change != 'kept' or @effect != 'none' or reason or old/@instruction != new/@instruction]"/>
     <xsl:if test="$rows">
       <h3>Differences and doubts</h3>

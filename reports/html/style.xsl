@@ -36,6 +36,7 @@ p { margin: 4px 0; }
 a { color: var(--blue); }
 code, .listing, .words, .identity dd { font: 12.5px/1.55 var(--mono); }
 .pair .identity dd { font-size: 12px; }
+code.log { white-space: pre-wrap; }
 h3 code { font-size: 14px; font-weight: bold; }
 .faint, .legend, footer, dt, th { color: var(--faint); font-weight: normal; }
 .where, h4 .source { font-size: 14px; font-weight: normal; }

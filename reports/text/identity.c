@@ -90,8 +90,11 @@ const node *finding_place(const node *element)
 {
     const node *example = node_child(element, "counterexample");
     const node *const candidates[] = {example ? node_child(example, "finding") : NULL,
-                                      example ? place_in_guard(example) : NULL, node_child(element, "reason"),
-                                      node_child(element, "new"), node_child(element, "old")};
+                                      example ? place_in_guard(example) : NULL,
+                                      node_child(element, "reason"),
+                                      node_child(element, "new"),
+                                      node_child(element, "old"),
+                                      node_child(element, "note")};
     for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++) {
         if (candidates[i] && node_get(candidates[i], "line"))
             return candidates[i];

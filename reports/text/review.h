@@ -10,6 +10,8 @@ void text_review_costs(page *out, const node *review);
 /* The <loss>es, and the <hardening>s. */
 void text_review_losses(page *out, const node *review);
 void text_review_hardening(page *out, const node *review);
+/* True of a <hardening> that is the same in both builds. */
+bool text_review_is_kept(const node *row);
 /* One of either in a sentence, and the fields that follow it. */
 const char *text_review_loss(page *out, const node *finding);
 void text_review_loss_details(page *out, unsigned indent, const node *finding);
@@ -33,9 +35,13 @@ const char *text_review_yours(page *out, const node *review);
 
 typedef struct {
     const char *effect, *sentence;
+    const node *finding;
 } review_point;
 
-/* Each finding that is worse, unknown or better, in that order. It writes nothing on the page. */
+/* Each finding that is worse, unknown or better, in that order, and then hardening that only changed. It
+ * writes nothing on the page. */
 GArray *text_review_points(page *out, const node *review);
+/* The word for the effect of such a point. */
+const char *text_review_effect(const char *effect);
 /* The rows of a <series>. */
 void text_review_series(page *out, const node *series);

@@ -18,7 +18,7 @@ static const char *when_in(const node *row, const char *side)
     return node_child(row, side) ? text_of(node_child(row, side)) : "never";
 }
 
-static bool is_kept(const node *row)
+bool text_review_is_kept(const node *row)
 {
     return node_has(row, "effect", "none") && g_str_equal(when_in(row, "old"), when_in(row, "new"));
 }
@@ -36,7 +36,7 @@ static const char *hardening_sentence(page *out, const node *row)
     if (!g_str_equal(old, new))
         return arena_printf(out->pool, "%s now runs %s; it ran %s", what, new, old);
     return arena_printf(out->pool, "%s runs %s%s", what, new,
-                        is_kept(row)                        ? ""
+                        text_review_is_kept(row)            ? ""
                         : node_has(row, "effect", "better") ? ", more often than it did"
                                                             : ", less often than it did");
 }
@@ -83,7 +83,7 @@ void text_review_hardening(page *out, const node *review)
 {
     unsigned kept = 0, all = 0;
     NODE_EACH(row, review, "hardening") {
-        kept += is_kept(row);
+        kept += text_review_is_kept(row);
         all++;
     }
     if (!all)
@@ -92,8 +92,10 @@ void text_review_hardening(page *out, const node *review)
     text_line(out, 0, "hardening: %u of %s the same%s", kept, text_count(out, all, "measure"),
               kept && !out->verbose ? "; --verbose lists them" : "");
     NODE_EACH(row, review, "hardening") {
-        const char *label = is_kept(row) ? "same" : node_has(row, "effect", "better") ? "better" : "changed";
-        if (text_review_weight(row) == VERDICT_PROVED && (out->verbose || !is_kept(row)))
+        const char *label = text_review_is_kept(row)            ? "same"
+                            : node_has(row, "effect", "better") ? "better"
+                                                                : "changed";
+        if (text_review_weight(row) == VERDICT_PROVED && (out->verbose || !text_review_is_kept(row)))
             text_field(out, 2, label, "%s", text_review_loss(out, row));
     }
 }

@@ -72,9 +72,10 @@ static const char *of_admitted(page *out, const node *set)
 
 static const char *of_loss(page *out, const node *finding)
 {
-    const node *old = node_child(finding, "old");
-    return arena_printf(out->pool, "%s%s", text_review_loss(out, finding),
-                        source_of(out, old ? old : finding));
+    const node *old = node_child(finding, "old"), *new = node_child(finding, "new");
+    const char *source = source_of(out, new ? new : old ? old : finding);
+    return arena_printf(out->pool, "%s%s%s", text_review_loss(out, finding), source,
+                        old && !new &&*source ? " in the old build" : "");
 }
 
 static const struct {
@@ -97,14 +98,23 @@ GArray *text_review_points(page *out, const node *review)
         NODE_EACH(each, review, KINDS[i % G_N_ELEMENTS(KINDS)].element) {
             if (!node_has(each, "effect", effect))
                 continue;
-            const review_point found = {effect, KINDS[i % G_N_ELEMENTS(KINDS)].sentence(out, each)};
+            const review_point found = {effect, KINDS[i % G_N_ELEMENTS(KINDS)].sentence(out, each), each};
             if (g_hash_table_add(told, (void *)found.sentence))
                 g_array_append_val(points, found);
         }
     }
     NODE_EACH(reason, review, "reason")
-        g_array_append_val(points, ((review_point){"unknown", text_of(reason)}));
+        g_array_append_val(points, ((review_point){"unknown", text_of(reason), reason}));
+    NODE_EACH(row, review, "hardening") {
+        if (node_has(row, "effect", "none") && !text_review_is_kept(row))
+            g_array_append_val(points, ((review_point){"none", of_loss(out, row), row}));
+    }
     return points;
+}
+
+const char *text_review_effect(const char *effect)
+{
+    return g_str_equal(effect, "none") ? "changed" : effect;
 }
 
 static void show_points(page *out, unsigned indent, const GArray *points)
@@ -112,10 +122,19 @@ static void show_points(page *out, unsigned indent, const GArray *points)
     const guint shown = out->verbose ? points->len : MIN(points->len, MOST_POINTS);
     for (guint i = 0; i < shown; i++) {
         const review_point *each = &g_array_index(points, review_point, i);
-        text_line(out, indent, "%s: %s", each->effect, each->sentence);
+        text_line(out, indent, "%s: %s", text_review_effect(each->effect), each->sentence);
     }
     if (shown < points->len)
         text_line(out, indent, "and %u more", points->len - shown);
+}
+
+static bool has_compared(const node *series)
+{
+    NODE_EACH(row, series, "commit") {
+        if (node_get(row, "against"))
+            return true;
+    }
+    return false;
 }
 
 static void show_commit(page *out, const node *row)
@@ -125,10 +144,14 @@ static void show_commit(page *out, const node *row)
                (int)(sizeof "no worse" - strlen(outcome)), "", text_get(row, "subject"));
     text_reasons(out, 6, row);
     NODE_EACH(line, row, "log")
-        text_line(out, 8, "%s", text_of(line));
+        g_string_append_printf(out->text, "        %s\n",
+                               text_of(line)); /* a caret must stay under its word */
+    if (node_get(row, "spans"))
+        text_line(out, 6, "compared with %s, so this row includes the %s between, which did not build",
+                  text_get(row, "against"), text_count(out, node_number(row, "spans") - 1, "commit"));
     GArray *points = arena_array(out->pool, sizeof(review_point));
     NODE_EACH(note, row, "note")
-        g_array_append_val(points, ((review_point){text_get(note, "effect"), text_of(note)}));
+        g_array_append_val(points, ((review_point){text_get(note, "effect"), text_of(note), note}));
     show_points(out, 6, points);
     if (node_get(row, "admitted") && !node_has(row, "admitted", "same"))
         text_line(out, 6, "frames that take SYSRET: %s", node_get(row, "admitted"));
@@ -144,6 +167,8 @@ void text_review_series(page *out, const node *series)
                             ? node_find(series, "commit", "id", node_get(series, "first-worse"))
                             : NULL;
     text_gap(out);
+    if (!has_compared(series))
+        text_line(out, 0, "no commit could be built, so only the base was checked");
     if (first)
         text_line(out, 0, "the first commit that is worse is %s (\"%s\")", text_get(first, "id"),
                   text_get(first, "subject"));
@@ -208,9 +233,12 @@ char *review_summary_render(const node *report, GError **error)
     text_line(&out, 0, REVIEW_SUMMARY_OPENING "%s%s", text_review_total(node_verdict(report)),
               text_review_yours(&out, review));
     text_gap(&out);
-    if (node_child(review, "series"))
-        text_review_series(&out, node_child(review, "series"));
-    if (!node_child(review, "series") || !node_get(node_child(review, "series"), "shown"))
+    const node *series = node_child(review, "series");
+    if (series)
+        text_review_series(&out, series);
+    if (series && !has_compared(series))
+        return g_string_free(out.text, FALSE);
+    if (!series || !node_get(series, "shown"))
         show_pair(&out, review);
     if (node_child(review, "shared"))
         text_line(&out, 0, "Both builds have %s.",
