@@ -9,10 +9,10 @@
 #include "host/progress.h"
 #include "image/details/details.h"
 #include "result/assumptions.h"
-#include "result/event_premises.h"
 #include "result/exits.h"
 #include "result/pictures.h"
 #include "result/time_spent.h"
+#include "result/used_premises.h"
 
 /* Entries are dealt to a fixed number of threads, not to whichever thread is free: a solver's models depend
  * on what it was asked before, and a report must not. */
@@ -104,8 +104,7 @@ static entry_result *prove_entry(const worker_thread *own, unsigned index)
                                ? shared_exit_prove(all->target, own->worker, entry, all->cut, all->pioneer)
                                : NULL;
     all->results.at[index] = result = result ? result : refine_entry(all->target, own->worker, entry);
-    if (!result->error)
-        situations_of_entry(result->pool, &result->situations, result->any_frame);
+    interference_survey(result);
     return result;
 }
 
@@ -221,7 +220,7 @@ static bool assemble(node *report, const image_check *all, check_worker *worker,
     merge_notes(report, all, "feature");
     merge_notes(report, all, "call");
     assumptions_record(report, whole);
-    event_premises_record(report, whole);
+    used_premises_record(report, whole);
     if (ledger_lacks_gates(whole))
         node_add_text(report, "reason",
                       "the IDT may have gates that no run covers: %s; name them in a profile, under [entry "

@@ -13,9 +13,9 @@ static const premise CACHED_SS = {"cached-ss-usable", "on AMD, the cached SS tha
                                   "SYSRET on AMD",
                                   "SYSCALL loads a usable SS, and only an interrupt makes it null. The task "
                                   "switch must then reload it, and that is not explored."};
-static const premise NO_FRED = {
-    "no-fred", "FRED is off", "the whole proof",
-    "No write of FRED_CONFIG was found, and no profile names an entry via fred, so the proof says nothing of a machine that uses them."};
+static const premise NO_FRED = {"no-fred", "FRED is off", "the whole proof",
+                                "No write of FRED_CONFIG was found, and no profile names an entry via fred, "
+                                "so the proof says nothing of a machine that uses them."};
 
 static const premise DATA_SELECTORS = {
     "data-selectors", "DS, ES, FS and GS are null or the user's, and null selectors count as equal",
@@ -69,7 +69,8 @@ static const premise OF_CODE[] = {
      "loads and stores", "Stacks, per-CPU areas, tasks and the image are allocated apart."},
     {"kernel-state",
      "each entry finds the kernel's own values in the other GS base and in the memory that it reads, such as "
-     "its stack pointer; without FSGSBASE, the user's GS base is in the lower half; kernel code runs on the "
+     "its stack pointer, and a stack in each IST that a gate names; without FSGSBASE, the user's GS base is "
+     "in the lower half; kernel code runs on the "
      "CS of a gate or of STAR",
      "the state that each entry begins in",
      "Boot and the task switch set these up. The explored code is checked to leave them so."},

@@ -46,6 +46,14 @@ finds nmi-safe 'has yet to read' "$(on_kernel_gs 'movq $0, USER_RSP')"
 finds nmi-safe 'has yet to read' "$(on_kernel_gs 'movq $0, cpu(%rip)')"
 variant proved "$(on_kernel_gs 'mov USER_RSP, %rax; movq $0, USER_RSP; mov %rax, USER_RSP')"
 variant proved "$(on_kernel_gs 'movq $0, WORK')"
+# The same once the paths have rejoined, so that the base is a choice of two.
+after_merge() {
+  local enter='mov $MSR_GS_BASE, %ecx; rdmsr; mov %edx, %ebx; test %edx, %edx; js 7f; swapgs; 7:'
+  echo "NMI=testb \$3, 8(%rsp); jnz 9f; save_event; $enter $1; test %ebx, %ebx; js 8f; swapgs; 8: handle_by_gs_base; 9: $sound"
+}
+variant proved "$(after_merge 'movq $0, WORK')"
+finds nmi-safe 'has yet to read' "$(after_merge 'movq $0, USER_RSP')"
+finds unknown 'has in use' "$(after_merge 'mov KERNEL_RSP, %rax; movq $0, -40(%rax)')"
 # The store is in one pass of a loop, and the return comes after another.
 passes='xor %ecx, %ecx; 5: inc %rcx; cmp $9000, %rcx; ja 7f; cmp $8000, %rcx; jne 5b; movq $0, USER_RSP; jmp 5b'
 finds unknown 'has yet to read' "$(on_kernel_gs "$passes")"
@@ -90,6 +98,13 @@ only_interrupts() {
 only_interrupts proved 'push %rax; pop %rax'
 only_interrupts nmi-safe 'mov %rax, -8(%rsp); mov -8(%rsp), %rax'
 expect_output 'reads below RSP'
+only_interrupts nmi-safe 'push %rax; add $8, %rsp; sub $8, %rsp; pop %rax'
+only_interrupts nmi-safe 'add $40, %rsp; sub $40, %rsp'
+only_interrupts proved 'push %rax; pop %rax; push %rax; pop %rax'
+
+# An IRETQ of the words that the CPU pushed is taken not to fault, and the report says so.
+variant proved 'GATES=gate 2, nmi, 1; gate 31, irq' 'ELSEWHERE=irq: iretq'
+expect_xpath "//assumption[@id='pushed-frames']"
 
 # Code that was not followed may be in any state.
 finds unknown 'not every state is known' 'GATES=gate 2, nmi, 1; gate 31, irq' 'ELSEWHERE=irq: jmp *%rax'

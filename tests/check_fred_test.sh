@@ -45,3 +45,21 @@ finds nmi-safe "without the kernel's GS base" "SAVE=push_registers; $users_base"
 
 # An ERETU that no entry reaches is accounted for.
 finds unknown 'no entry reaches it' 'ELSEWHERE=stray: eretu'
+
+# What an event may push over, or an entry that is not where FRED looks for it, is not proved.
+finds unknown 'reads below RSP' 'TO_USER=cli; add $120, %rsp; sub $120, %rsp; pop_registers; eretu'
+finds unknown 'neither calls nor returns' 'MISPLACED=16'
+
+# A kernel with both modes shares an exit. Only a choice that is known to follow the mode proves or refutes.
+both() {
+  local call='syscall_entry: swapgs; mov %rsp, USER_RSP; mov KERNEL_RSP, %rsp; push $USER_SS; push USER_RSP; push %r11'
+  call+='; push $USER_CS; push %rcx; push $0; push_registers; mov %rsp, %rdi; call dispatch; cli'
+  variant "$1" 'TO_USER=cli; jmp shared' \
+    "ELSEWHERE=$call; shared: $2 1f; pop_registers; add \$8, %rsp; swapgs; iretq; 1: pop_registers; eretu; .lcomm is_on, 8" \
+    'CONFIG=write_msr 0x1d4, from_user; write_msr 0xc0000082, syscall_entry; write_msr 0xc0000084, 0x47700' "${@:3}"
+}
+both proved 'mov %cr4, %rax; bt $32, %rax; jc'
+both unknown 'testb $1, is_on(%rip); jnz'
+expect_output 'say how with `fred`'
+both proved 'testb $1, is_on(%rip); jnz' '[machine]' 'fred = *is_on & 1'
+both no-kernel-fault 'testb $1, is_on(%rip); jz' '[machine]' 'fred = *is_on & 1'

@@ -17,4 +17,4 @@ expect_equal "$(proofs 48)" "$(proofs 24)"
 check_with 1 24 -DFAULTY
 expect_output 'exits: 24 proved, 1 refuted'
 check_with 2 500
-expect_error 'syscall_entry leads to 501 exits, more than the limit of 500'
+expect_error 'syscall_entry leads to more exits than the limit of 500'

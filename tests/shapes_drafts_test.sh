@@ -54,9 +54,11 @@ copy='.irp at, 4088, 4080, 4072, 4064, 4056; push %gs:\at; .endr'
 gates unknown 'gate 128, irq, 0xee' "irq: swapgs; mov STACK, %rsp; $copy; serve; swapgs; iretq"
 settles proved
 drafted 'start.rsp = gs + 0x1000'
+expect_xpath "//assumption[@id='aligned-gs']"
 # The CPU rounds that stack down, where the GS base is not aligned.
 gates equivalence 'set_msr 0xc0000101, 0xffff888000000008; gate 128, irq, 0xee' "irq: swapgs; mov STACK, %rsp; $copy; serve; swapgs; iretq" \
   '[entry irq]' 'start.rsp = gs + 0x1000'
+expect_no_xpath "//assumption[@id='aligned-gs']"
 # Three registers beside those words are no frame, and an exit that only the kernel was seen to reach is not proved.
 three='push %rax; push %rcx; push %rdx'
 gates unknown 'gate 3, irq, 0xee' "irq: testb \$3, 8(%rsp); jz 1f; $three; swapgs; mov STACK, %rsp; $copy; mov %gs:4048, %rax;

@@ -21,6 +21,7 @@ saves() {
     shr \$32, %rdx; $2 (%rsp); fninit; vzeroupper; xrstor64 (%rsp); mov %rbx, %rsp"
 }
 saves proved xsave64 7 832
+expect_xpath "//assumption[@id='xsave-components']"
 saves unknown xsave64 7 768
 expect_output 'XCR0'
 saves equivalence xsave64 7 448

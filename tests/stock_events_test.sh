@@ -47,6 +47,14 @@ expect_gate_refuted asm_exc_debug nmi-safe 'another GS base'
 expect_gate_refuted asm_exc_nmi nmi-safe 'another r15'
 expect_xpath "//entry[@name='asm_exc_general_protection']/obligation[@id='iret-fault'][@verdict='proved']"
 
+# The NMI's exit stores into the word that holds the user's RSP during SYSCALL's first instructions.
+seek entry_SYSCALL_64 'mov %rsp,%gs:'
+scratch=${TEXT##* }
+seek end_repeat_nmi 'mov \$0x48,%ecx'
+put "mov %rax, %gs:$scratch" 16
+check_planted
+expect_gate_refuted asm_exc_nmi nmi-safe 'has yet to read'
+
 seek restore_regs_and_return_to_kernel 'testb \$0x4' jne
 remove
 expect_refuted iretq no-leak

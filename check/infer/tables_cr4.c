@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { CALLER_DEPTH = 5, RUN_LIMIT = 4, RUN_BUDGET = 60000, CR4_FRED = 32 };
+enum { CALLER_DEPTH = 5, RUN_LIMIT = 4, RUN_BUDGET = 60000 };
 
 typedef struct {
     machine_tables *tables;

@@ -1,6 +1,7 @@
 #include "check/proof/cut_point.h"
 
 #include "check/proof/discharge.h"
+#include "check/proof/interference.h"
 #include "check/segment/frame_layout.h"
 #include "exec/memory/home.h"
 
@@ -76,7 +77,7 @@ const cut_point *cut_point_prove(arena *pool, const entry_result *pioneer, uint6
     cut->onward = arena_adopt(pool, onward, (GDestroyNotify)entry_result_free);
     const bool is_proved =
         is_proved_alone(onward, pioneer) && record_first_state(pool, cut, onward->any_frame);
-    situations_of_entry(onward->pool, &onward->situations, onward->any_frame);
+    interference_survey(onward);
     entry_result_drop_segments(onward);
     return is_proved ? cut : NULL;
 }

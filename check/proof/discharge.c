@@ -263,15 +263,6 @@ static void refuse_contradiction(segment *seg)
          path ? path : seg->target->rules->name, names->str, seg->entry->name);
 }
 
-/* Each exit's goals and witness take time with the length of the entry's code. No kernel has twenty. */
-static void refuse_too_many_exits(segment *seg)
-{
-    enum { EXIT_LIMIT = 500 };
-    if (!seg->error && seg->exits.count > EXIT_LIMIT)
-        fail(&seg->error, "%s: %s leads to %u exits, more than the limit of %d",
-             image_path(seg->target->kernel), seg->entry->name, seg->exits.count, EXIT_LIMIT);
-}
-
 void discharge_take_over(entry_result *result, segment *seg)
 {
     if (seg->error && !result->error)
@@ -305,7 +296,6 @@ entry_result *entry_prove(const check_target *target, check_worker *worker, cons
     const gint64 start = g_get_monotonic_time();
     result->any_frame = segment_run(target, worker, entry, SEGMENT_ANY_FRAME, advice);
     refuse_contradiction(result->any_frame);
-    refuse_too_many_exits(result->any_frame);
     if (!result->any_frame->error && entry_is_fast(entry))
         result->untouched = segment_run(target, worker, entry, SEGMENT_UNTOUCHED, advice);
     result->exploring = g_get_monotonic_time() - start;

@@ -173,13 +173,14 @@ static delivery enter_ring_0(segment *seg)
 }
 
 /* The CPU rounds a gate's stack down to 16 bytes. A GS base that is not known is taken to be aligned. */
-static term aligned_for_gate(const segment *seg, term top)
+static term aligned_for_gate(segment *seg, term top)
 {
     const place at = place_of(seg->space, top);
     const address_list bases = seg->target->gs_bases;
     uint64_t base = 0;
     for (unsigned i = 0; i < bases.count && at.where->base->tags & TAINT_MACHINE; i++)
         base |= bases.at[i];
+    seg->implicit |= at.where->base->tags & TAINT_MACHINE && !bases.count ? IMPLICIT_ALIGNED_GS : 0;
     const bool is_placed = term_is_constant(top) || at.where->base->tags & TAINT_MACHINE;
     return is_placed ? term_with(OP_SUB, top, (base + (uint64_t)at.offset) % 16) : top;
 }
@@ -304,11 +305,13 @@ static void assume_user_cr3(segment *seg, state *now)
 }
 
 /* An entry is taken only in its own mode. Code that is resumed may run in either, as the profile tells. */
-static void settle_fred(segment *seg)
+static void settle_fred(segment *seg, state *now)
 {
     const check_target *target = seg->target;
     const formula *stated = target->has_fred ? target->rules->machine.fred : NULL;
-    term is_on = stated ? formula_holds(seg, NULL, stated, NULL, NULL) : NULL;
+    const state *before = state_copy(seg->space, now);
+    term is_on = stated ? formula_holds(seg, NULL, stated, now, NULL) : NULL;
+    stabilise_reads(seg, now, before);
     const bool is_known = seg->entry->rule.via != VIA_RESUME || seg->entry->cut_layout;
     seg->fred = is_known                                     ? segment_truth(seg, seg->entry->is_fred)
                 : !target->has_fred || target->has_only_fred ? segment_truth(seg, target->has_fred)
@@ -391,7 +394,7 @@ state *entry_state(segment *seg)
     if (!*seg->entry->name)
         return now;
 
-    settle_fred(seg);
+    settle_fred(seg, now);
     declare_width(seg, now);
     declare_memory(seg, now);
     assume_user_cr3(seg, now);

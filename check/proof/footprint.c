@@ -3,9 +3,17 @@
 #include "check/segment/frame_layout.h"
 #include "exec/memory/home.h"
 
+/* A gate may load the kernel's GS base from memory, where it cannot tell whose base it has found. */
+static bool is_per_cpu_base(const segment *seg, term base)
+{
+    return base == (seg->swaps_gs ? seg->kernel_gs : seg->user_gs) ||
+           (seg->entry->interrupts && base->tags == TAINT_KERNEL &&
+            list_has(seg->space->segment_bases, base));
+}
+
 bool footprint_name(const segment *seg, place at, named_word *name)
 {
-    *name = (named_word){.is_per_cpu = at.where->base == (seg->swaps_gs ? seg->kernel_gs : seg->user_gs),
+    *name = (named_word){.is_per_cpu = is_per_cpu_base(seg, at.where->base),
                          .offset = (uint64_t)at.offset & ~UINT64_C(7)};
     return name->is_per_cpu || term_is_constant(at.where->base);
 }
@@ -24,32 +32,89 @@ static bool is_access(const event *each)
     return each->kind == EVENT_LOAD || each->kind == EVENT_STORE;
 }
 
-static GHashTable *pointers_used(segment *seg)
+static void add_arms(segment *seg, arm_list *found, access_arm whole)
+{
+    term base = whole.at.where->base;
+    if (term_is_false(whole.path))
+        return;
+    if (base->op != OP_ITE) {
+        list_add(seg->pool, found, whole);
+        return;
+    }
+    for (unsigned taken = 1; taken <= 2; taken++) {
+        access_arm arm = whole;
+        arm.path = term_and(whole.path, taken == 1 ? base->operand[0] : term_not(base->operand[0]));
+        arm.at = place_of(seg->space, term_with(OP_ADD, base->operand[taken], (uint64_t)whole.at.offset));
+        if (whole.value->op == OP_ITE && whole.value->operand[0] == base->operand[0])
+            arm.value = whole.value->operand[taken];
+        add_arms(seg, found, arm);
+    }
+}
+
+arm_list footprint_arms(segment *seg, const event *access)
+{
+    arm_list found = {0};
+    if (is_access(access))
+        add_arms(
+            seg, &found,
+            (access_arm){access, access->path, access->value[1], place_of(seg->space, access->value[0])});
+    return found;
+}
+
+arm_list footprint_accesses(segment *seg)
+{
+    arm_list all = {0};
+    SEGMENT_EACH(each, seg) {
+        if (is_access(each))
+            add_arms(seg, &all,
+                     (access_arm){each, each->path, each->value[1], place_of(seg->space, each->value[0])});
+    }
+    return all;
+}
+
+static GHashTable *pointers_used(segment *seg, arm_list accesses)
 {
     GHashTable *used = arena_table(seg->pool, NULL, NULL);
-    SEGMENT_EACH(each, seg) {
-        term base = is_access(each) ? place_of(seg->space, each->value[0]).where->base : NULL;
-        while (base && base->op == OP_AND)
+    EACH(each, accesses) {
+        term base = each->at.where->base;
+        while (base->op == OP_AND)
             base = base->operand[0];
-        if (base)
-            g_hash_table_add(used, (void *)base);
+        g_hash_table_add(used, (void *)base);
     }
     return used;
 }
 
-term footprint_outlasts(segment *seg, const event *store, const named_word *name, term matters)
+static bool is_at(const segment *seg, place at, const named_word *name)
+{
+    named_word other;
+    return footprint_name(seg, at, &other) && other.is_per_cpu == name->is_per_cpu &&
+           other.offset == name->offset;
+}
+
+/* When the event stores a whole word there. */
+static term replaces(segment *seg, const event *later, const named_word *name)
+{
+    term when = segment_truth(seg, false);
+    if (later->kind != EVENT_STORE || later->value[1]->width != 64)
+        return when;
+    const place at = place_of(seg->space, later->value[0]);
+    if (at.where->base->op != OP_ITE)
+        return is_at(seg, at, name) ? later->path : when;
+    const arm_list arms = footprint_arms(seg, later);
+    EACH(arm, arms)
+        when = is_at(seg, arm->at, name) ? term_or(when, arm->path) : when;
+    return when;
+}
+
+term footprint_outlasts(segment *seg, const access_arm *store, const named_word *name, term matters)
 {
     term lasts = term_and(store->path, matters);
     term leaves = segment_truth(seg, false);
-    for (const event *each = store + 1;
+    for (const event *each = store->access + 1;
          each < seg->explored.log.at + seg->explored.log.count && !term_is_false(lasts); each++) {
-        named_word other;
-        if (each->kind == EVENT_STORE && each->value[1]->width == 64 &&
-            footprint_name(seg, place_of(seg->space, each->value[0]), &other) &&
-            other.is_per_cpu == name->is_per_cpu && other.offset == name->offset)
-            lasts = term_and(lasts, term_not(each->path));
+        lasts = term_and(lasts, term_not(replaces(seg, each, name)));
         if (event_ends(each, END_EXIT) || event_ends(each, END_AT_CUT))
-            leaves = term_or(leaves, store->in_loop ? lasts : term_and(lasts, each->path));
+            leaves = term_or(leaves, store->access->in_loop ? lasts : term_and(lasts, each->path));
     }
     return leaves;
 }
@@ -66,16 +131,16 @@ static void add_slots(arena *pool, footprint *found, const segment *seg, const s
     }
 }
 
-static void add_changes(arena *pool, footprint *found, segment *seg)
+static void add_changes(arena *pool, footprint *found, segment *seg, arm_list accesses)
 {
     term returns = segment_truth(seg, false);
     EACH(paths, seg->exits)
         returns = term_or(returns, paths->taken);
-    SEGMENT_EACH(each, seg) {
+    EACH(each, accesses) {
         named_word name;
-        if (each->kind == EVENT_STORE && footprint_name(seg, place_of(seg->space, each->value[0]), &name) &&
+        if (each->access->kind == EVENT_STORE && footprint_name(seg, each->at, &name) &&
             !word_set_find(found->changed, &name) && !term_is_false(term_and(each->path, returns))) {
-            name.by = each->at->address;
+            name.by = each->access->at->address;
             list_add(pool, &found->changed, name);
         }
     }
@@ -83,28 +148,28 @@ static void add_changes(arena *pool, footprint *found, segment *seg)
 
 void footprint_add(arena *pool, footprint *found, segment *seg)
 {
+    const arm_list accesses = footprint_accesses(seg);
     if (seg->entry->from_kernel) {
-        add_changes(pool, found, seg);
+        add_changes(pool, found, seg, accesses);
         return;
     }
     SEGMENT_EACH(each, seg) {
         if (event_is_note(each, NOTE_HANDOVER) && each->snapshot->layout)
             add_slots(pool, found, seg, each->snapshot);
     }
-    GHashTable *used = pointers_used(seg);
-    SEGMENT_EACH(each, seg) {
-        const place at = is_access(each) ? place_of(seg->space, each->value[0]) : (place){0};
+    GHashTable *used = pointers_used(seg, accesses);
+    EACH(each, accesses) {
         named_word name;
-        if (!at.where || !footprint_name(seg, at, &name))
+        if (!footprint_name(seg, each->at, &name))
             continue;
-        name.by = each->at->address;
-        if (each->kind == EVENT_LOAD && g_hash_table_contains(used, each->value[1]) &&
-            each->value[1] == home_initial_word(seg->space, at))
+        name.by = each->access->at->address;
+        if (each->access->kind == EVENT_LOAD && g_hash_table_contains(used, each->value) &&
+            each->value == home_initial_word(seg->space, each->at))
             list_add(pool, &found->trusted, name);
-        if (each->kind == EVENT_STORE && !word_set_find(found->spoilt, &name) &&
+        if (each->access->kind == EVENT_STORE && !word_set_find(found->spoilt, &name) &&
             !term_is_false(footprint_outlasts(
                 seg, each, &name,
-                taint_when(seg->space->sources, each->value[1], segment_doubtful_taints(seg)))))
+                taint_when(seg->space->sources, each->value, segment_doubtful_taints(seg)))))
             list_add(pool, &found->spoilt, name);
     }
 }

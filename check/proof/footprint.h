@@ -17,11 +17,23 @@ typedef struct {
     word_set changed; /* it comes from kernel mode, stores into them, and returns */
 } footprint;
 
+/* A load or store, on the paths on which its address is one place. */
+typedef struct {
+    const event *access;
+    term path, value;
+    place at;
+} access_arm;
+typedef LIST(access_arm) arm_list;
+
+/* One for each place that merged paths have made the address a choice of. None for any other event. */
+arm_list footprint_arms(segment *seg, const event *access);
+/* Those of the whole log, in its order. */
+arm_list footprint_accesses(segment *seg);
 /* Adds that of a segment that has run. */
 void footprint_add(arena *pool, footprint *found, segment *seg);
 /* False if the place has no such name. */
 bool footprint_name(const segment *seg, place at, named_word *name);
 /* When `matters` holds, and the stored value is still in its word where the path ends at an exit or a cut
  * point. Of a store in a loop it says only when that may be so, since the path may end in a later pass. */
-term footprint_outlasts(segment *seg, const event *store, const named_word *name, term matters);
+term footprint_outlasts(segment *seg, const access_arm *store, const named_word *name, term matters);
 const named_word *word_set_find(word_set words, const named_word *name);

@@ -33,6 +33,16 @@ bool interference_concerns(const check_target *target, const entry_point *entry)
     return event_vectors(target, entry);
 }
 
+void interference_survey(entry_result *result)
+{
+    segment *seg = result->any_frame;
+    if (!seg->target->interfering || result->error)
+        return;
+    situations_add(result->pool, &result->situations, seg,
+                   seg->target->is_large ? NULL : segment_truth(seg, true));
+    result->implicit |= seg->implicit;
+}
+
 /* A class says little of the interrupted flags, nor of RSP unless the user chooses it. A path is sure to be
  * real only if it is taken however the tests of those come out. */
 static term surely_taken(const segment *seg, term path)
@@ -52,6 +62,10 @@ static void find_in_run(const event_run *run, obligation which, violation_list *
     segment *seg = run->seg;
     const unsigned first = found->count;
     discharge_find_unfinished(seg, found);
+    if (seg->entry->is_fred && !seg->exits.count && !seg->summaries.count && !seg->entered.count)
+        violation_add_doubt(
+            &(violation_search){seg, .found = found}, segment_truth(seg, true),
+            "FRED's entry for kernel mode neither calls nor returns; is it 256 bytes into the page?");
     SEGMENT_EACH(each, seg) {
         if (event_is_note(each, NOTE_HANDOVER))
             DEFINITIONS[which]->at_handover(&(violation_search){seg, each, NULL, found});

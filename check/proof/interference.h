@@ -9,6 +9,8 @@
 void interference_choose(check_target *target);
 /* True if the entry's goals are not settled until interference_prove has run. */
 bool interference_concerns(const check_target *target, const entry_point *entry);
+/* Gathers an entry's situations, while it has its segments. */
+void interference_survey(entry_result *result);
 /* Needs each entry's situations, and the segments of those that it concerns. The arena owns the
  * counterexamples. */
 void interference_prove(arena *pool, const check_target *target, entry_result_list entries);

@@ -97,6 +97,16 @@ static void stop_at_resumer(segment *seg, state *now)
     }
 }
 
+/* Each exit's goals and witness take time with the length of the entry's code. No kernel has twenty. */
+static void count_exit(segment *seg)
+{
+    enum { EXIT_LIMIT = 500 };
+    list_include(seg->pool, &seg->exits_met, seg->explored.at->address);
+    if (!seg->error && seg->exits_met.count > EXIT_LIMIT)
+        fail(&seg->error, "%s: %s leads to more exits than the limit of %d", image_path(seg->target->kernel),
+             seg->entry->name, EXIT_LIMIT);
+}
+
 static void arrive(void *context, state *now)
 {
     segment *seg = context;
@@ -112,6 +122,8 @@ static void arrive(void *context, state *now)
         pass_label(seg, now, mark);
     if (seg->explored.at->decoded->flow == FLOW_EXIT && !path_is_over(now))
         other_frame_watch(seg, now);
+    if (seg->explored.at->decoded->flow == FLOW_EXIT)
+        count_exit(seg);
     if (seg->error && !path_is_over(now))
         path_end(&seg->explored, now, NULL, END_INCOMPLETE, "the profile is at fault");
     if (path_is_over(now))

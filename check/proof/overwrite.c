@@ -57,7 +57,7 @@ static void find_pushes_for_user(const inquiry *asked, const event *first)
             list_add(asked->seg->pool, &hurt, *each);
     }
     add(asked, first, hurt,
-        (violation){.finding = "the CPU pushes its five words on a stack that the user chooses",
+        (violation){.finding = "the CPU pushes its frame on a stack that the user chooses",
                     OWN_STACK,
                     .inconclusive = asked->seg->entry->is_fred});
 }
@@ -71,7 +71,7 @@ static void find_pushes(const inquiry *asked, const event *first)
     }
     find_pushes_for_user(asked, first);
     add(asked, first, below,
-        (violation){.finding = "the CPU pushes its five words over what the interrupted code reads below RSP",
+        (violation){.finding = "the CPU pushes its frame over what the interrupted code reads below RSP",
                     OWN_STACK,
                     .inconclusive = asked->seg->entry->is_fred});
     add(asked, first, on_block,
@@ -173,33 +173,31 @@ static void doubt_own_stack(const inquiry *asked, const event *first)
     }
 }
 
-static void find_changed_word(const inquiry *asked, const event *moment, const event *store,
+static void find_changed_word(const inquiry *asked, const event *moment, const access_arm *store,
                               const named_word *name)
 {
-    const place at = place_of(asked->seg->space, store->value[0]);
+    const place at = store->at;
     const situation_list hurt = with_live_word(asked, name);
     const uint64_t tss = asked->seg->target->tables.tss;
     const bool is_pointer = has_word(asked, asked->trusted, name) ||
                             (tss && !name->is_per_cpu && (uint64_t)at.offset - tss < TSS_SIZE);
-    if ((!hurt.count && !is_pointer) || store->value[1] == home_initial_word(asked->seg->space, at))
+    if ((!hurt.count && !is_pointer) || store->value == home_initial_word(asked->seg->space, at))
         return;
     term lasts = footprint_outlasts(asked->seg, store, name, segment_truth(asked->seg, true));
     add(asked, moment, hurt,
         (violation){.when = lasts,
                     "this overwrites a word that the interrupted code has stored, and has yet to read",
                     "Give the event a word of its own, or put the old value back before it returns.",
-                    .inconclusive = store->in_loop});
+                    .inconclusive = store->access->in_loop});
     if (is_pointer)
         add_doubt(asked, moment, lasts, "this changes a word that an entry or the CPU follows as a pointer");
 }
 
 /* How deep the interrupted code has gone is not known. `name` is NULL if the place has none. */
-static void doubt_store_in_stack(const inquiry *asked, const event *moment, const event *store,
+static void doubt_store_in_stack(const inquiry *asked, const event *moment, const access_arm *store,
                                  const named_word *name)
 {
-    const stack_top loaded =
-        name ? (stack_top){0}
-             : stack_top_loaded(asked->seg, place_of(asked->seg->space, store->value[0]).where);
+    const stack_top loaded = name ? (stack_top){0} : stack_top_loaded(asked->seg, store->at.where);
     situation_list hurt = {0};
     EACH(each, asked->interrupted) {
         bool is_inside = false;
@@ -211,14 +209,15 @@ static void doubt_store_in_stack(const inquiry *asked, const event *moment, cons
             list_add(asked->seg->pool, &hurt, *each);
     }
     add(asked, moment, hurt,
-        (violation){.finding = "this stores into a stack that the interrupted code has in use",
+        (violation){.when = store->path,
+                    .finding = "this stores into a stack that the interrupted code has in use",
                     .inconclusive = true});
 }
 
-static void examine_store(const inquiry *asked, const event *moment, const event *store)
+static void examine_store(const inquiry *asked, const event *moment, const access_arm *store)
 {
     named_word name;
-    const bool is_named = footprint_name(asked->seg, place_of(asked->seg->space, store->value[0]), &name);
+    const bool is_named = footprint_name(asked->seg, store->at, &name);
     if (is_named)
         find_changed_word(asked, moment, store, &name);
     doubt_store_in_stack(asked, moment, store, is_named ? &name : NULL);
@@ -230,8 +229,10 @@ void overwrites_find(segment *seg, situation_list interrupted, word_set trusted,
     const event *moment = NULL;
     stack_top last = {STACK_OF_USER, false, 0};
     SEGMENT_EACH(each, seg) {
-        if (each->kind == EVENT_STORE && moment)
-            examine_store(&asked, moment, each);
+        const arm_list stores =
+            each->kind == EVENT_STORE && moment ? footprint_arms(seg, each) : (arm_list){0};
+        EACH(store, stores)
+            examine_store(&asked, moment, store);
         if (!event_is_note(each, NOTE_MOMENT))
             continue;
         if (!moment)

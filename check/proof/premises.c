@@ -59,7 +59,9 @@ static void watch_other_gs(segment *seg, const state *now)
 static void watch_fred(segment *seg, state *now, const instruction *decoded)
 {
     if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_SWAPGS)
-        path_end(&seg->explored, now, seg->fred, END_INCOMPLETE, "SWAPGS is undefined while FRED is on");
+        path_end(&seg->explored, now, seg->fred, END_INCOMPLETE,
+                 "SWAPGS is undefined while FRED is on; if this path tells the modes apart, say how with "
+                 "`fred` under [machine]");
     else if (decoded->eret && seg->entry->from_kernel)
         path_end(&seg->explored, now, decoded->eret == ERETU ? NULL : term_not(seg->fred), END_INCOMPLETE,
                  "this return to kernel mode faults: FRED's is ERETS, and needs FRED to be on");
@@ -293,6 +295,8 @@ void premises_watch_step(segment *seg, state *now, const term *before)
     if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_RDMSR && seg->entry->rule.via == VIA_INTERRUPT &&
         term_is_true(term_is(term_resize(before[FIELD_RCX], 32), MSR_GS_BASE)))
         relate_gs_bases(seg, now);
+    if (g_str_has_prefix(ZydisMnemonicGetString(decoded->decoded.mnemonic), "xsave"))
+        seg->implicit |= IMPLICIT_XSAVE;
     if (!instruction_moves(decoded, &to, &from))
         return;
     if (to->type == ZYDIS_OPERAND_TYPE_REGISTER && to->reg.value == ZYDIS_REGISTER_GS &&
@@ -314,5 +318,7 @@ void premises_watch_step(segment *seg, state *now, const term *before)
         term *read = &now->word[instruction_register(to->reg.value)];
         *read = term_concat(term_extract(*read, CR4_PCIDE + 1, 63 - CR4_PCIDE),
                             term_concat(seg->pcids, term_resize(*read, CR4_PCIDE)));
+        if (seg->fred && seg->target->has_fred)
+            segment_assume(seg, term_implies(now->path, term_equal(term_bit(*read, CR4_FRED), seg->fred)));
     }
 }

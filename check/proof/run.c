@@ -36,6 +36,7 @@ static segment *run_once(const check_target *target, check_worker *worker, const
     seg->space->prover = worker->prover;
     seg->space->image_stores = target->stores;
     seg->selectors_read = arena_table(pool, NULL, NULL);
+    seg->stack_tops = arena_table(pool, NULL, NULL);
     seg->facts = seg->certain = segment_truth(seg, true);
     const uint64_t max_steps = target->options->max_steps ? target->options->max_steps : DEFAULT_MAX_STEPS;
     seg->explored = (executor){

@@ -11,6 +11,7 @@ typedef struct {
     const image *kernel;
     site_list found;
     bool seeks_eretu;
+    sweep_cursor swept;
 } site_search;
 
 static void add_exit(site_search *count, uint64_t address, exit_instruction exit, const char *doubt)
@@ -55,7 +56,7 @@ static void classify(site_search *count, uint64_t address, exit_instruction exit
         return;
     }
     instruction holder;
-    const sweep_result sweep = scan_instruction_over(count->kernel, address + 1, &holder);
+    const sweep_result sweep = scan_on_to(count->kernel, &count->swept, address + 1, &holder);
     if (holder.decoded.length && holder.flow == FLOW_EXIT && holder.address <= address)
         add_exit(count, holder.address, holder.exit, NULL);
     else if (sweep == SWEEP_DOUBTFUL)

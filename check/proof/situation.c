@@ -2,6 +2,7 @@
 
 #include "check/obligations/violation.h"
 #include "check/segment/frame_layout.h"
+#include "exec/memory/memory.h"
 
 bool stack_tops_meet(stack_top a, stack_top b)
 {
@@ -29,10 +30,9 @@ stack_top stack_top_in_tss(const machine_tables *tables, unsigned slot)
                                 : (stack_top){STACK_OF_TSS, false, slot};
 }
 
-static stack_top top_in_word(segment *seg, term address)
+static stack_top top_in_word(segment *seg, place at)
 {
     const machine_tables *tables = &seg->target->tables;
-    const place at = place_of(seg->space, address);
     named_word name;
     if (!footprint_name(seg, at, &name))
         return (stack_top){0};
@@ -43,14 +43,33 @@ static stack_top top_in_word(segment *seg, term address)
     return (stack_top){STACK_IN_WORD, name.is_per_cpu, (uint64_t)at.offset};
 }
 
-stack_top stack_top_loaded(segment *seg, const region *where)
+static stack_top find_load_of(segment *seg, const region *where)
 {
     SEGMENT_EACH(each, seg) {
-        if (each->kind == EVENT_LOAD && each->value[1]->width == 64 &&
-            place_of(seg->space, each->value[1]).where == where)
-            return top_in_word(seg, each->value[0]);
+        const bool may_be =
+            each->kind == EVENT_LOAD && each->value[1]->width == 64 &&
+            (each->value[1]->op == OP_ITE || place_of(seg->space, each->value[1]).where == where);
+        const arm_list loads = may_be ? footprint_arms(seg, each) : (arm_list){0};
+        EACH(load, loads) {
+            const stack_top found = place_of(seg->space, load->value).where == where
+                                        ? top_in_word(seg, load->at)
+                                        : (stack_top){0};
+            if (found.kind)
+                return found;
+        }
     }
     return (stack_top){0};
+}
+
+stack_top stack_top_loaded(segment *seg, const region *where)
+{
+    stack_top *known = g_hash_table_lookup(seg->stack_tops, where);
+    if (!known) {
+        known = ARENA_NEW(seg->pool, stack_top, 1);
+        *known = find_load_of(seg, where);
+        g_hash_table_insert(seg->stack_tops, (void *)where, known);
+    }
+    return *known;
 }
 
 /* Aligning RSP begins a new stack in the state, and none in the machine. */
@@ -88,6 +107,7 @@ typedef struct {
     stack_top stack;
     place top;
     named_word word;
+    term value; /* of a word on a stack, whose place is `top` */
 } lifetime;
 
 typedef struct {
@@ -96,7 +116,7 @@ typedef struct {
     segment *seg;
     term given;
     int inside;
-    LIST(lifetime) stacks, words;
+    LIST(lifetime) stacks, words, on_stacks;
     GHashTable *answers; /* for a condition: 1 + whether it can hold */
 } survey;
 
@@ -123,19 +143,34 @@ static void note_stack(survey *all, const event *moment)
              {moment, moment, stack_top_of(all->seg, moment->snapshot, &(bool){0}), .top = top});
 }
 
-static void note_load(survey *all, const event *load, const event *store)
+/* `store` is the last one to that place, or NULL. */
+static void note_load(survey *all, const access_arm *load, const event *store, term stored)
 {
-    const place at = place_of(all->seg->space, load->value[0]);
     bool is_on_stack = false;
     EACH(known, all->stacks) {
-        is_on_stack |= place_lies_below(at, known->top, LARGEST_FRAME);
-        known->until = place_lies_below(at, known->top, LARGEST_FRAME) ? load : known->until;
+        is_on_stack |= place_lies_below(load->at, known->top, LARGEST_FRAME);
+        known->until = place_lies_below(load->at, known->top, LARGEST_FRAME) ? load->access : known->until;
     }
     named_word name;
-    if (!is_on_stack && store && !term_is_false(segment_is(load->value[1], store->value[1])) &&
-        footprint_name(all->seg, at, &name)) {
+    if (is_on_stack) {
+        list_add(all->seg->pool, &all->on_stacks,
+                 {store, load->access, .top = load->at, .value = load->value});
+    } else if (store && !term_is_false(segment_is(load->value, stored)) &&
+               footprint_name(all->seg, load->at, &name)) {
         name.by = store->at->address;
-        list_add(all->seg->pool, &all->words, {store, load, .word = name});
+        list_add(all->seg->pool, &all->words, {store, load->access, .word = name});
+    }
+}
+
+static void note_popped(survey *all, GHashTable *stores, const exit_state *end)
+{
+    for (size_t i = 0; i < IRET_WORD_COUNT && end->leaving.instruction == EXIT_IRETQ; i++) {
+        const place at =
+            place_of(all->seg->space, term_with(OP_ADD, end->at->snapshot->word[FIELD_RSP], 8 * i));
+        const access_arm *store = g_hash_table_lookup(stores, place_address(at));
+        list_add(all->seg->pool, &all->on_stacks,
+                 {store ? store->access : NULL, end->at, .top = at,
+                  .value = end->leaving.popped.word[IRET_WORDS[i]]});
     }
 }
 
@@ -145,22 +180,38 @@ static void find_lifetimes(survey *all)
     SEGMENT_EACH(each, all->seg) {
         if (event_is_note(each, NOTE_MOMENT))
             note_stack(all, each);
-        else if (each->kind == EVENT_STORE)
-            g_hash_table_insert(stores, (void *)each->value[0], each);
-        else if (each->kind == EVENT_LOAD)
-            note_load(all, each, g_hash_table_lookup(stores, each->value[0]));
+        const arm_list arms = footprint_arms(all->seg, each);
+        EACH(arm, arms) {
+            const access_arm *store = g_hash_table_lookup(stores, place_address(arm->at));
+            if (each->kind == EVENT_STORE)
+                g_hash_table_insert(stores, (void *)place_address(arm->at), arm);
+            else
+                note_load(all, arm, store ? store->access : NULL, store ? store->value : NULL);
+        }
+    }
+    EACH(paths, all->seg->exits) {
+        EACH(end, paths->states)
+            note_popped(all, stores, end);
     }
 }
 
-static bool reads_below(const segment *seg, const event *moment)
+/* True if a word below RSP is yet to be read, as it stands now. */
+static bool reads_below(const survey *all, const event *moment)
 {
+    segment *seg = all->seg;
     const place pointer = place_of(seg->space, moment->snapshot->word[FIELD_RSP]);
-    const event *end = seg->explored.log.at + seg->explored.log.count;
-    for (const event *each = moment + 1;
-         each < end && each->at == moment->at && !event_is_note(each, NOTE_MOMENT); each++) {
-        const place at = each->kind == EVENT_LOAD ? place_of(seg->space, each->value[0]) : (place){0};
-        if (at.where && !at.where->in_image && !(at.where->base->tags & TAINT_MACHINE) &&
-            place_lies_below(at, pointer, LARGEST_FRAME))
+    if (pointer.where->in_image || pointer.where->base->tags & TAINT_MACHINE)
+        return false;
+    EACH(each, all->on_stacks) {
+        if ((each->from && each->from > moment) || each->until < moment ||
+            !place_lies_below(each->top, pointer, LARGEST_FRAME))
+            continue;
+        term held = memory_peek(moment->snapshot, place_plus(each->top, -(each->top.offset & 7)));
+        term is_read = held && each->value->width == 64 && !(each->top.offset & 7)
+                           ? segment_is(each->value, held)
+                           : segment_truth(seg, held);
+        if (!term_is_false(is_read) &&
+            !term_is_false(term_and(term_and(moment->path, each->until->path), is_read)))
             return true;
     }
     return false;
@@ -170,7 +221,7 @@ static situation situation_at(const survey *all, const event *moment)
 {
     segment *seg = all->seg;
     const state *now = moment->snapshot;
-    situation here = {moment->at->address, .inside = all->inside, .reads_below = reads_below(seg, moment)};
+    situation here = {moment->at->address, .inside = all->inside, .reads_below = reads_below(all, moment)};
     here.state.stack = stack_top_of(seg, now, &(bool){0});
     here.state.may_have_df = seg->target->lacks_std && !now->word[CPU_DF]->zeros;
     here.is_on_block =
@@ -261,9 +312,13 @@ static void add_faults(const survey *all, const exit_state *end)
     for (size_t i = 0; i < IRET_WORD_COUNT; i++)
         is_as_found &= IRET_WORDS[i] == FIELD_RFLAGS ||
                        end->leaving.popped.word[IRET_WORDS[i]] == seg->user.word[IRET_WORDS[i]];
-    if (end->leaving.instruction != EXIT_IRETQ || end->at->at->decoded->eret || seg->entry->from_kernel ||
-        is_as_found)
+    if (end->leaving.instruction != EXIT_IRETQ || end->at->at->decoded->eret || seg->entry->from_kernel)
         return;
+    if (is_as_found) {
+        seg->implicit |= seg->target->interfering & IRET_FAULT_VECTORS ? IMPLICIT_PUSHED_FRAME : 0;
+        return;
+    }
+
     const outcome ran = return_pair_exit_outcome(&seg->cpu, &end->leaving);
     for (const unsigned *vector = VECTORS; vector < VECTORS + G_N_ELEMENTS(VECTORS); vector++) {
         situation here = {end->at->at->address, .inside = NO_SOLE_VECTOR,
@@ -308,10 +363,4 @@ void situations_add(arena *pool, situation_list *found, segment *seg, term given
         EACH(end, paths->states)
             add_faults(&all, end);
     }
-}
-
-void situations_of_entry(arena *pool, situation_list *found, segment *seg)
-{
-    if (seg->target->interfering && !seg->error)
-        situations_add(pool, found, seg, seg->target->is_large ? NULL : segment_truth(seg, true));
 }

@@ -14,7 +14,7 @@ typedef struct {
     unsigned raises;   /* of a faulting IRETQ: the vector */
     stack_list stacks; /* that hold something which is yet to be read */
     word_set words;    /* likewise */
-    bool reads_below;  /* the instruction reads its stack below RSP */
+    bool reads_below;  /* a word below RSP is yet to be read */
     bool is_on_block;  /* RSP points into the block that holds the frame */
 } situation;
 typedef LIST(situation) situation_list;
@@ -22,9 +22,6 @@ typedef LIST(situation) situation_list;
 /* Adds those of the paths on which `given` holds. Without it the solver is not asked, so some of them may be
  * on paths that cannot be taken. */
 void situations_add(arena *pool, situation_list *found, segment *seg, term given);
-
-/* Those of an entry's own run, as far as the first attempt at a proof needs them. */
-void situations_of_entry(arena *pool, situation_list *found, segment *seg);
 
 /* The stack that a state runs on, if the user does not choose it. `*is_inherited` tells that it is the one
  * which the event found in use. */

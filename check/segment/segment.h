@@ -42,7 +42,10 @@ typedef enum {
     IMPLICIT_FLAT_GS = 2,
     IMPLICIT_RETURNED_FRAME = 4,
     IMPLICIT_NESTED_NMI = 8,
-    IMPLICIT_GS_LOAD = 16
+    IMPLICIT_GS_LOAD = 16,
+    IMPLICIT_XSAVE = 32,
+    IMPLICIT_ALIGNED_GS = 64,
+    IMPLICIT_PUSHED_FRAME = 128
 } implicit_premise;
 
 /* A slot that lies apart from the rest of its frame. */
@@ -181,8 +184,10 @@ struct segment {
     bool met_editor;          /* a path of an untouched segment came to a callee that edits the frame */
 
     LIST(exit_paths) exits;
+    address_list exits_met;
     exit_paths at_cut;          /* only the events of its states, and `taken` */
     GHashTable *selectors_read; /* for a selector that was read from a register: when it is one of ring 0 */
+    GHashTable *stack_tops;     /* once it has run: for a region, the stack that it is */
     LIST(feature) features;
     LIST(rewritten_mark) marks;
     LIST(summary) summaries;

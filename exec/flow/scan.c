@@ -41,12 +41,23 @@ uint64_t scan_start_before(const image *kernel, uint64_t address)
 
 sweep_result scan_instruction_over(const image *kernel, uint64_t address, instruction *holder)
 {
+    return scan_on_to(kernel, &(sweep_cursor){0}, address, holder);
+}
+
+sweep_result scan_on_to(const image *kernel, sweep_cursor *last, uint64_t address, instruction *holder)
+{
     const image_symbol *symbol = image_symbol_before(kernel, address);
-    uint64_t at = scan_start_before(kernel, address), sure_from = 0;
+    const uint64_t start = scan_start_before(kernel, address);
     size_t available = 0;
-    const uint8_t *bytes = image_bytes(kernel, at, &available);
+    const uint8_t *bytes = image_bytes(kernel, start, &available);
+    if (!bytes || last->start != start || last->at > address)
+        *last = (sweep_cursor){start, start, 0};
+    uint64_t at = last->at, sure_from = last->sure_from;
+    bytes = bytes ? bytes + (at - start) : NULL;
+    available -= at - start;
     *holder = (instruction){.address = address};
     while (bytes && available && at <= address) {
+        *last = (sweep_cursor){start, at, sure_from};
         const unsigned length = instruction_length(bytes, available), step = MAX(length, 1);
         if (!length)
             sure_from = at + DOUBT_BYTES;
@@ -184,13 +195,14 @@ typedef struct {
     const image *kernel;
     ZydisMnemonic mnemonic;
     address_list found;
+    sweep_cursor swept;
 } instruction_search;
 
 static void note_instruction(void *context, uint64_t address)
 {
     instruction_search *search = context;
     instruction holder;
-    if (scan_instruction_over(search->kernel, address, &holder) != SWEEP_DATA &&
+    if (scan_on_to(search->kernel, &search->swept, address, &holder) != SWEEP_DATA &&
         holder.decoded.mnemonic == search->mnemonic)
         list_add(search->pool, &search->found, holder.address);
 }

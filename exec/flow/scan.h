@@ -18,6 +18,11 @@ typedef enum {
 
 /* The instruction that holds the byte at `address`; its length is 0 if there is none. */
 sweep_result scan_instruction_over(const image *kernel, uint64_t address, instruction *holder);
+/* The same, going on from the last such sweep where it can. The cursor starts as zeros. */
+typedef struct {
+    uint64_t start, at, sure_from;
+} sweep_cursor;
+sweep_result scan_on_to(const image *kernel, sweep_cursor *last, uint64_t address, instruction *holder);
 /* The instruction that ends at `address`. */
 bool scan_instruction_before(const image *kernel, uint64_t address, instruction *previous);
 

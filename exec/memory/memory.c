@@ -306,19 +306,20 @@ void memory_store_if(address_space *space, state *now, term when, term address, 
     store_choice(space, now, address, value, term_and(now->path, when), CHOICE_DEPTH);
 }
 
-static bool has_cell(const state *now, place at)
+term memory_peek(const state *now, place word)
 {
     bool found;
-    find(now, at, &found);
-    return found;
+    const unsigned index = find(now, word, &found);
+    return found ? now->cells[index].value : NULL;
 }
 
 /* True if the words from there on are better known than those at `other`. */
 static bool shows_more(const state *now, place at, place other)
 {
     const region *stack_in_use = now->stacks[now->stack_count - 1].pointer.where;
-    return at.where == stack_in_use || (other.where != stack_in_use && !at.where->in_image &&
-                                        !other.where->in_image && has_cell(now, at) && !has_cell(now, other));
+    return at.where == stack_in_use ||
+           (other.where != stack_in_use && !at.where->in_image && !other.where->in_image &&
+            memory_peek(now, at) && !memory_peek(now, other));
 }
 
 void memory_identify(address_space *space, state *now, term a, term b)

@@ -4,6 +4,8 @@
 #include "exec/memory/state.h"
 
 term memory_load(address_space *space, state *now, term address, unsigned size);
+/* What the state has for this aligned word, without making a cell; or NULL. */
+term memory_peek(const state *now, place word);
 void memory_store(address_space *space, state *now, term address, term value);
 void memory_store_if(address_space *space, state *now, term when, term address, term value);
 /* True if a load from there gives what the file holds, whatever was stored. */

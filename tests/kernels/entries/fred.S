@@ -12,6 +12,9 @@
 #ifndef TO_KERNEL
 #define TO_KERNEL pop_registers; erets
 #endif
+#ifndef MISPLACED
+#define MISPLACED 0
+#endif
 #ifndef ELSEWHERE
 #define ELSEWHERE
 #endif
@@ -26,7 +29,7 @@ from_user:
     call dispatch
     TO_USER
 
-    .org from_user + 256, 0xcc
+    .org from_user + 256 + MISPLACED, 0xcc
 from_kernel:
     push_registers
     mov %rsp, %rdi

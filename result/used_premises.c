@@ -1,4 +1,4 @@
-#include "result/event_premises.h"
+#include "result/used_premises.h"
 
 #include "result/standing.h"
 
@@ -8,9 +8,27 @@ static const premise GS_LOADS = {
     "Such a fault arrives on the user's GS base, in code that is no entry or exit code and is not followed."};
 
 static const premise FRED_MODEL = {
-    "fred-model", "FRED's delivery and returns act as modelled, and each of its stack levels has a stack of its own",
+    "fred-model",
+    "FRED's delivery and returns act as modelled, and each of its stack levels has a stack of its own",
     "the entries by FRED, ERETU and ERETS",
-    "No emulator runs FRED, so this part of the model was never replayed. Its stack pointers are not read from the image."};
+    "No emulator runs FRED, so this part of the model was never replayed. Its stack pointers are not read "
+    "from the image."};
+
+static const struct {
+    implicit_premise used;
+    premise taken;
+} OF_MODEL[] = {
+    {IMPLICIT_XSAVE,
+     {"xsave-components", "XSAVE saves no component that is newer than APX",
+      "the explored XSAVE instructions", "How far a newer one would write is not known."}},
+    {IMPLICIT_ALIGNED_GS,
+     {"aligned-gs", "the GS base is a multiple of 16", "the gates whose `start.rsp` is an offset from it",
+      "The CPU rounds such a stack down, and the image writes no constant base."}},
+    {IMPLICIT_PUSHED_FRAME,
+     {"pushed-frames", "an IRETQ that pops the very words which the CPU pushed does not fault", "iret-fault",
+      "The user ran on them a moment ago. Only a change of the GDT or LDT in between could make them "
+      "invalid."}},
+};
 
 static void record_shared_stack(node *parent, const heading *head)
 {
@@ -22,11 +40,15 @@ static void record_shared_stack(node *parent, const heading *head)
     premise_record(parent, &taken, head->built_in ? "built-in" : "profile");
 }
 
-void event_premises_record(node *parent, const ledger *whole)
+void used_premises_record(node *parent, const ledger *whole)
 {
     unsigned implicit = 0;
     EACH(result, whole->entries)
         implicit |= (*result)->implicit;
+    for (size_t i = 0; i < G_N_ELEMENTS(OF_MODEL); i++) {
+        if (implicit & OF_MODEL[i].used)
+            premise_record(parent, &OF_MODEL[i].taken, "standing");
+    }
     if (whole->target->has_fred)
         premise_record(parent, &FRED_MODEL, "standing");
     if (implicit & IMPLICIT_GS_LOAD && !(IRET_FAULT_VECTORS & ~whole->target->interfering))
