@@ -1,5 +1,6 @@
 #include "check/infer/call_plan.h"
 #include "check/infer/entry_hints.h"
+#include "check/infer/handler_result.h"
 #include "check/proof/run.h"
 #include "check/proof/stub_family.h"
 #include "cli/init_round.h"
@@ -58,12 +59,13 @@ static void draft_returned_frames(drafting *work, const entry_point *entry)
     const cfg *graph = code_cfg(work->worker->text, entry->address, false);
     for (unsigned i = 0; i < graph->count; i++) {
         const instruction *call = graph->order[i]->decoded;
-        if (call && call->flow == FLOW_CALL && call->is_direct && result_becomes_stack(graph->order[i]))
-            draft(
-                work,
-                "If this handler returns the frame that it is given, or another thread's of the same layout:",
-                FORMAT(work, "[call %s]\nresult = rdi\nreason = Say why.",
-                       address_name(work->target, call->target)));
+        if (call && call->flow == FLOW_CALL && call->is_direct && result_becomes_stack(graph->order[i]) &&
+            handler_result_evidence(work->target, work->worker, call->target) != FRAME_BELIED)
+            draft(work,
+                  "If this handler always returns the frame that it is given, or another thread's of the "
+                  "same layout:",
+                  FORMAT(work, "[call %s]\nresult = any_frame\nreason = Say why.",
+                         address_name(work->target, call->target)));
     }
 }
 
@@ -73,7 +75,7 @@ static void draft_for_entry(drafting *work, const entry_point *entry)
     g_autoptr(segment) seg = segment_run(target, work->worker, entry, SEGMENT_TO_HANDLER, call_planner(NULL));
     const entry_hints hints = entry_hints_from(seg);
     const uint64_t common = stub_target(target->kernel, entry->address);
-    if (reason_with(work->checked, "`result = rdi`"))
+    if (reason_with(work->checked, "`result = any_frame`"))
         draft_returned_frames(work, entry);
     if (entry->rule.via == VIA_INTERRUPT && has_window(work, entry))
         draft_unread_handlers(work, entry);

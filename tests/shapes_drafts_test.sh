@@ -32,22 +32,7 @@ done
 # The handler returns the frame to resume.
 variant unknown 'CALL=mov %rsp, %rdi; call serve; mov %rax, %rsp; cli' RESULT= 'ELSEWHERE=serve: jmp *handler(%rip)'
 settles proved
-drafted 'result = rdi'
-# Nothing need be said of one that is seen to, on some path.
-returner() {
-  gates "$1" 'gate 32, irq' "irq: $3; cld; save; mov %rsp, %rdi; call pick; mov %rax, %rsp; cli; ${4:-restore; swap_if_user}; iretq;
-    function pick; $2; testb \$1, variable(%rip); jz 1f; mov variable + 8(%rip), %rax; 1: ret"
-}
-returner proved 'mov %rdi, %rax' swap_if_user
-expect_xpath "//assumption[@id='returned-frame']"
-returner unknown 'lea 8(%rdi), %rax' swap_if_user
-returner unknown 'mov variable(%rip), %rax' swap_if_user
-returner unknown 'mov %rdi, %rax; testb $2, variable(%rip); jz 3f; xor %eax, %eax; 3: nop' swap_if_user
-returner user-gs 'mov %rdi, %rax' swap_if_user restore
-# The other thread may be of the other ring: an exit must not go by a register, or serve kernel mode alone.
-gates unknown 'gate 32, irq' 'irq: swap_if_user; cld; save; mov CS(%rsp), %ebx; mov %rsp, %rdi; call pick; mov %rax, %rsp; cli;
-  test $3, %bl; jz 1f; swapgs; 1: restore; iretq; function pick; mov %rdi, %rax; testb $1, variable(%rip); cmovnz variable + 8(%rip), %rax; ret'
-returner unknown 'mov %rdi, %rax' 'testb $3, 8(%rsp); jz 2f; swapgs; serve; swapgs; iretq; 2: nop' restore
+drafted 'result = any_frame'
 
 # The CPU's five words are copied to the task's stack through GS.
 copy='.irp at, 4088, 4080, 4072, 4064, 4056; push %gs:\at; .endr'

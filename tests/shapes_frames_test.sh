@@ -18,7 +18,7 @@ expect_output 'not known to be the frame'
 variant proved
 expect_no_xpath "$BLOCK"
 variant unknown 'CALL=mov %rsp, %rdi; call *handler(%rip); cli; mov %rax, %rsp' RESULT=
-expect_output 'result = rdi'
+expect_output 'result = any_frame'
 
 # An interrupt in kernel mode that stores into a per-CPU frame.
 per_cpu=('ENTER=swapgs; mov %rsp, SCRATCH; lea block + 160(%rip), %rsp'

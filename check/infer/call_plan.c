@@ -302,16 +302,18 @@ static call_plan plan_call(void *context, segment *seg, state *now, const call_s
     unsigned reason = 0;
     if (call->target)
         asks_for(context, call->target, &reason);
-    const bool builds_frame = reason == ENTER_AS_ENTRY_CODE || is_prologue(seg, now, called);
+    const bool returns_frame = has_key(context, REFINED_RETURNED(seg->explored.at->address));
+    const bool builds_frame =
+        !returns_frame && (reason == ENTER_AS_ENTRY_CODE || is_prologue(seg, now, called));
     const bool may_be_handler = !builds_frame && !seg->explored.calls &&
                                 (!seen->complete || !seg->summaries.count) && called->effects.stores &&
                                 !called->effects.exits;
     call_plan plan = {.entered = segment_truth(seg, false), .is_late = is_late(seg, now, context)};
     plan.is_hopeful = has_key(context, REFINED_HOPEFUL);
-    plan.returns_frame = has_key(context, REFINED_RETURNED) && result_becomes_stack(seg->explored.at);
+    plan.returns_frame = returns_frame;
     plan.edits_frame = reason == ENTER_FOR_EFFECTS || may_raise_work(seg, now, called) ||
                        (!reason && may_be_handler && callee_defies_summary(seg, now, called));
-    if (callee_fixed_target(seg, call))
+    if (callee_fixed_target(seg, call) && (!returns_frame || callee_defies_summary(seg, now, called)))
         plan.entered = paths_to_enter(seg, now, call, builds_frame, reason);
     const bool is_helper = now->frame_base
                                ? seen->complete || called->effects.exits

@@ -15,8 +15,8 @@ typedef GHashTable refinement;
 /* The values of these two are the sets of a frame_hints. */
 #define REFINED_PADDING GSIZE_TO_POINTER(3)
 #define REFINED_OUTLYING GSIZE_TO_POINTER(4)
-/* The handlers whose results become RSP return frames. */
-#define REFINED_RETURNED GSIZE_TO_POINTER(5)
+/* The handler that is called from there returns a frame. The key is no canonical address. */
+#define REFINED_RETURNED(call) GSIZE_TO_POINTER((call) ^ UINT64_C(1) << 63)
 enum { ENTER_FOR_DECISION = 1, ENTER_FOR_EFFECTS, ENTER_AS_ENTRY_CODE };
 
 /* Empty for an indirect callee, and where the profile names the callees to enter. */

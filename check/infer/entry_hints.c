@@ -61,6 +61,9 @@ bool result_becomes_stack(const vertex *call)
     for (const vertex *at = call;
          !at->is_tail_call && at->successor_count && holder != FIELD_BIT(FIELD_RSP);) {
         at = at->successors[0];
+        if (at->decoded && (at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_CLI ||
+                            at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_CLD))
+            continue;
         if (!at->decoded || at->decoded->decoded.mnemonic != ZYDIS_MNEMONIC_MOV ||
             at->decoded->operands[1].type != ZYDIS_OPERAND_TYPE_REGISTER ||
             instruction_reads(at->decoded) != holder)

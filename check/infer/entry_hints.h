@@ -17,5 +17,5 @@ typedef struct {
 entry_hints entry_hints_from(segment *seg);
 /* A per-CPU or global word with the user's RSP, in a state whose frame has no slot for that; or NULL. */
 const cell *scratch_with_user_rsp(const segment *seg, const state *now);
-/* True if the instructions after this call move its result into RSP. */
+/* True if the instructions after this call move its result into RSP, and read nothing else first. */
 bool result_becomes_stack(const vertex *call);

@@ -313,9 +313,8 @@ static bool refine(refinement *entered, const entry_result *result)
         return false;
     if (correct_frame(entered, result))
         return true;
-    if (!entry_is_finished(result) && !work.seg->target->is_large &&
-        !g_hash_table_contains(entered, REFINED_RETURNED) && handlers_return_frames(work.seg))
-        return g_hash_table_insert(entered, REFINED_RETURNED, GUINT_TO_POINTER(true));
+    if (!entry_is_finished(result) && propose_returned_frames(entered, work.seg))
+        return true;
     enter_entry_code(&work);
     if (work.added || result->entry->from_kernel)
         return work.added;

@@ -1,7 +1,8 @@
 /* Proposing that a handler whose result becomes RSP returns a frame. */
 #pragma once
 
-#include "check/segment/segment.h"
+#include "check/infer/call_plan.h"
 
-/* True if the segment has such calls, and the code of each callee bears the proposal out. */
-bool handlers_return_frames(const segment *seg);
+/* Adds the segment's calls of which the profile says so, or the callee's code bears it out. False if there
+ * are no new ones. */
+bool propose_returned_frames(refinement *entered, const segment *seg);

@@ -23,22 +23,31 @@ static bool returns_address(segment *seg, const state *now, result_effect result
     return home_holds_pointer(seg->space, place_of(seg->space, term_with(OP_ADD, base, result.number)));
 }
 
-/* returned-frame. Another thread's frame may be of the other ring, so the registers must decide nothing. */
+bool rule_gives_any_frame(const call_rule *stated)
+{
+    return stated->result && g_str_equal(stated->result->setting->value, "any_frame");
+}
+
+/* The given frame, rewritten, stands for another thread's. That may be of the other ring, so nothing that
+ * outlasts the call may tell of this one. */
 static void return_frame(segment *seg, state *now, term given)
 {
-    term kept = segment_truth(seg, true);
+    term switches = term_bit(output(seg, 1, "switches", TAINT_KERNEL), 0);
     for (field each = 0; each < FIELD_RIP; each++) {
-        if (each == FIELD_RSP || CALLER_SAVED & FIELD_BIT(each))
-            continue;
-        term other = output(seg, 64, "scratch", TAINT_KERNEL);
-        kept = term_and(kept, term_equal(other, now->word[each]));
-        now->word[each] = other;
+        if (each != FIELD_RSP && each != FIELD_RAX)
+            now->word[each] = term_ite(switches, output(seg, 64, "scratch", TAINT_KERNEL), now->word[each]);
     }
     now->word[FIELD_RAX] = given;
-    seg->implicit |= IMPLICIT_RETURNED_FRAME;
-    space_note_slack(seg->space, term_not(kept),
+    space_note_slack(seg->space, switches,
                      "this goes wrong if the handler returns another thread's frame, for which the registers "
-                     "that outlast the call are wrong; if it does not, say `result = rdi` under [call NAME]");
+                     "that outlast the call are wrong: go by the frame that is returned. Only if the handler "
+                     "never switches threads, say `result = rdi` under [call NAME]");
+}
+
+static bool returns_frame(const segment *seg, const state *now, const call_rule *stated)
+{
+    return seg->plan.returns_frame && !(stated->keeps & (KEEPS_FRAME | KEEPS_MEMORY)) && now->frame_base &&
+           layout_argument(seg, now) == now->word[FIELD_RDI];
 }
 
 /* A compiler that has seen the callee keeps values in the registers that it does not write. Entry code must
@@ -46,7 +55,9 @@ static void return_frame(segment *seg, state *now, term given)
 static void clobber_registers(segment *seg, state *now, const call_rule *stated,
                               const callee_effects *effects)
 {
-    term result = stated->result ? formula_value(seg, NULL, stated->result, now, NULL) : NULL;
+    term result = stated->result && !rule_gives_any_frame(stated)
+                      ? formula_value(seg, NULL, stated->result, now, NULL)
+                      : NULL;
     const bool is_compiled = seg->explored.calls || seg->mode == SEGMENT_PROBE;
     const field_set clobbered =
         (effects->written | (is_compiled ? 0 : CALLER_SAVED)) & ~(field_set)stated->keeps;
@@ -140,12 +151,12 @@ void summary_apply(segment *seg, state *now, const call_rule *stated, callee_eff
                                                                    : NULL});
     obligations_step(seg, now, (transition){AT_SUMMARY, .stores = effects.stores && !is_vouched_for});
     clobber_memory(seg, now, stated, &effects);
-    term given = now->word[FIELD_RDI];
-    const bool returns_frame =
-        seg->plan.returns_frame && !stated->result && now->frame_base && layout_argument(seg, now) == given;
+    term given = returns_frame(seg, now, stated) ? now->word[FIELD_RDI] : NULL;
     clobber_registers(seg, now, stated, &effects);
-    if (returns_frame)
+    if (given)
         return_frame(seg, now, given);
+    if (given && !stated->result)
+        seg->implicit |= IMPLICIT_RETURNED_FRAME;
     now->word[CPU_IF] = interrupts_after(seg, now->word[CPU_IF], stated, effects.interrupts);
     if (effects.flags_raised)
         step_set_rflags(now->word, term_binary(OP_OR, step_rflags(now->word),
