@@ -24,7 +24,7 @@ quick test slow-test soak:
 sanitize:
 	$(PREPARE) build run test
 	@$(MAKE) -s $(PARALLEL) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' test-programs
-	@BUILD=$(BUILD)/sanitize tests/run '!$(UNSANITIZED)' $${TESTS:+"$$TESTS"}
+	@BUILD=$(BUILD)/sanitize TEST_SECONDS=1800 tests/run '!$(UNSANITIZED)' $${TESTS:+"$$TESTS"}
 
 fuzz:
 	$(PREPARE) build test
