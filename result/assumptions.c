@@ -261,7 +261,8 @@ static void add_implicit(node *report, const ledger *whole)
                          "a handler whose result becomes RSP returns the frame that it is given, or another "
                          "thread's of the same layout",
                          "the handlers whose code returns their argument on some path",
-                         "Another thread's frame is covered, since a handler may rewrite this one."});
+                         "This frame, rewritten, stands for another thread's, and no register that outlasts "
+                         "the call is relied on."});
     if (implicit & IMPLICIT_FRAME_BLOCK)
         assume(
             report, "image",

@@ -90,7 +90,8 @@ static const char *other_advice(segment *seg, const exit_state *end, term broken
     return "No test of the frame mends this: the exit does not load what the frame held after the last call. "
            "Check the order of the restores, the exit's operand size, and any store that may reach the "
            "frame. What is meant can be declared with `clobbers`, [edit], or `edits-frame` under "
-           "[call NAME]; a frame that is found again through a pointer, with [stable] or `result = rdi`.";
+           "[call NAME]; a frame that is found again through a pointer, with [stable]; and one that a "
+           "handler returns, with `result = any_frame`.";
 }
 
 static const char *advise_tests(const segment *seg, remedy_list cures)
