@@ -16,18 +16,8 @@ typedef struct {
 
 check_options command_check_options(const options *given)
 {
-    return (check_options){given->profile, given->entries, given->solving,   given->max_steps,
-                           given->mutate,  given->jobs,    given->time_limit};
-}
-
-/* Witnesses are most of a result. Without them, a long run's memory does not grow with the images. */
-static void drop_unread_witnesses(const options *given, node *result)
-{
-    if (given->argument_count == 1 || given->xml || given->html || given->verbose || given->replay)
-        return;
-    g_autoptr(GPtrArray) witnesses = node_collect(result, "witness");
-    for (guint i = 0; i < witnesses->len; i++)
-        node_remove(witnesses->pdata[i]);
+    return (check_options){given->profile, given->entries, given->solving,    given->max_steps,
+                           given->mutate,  given->jobs,    given->time_limit, false};
 }
 
 static node *check_file(const char *path, const char *map, const check_options *settings, GError **error)
@@ -39,11 +29,10 @@ static node *check_file(const char *path, const char *map, const check_options *
 static void run_job(void *opaque, void *unused G_GNUC_UNUSED)
 {
     job *own = opaque;
-    const check_options settings = command_check_options(own->given);
+    check_options settings = command_check_options(own->given);
+    settings.is_brief = !own->given->xml && !own->given->html && !own->given->verbose && !own->given->replay;
     progress_show("image %u of %u: reading %s", own->number, own->given->argument_count, own->path);
     own->result = check_file(own->path, own->given->map, &settings, &own->error);
-    if (own->result)
-        drop_unread_witnesses(own->given, own->result);
     /* glibc keeps freed memory in the arena of the thread that took it, and the next image's threads may be
      * given other arenas. */
     if (own->number < own->given->argument_count)

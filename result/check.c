@@ -88,7 +88,8 @@ static void report_entry(const worker_thread *own, unsigned index)
     if (result->error)
         return;
     all->reports[index] = entry_report_of(result, in_full, all->inspector ? NULL : own->shown);
-    pictures_draw(all->reports[index]->element, result, own->drawn);
+    if (!all->target->options->is_brief)
+        pictures_draw(all->reports[index]->element, result, own->drawn);
     if (all->inspector)
         all->inspector->inspect(all->inspector->context, result, all->reports[index]);
 }
@@ -216,7 +217,8 @@ static bool assemble(node *report, const image_check *all, check_worker *worker,
     exits_record(report, whole, all->reports);
     for (unsigned i = 0; i < all->results.count; i++)
         node_attach(report, node_copy(all->reports[i]->element));
-    pictures_merge(report);
+    if (!all->target->options->is_brief)
+        pictures_merge(report);
     merge_notes(report, all, "feature");
     merge_notes(report, all, "call");
     assumptions_record(report, whole);

@@ -82,11 +82,14 @@ static void add_own_obligations(node *element, entry_result *result, GHashTable 
 
 static void add_witness(node *route, node *entry, segment *seg, const exit_paths *paths)
 {
+    const bool is_brief = seg->target->options->is_brief;
     EACH(end, paths->states) {
-        if (!node_child(route, "witness"))
+        if (!is_brief && !node_child(route, "witness"))
             witness_of_exit(route, seg, end);
     }
-    if (paths->instruction != EXIT_IRETQ && node_child(route, "witness"))
+    if (paths->instruction != EXIT_IRETQ &&
+        (is_brief ? segment_decide(seg, paths->taken) == ANSWER_SATISFIABLE
+                  : node_child(route, "witness") != NULL))
         guard_record(route, entry, seg, paths);
 }
 

@@ -100,23 +100,61 @@ static interruption coarsened(const entry_point *entry, interruption found)
     return found;
 }
 
+static void free_run(void *run)
+{
+    segment_free(((event_run *)run)->seg);
+}
+
 static event_run *run_for(event_runs *search, entry_result *owner, interruption found)
 {
     found = search->is_coarse ? coarsened(owner->entry, found) : found;
     EACH(each, search->runs) {
-        if ((*each)->owner == owner && interruptions_equal((*each)->seg->entry->interrupts, &found))
+        if ((*each)->owner == owner && interruptions_equal(&(*each)->found, &found))
             return *each;
     }
-    entry_point *inside = ARENA_NEW(search->pool, entry_point, 1);
-    interruption *kept = ARENA_NEW(search->pool, interruption, 1);
-    *kept = found;
-    *inside = *owner->entry;
-    inside->interrupts = kept;
+    event_run *added = arena_adopt(search->pool, ARENA_NEW(search->pool, event_run, 1), free_run);
+    *added = (event_run){owner, *owner->entry, .found = found};
+    added->entry.interrupts = &added->found;
+    return *list_add(search->pool, &search->runs, added);
+}
+
+typedef struct {
+    const event_runs *search;
+    void (*job)(const event_runs *, entry_result *, const void *);
+    const void *context;
+    bool is_first_workers;
+} share;
+
+static void *do_share(void *given)
+{
+    const share *own = given;
+    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
+    EACH(each, own->search->runs) {
+        entry_result *owner = (*each)->owner;
+        const bool is_first = owner->any_frame->worker == own->search->runs.at[0]->owner->any_frame->worker;
+        if (is_first == own->is_first_workers && g_hash_table_add(done, owner))
+            own->job(own->search, owner, own->context);
+    }
+    return NULL;
+}
+
+void event_runs_for_owners(const event_runs *search,
+                           void (*job)(const event_runs *, entry_result *, const void *), const void *context)
+{
+    share others = {search, job, context, false};
+    GThread *other = g_thread_new("events", do_share, &others);
+    do_share(&(share){search, job, context, true});
+    g_thread_join(other);
+}
+
+static void run_new(const event_runs *search, entry_result *owner, const void *context G_GNUC_UNUSED)
+{
     const segment *ordinary = owner->any_frame;
-    segment *seg = segment_run(search->target, ordinary->worker, inside, SEGMENT_UNTOUCHED, ordinary->advice);
-    event_run *added = *list_add(search->pool, &search->runs, ARENA_NEW(search->pool, event_run, 1));
-    *added = (event_run){owner, .seg = arena_adopt(search->pool, seg, (GDestroyNotify)segment_free)};
-    return added;
+    EACH(each, search->runs) {
+        if ((*each)->owner == owner && !(*each)->seg)
+            (*each)->seg = segment_run(search->target, ordinary->worker, &(*each)->entry, SEGMENT_UNTOUCHED,
+                                       ordinary->advice);
+    }
 }
 
 void event_runs_deliver(event_runs *search, entry_result_list owners)
@@ -133,6 +171,7 @@ void event_runs_deliver(event_runs *search, entry_result_list owners)
                 list_add(search->pool, &run->interrupted, *at);
         }
     }
+    event_runs_for_owners(search, run_new, NULL);
 }
 
 /* When the event arrives at one of the run's instructions, if its code can tell. */
@@ -146,18 +185,28 @@ static term in_class(const event_run *run)
     return segment_truth(run->seg, true);
 }
 
+static void survey_runs(const event_runs *search, entry_result *owner, const void *context G_GNUC_UNUSED)
+{
+    EACH(each, search->runs) {
+        event_run *run = *each;
+        if (run->owner != owner)
+            continue;
+        const bool is_due = search->is_coarse ? !run->harvested : run->harvested != run->interrupted.count;
+        run->own = (situation_list){0};
+        if (is_due && !run->seg->error)
+            situations_add(run->seg->pool, &run->own, run->seg, search->is_coarse ? NULL : in_class(run));
+        run->harvested = run->interrupted.count;
+    }
+}
+
 bool event_runs_harvest(event_runs *search)
 {
     const unsigned before = search->all.count;
     const bool was_unblocked = search->unblocks_nmi;
+    event_runs_for_owners(search, survey_runs, NULL);
     EACH(each, search->runs) {
         event_run *run = *each;
-        situation_list found = {0};
-        const bool is_due = search->is_coarse ? !run->harvested : run->harvested != run->interrupted.count;
-        if (is_due && !run->seg->error)
-            situations_add(search->pool, &found, run->seg, search->is_coarse ? NULL : in_class(run));
-        run->harvested = run->interrupted.count;
-        event_runs_add(search, found);
+        event_runs_add(search, run->own);
         EACH(at, run->interrupted)
             search->unblocks_nmi |= at->inside == VECTOR_NMI && run->seg->exits.count &&
                                     run->owner->entry->gate && run->owner->entry->gate->vector != VECTOR_NMI;

@@ -7,8 +7,10 @@
 /* One gate, run in one class. */
 typedef struct {
     entry_result *owner;
+    entry_point entry;
+    interruption found;
     segment *seg;
-    situation_list interrupted;
+    situation_list interrupted, own;
     unsigned harvested; /* how many of those its own situations have been added for */
 } event_run;
 
@@ -28,6 +30,11 @@ typedef struct {
 bool event_is_served(const entry_point *entry, const installed_gate *installed);
 /* Those of the entry's vectors that may interfere. */
 uint32_t event_vectors(const check_target *target, const entry_point *entry);
+
+/* Calls `job` for each entry that has a run. Those of different workers go side by side. */
+void event_runs_for_owners(const event_runs *search,
+                           void (*job)(const event_runs *, entry_result *, const void *),
+                           const void *context);
 
 event_runs event_runs_new(arena *pool, const check_target *target, bool is_coarse);
 void event_runs_add(event_runs *search, situation_list more);

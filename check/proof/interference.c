@@ -126,7 +126,7 @@ static goal discharge(const boundary *whole, const event_runs *search, entry_res
                     seg->pool, "in a state that the entries were not shown to have or to lack, %s",
                     possible->finding);
             possible->inconclusive |= search->is_coarse;
-            list_add(search->pool, &owed, *possible);
+            list_add(owner->pool, &owed, *possible);
         }
         discharge_take_over(owner, seg);
     }
@@ -147,6 +147,17 @@ static goal *goal_of(entry_result *owner, obligation which)
     return &owner->own[which - EXIT_OBLIGATION_COUNT];
 }
 
+static void discharge_owner(const event_runs *search, entry_result *owner, const void *whole)
+{
+    for (obligation which = FIRST_GATE_OBLIGATION; which < OBLIGATION_COUNT; which++) {
+        if (!owes(search->target, owner, which))
+            continue;
+        *goal_of(owner, which) = discharge(whole, search, owner, which);
+        if (search->is_coarse)
+            goal_of(owner, which)->violations = (violation_list){0};
+    }
+}
+
 /* From every entry, and up to the fixed point. A refuted goal needs `pool` for as long as it is looked at. */
 static void prove(arena *pool, const boundary *whole, bool is_coarse)
 {
@@ -156,14 +167,14 @@ static void prove(arena *pool, const boundary *whole, bool is_coarse)
     do
         event_runs_deliver(&search, whole->entries);
     while (event_runs_harvest(&search));
+    event_runs_for_owners(&search, discharge_owner, whole);
+    /* A gate that can arrive nowhere has no run. */
     EACH(owner, whole->entries) {
-        for (obligation which = FIRST_GATE_OBLIGATION; which < OBLIGATION_COUNT; which++) {
-            if (!owes(whole->target, *owner, which))
-                continue;
-            *goal_of(*owner, which) = discharge(whole, &search, *owner, which);
-            if (is_coarse)
-                goal_of(*owner, which)->violations = (violation_list){0};
-        }
+        bool has_run = false;
+        EACH(run, search.runs)
+            has_run = has_run || (*run)->owner == *owner;
+        if (!has_run)
+            discharge_owner(&search, *owner, whole);
     }
 }
 

@@ -118,6 +118,9 @@ typedef struct {
     int inside;
     LIST(lifetime) stacks, words, on_stacks;
     GHashTable *answers; /* for a condition: 1 + whether it can hold */
+    struct {
+        term cr3, is_foreign, is_users;
+    } last; /* Page tables seldom change, and their formula is costly. */
 } survey;
 
 static bool can_hold(const survey *all, term condition)
@@ -239,6 +242,16 @@ static situation situation_at(const survey *all, const event *moment)
     return here;
 }
 
+static term on_users_tables(survey *all, state *now)
+{
+    if (all->last.cr3 != now->word[CPU_CR3] || all->last.is_foreign != now->word[GHOST_FOREIGN_CR3]) {
+        all->last.cr3 = now->word[CPU_CR3];
+        all->last.is_foreign = now->word[GHOST_FOREIGN_CR3];
+        all->last.is_users = entry_state_lacks_cr3(all->seg, now);
+    }
+    return all->last.is_users;
+}
+
 static term holds_if(term condition, bool wanted)
 {
     return wanted ? condition : term_not(condition);
@@ -246,7 +259,7 @@ static term holds_if(term condition, bool wanted)
 
 /* Adds the situation once for each class that the state may be in. The kernel's own class harms no proof, so
  * the solver is spared that question. */
-static void add_classes(const survey *all, state *now, term when, situation here)
+static void add_classes(survey *all, state *now, term when, situation here)
 {
     segment *seg = all->seg;
     const taint users = seg->swaps_gs ? segment_users_taints(seg) | TAINT_USER_GS : 0;
@@ -255,7 +268,7 @@ static void add_classes(const survey *all, state *now, term when, situation here
     const term by_gs[] = {[GS_KERNELS] = term_not(has_users),
                           [GS_USERS] = term_and(has_users, term_not(lacks_other)),
                           [GS_LOST] = term_and(has_users, lacks_other)};
-    term on_tables = entry_state_lacks_cr3(seg, now), on_stack = segment_from_user(seg, now->word[FIELD_RSP]);
+    term on_tables = on_users_tables(all, now), on_stack = segment_from_user(seg, now->word[FIELD_RSP]);
     const stack_top own = here.state.stack;
     here.state.has_interrupts_off = term_is_true(term_is(now->word[CPU_IF], 0));
     for (unsigned each = 0; each < 4 * G_N_ELEMENTS(by_gs); each++) {
@@ -282,7 +295,7 @@ static unsigned delivered_as(const segment *seg, const state *now, unsigned vect
 }
 
 /* Once for each mode that the path may be in. */
-static void add_modes(const survey *all, state *now, term when, situation here)
+static void add_modes(survey *all, state *now, term when, situation here)
 {
     term fred = all->seg->fred;
     for (unsigned is_on = 0; is_on < 2; is_on++) {
@@ -294,7 +307,7 @@ static void add_modes(const survey *all, state *now, term when, situation here)
 }
 
 /* ERETU faults on more frames than IRETQ does, with #GP, and before it has swapped GS. */
-static void add_fault_of_eretu(const survey *all, const event *moment)
+static void add_fault_of_eretu(survey *all, const event *moment)
 {
     situation here = {moment->at->address, .inside = NO_SOLE_VECTOR, .raises = VECTOR_GP};
     here.state.stack = stack_top_of(all->seg, moment->snapshot, &(bool){0});
@@ -304,7 +317,7 @@ static void add_fault_of_eretu(const survey *all, const event *moment)
 }
 
 /* The words that the CPU has just pushed are valid, so only a frame that something has changed can fault. */
-static void add_faults(const survey *all, const exit_state *end)
+static void add_faults(survey *all, const exit_state *end)
 {
     static const unsigned VECTORS[] = {VECTOR_NP, VECTOR_SS, VECTOR_GP};
     segment *seg = all->seg;

@@ -19,6 +19,7 @@ typedef struct {
     bool mutate;
     uint64_t jobs;       /* how many mutants to try at once; 0 means one for each processor */
     unsigned time_limit; /* in seconds, for each image; 0 means the default */
+    bool is_brief;       /* no report will show witnesses or pictures, so none is sought */
 } check_options;
 
 /* The same options, with a deadline that is the time limit away. */
