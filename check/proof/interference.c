@@ -178,9 +178,14 @@ static void prove(arena *pool, const boundary *whole, bool is_coarse)
     }
 }
 
+/* A doubt with no place, such as that of an unfinished entry, has no counterexample to find. */
 static bool is_open(const boundary *whole, entry_result *owner, obligation which)
 {
-    return owes(whole->target, owner, which) && goal_of(owner, which)->status == GOAL_OPEN;
+    const goal *claim = goal_of(owner, which);
+    bool has_place = false;
+    EACH(each, claim->doubts)
+        has_place = has_place || each->at;
+    return owes(whole->target, owner, which) && claim->status == GOAL_OPEN && has_place;
 }
 
 /* Runs the gates whose goals are open inside one entry, in classes that it is seen to have. */
