@@ -112,7 +112,8 @@ static bool read_tables(image *kernel, GError **error)
 {
     const image_reader *reader = kernel->reader;
     return (!reader->describe || reader->describe(kernel, error)) && patches_read(kernel, error) &&
-           (!reader->read_warnings || reader->read_warnings(kernel, error));
+           (!reader->read_warnings || reader->read_warnings(kernel, error)) &&
+           (!reader->read_fixups || reader->read_fixups(kernel, error));
 }
 
 image *image_open(const char *path, const char *map_path, GError **error)

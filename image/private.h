@@ -29,6 +29,7 @@ struct image {
     debug_info *debug;
     patch_index *patches;
     GArray *warnings; /* addresses of the traps that resume */
+    GArray *fixups;   /* of image_fixup, in the order of the file; NULL if there is no table */
 };
 
 void image_assume(image *kernel, const premise *taken);

@@ -19,6 +19,7 @@ struct image_reader {
     /* Appends the entries of the patch tables to an array of edit. */
     bool (*read_edits)(image *kernel, GArray *edits, GError **error);
     bool (*read_warnings)(image *kernel, GError **error);
+    bool (*read_fixups)(image *kernel, GError **error);
 
     bool (*feature_always_set)(uint64_t number);
     const char *(*feature_name)(const image *kernel, uint64_t number);

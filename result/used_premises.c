@@ -5,7 +5,7 @@
 static const premise GS_LOADS = {
     "gs-loads", "the kernel recovers from a fault in loading the user's GS selector",
     "exceptions at a load of GS that entry code tests for",
-    "Such a fault arrives on the user's GS base, in code that is no entry or exit code and is not followed."};
+    "Such a fault arrives on the user's GS base, and no exception table was read by which to follow it."};
 
 static const premise FRED_MODEL = {
     "fred-model",
@@ -40,6 +40,23 @@ static void record_shared_stack(node *parent, const heading *head)
     premise_record(parent, &taken, head->built_in ? "built-in" : "profile");
 }
 
+/* The search of the table is C code that is not explored. */
+static void extend_callees(node *parent)
+{
+    NODE_EACH(each, parent, "assumption") {
+        if (!node_has(each, "id", "callees"))
+            continue;
+        g_autofree char *text = g_strconcat(each->text,
+                                            "; the handler of a fault that the exception table lists points "
+                                            "the frame at the fix-up and changes "
+                                            "no other register, and for ERETU it writes the fault into the "
+                                            "user's frame; a function that loads GS "
+                                            "is called as C code is, with interrupts off",
+                                            NULL);
+        node_set_text(each, text);
+    }
+}
+
 void used_premises_record(node *parent, const ledger *whole)
 {
     unsigned implicit = 0;
@@ -49,6 +66,8 @@ void used_premises_record(node *parent, const ledger *whole)
         if (implicit & OF_MODEL[i].used)
             premise_record(parent, &OF_MODEL[i].taken, "standing");
     }
+    if (implicit & IMPLICIT_FIXUP)
+        extend_callees(parent);
     if (whole->target->has_fred)
         premise_record(parent, &FRED_MODEL, "standing");
     if (implicit & IMPLICIT_GS_LOAD && !(IRET_FAULT_VECTORS & ~whole->target->interfering))

@@ -82,8 +82,9 @@ static void record_interruption(node *example, const segment *seg, model *values
     node_set(example, "interrupts", location);
     node_set_text(told, arena_printf(seg->pool, "%s, %s %s%s%s%s", told->text,
                                      found->faulting && found->under_fred ? "from a fault of the ERETU at"
-                                     : found->faulting                    ? "from a fault of the IRETQ at"
-                                                                          : "interrupted at",
+                                     : found->is_of_load ? "from a fault of the load of GS at"
+                                     : found->faulting   ? "from a fault of the IRETQ at"
+                                                         : "interrupted at",
                                      location, found->gs != GS_KERNELS ? ", on the user's GS base" : "",
                                      found->on_user_cr3 ? ", on the user's page tables" : "",
                                      found->stack.kind == STACK_OF_USER ? ", on the user's stack" : ""));

@@ -108,6 +108,8 @@ static const char *gs_advice(const interruption *inside)
 {
     if (inside->under_fred)
         return "FRED leaves GS alone in ring 0, so the kernel's base must stay loaded until ERETU.";
+    if (inside->is_of_load)
+        return "Compare the saved RIP with this load's address, and run SWAPGS if they are equal.";
     return inside->faulting
                ? "Compare the saved RIP with this IRETQ's address, and run SWAPGS if they are equal."
                : "The saved CS does not tell whose base is loaded. Read the base and test its sign, or with "

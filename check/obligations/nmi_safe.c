@@ -1,7 +1,8 @@
 /* nmi-safe: an NMI, #MC or #DB inside entry or exit code meets entry-state, and gives back the state that it
  * found. What it may overwrite is a matter of two runs, and is in check/proof/overwrite.c. */
+#include "check/obligations/nmi_safe.h"
+
 #include "check/obligations/saves.h"
-#include "check/obligations/violation.h"
 
 static void at_handover(const violation_search *search)
 {
@@ -23,19 +24,23 @@ static term differs(const violation_search *search, const saved_state *expected,
                             term_equal(term_binary(OP_AND, left, kept), term_binary(OP_AND, found, kept))));
 }
 
-static void at_return(const violation_search *search)
+static const char ADVICE[] = "Undo on the way out exactly what was done on the way in.";
+
+void nmi_safe_check_return(const violation_search *search)
 {
-    static const char ADVICE[] = "Undo on the way out exactly what was done on the way in.";
     segment *seg = search->seg;
-    term other = search->at->snapshot->word[CPU_OTHER_GS_BASE], found = seg->initial->word[CPU_OTHER_GS_BASE];
     violation_add(search, segment_truth(seg, search->end->leaving.instruction != EXIT_IRETQ),
                   "this leaves for user mode, in place of the interrupted kernel code", ADVICE);
     violation_add(search, segment_truth(seg, seg->entry->is_fred && !search->at->at->decoded->eret),
                   "IRETQ gives back neither FRED's stack level nor its blocking of NMIs", "Return by ERETS.");
-    ENTRY_STATE.at_return(search);
-    violation_add(search, term_not(term_or(segment_is(other, found), term_equal(other, found))),
-                  "the interrupted code's next SWAPGS loads another base than it would have", ADVICE);
+}
+
+void nmi_safe_compare_registers(const violation_search *search)
+{
+    segment *seg = search->seg;
     saved_state expected = {.wanted = seg->user};
+    if (seg->entry->interrupts->fixup)
+        expected.wanted.word[FIELD_RIP] = segment_word(seg, seg->entry->interrupts->fixup);
     for (field each = 0; each < FIELD_COUNT; each++)
         expected.excused[each] = segment_word(seg, 0);
     saves_apply(seg, 0, &expected);
@@ -43,6 +48,17 @@ static void at_return(const violation_search *search)
         violation_add(search, differs(search, &expected, each),
                       arena_printf(seg->pool, "the interrupted code gets back another %s", field_name(each)),
                       ADVICE);
+}
+
+static void at_return(const violation_search *search)
+{
+    segment *seg = search->seg;
+    term other = search->at->snapshot->word[CPU_OTHER_GS_BASE], found = seg->initial->word[CPU_OTHER_GS_BASE];
+    nmi_safe_check_return(search);
+    ENTRY_STATE.at_return(search);
+    violation_add(search, term_not(term_or(segment_is(other, found), term_equal(other, found))),
+                  "the interrupted code's next SWAPGS loads another base than it would have", ADVICE);
+    nmi_safe_compare_registers(search);
 }
 
 const obligation_definition NMI_SAFE = {.at_handover = at_handover, .at_return = at_return};

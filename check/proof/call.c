@@ -2,6 +2,7 @@
 
 #include "check/obligations/violation.h"
 #include "check/proof/contract.h"
+#include "check/proof/interrupted.h"
 #include "check/proof/premises.h"
 #include "check/proof/summary.h"
 #include "check/proof/work_summary.h"
@@ -193,6 +194,7 @@ void callee_summarise(void *context, state *now, const call_site *call)
     if (path_is_over(now))
         return;
     summary_apply(seg, now, &given.claimed, given.effects);
+    interrupted_take_fixup(seg, now);
     note_summary(seg, now, called);
 }
 

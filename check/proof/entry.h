@@ -29,6 +29,7 @@ typedef struct entry_result {
     jump_list summarised; /* the direct calls that were not entered */
     footprint words;
     situation_list situations; /* for whoever proves the gates' obligations; those two goals wait for that */
+    address_list gs_loads;     /* likewise */
     unsigned implicit;         /* of implicit_premise */
     heading_list premises, claims;
     address_list unread;            /* as in its segments */

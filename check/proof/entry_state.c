@@ -389,7 +389,8 @@ state *entry_state(segment *seg)
     now->word[CPU_SS] = term_resize(segment_variable(seg, 16, "kernel_ss", TAINT_MACHINE), 64);
     obligations_step(seg, now, (transition){.kind = AT_START});
     load_and_push(seg, now);
-    if (seg->entry->interrupts && seg->entry->interrupts->faulting && !saves_users_rsp(seg->entry))
+    const interruption *found = seg->entry->interrupts;
+    if (found && found->faulting && !found->is_of_load && !saves_users_rsp(seg->entry))
         leave_five_words(seg, now);
     if (!*seg->entry->name)
         return now;

@@ -3,6 +3,7 @@
 #include "check/proof/discharge.h"
 #include "check/proof/event_runs.h"
 #include "check/proof/overwrite.h"
+#include "check/proof/recovery.h"
 #include "check/proof/run.h"
 #include "check/proof/waivers.h"
 #include "smt/term/rewrite.h"
@@ -10,7 +11,8 @@
 typedef struct {
     const check_target *target;
     entry_result_list entries;
-    word_set trusted; /* some entry follows them as pointers */
+    word_set trusted;        /* some entry follows them as pointers */
+    situation_list of_loads; /* the faults of the loads of GS */
 } boundary;
 
 void interference_choose(check_target *target)
@@ -41,6 +43,8 @@ void interference_survey(entry_result *result)
     situations_add(result->pool, &result->situations, seg,
                    seg->target->is_large ? NULL : segment_truth(seg, true));
     result->implicit |= seg->implicit;
+    EACH(load, seg->gs_loads)
+        list_add(result->pool, &result->gs_loads, *load);
 }
 
 /* A class says little of the interrupted flags, nor of RSP unless the user chooses it. A path is sure to be
@@ -66,6 +70,8 @@ static void find_in_run(const event_run *run, obligation which, violation_list *
         violation_add_doubt(
             &(violation_search){seg, .found = found}, segment_truth(seg, true),
             "FRED's entry for kernel mode neither calls nor returns; is it 256 bytes into the page?");
+    if (which == OBLIGATION_IRET_FAULT)
+        IRET_FAULT.of_entry(&(violation_search){seg, .found = found});
     SEGMENT_EACH(each, seg) {
         if (event_is_note(each, NOTE_HANDOVER))
             DEFINITIONS[which]->at_handover(&(violation_search){seg, each, NULL, found});
@@ -164,6 +170,7 @@ static void prove(arena *pool, const boundary *whole, bool is_coarse)
     event_runs search = event_runs_new(pool, whole->target, is_coarse);
     EACH(each, whole->entries)
         event_runs_add_entry(&search, *each);
+    event_runs_add(&search, whole->of_loads);
     do
         event_runs_deliver(&search, whole->entries);
     while (event_runs_harvest(&search));
@@ -188,21 +195,20 @@ static bool is_open(const boundary *whole, entry_result *owner, obligation which
     return owes(whole->target, owner, which) && claim->status == GOAL_OPEN && has_place;
 }
 
-/* Runs the gates whose goals are open inside one entry, in classes that it is seen to have. */
-static void refute_inside(arena *pool, const boundary *whole, const entry_result *interrupted)
+static entry_result_list open_owners(arena *pool, const boundary *whole)
 {
     entry_result_list owners = {0};
     EACH(owner, whole->entries) {
         if (is_open(whole, *owner, OBLIGATION_NMI_SAFE) || is_open(whole, *owner, OBLIGATION_IRET_FAULT))
             list_add(pool, &owners, *owner);
     }
-    if (!owners.count)
-        return;
-    g_autoptr(segment) again =
-        segment_run(whole->target, owners.at[0]->any_frame->worker, interrupted->entry, SEGMENT_ANY_FRAME,
-                    (advisor){interrupted->advice.plan_call, interrupted->advice.context, NULL});
-    situation_list seen = {0};
-    situations_add(pool, &seen, again, segment_truth(again, true));
+    return owners;
+}
+
+/* Runs the gates whose goals are open, in classes that the machine is seen to have. */
+static void refute_at(arena *pool, const boundary *whole, situation_list seen)
+{
+    const entry_result_list owners = open_owners(pool, whole);
     event_runs search = event_runs_new(pool, whole->target, false);
     event_runs_add(&search, seen);
     event_runs_deliver(&search, owners);
@@ -216,11 +222,46 @@ static void refute_inside(arena *pool, const boundary *whole, const entry_result
     }
 }
 
+static void refute_inside(arena *pool, const boundary *whole, const entry_result *interrupted)
+{
+    const entry_result_list owners = open_owners(pool, whole);
+    if (!owners.count)
+        return;
+    g_autoptr(segment) again =
+        segment_run(whole->target, owners.at[0]->any_frame->worker, interrupted->entry, SEGMENT_ANY_FRAME,
+                    (advisor){interrupted->advice.plan_call, interrupted->advice.context, NULL});
+    situation_list seen = {0};
+    situations_add(pool, &seen, again, segment_truth(again, true));
+    refute_at(pool, whole, seen);
+}
+
+/* Of the loads that a gate tests for, and of those that the exception table lists. */
+static situation_list faults_of_loads(arena *pool, const check_target *target, entry_result_list entries)
+{
+    address_list loads = {0};
+    check_worker *worker = NULL;
+    EACH(each, entries) {
+        EACH(load, (*each)->gs_loads)
+            list_include(pool, &loads, *load);
+        worker = interference_concerns(target, (*each)->entry) ? (*each)->any_frame->worker : worker;
+    }
+    situation_list faults = {0};
+    if (!worker)
+        return faults;
+    recovery_add_listed_loads(pool, target, worker, &loads);
+    EACH(load, loads) {
+        const interruption found = recovery_of_load(target, worker, *load);
+        list_add(pool, &faults, {*load, found, NO_SOLE_VECTOR, .raises = VECTOR_NP});
+        list_add(pool, &faults, {*load, found, NO_SOLE_VECTOR, .raises = VECTOR_GP});
+    }
+    return faults;
+}
+
 /* A large image is proved from coarse classes. What fails there is looked for where it shows most often: in
  * the system calls, and in the gates that interfere. */
 void interference_prove(arena *pool, const check_target *target, entry_result_list entries)
 {
-    boundary whole = {target, entries, {0}};
+    boundary whole = {target, entries, .of_loads = faults_of_loads(pool, target, entries)};
     EACH(each, entries) {
         for (const entry_result *part = *each; part; part = part->onward) {
             EACH(word, part->words.trusted)
@@ -240,4 +281,6 @@ void interference_prove(arena *pool, const check_target *target, entry_result_li
             (own && own->vector < FIRST_INTERRUPT && target->interfering >> own->vector & 1))
             refute_inside(pool, &whole, *each);
     }
+    if (open_owners(pool, &whole).count)
+        refute_at(pool, &whole, whole.of_loads);
 }

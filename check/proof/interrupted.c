@@ -1,6 +1,9 @@
 #include "check/proof/interrupted.h"
 
+#include "check/segment/frame_layout.h"
 #include "exec/flow/scan.h"
+#include "exec/memory/memory.h"
+#include "image/fixup.h"
 #include "smt/term/rewrite.h"
 
 static const uint64_t HIGH_HALF = 0xffffffff00000000;
@@ -33,16 +36,26 @@ static bool is_instruction_at(const image *kernel, uint64_t address, instruction
            there->address == address;
 }
 
-/* A return's fault is iret-fault's to follow, or else assumed. The premise for a load of GS is `gs-loads`. */
+bool interrupted_loads_gs(const instruction *decoded)
+{
+    return decoded->operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+           decoded->operands[0].reg.value == ZYDIS_REGISTER_GS;
+}
+
+/* These faults are iret-fault's to follow, or else assumed. With no exception table, the premise for a load
+ * of GS is `gs-loads`. */
 static bool faults_on_users_gs(segment *seg, uint64_t address)
 {
     instruction there;
     if (!is_instruction_at(seg->target->kernel, address, &there))
         return false;
-    const bool loads_gs = there.operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
-                          there.operands[0].reg.value == ZYDIS_REGISTER_GS;
-    seg->implicit |= loads_gs ? IMPLICIT_GS_LOAD : 0;
-    return there.flow == FLOW_EXIT || loads_gs;
+    if (!interrupted_loads_gs(&there))
+        return there.flow == FLOW_EXIT;
+    if (image_has_fixups(seg->target->kernel))
+        list_include(seg->pool, &seg->gs_loads, there.address);
+    else
+        seg->implicit |= IMPLICIT_GS_LOAD;
+    return true;
 }
 
 /* When the saved RIP is this address. The entry may have edited it on some paths, before the instruction read
@@ -114,4 +127,54 @@ void interrupted_watch_stack(segment *seg, state *now, const term *before)
         else if (now->word[each] == term_with(OP_AND, before[FIELD_RSP], ~low))
             now->word[each] = block;
     }
+}
+
+/* The gate gives back all but the GS bases as it found them, which iret-fault proves. */
+uint64_t interrupted_fault_at_load(void *context, state *now)
+{
+    segment *seg = context;
+    const load_fault *taken = seg->entry->fault;
+    if (seg->explored.at->address != taken->load)
+        return 0;
+    const term *found = seg->initial->word;
+    term *word = now->word;
+    const bool is_in_class =
+        word[CPU_GS_BASE] == seg->user_gs && word[CPU_OTHER_GS_BASE] == seg->kernel_gs &&
+        word[CPU_CR3] == found[CPU_CR3] &&
+        place_of(seg->space, word[FIELD_RSP]).where == place_of(seg->space, found[FIELD_RSP]).where;
+    path_end(&seg->explored, now, is_in_class ? segment_noted(seg, NOTE_AT_LOAD, NULL) : NULL, END_INCOMPLETE,
+             "this load is made twice, or in another state than its gates are run from");
+    segment_note(seg, now, NOTE_AT_LOAD, NULL);
+    if (taken->swaps) {
+        word[CPU_GS_BASE] = seg->kernel_gs;
+        word[CPU_OTHER_GS_BASE] = seg->user_gs;
+    }
+    return taken->fixup;
+}
+
+void interrupted_take_fixup(segment *seg, state *now)
+{
+    const uint64_t fixup = seg->entry->interrupts ? seg->entry->interrupts->fixup : 0;
+    if (!fixup || !now->frame_base || !(now->layout->saved & FIELD_BIT(FIELD_RIP)) ||
+        !layout_argument(seg, seg->summaries.at[seg->summaries.count - 1].before))
+        return;
+    seg->implicit |= IMPLICIT_FIXUP;
+    now->word[GHOST_REFERENCE + FIELD_RIP] = segment_word(seg, fixup);
+    memory_store(seg->space, now, layout_address(now, now->layout->offset[FIELD_RIP]),
+                 segment_word(seg, fixup));
+}
+
+/* ERETU faults with the frame, the GS bases and the user's registers as FRED's delivery leaves them. The
+ * entry from user mode is proved from every such state. */
+void interrupted_expect_reentry(const check_target *target, interruption *found)
+{
+    const image_fixup *listed = image_fixup_at(target->kernel, found->faulting);
+    EACH(entry, target->entries) {
+        if (listed && listed->kind == FIXUP_REENTERS && entry->is_fred && !entry->from_kernel &&
+            entry->address == listed->target)
+            found->fixup = listed->target;
+    }
+    if (!found->fixup && image_has_fixups(target->kernel))
+        found->unrecovered = "the exception table does not send it to FRED's entry from user mode";
+    found->lost[true] = "FRED's entry from user mode is given the user's GS base";
 }

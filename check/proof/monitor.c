@@ -241,5 +241,6 @@ monitor monitor_of(segment *seg)
                      stepped,
                      seg->entry->is_coarse ? decide_coarsely : NULL,
                      callee_jumped_to,
+                     seg->entry->fault ? interrupted_fault_at_load : NULL,
                      seg};
 }

@@ -1,6 +1,7 @@
 #include "check/proof/situation.h"
 
 #include "check/obligations/violation.h"
+#include "check/proof/interrupted.h"
 #include "check/segment/frame_layout.h"
 #include "exec/memory/memory.h"
 
@@ -313,6 +314,7 @@ static void add_fault_of_eretu(survey *all, const event *moment)
     here.state.stack = stack_top_of(all->seg, moment->snapshot, &(bool){0});
     here.state.faulting = here.address;
     here.state.under_fred = true;
+    interrupted_expect_reentry(all->seg->target, &here.state);
     add_classes(all, moment->snapshot, moment->path, here);
 }
 

@@ -24,5 +24,17 @@ typedef struct {
     bool may_have_df; /* although the kernel's own code never sets it */
     bool has_interrupts_off;
     stack_top stack;
-    uint64_t faulting; /* the IRETQ whose fault the event is; or 0 */
+    uint64_t faulting; /* the instruction whose fault the event is; or 0 */
+    /* The rest follows from that address. */
+    bool is_of_load;         /* it loads GS; otherwise it is a return to user mode */
+    uint64_t fixup;          /* where the handler has the gate return to; or 0 */
+    const char *unrecovered; /* if set, why there is none although one is needed */
+    const char *lost[2]; /* if set, why it will not do with the GS bases as found, and with them swapped */
 } interruption;
+
+/* What becomes of a load of GS in one run of its function. */
+typedef struct {
+    uint64_t load;
+    uint64_t fixup; /* 0 if it does not fault */
+    bool swaps;     /* the gate gives the GS bases back swapped */
+} load_fault;

@@ -31,9 +31,10 @@ typedef enum {
     NOTE_MOMENT,   /* `snapshot` is the state before an instruction, where events are run inside entry code */
     NOTE_SWITCHED, /* for reports: `snapshot` is the state after GS, CR3, IF or RSP was loaded */
     NOTE_FRAME_READ,
-    NOTE_WAIVED, /* `detail` is the waiver whose `through` label was passed */
-    NOTE_HAZARD, /* `detail` is an obligation's hazard, and the path is when it happens */
-    NOTE_BELIED, /* the path does what a premise rules out; `text` says what */
+    NOTE_AT_LOAD, /* the path has come to the load of the entry's `fault` */
+    NOTE_WAIVED,  /* `detail` is the waiver whose `through` label was passed */
+    NOTE_HAZARD,  /* `detail` is an obligation's hazard, and the path is when it happens */
+    NOTE_BELIED,  /* the path does what a premise rules out; `text` says what */
 } note;
 
 /* The premises that no profile states, and that a report prints only if a run has used them. */
@@ -45,7 +46,8 @@ typedef enum {
     IMPLICIT_GS_LOAD = 16,
     IMPLICIT_XSAVE = 32,
     IMPLICIT_ALIGNED_GS = 64,
-    IMPLICIT_PUSHED_FRAME = 128
+    IMPLICIT_PUSHED_FRAME = 128,
+    IMPLICIT_FIXUP = 256
 } implicit_premise;
 
 /* A slot that lies apart from the rest of its frame. */
@@ -185,6 +187,7 @@ struct segment {
 
     LIST(exit_paths) exits;
     address_list exits_met;
+    address_list gs_loads;      /* those that it compares the saved RIP with */
     exit_paths at_cut;          /* only the events of its states, and `taken` */
     GHashTable *selectors_read; /* for a selector that was read from a register: when it is one of ring 0 */
     GHashTable *stack_tops;     /* once it has run: for a region, the stack that it is */

@@ -63,6 +63,7 @@ typedef struct {
     const struct frame_layout *cut_layout; /* if set, it is no way in, but a cut point with this frame */
     const struct resumption *resumes; /* if set, it is no way in, but a function that returns to user mode */
     const interruption *interrupts;   /* if set, the event arrives in entry or exit code, in such a state */
+    const load_fault *fault;          /* if set, it is no way in, but the function that holds this load */
     uint64_t
         meddler; /* a caller of such a function that is seen not to call it as it is taken to begin; or 0 */
     bool feeds_resumer;            /* such a function may take its frame */

@@ -77,6 +77,8 @@ typedef struct {
     term (*decide)(void *context, term taken);
     /* Before a jump or a return is followed, outside any callee. */
     void (*jumps)(void *context, state *now, term target);
+    /* May be NULL. Gives where the state goes on in place of running the instruction, which faults; or 0. */
+    uint64_t (*faults)(void *context, state *now);
     void *context;
 } monitor;
 

@@ -238,7 +238,13 @@ static void run_either_way(worklist *pass, const vertex *at, state *now, unsigne
 static void transfer(worklist *pass, state *now)
 {
     const vertex *at = pass->run->at;
-    if (at->unsupported)
+    const monitor *watching = &pass->run->monitor;
+    const uint64_t fixup = watching->faults && at->decoded ? watching->faults(watching->context, now) : 0;
+    if (path_is_over(now))
+        return;
+    if (fixup)
+        list_add(pass->run->space->pool, pass->outgoing, {now, fixup});
+    else if (at->unsupported)
         path_end(pass->run, now, NULL, END_INCOMPLETE, at->unsupported);
     else if (at->is_tail_call)
         tail_call(pass, now, at->address);

@@ -63,6 +63,8 @@ static const char *apply_retpoline(site_draft *draft, const edit *change)
 /* Without the key's symbol, the trampoline's own bytes stand for the unknown target. */
 static const char *apply_trampoline(site_draft *draft, const edit *change)
 {
+    if (change->length < SLOT_BRANCH_SIZE)
+        return "this static call's trampoline has no room for a jump through its key";
     for (unsigned i = 0; i < draft->variants->len; i++)
         encoding_slot_branch(draft_window(draft, i, change), MODRM_JUMP_SLOT,
                              change->operand ? change->operand : change->address);

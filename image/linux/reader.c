@@ -4,6 +4,7 @@
 #include "image/format/section.h"
 #include "image/linux/alternatives.h"
 #include "image/linux/boot.h"
+#include "image/linux/exceptions.h"
 #include "image/linux/features.h"
 #include "image/linux/kallsyms.h"
 #include "image/linux/tables.h"
@@ -145,6 +146,7 @@ const image_reader LINUX_READER = {
     .describe = describe,
     .read_edits = read_edits,
     .read_warnings = linux_warnings_read,
+    .read_fixups = linux_fixups_read,
     .feature_always_set = feature_always_set,
     .feature_name = linux_feature_name,
     .boot = &LINUX_BOOT,

@@ -141,12 +141,14 @@ static bool read_runtime_constants(image *kernel, const char *name, GArray *edit
     return read_table(kernel, &form, edits, error);
 }
 
+/* In 5.10 a trampoline is its jump alone, and the fix-ups follow the last one at once. */
 static bool add_trampoline(const image *kernel, const image_symbol *symbol, GArray *edits, GError **error)
 {
     g_autofree char *key = g_strconcat("__SCK__", symbol->name + strlen("__SCT__"), NULL);
+    const bool is_cut = symbol_address(kernel, "__static_call_text_end") == symbol->address + BRANCH_SIZE;
     const edit entry = {.kind = &EDIT_TRAMPOLINE,
                         .address = symbol->address,
-                        .length = TRAMPOLINE_SIZE,
+                        .length = is_cut ? BRANCH_SIZE : TRAMPOLINE_SIZE,
                         .operand = symbol_address(kernel, key)};
     return edit_add(kernel, edits, entry, symbol->name, error);
 }
