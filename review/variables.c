@@ -41,12 +41,23 @@ uint64_t variable_turning_bits(term atom, term word)
     return bits;
 }
 
+/* An address counts by its symbol, which another build has elsewhere. Folding may have negated it. */
+static uint64_t unlinked(const test *own, uint64_t value)
+{
+    const check_target *target = own->seg->target;
+    const uint64_t address = image_section_at(target->kernel, value) ? value : -value;
+    if (!image_symbol_before(target->kernel, address))
+        return value;
+    return g_str_hash(target_locate(target, own->seg->pool, address)) + (address != value);
+}
+
 static void read_form(test *own, term part, GHashTable *seen)
 {
     if (!part || !g_hash_table_add(seen, (void *)part))
         return;
     const bool is_slice = part->op == OP_EXTRACT && part->operand[0] == own->word;
-    own->digest = (own->digest * 33 + part->op) * 33 + (is_slice ? part->value % 8 : part->value);
+    own->digest =
+        (own->digest * 33 + part->op) * 33 + (is_slice ? part->value % 8 : unlinked(own, part->value));
     if (is_slice || part == own->word)
         own->read |= term_mask(part->width) << (is_slice ? part->value : 0);
     if (term_is_constant(part))
@@ -58,7 +69,7 @@ static void read_form(test *own, term part, GHashTable *seen)
 static bool is_same_as(const test *own, term form)
 {
     term differs = term_not(term_equal(term_of_atom(own->atom), form));
-    return segment_decide(own->seg, differs) == ANSWER_UNSATISFIABLE;
+    return solver_decide(own->seg->worker->prover, differs, NULL) == ANSWER_UNSATISFIABLE;
 }
 
 /* A lone byte is taken for a C bool, so it has the name of its lowest bit: compilers test it either way. */
@@ -150,6 +161,8 @@ term variable_test(const segment *seg, term atom, variable_namer named, const vo
     if (!image_symbol_before(seg->target->kernel, own.address + lowest(own.read) / 8))
         return NULL;
     term of_zero = segment_truth(seg, holds_of(atom, own.word, 0));
+    if (is_same_as(&own, of_zero))
+        return of_zero;
     term turned = as_mask(&own, of_zero);
     turned = turned ? turned : as_ranges(&own, of_zero);
     if (turned)
