@@ -108,7 +108,7 @@ void segment_assume(segment *seg, term fact)
 
 answer segment_decide(const segment *seg, term condition)
 {
-    return solver_decide(seg->worker->prover, term_and(condition, seg->facts), NULL);
+    return solver_decide_given(seg->worker->prover, condition, seg->facts);
 }
 
 static term leaf_is(term value, term wanted, GHashTable *done)

@@ -1,8 +1,7 @@
-/* A weaker formula, which many questions may share. Not trusted: the solver checks the implication. */
+/* Which atoms a formula may be unsatisfiable without. Not trusted: leaving any out only weakens it. */
 #pragma once
 
 #include "smt/term/term.h"
 
-/* The formula without a long row of tests that bear on nothing else in it, such as those by which a path was
- * picked from many; or the formula itself. */
-term weaken(term formula);
+/* Up to `room` sets of atoms to keep, smallest first, which the caller frees. Gives their number. */
+unsigned weaken(term formula, term facts, GHashTable **kept, unsigned room);

@@ -1,8 +1,9 @@
 #include "smt/solver/solver.h"
 
 #include "smt/solver/translate.h"
+#include "smt/term/rewrite.h"
 
-enum { DEFAULT_TIMEOUT_SECONDS = 20, MEMORY_LIMIT_MEGABYTES = 2048 };
+enum { DEFAULT_TIMEOUT_SECONDS = 20, MEMORY_LIMIT_MEGABYTES = 2048, WEAKENING_LIMIT = 2 };
 
 struct solver {
     solver_options options;
@@ -196,11 +197,11 @@ static answer decide_afresh(solver *prover, term formula, model **example)
     return result;
 }
 
-static answer decide_once(solver *prover, term formula, model **example)
+static answer decide_once(solver *prover, term formula)
 {
     query_cache *answers = prover->options.answers;
-    if (!answers || example || term_is_constant(formula) || term_store_exhausted(formula->store))
-        return decide_afresh(prover, formula, example);
+    if (!answers || term_is_constant(formula) || term_store_exhausted(formula->store))
+        return decide_afresh(prover, formula, NULL);
     g_autofree char *key = query_cache_key(formula);
     bool satisfiable;
     if (query_cache_find(answers, key, &satisfiable))
@@ -211,15 +212,35 @@ static answer decide_once(solver *prover, term formula, model **example)
     return result;
 }
 
+/* True if it is unsatisfiable even with some of its atoms left out. */
+static bool fails_in_part(solver *prover, term formula, term facts)
+{
+    GHashTable *kept[WEAKENING_LIMIT];
+    const term whole = term_and(formula, facts);
+    const unsigned count = prover->options.weaken(formula, facts, kept, WEAKENING_LIMIT);
+    bool fails = false;
+    for (unsigned i = 0; i < count; i++) {
+        const term part =
+            fails ? whole : term_and(term_project(formula, kept[i]), term_project(facts, kept[i]));
+        fails = fails || (part != whole && decide_once(prover, part) == ANSWER_UNSATISFIABLE);
+        g_hash_table_unref(kept[i]);
+    }
+    return fails;
+}
+
+answer solver_decide_given(solver *prover, term formula, term facts)
+{
+    const term whole = term_and(formula, facts);
+    if (prover->options.weaken && prover->options.answers && !term_is_constant(whole) &&
+        fails_in_part(prover, formula, term_given(facts, formula)))
+        return ANSWER_UNSATISFIABLE;
+    return decide_once(prover, whole);
+}
+
 answer solver_decide(solver *prover, term formula, model **example)
 {
-    const term weaker = prover->options.weaken && prover->options.answers && !example
-                            ? prover->options.weaken(formula)
-                            : formula;
-    if (weaker != formula && term_is_true(term_implies(formula, weaker)) &&
-        decide_once(prover, weaker, NULL) == ANSWER_UNSATISFIABLE)
-        return ANSWER_UNSATISFIABLE;
-    return decide_once(prover, formula, example);
+    return example ? decide_afresh(prover, formula, example)
+                   : solver_decide_given(prover, formula, term_truth(formula->store, true));
 }
 
 const char *solver_reason(const solver *prover)

@@ -13,10 +13,10 @@ typedef struct solver_options {
     gint64 deadline;          /* by g_get_monotonic_time; after it Z3 is asked nothing. 0 for none */
 
     /* Optional hooks, none of them trusted. `guess` changes the values, which the solver then
-     * evaluates. What `weaken` gives is asked first, if the formula implies it. If `doubt` fails, the answer
-     * becomes unknown. */
+     * evaluates. `weaken` picks sets of atoms, and the formula is first asked with those alone. If `doubt`
+     * fails, the answer becomes unknown. */
     void (*guess)(model *values, const term *formulas, size_t count);
-    term (*weaken)(term formula);
+    unsigned (*weaken)(term formula, term facts, GHashTable **kept, unsigned room);
     bool (*doubt)(const struct solver_options *options, term formula, answer given, GError **error);
     const char *smt2_folder; /* for `doubt`: if set, each query is written there */
     bool cross_check;        /* for `doubt`: cvc5 decides each query again */
@@ -31,6 +31,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(solver, solver_free)
 
 /* Can the formula hold? If so, and `example` is not NULL, it gets a model that the caller frees. */
 answer solver_decide(solver *prover, term formula, model **example);
+/* Can it hold together with the facts, most of which may not bear on it? */
+answer solver_decide_given(solver *prover, term formula, term facts);
 /* Looks for a model of all the formulas, near `*example` unless that is NULL, and replaces it if there is
  * one. This serves searches: the answer is neither cached nor doubted. */
 answer solver_satisfy(solver *prover, const term *formulas, size_t count, model **example);

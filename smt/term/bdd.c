@@ -6,7 +6,7 @@
 #include "smt/term/rewrite.h"
 #include "smt/term/store.h"
 
-enum { STEP_BUDGET = 3000, CHOICE_NODES = 48, CHOICE_STRANGERS = 2 };
+enum { STEP_BUDGET = 24000, CHOICE_NODES = 48, CHOICE_STRANGERS = 2 };
 
 bool term_is_true(term a)
 {
@@ -87,6 +87,15 @@ static term sealed(term a)
         return a;
     term bit = term_from_truth(a, 1);
     return term_of_atom(store_term(OP_EQUAL, 0, bit, term_like(bit, 1), NULL, 0));
+}
+
+term term_unsealed(term decision)
+{
+    const term atom = decision->operand[0], bit = atom->operand[0];
+    const bool is_seal = atom->op == OP_EQUAL && bit->width == 1 && bit->op == OP_ITE &&
+                         atom->operand[1] == term_like(bit, 1) && bit->operand[1] == term_like(bit, 1) &&
+                         bit->operand[2] == term_like(bit, 0);
+    return is_seal && term_is_false(decision->operand[2]) ? bit->operand[0] : NULL;
 }
 
 static term truth_ite(term condition, term then, term otherwise)

@@ -155,3 +155,25 @@ term term_substitute(term a, term part, term value)
     g_autoptr(rewriter) pass = rewriter_new(a->store, substitute, (void *)pair);
     return rewrite(pass, a);
 }
+
+static term project(term a, GHashTable *kept, GHashTable *done)
+{
+    term result = term_is_constant(a) ? a : g_hash_table_lookup(done, a);
+    if (result)
+        return result;
+    const term holds = project(a->operand[1], kept, done);
+    if (term_unsealed(a))
+        result = term_and(project(term_unsealed(a), kept, done), holds);
+    else if (g_hash_table_contains(kept, a->operand[0]))
+        result = term_ite(term_of_atom(a->operand[0]), holds, project(a->operand[2], kept, done));
+    else
+        result = term_is_true(holds) ? holds : term_or(holds, project(a->operand[2], kept, done));
+    g_hash_table_insert(done, (void *)a, (void *)result);
+    return result;
+}
+
+term term_project(term a, GHashTable *kept)
+{
+    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
+    return project(a, kept, done);
+}

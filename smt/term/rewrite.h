@@ -29,3 +29,7 @@ term_list term_atoms(term a);
 term term_of_atom(term atom);
 /* `a` with the atom taken to be true or false. */
 term term_assuming(term a, term atom, bool value);
+/* The truth value that a decision demands, if its atom is one that was too large to combine; or NULL. */
+term term_unsealed(term decision);
+/* True wherever some values of the atoms that are not in `kept` make `a` true. So `a` implies it. */
+term term_project(term a, GHashTable *kept);

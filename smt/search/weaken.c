@@ -1,0 +1,113 @@
+/* Atoms fall into components, which have no word in common. A contradiction mostly lies in one of them, and
+ * the others only tell how a path came by. Without those, a question is small, and many entries ask the same.
+ */
+#include "smt/search/weaken.h"
+
+#include "smt/term/rewrite.h"
+
+enum { NO_COMPONENT = 0 };
+
+typedef struct {
+    unsigned parent; /* a union-find forest, with a node for each variable */
+    unsigned variables;
+} component;
+
+typedef struct {
+    arena *pool;
+    GHashTable *numbers; /* of each term's component */
+    LIST(component) components;
+    term_list atoms; /* all but the truth variables */
+} partition;
+
+static unsigned root_of(const partition *parts, unsigned number)
+{
+    while (parts->components.at[number].parent != number)
+        number = parts->components.at[number].parent;
+    return number;
+}
+
+static unsigned unite(partition *parts, unsigned a, unsigned b)
+{
+    if (a == b || a == NO_COMPONENT || b == NO_COMPONENT)
+        return MAX(a, b);
+    parts->components.at[MAX(a, b)].parent = MIN(a, b);
+    parts->components.at[MIN(a, b)].variables += parts->components.at[MAX(a, b)].variables;
+    return MIN(a, b);
+}
+
+/* Truth variables join nothing: they are features, which most atoms have. */
+static unsigned component_of(partition *parts, term a)
+{
+    void *known;
+    if (!a || term_is_constant(a) || (a->op == OP_VARIABLE && !a->width))
+        return NO_COMPONENT;
+    if (g_hash_table_lookup_extended(parts->numbers, a, NULL, &known))
+        return root_of(parts, GPOINTER_TO_UINT(known));
+    unsigned number = NO_COMPONENT;
+    if (a->op == OP_VARIABLE) {
+        number = parts->components.count;
+        list_add(parts->pool, &parts->components, {number, .variables = 1});
+    }
+    for (unsigned i = 0; i < 3; i++) {
+        const unsigned next = component_of(parts, a->operand[i]);
+        number = unite(parts, root_of(parts, number), next);
+    }
+    g_hash_table_insert(parts->numbers, (void *)a, GUINT_TO_POINTER(number));
+    return number;
+}
+
+/* With the truth variables under it. */
+static void keep(GHashTable *kept, term a)
+{
+    if (!a || term_is_constant(a) || !g_hash_table_add(kept, (void *)a))
+        return;
+    for (unsigned i = 0; i < 3; i++)
+        keep(kept, a->operand[i]);
+}
+
+/* The newest atom is mostly the one that is asked about. Failing that, tests of a lone variable are left out.
+ */
+typedef enum { KEEP_NEWEST, KEEP_RELATIONS, SELECTION_COUNT } selection;
+
+static bool is_selected(const partition *parts, unsigned number, unsigned newest, selection which)
+{
+    return number == newest || (which == KEEP_RELATIONS && parts->components.at[number].variables > 1);
+}
+
+static void gather_atoms(partition *parts, GHashTable *seen, term a)
+{
+    if (a->op != OP_DECISION || !g_hash_table_add(seen, (void *)a))
+        return;
+    if (term_unsealed(a))
+        gather_atoms(parts, seen, term_unsealed(a));
+    else if (g_hash_table_add(seen, (void *)a->operand[0]) && component_of(parts, a->operand[0]))
+        list_add(parts->pool, &parts->atoms, a->operand[0]);
+    gather_atoms(parts, seen, a->operand[1]);
+    gather_atoms(parts, seen, a->operand[2]);
+}
+
+unsigned weaken(term formula, term facts, GHashTable **kept, unsigned room)
+{
+    g_autoptr(arena) pool = arena_new();
+    partition parts = {pool, arena_table(pool, NULL, NULL), .components = {0}};
+    GHashTable *seen = arena_table(pool, NULL, NULL);
+    list_add(pool, &parts.components, {NO_COMPONENT});
+    gather_atoms(&parts, seen, formula);
+    term newest = NULL;
+    EACH(atom, parts.atoms)
+        newest = newest && newest->id > (*atom)->id ? newest : *atom;
+    gather_atoms(&parts, seen, facts);
+    unsigned count = 0, last_size = 0;
+    for (selection which = 0; which < SELECTION_COUNT && count < room; which++) {
+        g_autoptr(GHashTable) chosen = g_hash_table_new(NULL, NULL);
+        EACH(atom, parts.atoms) {
+            if (is_selected(&parts, component_of(&parts, *atom), component_of(&parts, newest), which))
+                keep(chosen, *atom);
+        }
+        if (g_hash_table_size(chosen) > last_size) {
+            last_size = g_hash_table_size(chosen);
+            kept[count++] = g_steal_pointer(&chosen);
+        }
+    }
+    return count;
+}
