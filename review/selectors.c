@@ -100,20 +100,33 @@ coverage projection_cover(projection *onto, term runs, term skips)
     return (coverage){running, feasible(onto, skips, open)};
 }
 
+/* The literals on one way through the diagram to "true". */
+static term_list one_way(term condition, bool prefers)
+{
+    term_list literals = {0};
+    while (!term_is_constant(condition)) {
+        const bool holds = prefers ^ term_is_false(condition->operand[prefers ? 1 : 2]);
+        const term atom = term_of_atom(condition->operand[0]);
+        term_list_add(&literals, holds ? atom : term_not(atom));
+        condition = condition->operand[holds ? 1 : 2];
+    }
+    return literals;
+}
+
+/* A hurdle lies on every way, so two ways leave few candidates. */
 hurdles projection_hurdles(const projection *onto, term runs, term ends)
 {
     hurdles found = {0};
     g_autoptr(model) zeros = model_new();
-    const term_list atoms = term_atoms(runs);
-    EACH(atom, atoms) {
-        for (unsigned fails = 0; fails < 2 && !selector_of(onto, *atom); fails++) {
-            term failed = fails ? term_of_atom(*atom) : term_not(term_of_atom(*atom));
-            if (!term_is_false(term_and(runs, failed)) || term_is_false(term_and(ends, failed)))
-                continue;
-            term word = term_only_variable(*atom);
-            const uint64_t bits = word ? variable_turning_bits(*atom, word) : 0;
-            found.count[model_value(zeros, failed)][bits ? __builtin_ctzll(bits) % 8 : 8]++;
-        }
+    const term_list literals = one_way(runs, true), others = one_way(runs, false);
+    EACH(literal, literals) {
+        const term atom = (*literal)->operand[0], failed = term_not(*literal);
+        if (!list_has(others, *literal) || selector_of(onto, atom) ||
+            !term_is_false(term_and(runs, failed)) || term_is_false(term_and(ends, failed)))
+            continue;
+        term word = term_only_variable(atom);
+        const uint64_t bits = word ? variable_turning_bits(atom, word) : 0;
+        found.count[model_value(zeros, failed)][bits ? __builtin_ctzll(bits) % 8 : 8]++;
     }
     return found;
 }
