@@ -239,8 +239,9 @@ static bool assemble(node *report, const image_check *all, check_worker *worker,
     return true;
 }
 
+/* `seasoned` is a worker that has read some of the code already; or NULL. */
 static bool check_entries(const check_target *target, const entry_inspector *inspector, site_search *sites,
-                          node *report, GError **error)
+                          check_worker *seasoned, node *report, GError **error)
 {
     g_autoptr(arena) pool = arena_new();
     const unsigned count = target->entries.count;
@@ -251,11 +252,13 @@ static bool check_entries(const check_target *target, const entry_inspector *ins
                        .cut_lock = ARENA_NEW(pool, GMutex, 1)};
     worker_thread own[THREAD_COUNT];
     for (unsigned i = 0; i < THREAD_COUNT; i++)
-        own[i] =
-            (worker_thread){&all, i, arena_adopt(pool, worker_new(target), (GDestroyNotify)worker_free),
-                            arena_table(pool, NULL, NULL),
-                            arena_adopt(pool, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                                        (GDestroyNotify)g_hash_table_unref)};
+        own[i] = (worker_thread){
+            &all, i,
+            seasoned && i == 1 ? seasoned
+                               : arena_adopt(pool, worker_new(target), (GDestroyNotify)worker_free),
+            arena_table(pool, NULL, NULL),
+            arena_adopt(pool, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                        (GDestroyNotify)g_hash_table_unref)};
     /* The other thread begins with the system calls, which need no cut point. */
     g_mutex_lock(all.cut_lock);
     GThread *other = g_thread_new("entries", run_worker_thread, &own[0]);
@@ -273,11 +276,11 @@ static bool check_entries(const check_target *target, const entry_inspector *ins
 bool check_run(const check_target *target, const entry_inspector *inspector, node *report, GError **error)
 {
     g_autoptr(arena) pool = arena_new();
-    return check_entries(target, inspector, site_search_start(pool, target->kernel), report, error);
+    return check_entries(target, inspector, site_search_start(pool, target->kernel), NULL, report, error);
 }
 
-check_target *check_prepare(arena *pool, const image *kernel, const check_options *options, node **report,
-                            GError **error)
+static check_target *prepare(arena *pool, const image *kernel, const check_options *options,
+                             check_worker **worker, node **report, GError **error)
 {
     check_options *timed = ARENA_NEW(pool, check_options, 1);
     *timed = check_options_from_now(options);
@@ -285,9 +288,11 @@ check_target *check_prepare(arena *pool, const image *kernel, const check_option
     if (!target)
         return NULL;
     progress_show("%s: finding the entries", image_path(kernel));
-    g_autoptr(check_worker) worker = worker_new(target);
-    if (!setup_complete(target, worker, error))
+    *worker = worker_new(target);
+    if (!setup_complete(target, *worker, error))
         return NULL;
+    /* How a callee is treated depends on what has been found since. */
+    g_hash_table_remove_all((*worker)->callees);
     node *element = *report = node_new("image");
     node_set(element, "file", image_path(kernel));
     if (image_version(kernel))
@@ -300,13 +305,21 @@ check_target *check_prepare(arena *pool, const image *kernel, const check_option
     return target;
 }
 
+check_target *check_prepare(arena *pool, const image *kernel, const check_options *options, node **report,
+                            GError **error)
+{
+    g_autoptr(check_worker) worker = NULL;
+    return prepare(pool, kernel, options, &worker, report, error);
+}
+
 node *check_image(const image *kernel, const check_options *options, GError **error)
 {
     g_autoptr(arena) pool = arena_new();
     g_autoptr(node) report = NULL;
     site_search *sites = site_search_start(pool, kernel);
-    const check_target *target = check_prepare(pool, kernel, options, &report, error);
-    if (!target || !check_entries(target, NULL, sites, report, error))
+    g_autoptr(check_worker) worker = NULL;
+    const check_target *target = prepare(pool, kernel, options, &worker, &report, error);
+    if (!target || !check_entries(target, NULL, sites, worker, report, error))
         return NULL;
     return !options->mutate || mutation_run(target, report, error) ? g_steal_pointer(&report) : NULL;
 }

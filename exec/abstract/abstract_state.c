@@ -21,13 +21,25 @@ abstract_state *abstract_entry(abstract_domain *domain)
     return now;
 }
 
+void abstract_assign(const abstract_domain *domain, abstract_state *copy, const abstract_state *original)
+{
+    for (unsigned i = 0; i < CPU_COUNT; i++)
+        copy->cpu[i] = original->cpu[i];
+    copy->joined = 0;
+    copy->slots.count = original->slots.count;
+    if (copy->slots.capacity < copy->slots.count) {
+        copy->slots.capacity = copy->slots.count;
+        copy->slots.at = ARENA_NEW(domain->pool, stack_slot, copy->slots.count);
+    }
+    for (unsigned i = 0; i < copy->slots.count; i++)
+        copy->slots.at[i] =
+            (stack_slot){original->slots.at[i].address, {original->slots.at[i].word.value, false}};
+}
+
 abstract_state *abstract_copy(const abstract_domain *domain, const abstract_state *original)
 {
     abstract_state *copy = ARENA_NEW(domain->pool, abstract_state, 1);
-    for (unsigned i = 0; i < CPU_COUNT; i++)
-        copy->cpu[i] = original->cpu[i];
-    EACH(slot, original->slots)
-        list_add(domain->pool, &copy->slots, {slot->address, {slot->word.value, false}});
+    abstract_assign(domain, copy, original);
     return copy;
 }
 

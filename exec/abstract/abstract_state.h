@@ -37,6 +37,7 @@ typedef struct {
 /* The state on entry, with the return address in its one slot. */
 abstract_state *abstract_entry(abstract_domain *domain);
 abstract_state *abstract_copy(const abstract_domain *domain, const abstract_state *original);
+void abstract_assign(const abstract_domain *domain, abstract_state *copy, const abstract_state *original);
 /* Makes `into` cover `other` too. True if that changed it. */
 bool abstract_join(const abstract_domain *domain, abstract_state *into, const abstract_state *other);
 

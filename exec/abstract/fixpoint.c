@@ -24,11 +24,12 @@ void fixpoint_send(fixpoint *work, const vertex *to)
     abstract_state **known = &work->before[to->position];
     /* What comes by the only edge covers what came before, and a join would only lose how its words relate.
      */
-    if (work->edges[to->position] == 1)
-        *known = NULL;
-    if (*known && !abstract_join(&work->run.domain, *known, work->run.now))
+    if (!*known)
+        *known = abstract_copy(&work->run.domain, work->run.now);
+    else if (work->edges[to->position] == 1)
+        abstract_assign(&work->run.domain, *known, work->run.now);
+    else if (!abstract_join(&work->run.domain, *known, work->run.now))
         return;
-    *known = *known ? *known : abstract_copy(&work->run.domain, work->run.now);
     work->is_stale[to->position] = true;
     work->next = MIN(work->next, to->position);
 }
@@ -40,6 +41,6 @@ const vertex *fixpoint_next(fixpoint *work)
     if (work->next == work->graph->count || term_store_exhausted(work->run.domain.store))
         return NULL;
     work->is_stale[work->next] = false;
-    work->run.now = abstract_copy(&work->run.domain, work->before[work->next]);
+    abstract_assign(&work->run.domain, work->run.now, work->before[work->next]);
     return work->graph->order[work->next];
 }

@@ -97,13 +97,18 @@ uint64_t symbol_extent(const image *kernel, const image_symbol *symbol)
 /* A linker script's mark says where something else begins or ends, not what is here. */
 static bool is_boundary(const char *name)
 {
-    static const char *const patterns[] = {"_*_start", "*_end",  "_*_begin", "__start_*", "__stop_*",
-                                           "__end_*",  "_*text", "_*data",   "_?text?*",  "__pfx_*",
-                                           "__cfi_*",  "__pi_*", "*_array"};
-    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
-        if (g_pattern_match_simple(patterns[i], name))
+    static const struct {
+        const char *prefix, *suffix;
+    } FORMS[] = {{"_", "_start"}, {"", "_end"},   {"_", "_begin"}, {"__start_", ""},
+                 {"__stop_", ""}, {"__end_", ""}, {"_", "text"},   {"_", "data"},
+                 {"__pfx_", ""},  {"__cfi_", ""}, {"__pi_", ""},   {"", "_array"}};
+    const size_t length = strlen(name);
+    for (size_t i = 0; i < G_N_ELEMENTS(FORMS); i++) {
+        if (g_str_has_prefix(name, FORMS[i].prefix) &&
+            g_str_has_suffix(name + strlen(FORMS[i].prefix), FORMS[i].suffix))
             return true;
-    return false;
+    }
+    return length > strlen("_stext") && name[0] == '_' && g_str_has_prefix(name + 2, "text");
 }
 
 /* Only what kallsyms knows too counts here, so that stripping an image does not rename its places. */
