@@ -60,6 +60,17 @@ static void read_vertex(reading *read, const vertex *at)
         visit_later(read, decoded->target);
 }
 
+/* A large graph is seldom needed again, and is not kept. */
+static void read_function(reading *read, code *text, uint64_t start)
+{
+    enum { KEPT_VERTICES = 200 };
+    const cfg *graph = code_small_cfg(text, start, true, KEPT_VERTICES);
+    g_autoptr(code) scratch = graph ? NULL : code_new(code_image(text));
+    graph = graph ? graph : code_cfg(scratch, start, true);
+    for (unsigned i = 0; i < graph->count; i++)
+        read_vertex(read, graph->order[i]);
+}
+
 const census *census_of(check_worker *worker, uint64_t start, unsigned budget)
 {
     void *key = GSIZE_TO_POINTER(start ^ (uint64_t)budget << 40);
@@ -70,11 +81,8 @@ const census *census_of(check_worker *worker, uint64_t start, unsigned budget)
     reading read = {pool, {.complete = true}, arena_table(pool, NULL, NULL), {0}};
     visit_later(&read, start);
     unsigned next = 0;
-    for (; next < read.pending.count && read.seen.size < budget; next++) {
-        const cfg *graph = code_cfg(worker->text, read.pending.at[next], true);
-        for (unsigned i = 0; i < graph->count; i++)
-            read_vertex(&read, graph->order[i]);
-    }
+    while (next < read.pending.count && read.seen.size < budget)
+        read_function(&read, worker->text, read.pending.at[next++]);
     known = ARENA_NEW(worker->pool, census, 1);
     *known = read.seen;
     known->complete &= next == read.pending.count;

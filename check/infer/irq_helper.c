@@ -1,6 +1,6 @@
 #include "check/infer/irq_helper.h"
 
-enum { HELPER_SIZE = 16 };
+enum { HELPER_SIZE = 16, HELPER_VERTICES = 128 /* with its NOPs and the forks of its patch sites */ };
 
 /* As the functions that take and drop a lock do. */
 static bool stores(const instruction *decoded)
@@ -16,10 +16,10 @@ bool irq_helper_is(code *text, uint64_t address, ZydisMnemonic name)
     const image_symbol *symbol = address ? image_symbol_before(code_image(text), address) : NULL;
     if (!symbol || symbol->size > (uint64_t)HELPER_SIZE * ZYDIS_MAX_INSTRUCTION_LENGTH)
         return false;
-    const cfg *graph = code_cfg(text, address, true);
+    const cfg *graph = code_small_cfg(text, address, true, HELPER_VERTICES);
     unsigned size = 0;
     bool has_it = false;
-    for (unsigned i = 0; i < graph->count; i++) {
+    for (unsigned i = 0; graph && i < graph->count; i++) {
         const instruction *decoded = graph->order[i]->decoded;
         if (decoded && stores(decoded))
             return false;

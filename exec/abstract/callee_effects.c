@@ -190,8 +190,8 @@ static bool is_last_in_function(const analysis *work, const instruction *call)
  * depends on its arguments, so it is run in its caller's state, for its disturbances alone. */
 static void run_if_wrapper(analysis *work, uint64_t address)
 {
-    const cfg *graph = code_cfg(work->asked->text, address, false);
-    if (graph->count > WRAPPER_SIZE)
+    const cfg *graph = code_small_cfg(work->asked->text, address, false, WRAPPER_SIZE);
+    if (!graph)
         return;
     abstract_run inside = work->flow.run;
     inside.now = abstract_copy(&work->flow.run.domain, work->flow.run.now);

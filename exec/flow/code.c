@@ -9,8 +9,9 @@ enum { VERTEX_LIMIT = 20000, SPECULATION_TRAP_SIZE = 32 };
 struct code {
     const image *kernel;
     arena *pool;
-    GHashTable *graphs[2]; /* of entries and of functions, by start */
-    GHashTable *learned;   /* the targets of each indirect jump */
+    GHashTable *graphs[2];   /* of entries and of functions, by start */
+    GHashTable *exceeded[2]; /* likewise: a number of vertices that the graph has more than */
+    GHashTable *learned;     /* the targets of each indirect jump */
     const alteration *change;
     bool beside;
     char *spare; /* where the next instruction is decoded */
@@ -33,6 +34,7 @@ code *code_new(const image *kernel)
     *text = (code){.kernel = kernel,
                    .pool = pool,
                    .graphs = {arena_table(pool, NULL, NULL), arena_table(pool, NULL, NULL)},
+                   .exceeded = {arena_table(pool, NULL, NULL), arena_table(pool, NULL, NULL)},
                    .learned = arena_table(pool, NULL, NULL)};
     return text;
 }
@@ -287,22 +289,33 @@ static void expand(builder *build, vertex *at)
         link_decoded(build, at);
 }
 
-const cfg *code_cfg(code *text, uint64_t start, bool is_function)
+const cfg *code_small_cfg(code *text, uint64_t start, bool is_function, unsigned most)
 {
-    cfg *built = g_hash_table_lookup(text->graphs[is_function], GSIZE_TO_POINTER(start));
+    void *key = GSIZE_TO_POINTER(start);
+    cfg *built = g_hash_table_lookup(text->graphs[is_function], key);
     if (built)
-        return built;
+        return built->count <= most ? built : NULL;
+    if (GPOINTER_TO_UINT(g_hash_table_lookup(text->exceeded[is_function], key)) >= most)
+        return NULL;
 
     g_autoptr(GHashTable) known = g_hash_table_new(hash_vertex, same_vertex);
     builder build = {text, image_symbol_before(text->kernel, start), is_function, start, known, {0}};
     vertex *first = vertex_at(&build, NULL, start);
-    for (guint i = 0; i < build.vertices.count; i++)
+    for (guint i = 0; i < build.vertices.count && build.vertices.count <= most; i++)
         expand(&build, build.vertices.at[i]);
-
+    if (build.vertices.count > most) {
+        g_hash_table_insert(text->exceeded[is_function], key, GUINT_TO_POINTER(most));
+        return NULL;
+    }
     built = ARENA_NEW(text->pool, cfg, 1);
     *built = order_vertices(text->pool, first, build.vertices.count);
-    g_hash_table_insert(text->graphs[is_function], GSIZE_TO_POINTER(start), built);
+    g_hash_table_insert(text->graphs[is_function], key, built);
     return built;
+}
+
+const cfg *code_cfg(code *text, uint64_t start, bool is_function)
+{
+    return code_small_cfg(text, start, is_function, G_MAXUINT);
 }
 
 bool code_learn_jump(code *text, uint64_t from, uint64_t target)

@@ -21,6 +21,8 @@ void code_alter(code *text, const alteration *change, bool beside);
 /* What runs from `start`, calls stepped over. A function's graph ends at jumps to other functions; an entry's
  * follows every jump. */
 const cfg *code_cfg(code *text, uint64_t start, bool is_function);
+/* NULL if it has more than `most` vertices, and the rest is then not read. */
+const cfg *code_small_cfg(code *text, uint64_t start, bool is_function, unsigned most);
 /* Records a target of the indirect jump at `from`. If that is news, graphs that were built before are stale.
  */
 bool code_learn_jump(code *text, uint64_t from, uint64_t target);
