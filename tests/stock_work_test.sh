@@ -53,3 +53,8 @@ put 'test $0, %bh'
 seek irqentry_exit 'test \$0x337' 'test \$0x800'
 put "test \$0, ${TEXT#*,}"
 expect_refuted sysretq no-pending-work
+
+# One case of FRED's dispatcher returns without the exit work.
+seek fred_extint "jmp $(address_of irqentry_exit)"
+put ret
+expect_refuted eretu no-pending-work asm_fred_entrypoint_user

@@ -5,6 +5,7 @@
 #include "check/infer/frame_inference.h"
 #include "check/infer/irq_helper.h"
 #include "check/infer/live_flags.h"
+#include "check/proof/call.h"
 #include "check/proof/callee.h"
 #include "check/segment/formula.h"
 #include "check/segment/frame_layout.h"
@@ -200,6 +201,15 @@ static bool asks_for(refinement *entered, uint64_t address, unsigned *reason)
     return *reason;
 }
 
+/* FRED's dispatcher jumps to the handler. */
+static bool is_handler_running(const segment *seg)
+{
+    const entered_call *running = seg->explored.calls, *first = running;
+    while (first && first->caller)
+        first = first->caller;
+    return running && (running == first || (seg->entry->is_fred && running->entry_rsp == first->entry_rsp));
+}
+
 /* The body of an interrupt's handler may do as it likes: its exit work comes after. */
 static bool is_late(const segment *seg, const state *now, refinement *entered)
 {
@@ -207,9 +217,10 @@ static bool is_late(const segment *seg, const state *now, refinement *entered)
     const entered_call *calls = seg->explored.calls;
     if ((seg->entry->from_kernel && !calls) || seg->mode == SEGMENT_PROBE || !state_interrupts_off(now))
         return false;
-    const bool is_in_body = calls && !calls->caller && !entry_is_call(seg->entry) &&
+    const bool is_in_body = is_handler_running(seg) && !entry_is_call(seg->entry) &&
                             list_has(seg->target->exit_work, calls->target);
-    return !is_in_body || now->word[GHOST_UNSEEN_WORK]->ones != UINT64_MAX || asks_for(entered, 0, &reason);
+    return !is_in_body || now->word[GHOST_UNSEEN_WORK]->ones != UINT64_MAX || asks_for(entered, 0, &reason) ||
+           callee_serves_system_call(seg, now);
 }
 
 static bool is_exit_works_helper(const segment *seg, const call_site *call)

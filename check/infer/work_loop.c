@@ -15,7 +15,8 @@ typedef struct {
     check_target *target;
     check_worker *worker;
     address_list holders;
-    address_list large;   /* those with a loop of their own that is too large to run for every entry */
+    address_list large;   /* those with a loop of their own that is too large to run for every entry, or for
+                             each of FRED's cases */
     GHashTable *searched; /* for each function, 1 + the reach with which nothing was found in it */
     GHashTable *probed, *outlines;
 } search;
@@ -35,7 +36,7 @@ static bool holds_loop(search *work, const outline *function, uint64_t address)
         segment_run(work->target, work->worker, &entry, SEGMENT_PROBE, irq_helper_planner());
     const uint64_t bits = seg->error ? 0 : work_bits_acted_on(seg);
     work->target->work_bits |= bits;
-    if (bits && function->largest_loop > LARGE_LOOP)
+    if (bits && (function->largest_loop > LARGE_LOOP || (work->target->has_fred && work->target->is_large)))
         list_add(work->target->pool, &work->large, address);
     return bits;
 }

@@ -42,11 +42,25 @@ static term callees_left_off(term enabled)
     return term_like(enabled, enabled->ones);
 }
 
+/* Unlike an exception's handler, it has run STI on every path. */
+bool callee_serves_system_call(const segment *seg, const state *now)
+{
+    if (!seg->entry->is_fred)
+        return false;
+    term without = now->path;
+    SEGMENT_EACH(each, seg) {
+        if (event_is_note(each, NOTE_SWITCHED) && each->snapshot->word[CPU_IF]->ones)
+            without = term_and(without, term_not(each->path));
+    }
+    return without != now->path && segment_decide(seg, without) != ANSWER_SATISFIABLE;
+}
+
 static void begin_exit_work(segment *seg, state *now)
 {
     const call_rule *found_off =
         contract_claim_of_kind(seg->target->rules, "exit-work", INTERRUPTS_OFF_BEFORE);
-    if (!found_off || entry_is_call(seg->entry) || state_interrupts_off(now))
+    if (!found_off || entry_is_call(seg->entry) || state_interrupts_off(now) ||
+        callee_serves_system_call(seg, now))
         return;
     segment_rely_on(seg, &found_off->head);
     now->word[CPU_IF] = callees_left_off(now->word[CPU_IF]);
@@ -81,6 +95,7 @@ void callee_watch_load(segment *seg, state *now, term address)
         begin_exit_work(seg, now);
 }
 
+/* FRED's frame is left as it is, since it says which event the callee is to dispatch. */
 static void prepare_to_enter(segment *seg, state *now, const callee *called)
 {
     list_include(seg->pool, &seg->entered, called->address);
@@ -89,7 +104,7 @@ static void prepare_to_enter(segment *seg, state *now, const callee *called)
     if (seg->plan.edits_frame)
         list_include(seg->pool, &seg->editors, called->address);
     if ((called->rule.edits_frame == EDITS_BEFORE || seg->plan.edits_frame ||
-         list_has(seg->target->exit_work, called->address)) &&
+         (list_has(seg->target->exit_work, called->address) && !seg->entry->is_fred)) &&
         !term_is_false(term_and(seg->plan.entered, now->path)))
         callee_havoc_frame(seg, now);
 }

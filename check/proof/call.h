@@ -16,3 +16,5 @@ bool callee_may_edit_frame(const segment *seg);
 /* Exit work that was inlined into an interrupt's handler begins where that reads the work flags, outside its
  * loop. */
 void callee_watch_load(segment *seg, state *now, term address);
+/* True if FRED's entry has come to a system call, of which the profile's claim about handlers is false. */
+bool callee_serves_system_call(const segment *seg, const state *now);

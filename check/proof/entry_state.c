@@ -407,5 +407,8 @@ state *entry_state(segment *seg)
         prepare_call(seg, now);
 
     formula_assume(seg, now->path, &seg->user);
+    /* This saves a question for each instruction that runs with interrupts on. */
+    if (seg->entry->is_fred && segment_decide(seg, seg->isolated) == ANSWER_UNSATISFIABLE)
+        seg->isolated = segment_truth(seg, false);
     return now;
 }

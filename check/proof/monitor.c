@@ -218,6 +218,17 @@ static void stepped(void *context, state *now, const term *before)
     note_switch(seg, now, before);
 }
 
+/* A summarised callee passes its own label too. */
+static void summarise(void *context, state *now, const call_site *call)
+{
+    segment *seg = context;
+    const waiver *mark =
+        g_hash_table_lookup(seg->target->marks, GSIZE_TO_POINTER(callee_fixed_target(seg, call)));
+    if (mark && mark->obligations && segment_applies(seg, mark->entries))
+        pass_label(seg, now, mark);
+    callee_summarise(seg, now, call);
+}
+
 static term switch_value(void *context, const patch_switch *selector)
 {
     return segment_switch(context, selector, true);
@@ -237,7 +248,7 @@ monitor monitor_of(segment *seg)
                      arrive,
                      access_memory,
                      callee_enters,
-                     callee_summarise,
+                     summarise,
                      stepped,
                      seg->entry->is_coarse ? decide_coarsely : NULL,
                      callee_jumped_to,

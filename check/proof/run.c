@@ -49,6 +49,8 @@ static segment *run_once(const check_target *target, check_worker *worker, const
         .passes_cr4 = target->toggles_smap,
     };
     seg->initial = entry_state(seg);
+    if (entry->is_fred) /* Its dispatcher has dozens of cases, and their tests must come first. */
+        term_begin_layer(seg->store);
     if (!seg->error)
         execute_unwaived(seg);
     return seg;

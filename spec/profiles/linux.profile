@@ -61,6 +61,8 @@ early_work = 0x100e | (has.klp_update_patch_state || VERSION >= 412 ? 0x2000 : 0
 notify_signal = has.syscall_user_dispatch || VERSION >= 511 ? 0x20000 : has.arch_do_signal_or_restart ? 0x80000 : 0
 # VERW's operand came with the feature. From 6.8, an image without it has lost it.
 predates_verw = !has.mds_verw_sel && !has.x86_verw_sel && VERSION < 608
+# The event's kind and vector, which FRED pushes in the upper half of SS's word.
+fred_event = *((stack & ~63) - 24) >> 32
 
 # struct pt_regs. Its layout is ABI, through ptrace.
 [frame]
@@ -166,7 +168,7 @@ interrupts = off-before
 reason = The gate turns interrupts off, and a handler that turns them on turns them off again before its exit work.
     The kernel asserts this under lockdep.
 
-[call fred_entry_from_user fred_entry_from_kernel]
+[call fred_entry_from_kernel]
 enter = no
 
 [stable current-task]
@@ -210,11 +212,19 @@ entries = asm_exc_nmi*
 obligations = no-pending-work
 reason = An NMI must not schedule or enable interrupts, so it returns to user mode without doing exit work.
 
-[waive fred-dispatch]
+[waive fred-skips-work]
+when = has.asm_fred_exit_user
+entries = asm_fred_entrypoint_user
+through = fred_exc_nmi exc_double_fault fred_bad_type*
+obligations = no-pending-work
+optional = yes
+reason = An NMI does no exit work, as through its gate. A double fault and an event of no known kind are fatal.
+
+[waive fred-low-vectors]
 entries = asm_fred_entrypoint_user
 obligations = no-pending-work
-reason = One C function hands each event to the handler that its gate or SYSCALL would call, whose exit work is proved
-    from there. That dispatch is not followed, so a fault in it is not seen.
+if = (fred_event >> 16 & 0xf) == 0 && (fred_event & 0xff) < 32
+reason = The kernel gives no device an exception's vector. For such an interrupt it only warns, and returns at once.
 
 [waive early-boot]
 exits = vc_boot_ghcb vc_no_ghcb
