@@ -34,7 +34,7 @@ obligation early_catch(const check_target *target, check_worker *worker, const e
                        advisor advice)
 {
     g_autoptr(segment) seg = segment_run(target, worker, entry, SEGMENT_TO_HANDLER, advice);
-    for (obligation each = EXIT_OBLIGATION_COUNT; each < OBLIGATION_COUNT && !seg->error; each++) {
+    for (obligation each = EXIT_OBLIGATION_COUNT; each < FIRST_GATE_OBLIGATION && !seg->error; each++) {
         if (DEFINITIONS[each]->at_handover && is_refuted(seg, each))
             return each;
     }
