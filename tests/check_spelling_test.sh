@@ -14,6 +14,22 @@ variant proved ENTER='swapgs; mov %rsp, SCRATCH; mov $stack, %rsp' ELSEWHERE='.b
 variant proved SAVE='save; rolq $1, RFLAGS(%rsp); rolq $63, RFLAGS(%rsp)'
 variant equivalence TEST_CS='mov %rsp, %rdx; rol $17, %rdx; ror $16, %rdx; cmpq $USER_CS, CS(%rdx); jne slow'
 
+# After VERW one of the five words may be read, however it was saved.
+verw=(CALL= RESULT= '[machine]' 'verw = yes' SLOW='restore; verw variable(%rip); swapgs; iretq')
+variant proved "${verw[@]}" FIVE='rol $1, %r11; rol $63, %r11; push $USER_SS; push SCRATCH; push %r11; push $USER_CS; push %rcx' \
+  AFTER_RESTORE='verw variable(%rip); mov 16(%rsp), %r11'
+variant buffers-cleared "${verw[@]}" AFTER_RESTORE='verw variable(%rip); cmpq $0, -80(%rsp)'
+
+# Whose stack the frame is left on is not known. A per-CPU word is the CPU's.
+away='mov %rsp, %rbx; mov %gs:32, %rsp; sti; nop; cli; mov %rbx, %rsp'
+frame=('[frame]') offset=0
+for slot in r15 r14 r13 r12 r11 r10 r9 r8 rbp rdi rsi rdx rcx rbx rax rip cs rflags rsp ss; do
+  frame+=("$slot = $offset") offset=$((offset + 8))
+done
+variant unknown SAVE="save; $away" "${frame[@]}"
+expect_output 'the stack that RSP had left'
+variant round-trip ENTER='swapgs; mov %rsp, SCRATCH; mov STACK, %rsp; sti; nop; cli' "${frame[@]}"
+
 index='mov %gs:16, %eax; and $3, %eax'
 variant proved AFTER_GUARD="$index; movl \$1, -16(%rsp, %rax, 4)"
 variant equivalence AFTER_GUARD="$index; movl \$1, -15(%rsp, %rax, 4)"

@@ -22,6 +22,11 @@ static bool reads_iret_word(segment *seg, state *now, const event *access)
                      : word == now->word[GHOST_REFERENCE + *each])
             return true;
     }
+    for (const field *each = IRET_WORDS; each < IRET_WORDS + IRET_WORD_COUNT && !in_frame; each++) {
+        term differs = term_not(term_equal(word, now->word[GHOST_REFERENCE + *each]));
+        if (segment_decide(seg, differs) == ANSWER_UNSATISFIABLE)
+            return true;
+    }
     return false;
 }
 

@@ -66,25 +66,56 @@ static void end_edit(segment *seg, state *now)
     callee_havoc_frame(seg, now);
 }
 
+/* What is on a stack that RSP has left survives an interrupt if the stack is the task's, and not if it is the
+ * CPU's. */
+static void note_left_behind(segment *seg, const state *before, const state *now)
+{
+    for (const cell *each = before->cells; each < before->cells + before->cell_count; each++) {
+        if (each->value->tags & TAINT_USER && !(each->at.where->base->tags & TAINT_MACHINE) &&
+            !memory_peek(now, each->at))
+            list_add(seg->pool, &seg->left_behind, each->at);
+    }
+}
+
+static void doubt_return_to_stack(segment *seg, const state *now, term old_rsp)
+{
+    if (!seg->left_behind.count)
+        return;
+    const place top = place_plus(place_of(seg->space, now->word[FIELD_RSP]), LARGEST_FRAME);
+    const place old_top = place_plus(place_of(seg->space, old_rsp), LARGEST_FRAME);
+    EACH(word, seg->left_behind) {
+        if (place_lies_below(*word, top, LARGEST_FRAME) &&
+            !place_lies_below(*word, old_top, 2 * LARGEST_FRAME)) {
+            space_note_slack(seg->space, now->path,
+                             "this goes wrong if the stack that RSP had left, with interrupts on, is used by "
+                             "another task meanwhile, as a CPU's entry stack is");
+            return;
+        }
+    }
+}
+
 /* frame-block holds of a frame as soon as it has been saved, although it is adopted only at the first call.
  */
 static void take_interrupt(segment *seg, state *now)
 {
     obligations_step(seg, now, (transition){.kind = AT_INTERRUPT});
-    if (now->frame_base || !seg->advice.plan_call || seg->entry->rule.via == VIA_RESUME ||
-        layout_stated(seg)) {
+    if (now->frame_base) {
         layout_havoc_around(seg, now);
         return;
     }
-    const unsigned adopted = seg->layouts.count;
-    state *ahead = state_copy(seg->space, now);
-    seg->advice.plan_call(seg->advice.context, seg, ahead, &(call_site){.is_interrupt = true});
-    seg->layouts.count = adopted;
-    now->frame_base = ahead->frame_base;
-    now->layout = ahead->layout;
+    const state *before = state_copy(seg->space, now);
+    if (seg->advice.plan_call && seg->entry->rule.via != VIA_RESUME && !layout_stated(seg)) {
+        const unsigned adopted = seg->layouts.count;
+        state *ahead = state_copy(seg->space, now);
+        seg->advice.plan_call(seg->advice.context, seg, ahead, &(call_site){.is_interrupt = true});
+        seg->layouts.count = adopted;
+        now->frame_base = ahead->frame_base;
+        now->layout = ahead->layout;
+    }
     layout_havoc_around(seg, now);
     now->frame_base = NULL;
     now->layout = NULL;
+    note_left_behind(seg, before, now);
 }
 
 static void stop_at_resumer(segment *seg, state *now)
@@ -215,6 +246,7 @@ static void stepped(void *context, state *now, const term *before)
         if (now->word[CPU_ZF] != before[CPU_ZF] && !seg->entry->interrupts)
             interrupted_watch_comparison(seg, now);
     }
+    doubt_return_to_stack(seg, now, before[FIELD_RSP]);
     note_switch(seg, now, before);
 }
 

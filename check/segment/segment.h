@@ -187,6 +187,8 @@ struct segment {
 
     LIST(exit_paths) exits;
     address_list exits_met;
+    LIST(place)
+    left_behind; /* the user's words that an interrupt was taken to overwrite, before any frame was adopted */
     address_list gs_loads;      /* those that it compares the saved RIP with */
     exit_paths at_cut;          /* only the events of its states, and `taken` */
     GHashTable *selectors_read; /* for a selector that was read from a register: when it is one of ring 0 */
