@@ -117,7 +117,7 @@ static void prove_interference(arena *pool, const worker_thread *own)
         if ((*result)->error)
             return;
     }
-    interference_prove(pool, all->target, all->results);
+    interference_prove(pool, all->target, all->results, (run_watcher){0});
     for (unsigned i = 0; i < all->results.count; i++) {
         if (interference_concerns(all->target, all->results.at[i]->entry))
             report_entry(own, i);

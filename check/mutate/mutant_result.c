@@ -4,6 +4,7 @@
 #include "check/infer/refine.h"
 #include "check/mutate/early_catch.h"
 #include "check/mutate/outside.h"
+#include "check/mutate/outside_built_in.h"
 #include "check/mutate/twin.h"
 #include "check/proof/discharge.h"
 
@@ -205,6 +206,36 @@ static bool survives_entry(const attempt *now, const baseline *original)
     return true;
 }
 
+/* No twin is run for an event, so it is not known that such a mutant ends in the same state. */
+static void record_event_effect(mutant_result *met)
+{
+    node *element = node_add(met->element, "effect");
+    node_set(element, "name", "code that only an event inside entry or exit code runs");
+    node_set(element, "outside", outside_of_events()->id);
+    list_add(met->pool, &met->premises, outside_of_events());
+}
+
+/* In a large image this takes as long as all the rest, and is kept for the code that the events run. */
+static bool survives_events(const attempt *now, baseline_list originals, const event_baseline *events)
+{
+    const uint64_t address = now->change->original.address;
+    if (!events->hold ||
+        (now->target->is_large && !g_hash_table_contains(events->code, GSIZE_TO_POINTER(address))))
+        return true;
+    g_autoptr(arena) pool = arena_new();
+    const entry_result_list results =
+        events_prove(pool, now->target, now->alone, originals, address, (run_watcher){0});
+    const entry_result *objector = events_objector(now->target, results);
+    if (objector) {
+        g_autofree char *by = objection(now->target, objector);
+        record_catch(now->met->element, entry_verdict(objector), by);
+        node_set(now->met->element, "entry", objector->entry->name);
+    } else if (results.count && g_hash_table_contains(events->own, GSIZE_TO_POINTER(address))) {
+        record_event_effect(now->met);
+    }
+    return !objector;
+}
+
 /* Most faults on the way in show at once, in the first entry that runs them from either mode. */
 static bool is_caught_early(const attempt *now, baseline_list originals)
 {
@@ -240,7 +271,7 @@ static check_worker *worker_for(const check_target *target, const check_worker *
 }
 
 void mutant_result_decide(mutant_result *met, const check_target *target, baseline_list originals,
-                          const check_worker *prover, const alteration *change)
+                          const event_baseline *events, const check_worker *prover, const alteration *change)
 {
     g_autoptr(check_worker) alone = worker_for(target, prover, change, false);
     g_autoptr(check_worker) beside = worker_for(target, prover, change, true);
@@ -253,6 +284,6 @@ void mutant_result_decide(mutant_result *met, const check_target *target, baseli
         if (!survives_entry(&now, original))
             return;
     }
-    if (loses_exit(originals, reached))
+    if (survives_events(&now, originals, events) && loses_exit(originals, reached))
         record_catch(met->element, VERDICT_UNKNOWN, "an exit is left that no entry reaches");
 }

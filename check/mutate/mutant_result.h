@@ -1,7 +1,7 @@
 /* What becomes of one mutant: the entries that run it are checked again, and compared with the original. */
 #pragma once
 
-#include "check/mutate/baseline.h"
+#include "check/mutate/events.h"
 #include "result/tree/node.h"
 
 typedef struct {
@@ -14,4 +14,4 @@ typedef struct {
 /* `originals` holds each of the target's entries, and `prover` is the worker that proved them. Mutants may be
  * tried in parallel. */
 void mutant_result_decide(mutant_result *met, const check_target *target, baseline_list originals,
-                          const check_worker *prover, const alteration *change);
+                          const event_baseline *events, const check_worker *prover, const alteration *change);

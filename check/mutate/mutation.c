@@ -17,6 +17,7 @@ typedef struct {
     const check_target *target;
     check_worker *prover;
     baseline_list originals;
+    event_baseline events;
     instruction_list scope[PART_COUNT];
     unsigned instructions;
     LIST(part) parts; /* of each mutant */
@@ -49,7 +50,58 @@ static void check_originals(arena *pool, campaign *all, bool from_kernel, GHashT
             if (!from_kernel && each->kind == EVENT_STEP)
                 g_hash_table_add(of_user, GSIZE_TO_POINTER(each->at->address));
         }
+        interference_survey(original->result);
         entry_result_drop_segments(original->result);
+    }
+}
+
+typedef struct {
+    arena *pool;
+    GHashTable *of_user, *code;
+    GHashTable *near; /* in a large image, deeper code is C that all the kernel shares, such as memcpy */
+    instruction_list scope[PART_COUNT];
+} event_scope;
+
+static void see_event(void *context, const segment *seg)
+{
+    event_scope *seen = context;
+    mutation_scope_add_way_in(seen->pool, &seen->scope[PART_ENTRY], seg);
+    mutation_scope_add_way_back(seen->pool, &seen->scope[PART_KERNEL_RETURN], seg, seen->of_user);
+    SEGMENT_EACH(each, seg) {
+        if (each->kind != EVENT_STEP)
+            continue;
+        g_hash_table_add(seen->code, GSIZE_TO_POINTER(each->at->address));
+        if (each->depth <= 1 || !seg->target->is_large)
+            g_hash_table_add(seen->near, GSIZE_TO_POINTER(each->at->address));
+    }
+}
+
+static bool is_in_scope(const campaign *all, part end, const instruction *decoded)
+{
+    for (part which = 0; which < end; which++) {
+        if (mutation_scope_has(&all->scope[which], decoded))
+            return true;
+    }
+    return false;
+}
+
+/* Some instructions run only for an event inside entry or exit code, as a paranoid SWAPGS does. */
+static void check_events(arena *pool, campaign *all, GHashTable *of_user)
+{
+    g_autoptr(arena) brief = arena_new();
+    event_scope seen = {pool, of_user, arena_table(pool, NULL, NULL), .near = arena_table(pool, NULL, NULL)};
+    const entry_result_list results =
+        events_prove(brief, all->target, all->prover, all->originals, 0, (run_watcher){see_event, &seen});
+    all->events = (event_baseline){results.count && !events_objector(all->target, results), seen.code,
+                                   arena_table(pool, NULL, NULL)};
+    for (part which = 0; which < PART_COUNT && all->events.hold; which++) {
+        EACH(each, seen.scope[which]) {
+            if (is_in_scope(all, PART_COUNT, each) ||
+                !g_hash_table_contains(seen.near, GSIZE_TO_POINTER(each->address)))
+                continue;
+            list_add(pool, &all->scope[which], *each);
+            g_hash_table_add(all->events.own, GSIZE_TO_POINTER(each->address));
+        }
     }
 }
 
@@ -58,11 +110,11 @@ static void list_mutants(arena *pool, campaign *all)
     g_autoptr(GHashTable) of_user = g_hash_table_new(NULL, NULL);
     check_originals(pool, all, false, of_user);
     check_originals(pool, all, true, of_user);
+    if (all->target->interfering)
+        check_events(pool, all, of_user);
     for (part which = 0; which < PART_COUNT; which++) {
         EACH(original, all->scope[which]) {
-            bool is_new = true;
-            for (part earlier = 0; earlier < which; earlier++)
-                is_new = is_new && !mutation_scope_has(&all->scope[earlier], original);
+            const bool is_new = !is_in_scope(all, which, original);
             if (is_new)
                 mutants_of(pool, original, &all->mutants);
             all->instructions += is_new;
@@ -82,7 +134,7 @@ static void try_mutant(void *job, void *context)
     const check_options options = check_options_from_now(all->target->options);
     check_target timed = *all->target;
     timed.options = &options;
-    mutant_result_decide(met, &timed, all->originals, all->prover, &all->mutants.at[index]);
+    mutant_result_decide(met, &timed, all->originals, &all->events, all->prover, &all->mutants.at[index]);
 }
 
 static node *add_mutant(node *mutation, const check_target *target, const alteration *change)

@@ -48,7 +48,8 @@ const heading OUTSIDE_BUILT_IN[] = {
                                    "for a fence, an ENDBR64, or branches that only train a predictor."),
     [EXCLUDED_EVENTS] =
         CLASS("excluded-events",
-              "The code tests for an event inside entry or exit code, which the assumptions rule out."),
+              "Only an event inside entry or exit code can tell. Either the assumptions rule that out, or "
+              "nmi-safe and iret-fault still hold, and nothing else is asked of it."),
     [KERNEL_REGISTERS] =
         CLASS("kernel-registers", "Of a return to kernel mode, entry-state asks only for the GS base and "
                                   "CR3. That the general registers and SS come back is not checked."),
@@ -148,4 +149,9 @@ const heading *outside_built_in(segment *seg, const effect *found)
 {
     const effect_class which = class_of(seg, found);
     return which == NONE ? NULL : &OUTSIDE_BUILT_IN[which];
+}
+
+const heading *outside_of_events(void)
+{
+    return &OUTSIDE_BUILT_IN[EXCLUDED_EVENTS];
 }

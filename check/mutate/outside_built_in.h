@@ -8,3 +8,5 @@ extern const heading OUTSIDE_BUILT_IN[OUTSIDE_BUILT_IN_COUNT];
 
 /* The class that covers the effect wherever it can occur, or NULL. */
 const heading *outside_built_in(segment *seg, const effect *found);
+/* The class of what only an event inside entry or exit code can tell. */
+const heading *outside_of_events(void);

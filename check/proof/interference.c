@@ -11,6 +11,7 @@
 typedef struct {
     const check_target *target;
     entry_result_list entries;
+    run_watcher watcher;
     word_set trusted;        /* some entry follows them as pointers */
     situation_list of_loads; /* the faults of the loads of GS */
 } boundary;
@@ -175,6 +176,8 @@ static void prove(arena *pool, const boundary *whole, bool is_coarse)
         event_runs_deliver(&search, whole->entries);
     while (event_runs_harvest(&search));
     event_runs_for_owners(&search, discharge_owner, whole);
+    for (unsigned i = 0; whole->watcher.see && i < search.runs.count; i++)
+        whole->watcher.see(whole->watcher.context, search.runs.at[i]->seg);
     /* A gate that can arrive nowhere has no run. */
     EACH(owner, whole->entries) {
         bool has_run = false;
@@ -259,9 +262,10 @@ static situation_list faults_of_loads(arena *pool, const check_target *target, e
 
 /* A large image is proved from coarse classes. What fails there is looked for where it shows most often: in
  * the system calls, and in the gates that interfere. */
-void interference_prove(arena *pool, const check_target *target, entry_result_list entries)
+void interference_prove(arena *pool, const check_target *target, entry_result_list entries,
+                        run_watcher watcher)
 {
-    boundary whole = {target, entries, .of_loads = faults_of_loads(pool, target, entries)};
+    boundary whole = {target, entries, watcher, .of_loads = faults_of_loads(pool, target, entries)};
     EACH(each, entries) {
         for (const entry_result *part = *each; part; part = part->onward) {
             EACH(word, part->words.trusted)

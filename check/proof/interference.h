@@ -5,6 +5,12 @@
 
 #include "check/proof/entry.h"
 
+/* Is shown each run of a gate that a proof rests on. `see` may be NULL. */
+typedef struct {
+    void (*see)(void *context, const segment *seg);
+    void *context;
+} run_watcher;
+
 /* Sets the target's `interfering`: the vectors whose every gate is an entry from kernel mode. */
 void interference_choose(check_target *target);
 /* True if the entry's goals are not settled until interference_prove has run. */
@@ -13,4 +19,5 @@ bool interference_concerns(const check_target *target, const entry_point *entry)
 void interference_survey(entry_result *result);
 /* Needs each entry's situations, and the segments of those that it concerns. The arena owns the
  * counterexamples. */
-void interference_prove(arena *pool, const check_target *target, entry_result_list entries);
+void interference_prove(arena *pool, const check_target *target, entry_result_list entries,
+                        run_watcher watcher);
