@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "image/boot.h"
 #include "image/image.h"
+#include "image/patch/thunk_set.h"
 
 #include <gelf.h>
 #include <string.h>
@@ -28,6 +29,7 @@ struct image {
     GHashTable *names;
     debug_info *debug;
     patch_index *patches;
+    thunk_set thunks;
     GArray *warnings; /* addresses of the traps that resume */
     GArray *fixups;   /* of image_fixup, in the order of the file; NULL if there is no table */
 };

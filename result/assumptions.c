@@ -5,6 +5,7 @@
 #include "result/address_text.h"
 #include "result/reliance.h"
 #include "result/standing.h"
+#include "result/thunk_claims.h"
 #include "spec/text/profile_text.h"
 #include "spec/text/profile_words.h"
 
@@ -297,6 +298,7 @@ void assumptions_record(node *report, const ledger *whole)
     standing_record_for_code(report);
     for (const premise *const *each = image_assumptions(target->kernel); *each; each++)
         premise_record(report, *each, "image");
+    thunk_claims_record(report, target);
     add_stated_machine(report, target);
     add_tables(report, whole);
     add_implicit(report, whole);

@@ -85,6 +85,8 @@ for release in 6.1:ret_from_fork 6.12:ret_from_fork_asm; do
     expect_output "$assumption"
   done
   expect_no_xpath "//assumption[@id='no-nmi' or @id='iret-faults-handled' or @id='no-16-bit-stack']"
+  expect_xpath "//proved-claim[@id='return-thunks'] and //proved-claim[@id='indirect-thunks']"
+  expect_no_xpath "//assumption[contains(@id, '-thunks')]"
   expect_equal "$(xpath "count(//obligation[@id='nmi-safe'][@verdict='proved'])")" 3
   expect_equal "$(xpath "count(//obligation[@id='iret-fault'][@verdict='proved'])")" 4
   expect_census

@@ -10,6 +10,7 @@
 #include "check/infer/work_loop.h"
 #include "check/proof/interference.h"
 #include "check/proof/shared_frames.h"
+#include "check/proof/thunks.h"
 #include "check/segment/formula.h"
 #include "check/segment/target_read.h"
 #include "exec/flow/scan.h"
@@ -183,6 +184,7 @@ bool setup_complete(check_target *target, check_worker *worker, GError **error)
 {
     if (!setup_check_names(target, error))
         return false;
+    target->thunks = thunks_prove(target, worker);
     const msr_write_list writes = setup_find_writes(target, worker);
     /* With some of the writes unseen nothing is known of the machine, and with no entries nothing is proved.
      */

@@ -50,7 +50,7 @@ static void at_return_to_fixup(const violation_search *search)
 static void at_handover(const violation_search *search)
 {
     const interruption *found = search->seg->entry->interrupts;
-    if (found->fixup || !found->is_of_load)
+    if (!found || found->fixup || !found->is_of_load)
         ENTRY_STATE.at_handover(search);
 }
 

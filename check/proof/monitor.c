@@ -8,6 +8,7 @@
 #include "check/proof/interrupted.h"
 #include "check/proof/other_frame.h"
 #include "check/proof/premises.h"
+#include "check/proof/thunks.h"
 #include "check/segment/formula.h"
 #include "check/segment/frame_layout.h"
 #include "exec/memory/memory.h"
@@ -240,6 +241,7 @@ static void stepped(void *context, state *now, const term *before)
 {
     segment *seg = context;
     premises_watch_step(seg, now, before);
+    thunks_watch_step(seg, now);
     obligations_step(seg, now, (transition){AT_STEP, .before = before});
     if (seg->entry->from_kernel && seg->entry->rule.via == VIA_INTERRUPT) {
         interrupted_watch_stack(seg, now, before);

@@ -231,7 +231,9 @@ static void relate_gs_bases(segment *seg, state *now)
         stated
             ? formula_holds(seg, NULL, stated, now, NULL)
             : segment_truth(seg, (target->tables.cr4_set | target->tables.cr4_unknown) >> CR4_FSGSBASE & 1);
-    term is_low = term_below(seg->user_gs, segment_word(seg, UINT64_C(1) << 56));
+    /* The sign follows from the bound. Spelt out, it lets the gate's own test of it fold. */
+    term is_low = term_and(term_below(seg->user_gs, segment_word(seg, UINT64_C(1) << 56)),
+                           term_not(term_bit(seg->user_gs, 63)));
     if (!seg->swaps_gs || !is_free)
         return;
     segment_assume(seg,

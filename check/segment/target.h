@@ -120,6 +120,7 @@ typedef struct {
     contract_cache *contracts;
     heading_list waived; /* the waivers that have left gates out */
     const store_index *stores;
+    const struct thunk_proof *thunks;
     entry_list entries;
     inference_list inferred;
     GHashTable *marks;         /* the waiver of each address that one names in `through` */

@@ -1,6 +1,7 @@
 #include "exec/flow/code.h"
 
 #include "exec/flow/order.h"
+#include "image/patch/thunk_set.h"
 
 #include <string.h>
 
@@ -13,7 +14,7 @@ struct code {
     GHashTable *exceeded[2]; /* likewise: a number of vertices that the graph has more than */
     GHashTable *learned;     /* the targets of each indirect jump */
     const alteration *change;
-    bool beside;
+    bool beside, shows_thunks;
     char *spare; /* where the next instruction is decoded */
     size_t spare_size;
 };
@@ -56,6 +57,16 @@ void code_alter(code *text, const alteration *change, bool beside)
     text->beside = beside;
 }
 
+void code_show_thunks(code *text)
+{
+    text->shows_thunks = true;
+}
+
+static const patch_site *site_at(const code *text, uint64_t address)
+{
+    return (text->shows_thunks ? patch_site_in_thunk : patch_site_at)(text->kernel, address);
+}
+
 static guint hash_vertex(const void *key)
 {
     return g_int64_hash(&((const vertex *)key)->address);
@@ -87,7 +98,7 @@ static vertex *vertex_at(builder *build, const vertex *from, uint64_t address)
     if (from && from->variant && address - from->site->address < from->site->length)
         return vertex_like(build,
                            &(vertex){.address = address, .site = from->site, .variant = from->variant});
-    const patch_site *site = patch_site_at(build->text->kernel, address);
+    const patch_site *site = site_at(build->text, address);
     return vertex_like(build, &(vertex){.address = address, .site = site});
 }
 
@@ -130,7 +141,7 @@ static const instruction *decode_packed(code *text, const uint8_t *bytes, size_t
 static const char *decode(builder *build, vertex *at)
 {
     const image_section *section = image_section_at(build->text->kernel, at->address);
-    if (!section || !section->executable)
+    if (!at->variant && (!section || !section->executable))
         return "control leaves the image's code";
     size_t available = 0;
     const uint8_t *bytes = image_bytes(build->text->kernel, at->address, &available);
@@ -142,7 +153,7 @@ static const char *decode(builder *build, vertex *at)
     if (!decoded)
         return "the bytes here are no instruction";
     for (uint64_t inside = at->address + 1; !at->site && inside < instruction_end(decoded); inside++) {
-        if (patch_site_at(build->text->kernel, inside))
+        if (site_at(build->text, inside))
             return "a patch site begins inside this instruction";
     }
     at->decoded = decoded;
@@ -220,8 +231,8 @@ static void link_instruction(builder *build, vertex *at)
                                 : NULL;
     at->successors = ARENA_NEW(build->text->pool, vertex *, learned ? learned->len : 2);
     const bool is_direct_call = decoded->flow == FLOW_CALL && decoded->is_direct;
-    at->is_local_call = is_direct_call && is_local(at, decoded->target);
-    if (is_direct_call && !at->variant)
+    at->is_local_call = is_direct_call && (build->text->shows_thunks || is_local(at, decoded->target));
+    if (is_direct_call && !at->variant && !at->is_local_call)
         recognise_thunk(build, at);
     if (at->is_local_call) {
         at->successors[at->successor_count++] = vertex_at(build, at, decoded->target);

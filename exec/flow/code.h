@@ -18,6 +18,10 @@ typedef struct {
 /* Runs the altered instruction in place of the original, or beside it. Call it before any graph is built. */
 void code_alter(code *text, const alteration *change, bool beside);
 
+/* Shows the real bodies of thunks, and follows every direct call as a push and a jump. Call it before any
+ * graph is built. */
+void code_show_thunks(code *text);
+
 /* What runs from `start`, calls stepped over. A function's graph ends at jumps to other functions; an entry's
  * follows every jump. */
 const cfg *code_cfg(code *text, uint64_t start, bool is_function);

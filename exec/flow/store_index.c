@@ -1,6 +1,7 @@
 #include "exec/flow/store_index.h"
 
 #include "exec/flow/scan.h"
+#include "image/patch/thunk_set.h"
 
 #include <string.h>
 
@@ -32,7 +33,9 @@ static void consider(store_index *index, arena *pool, uint64_t modrm, const uint
     const uint64_t address = (is_absolute ? 0 : modrm + 1 + sizeof displacement) + (uint64_t)displacement;
     const image_section *section = image_section_at(index->kernel, address);
     section = section ? section : image_section_at(index->kernel, address + LONGEST_IMMEDIATE);
-    if (section && (section->constant || section->executable))
+    const uint64_t to_choice = patch_thunks(index->kernel)->return_choice - address;
+    if (section &&
+        (section->constant || section->executable || to_choice + WIDEST_STORE < UINT64_C(2) * WIDEST_STORE))
         list_add(pool, &index->candidates, {address, modrm});
 }
 
@@ -77,7 +80,7 @@ static bool stores_to(const instruction *decoded, uint64_t address, unsigned siz
     return false;
 }
 
-uint64_t store_index_find(const store_index *index, uint64_t address, unsigned size)
+static unsigned first_candidate(const store_index *index, uint64_t address)
 {
     unsigned low = 0, high = index ? index->candidates.count : 0;
     while (low < high) {
@@ -87,12 +90,33 @@ uint64_t store_index_find(const store_index *index, uint64_t address, unsigned s
         else
             high = middle;
     }
-    for (; index && low < index->candidates.count && index->candidates.at[low].address < address + size;
-         low++) {
+    return low;
+}
+
+/* Goes on from the candidate `*next`. */
+static uint64_t next_store(const store_index *index, unsigned *next, uint64_t address, unsigned size)
+{
+    while (index && *next < index->candidates.count && index->candidates.at[*next].address < address + size) {
         instruction holder;
-        if (scan_instruction_over(index->kernel, index->candidates.at[low].modrm, &holder) != SWEEP_DATA &&
+        if (scan_instruction_over(index->kernel, index->candidates.at[(*next)++].modrm, &holder) !=
+                SWEEP_DATA &&
             stores_to(&holder, address, size))
             return holder.address;
     }
     return 0;
+}
+
+uint64_t store_index_find(const store_index *index, uint64_t address, unsigned size)
+{
+    unsigned next = first_candidate(index, address);
+    return next_store(index, &next, address, size);
+}
+
+address_list store_index_list(arena *pool, const store_index *index, uint64_t address, unsigned size)
+{
+    address_list found = {0};
+    unsigned next = first_candidate(index, address);
+    for (uint64_t store; (store = next_store(index, &next, address, size));)
+        list_add(pool, &found, store);
+    return found;
 }

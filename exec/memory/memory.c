@@ -345,18 +345,17 @@ void memory_stabilise(address_space *space, state *now, term address)
 
 /* Interrupts and callees write below RSP, even into a frame that has been popped, and however RSP is spelt.
  */
-static term below_stack(address_space *space, const state *now, place word)
+static term lies_below(address_space *space, place pointer, uint64_t bytes, place word)
 {
-    const place pointer = now->stacks[now->stack_count - 1].pointer;
     if (word.where == pointer.where)
-        return term_truth(space->store, covers(place_plus(pointer, -LARGEST_FRAME), pointer.offset, word));
+        return term_truth(space->store, covers(place_plus(pointer, -(int64_t)bytes), pointer.offset, word));
     term may_meet = term_truth(space->store, regions_related(word.where, pointer.where));
     EACH(each, pointer.where->spellings)
         may_meet = word.where->in_image ? term_or(may_meet, each->when) : may_meet;
     if (term_is_false(may_meet) || place_at_most(pointer, word))
         return term_truth(space->store, false);
     term depth = term_binary(OP_SUB, place_address(pointer), place_address(word));
-    return term_and(may_meet, term_below(term_with(OP_SUB, depth, 1), term_like(depth, LARGEST_FRAME)));
+    return term_and(may_meet, term_below(term_with(OP_SUB, depth, 1), term_like(depth, bytes)));
 }
 
 /* The cell's value once a callee or an interrupt has run; NULL for anything. */
@@ -367,7 +366,7 @@ static term outlast(address_space *space, const state *now, cell held, bool is_k
     const bool is_live = is_on_stack(now, held.at);
     if (!is_live && !is_kept)
         return NULL;
-    term lost = below_stack(space, now, held.at);
+    term lost = lies_below(space, now->stacks[now->stack_count - 1].pointer, LARGEST_FRAME, held.at);
     if (term_is_true(lost) || term_is_false(lost))
         return term_is_true(lost) ? NULL : held.value;
     return term_ite(lost, home_unknown_word(space, held.at), held.value);
@@ -391,6 +390,43 @@ void memory_havoc(address_space *space, state *now, const span *kept, unsigned k
     if (count < now->cell_count)
         now->epoch = ++space->epochs;
     now->cell_count = count;
+}
+
+static void drop_cell(address_space *space, state *now, unsigned index)
+{
+    state_own_cells(space, now);
+    now->cell_count--;
+    memmove(&now->cells[index], &now->cells[index + 1], (now->cell_count - index) * sizeof(cell));
+    now->epoch = ++space->epochs;
+}
+
+void memory_havoc_below(address_space *space, state *now, uint64_t bytes)
+{
+    const place pointer = now->stacks[now->stack_count - 1].pointer;
+    for (unsigned i = now->cell_count; i-- > 0;) {
+        const cell each = now->cells[i];
+        term lost = lies_below(space, pointer, bytes, each.at);
+        if (term_is_true(lost))
+            drop_cell(space, now, i);
+        else if (!term_is_false(lost))
+            set_word(space, now, each.at, term_ite(lost, home_unknown_word(space, each.at), each.value));
+    }
+}
+
+static void havoc_choice(address_space *space, state *now, place at, unsigned depth)
+{
+    for (unsigned i = now->cell_count; i-- > 0;) {
+        const place word = now->cells[i].at;
+        if (word.where == at.where && (uint64_t)word.offset - (uint64_t)at.offset + 7 < 15)
+            drop_cell(space, now, i);
+    }
+    for (unsigned arm = 1; at.where->base->op == OP_ITE && depth && arm <= 2; arm++)
+        havoc_choice(space, now, place_of(space, arm_address(at, arm)), depth - 1);
+}
+
+void memory_havoc_variable(address_space *space, state *now, term address)
+{
+    havoc_choice(space, now, place_of(space, address), CHOICE_DEPTH);
 }
 
 static term meet_by_choice(address_space *space, place a, place b, unsigned depth)

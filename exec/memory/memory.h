@@ -29,6 +29,10 @@ typedef struct {
 
 /* Drops all but the stacks in use, the stable words, and the spans. */
 void memory_havoc(address_space *space, state *now, const span *kept, unsigned kept_count);
+/* Drops only the words among that many bytes below RSP. */
+void memory_havoc_below(address_space *space, state *now, uint64_t bytes);
+/* Drops a fixed or per-CPU word. By `regions`, no index into another object reaches it. */
+void memory_havoc_variable(address_space *space, state *now, term address);
 /* Follows a change of RSP. `nested` tells that a called function made it, and will therefore switch back.
  * False if more stacks are in use than a state can hold. */
 bool memory_follow_stack(address_space *space, state *now, bool nested);

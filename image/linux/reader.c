@@ -8,6 +8,7 @@
 #include "image/linux/features.h"
 #include "image/linux/kallsyms.h"
 #include "image/linux/tables.h"
+#include "image/linux/thunks.h"
 #include "image/linux/traps.h"
 #include "image/linux/version.h"
 #include "image/patch/thunk.h"
@@ -129,6 +130,7 @@ static bool read_edits(image *kernel, GArray *edits, GError **error)
     if (!linux_alternatives_read(kernel, edits, error) || !linux_tables_read(kernel, edits, error))
         return false;
     thunk_edits_read(kernel, edits);
+    linux_thunks_read(kernel, edits);
     return true;
 }
 

@@ -186,12 +186,6 @@ static void state_assumptions(image *kernel)
           "outside Xen PV, pv_ops keeps its initial functions, but for locks, remote TLB flushes, page-table "
           "freeing, halting, I/O delay, loading GS and the empty hooks",
           "paravirt calls", "These are the operations that guests of KVM, Hyper-V, VMware and TDX replace."}},
-        {"callthunks_patch_builtin_calls",
-         {"call-depth-thunks",
-          "call depth tracking adds nothing to a call but an update of its own counter and the arithmetic "
-          "flags",
-          "direct calls, on machines that track call depth",
-          "Boot puts one shift of a per-CPU counter into the padding before each function."}},
         {"cfi_rewrite_callers",
          {"cfi-checks", "the forms that boot gives to CFI checks act as the compiled one does",
           "indirect calls", "Each form either traps or goes on to the same callee."}},

@@ -20,6 +20,7 @@ typedef struct {
     /* Returns NULL, or why what runs at the site is not known. */
     const char *(*apply)(site_draft *draft, const edit *change);
     bool retargeted; /* see patch_site */
+    bool stands_in;  /* no kernel makes it: it shows a thunk as the instruction that it stands for */
 } edit_kind;
 
 struct edit {

@@ -103,12 +103,11 @@ const edit *edits_within(const image *kernel, uint64_t address, uint64_t size, s
     return *count ? &g_array_index(edits, edit, first) : NULL;
 }
 
-static const patch_site *compose_site(const image *kernel, const site_slot *slot)
+static const patch_site *compose_site(const image *kernel, uint64_t address, unsigned length,
+                                      const edit *edits, size_t count)
 {
     arena *pool = kernel->patches->pool;
-    size_t count = 0;
-    const edit *edits = edits_within(kernel, slot->address, slot->length, &count);
-    site_draft draft = draft_begin(pool, kernel, slot->address, slot->length);
+    site_draft draft = draft_begin(pool, kernel, address, length);
     draft_compose(&draft, edits, count);
     patch_site *site = ARENA_NEW(pool, patch_site, 1);
     draft_finish(&draft, site);
@@ -133,10 +132,29 @@ const patch_site *patch_site_at(const image *kernel, uint64_t address)
     if (!slot)
         return NULL;
     g_mutex_lock(&index->lock);
-    if (!slot->site)
-        slot->site = compose_site(kernel, slot);
+    if (!slot->site) {
+        size_t count = 0;
+        const edit *edits = edits_within(kernel, slot->address, slot->length, &count);
+        slot->site = compose_site(kernel, slot->address, slot->length, edits, count);
+    }
     g_mutex_unlock(&index->lock);
     return slot->site;
+}
+
+const patch_site *patch_site_behind(const image *kernel, uint64_t address)
+{
+    const patch_site *shown = patch_site_at(kernel, address);
+    size_t count = 0, kept = 0;
+    const edit *edits = shown ? edits_within(kernel, shown->address, shown->length, &count) : NULL;
+    g_autofree edit *real = g_new(edit, count);
+    for (size_t i = 0; i < count; i++) {
+        if (!edits[i].kind->stands_in)
+            real[kept++] = edits[i];
+    }
+    if (kept == count || !kept)
+        return kept ? shown : NULL;
+    g_autoptr(GMutexLocker) held G_GNUC_UNUSED = g_mutex_locker_new(&kernel->patches->lock);
+    return compose_site(kernel, shown->address, shown->length, real, kept);
 }
 
 patch_site_list patch_sites_from(arena *pool, const image *kernel, uint64_t source)

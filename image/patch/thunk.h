@@ -1,10 +1,10 @@
-/* The compilers' thunks for RET and for indirect branches, shown as what they stand for. */
+/* The compilers' thunks for RET and for indirect branches. */
 #pragma once
 
+#include "image/patch/thunk_set.h"
 #include "image/private.h"
 
-enum { RETURN_THUNK = 16 }; /* the others have the numbers of their registers */
-
 uint64_t thunk_address(const image *kernel, unsigned number); /* 0 if there is none */
-/* Appends an edit for the body of each. */
+/* Lists every form of the indirect ones, and appends edits that show the compiler's as what they stand for.
+ */
 void thunk_edits_read(image *kernel, GArray *edits);

@@ -5,7 +5,7 @@
 #include <Zydis/Zydis.h>
 #include <string.h>
 
-typedef enum { SAME_BYTES, SAME_INSTRUCTIONS, AS_ASSUMED, LEFT_OPEN, DIFFERENT, AGREEMENT_COUNT } agreement;
+typedef enum { SAME_BYTES, SAME_INSTRUCTIONS, BY_THUNK, LEFT_OPEN, DIFFERENT, AGREEMENT_COUNT } agreement;
 
 typedef struct {
     const image *kernel;
@@ -78,7 +78,7 @@ static agreement compare_instructions(const guest *booted, const instruction *sa
     if (said->decoded.info.mnemonic == ZYDIS_MNEMONIC_RET)
         return found->decoded.info.mnemonic == ZYDIS_MNEMONIC_JMP &&
                        lies_in(booted, found->target, "*return_thunk")
-                   ? AS_ASSUMED
+                   ? BY_THUNK
                    : DIFFERENT;
     const ZydisDecodedOperand *operand = &said->decoded.operands[0];
     if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER)
@@ -93,7 +93,7 @@ static agreement compare_instructions(const guest *booted, const instruction *sa
     const image_symbol *symbol = image_symbol_named(booted->kernel, thunk);
     return symbol && found->target == symbol->address &&
                    found->decoded.info.mnemonic == said->decoded.info.mnemonic
-               ? AS_ASSUMED
+               ? BY_THUNK
                : DIFFERENT;
 }
 
@@ -125,7 +125,7 @@ static agreement compare_site(const guest *booted, const patch_site *site)
     if (site->unsupported || site->retargeted || lies_in(booted, site->address, "__SCT__*"))
         return LEFT_OPEN;
     if (is_thunk(booted, site->address))
-        return AS_ASSUMED;
+        return BY_THUNK;
     for (const patch_variant *variant = site->variants;; variant++) {
         bool selected = true;
         for (unsigned i = 0; i < variant->condition_count; i++) {
@@ -157,8 +157,8 @@ static void compare_text(const guest *booted, const image_section *text)
             g_print("differs %s %s\n", site ? "at the site" : "outside every site at", place);
         at += site ? site->length : 1;
     }
-    g_print("sites: %u same bytes, %u same instructions, %u as assumed, %u left open, %u different\n",
-            counts[SAME_BYTES], counts[SAME_INSTRUCTIONS], counts[AS_ASSUMED], counts[LEFT_OPEN],
+    g_print("sites: %u same bytes, %u same instructions, %u by a thunk, %u left open, %u different\n",
+            counts[SAME_BYTES], counts[SAME_INSTRUCTIONS], counts[BY_THUNK], counts[LEFT_OPEN],
             counts[DIFFERENT]);
 }
 
