@@ -28,7 +28,7 @@ void trial_aim(trial *tried, probe chosen)
     tried->probe = chosen;
 }
 
-static bool is_the_guests(uint16_t selector)
+bool is_the_guests(uint16_t selector)
 {
     return selector >= GUEST_CODE && selector < GUEST_SELECTORS_END;
 }

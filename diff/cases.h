@@ -20,6 +20,7 @@ trial trial_of_frame(trial_setup setup, guest_frame popped);
 void trial_aim(trial *tried, probe chosen);
 /* Whether the guest can install this setup without overwriting its own descriptors. */
 bool setup_fits(const trial_setup *setup);
+bool is_the_guests(uint16_t selector);
 
 /* Every term must be a constant. Segment bases are dropped, since the probes aim at RIP. */
 replay_case case_of_return_pair(const machine *cpu, const return_pair *leaving, probe chosen);

@@ -109,6 +109,9 @@ static bool is_fault_at_exit(const example *given)
 /* The run has ended in the predicted state, and that state is itself the fault. */
 static example_class classify_state(const hearing *held)
 {
+    const char *const no_experiment = node_get(held->given->element, "no-experiment");
+    if (no_experiment)
+        return (example_class){REPLAY_CANNOT_SHOW, no_experiment};
     if (!held->ran)
         return (example_class){REPLAY_CANNOT_SHOW, why_no_run(held->given)};
     if (!is_fault_at_exit(held->given))

@@ -1,11 +1,12 @@
 #include "diff/confirm.h"
 
 #include "diff/classify_example.h"
+#include "diff/classify_experiment.h"
 #include "diff/confirm_entry.h"
 #include "diff/probe.h"
 
 /* As many runs of the largest size as fit in the guest's memory. */
-enum { GROUP_LIMIT = 64 };
+enum { GROUP_LIMIT = 64, EXPERIMENT_LIMIT = 32 };
 
 static const char *const RESULT_NAMES[REPLAY_RESULT_COUNT] = {"confirmed", "cannot-show", "contradicted"};
 
@@ -98,14 +99,66 @@ static bool replay_entries(arena *pool, node *report, emulator which, GError **e
     return true;
 }
 
+/* An experiment has the last word, unless the example's run was contradicted. */
+static void revise(const experiment *given, emulator which, example_class decided)
+{
+    node *const element = given->element->parent;
+    node *const earlier = node_find(element, "replay", "emulator", emulator_name(which));
+    if (earlier && node_has(earlier, "result", RESULT_NAMES[REPLAY_CONTRADICTED]))
+        return;
+    if (earlier)
+        node_remove(earlier);
+    record(element, which, decided);
+}
+
+static bool replay_experiments(arena *pool, platform where, const GPtrArray *experiments, GError **error)
+{
+    GPtrArray *const runnable = arena_pointers(pool);
+    for (guint i = 0; i < experiments->len; i++) {
+        const experiment *const given = experiments->pdata[i];
+        const platform nearest = entry_platform(given->element->parent, where.which);
+        if (nearest.amd != where.amd || nearest.la57 != where.la57)
+            continue;
+        const char *const obstacle = experiment_obstacle(given, where);
+        if (obstacle)
+            revise(given, where.which, (example_class){REPLAY_CANNOT_SHOW, obstacle});
+        else
+            g_ptr_array_add(runnable, experiments->pdata[i]);
+    }
+    for (guint first = 0; first < runnable->len; first += EXPERIMENT_LIMIT) {
+        experiment *const *const group = (experiment *const *)&runnable->pdata[first];
+        const size_t count = MIN(EXPERIMENT_LIMIT, runnable->len - first);
+        g_autofree experiment_result *results = experiments_perform(where, group, count, error);
+        if (!results)
+            return false;
+        for (size_t i = 0; i < count; i++)
+            revise(group[i], where.which, classify_experiment(pool, group[i], &results[i]));
+    }
+    return true;
+}
+
+static bool read_experiments(arena *pool, const node *report, GPtrArray *experiments, GError **error)
+{
+    g_autoptr(GPtrArray) elements = node_collect(report, "experiment");
+    for (guint i = 0; i < elements->len; i++) {
+        experiment *const given = experiment_read(pool, elements->pdata[i], error);
+        if (!given)
+            return false;
+        if (!is_of_fred(given->element->parent))
+            g_ptr_array_add(experiments, given);
+    }
+    return true;
+}
+
 bool confirm_report(node *report, const char *emulator_choice, GError **error)
 {
     g_autoptr(arena) pool = arena_new();
-    GPtrArray *const examples = arena_pointers(pool);
+    GPtrArray *const examples = arena_pointers(pool), *const experiments = arena_pointers(pool);
     emulator_set chosen;
     if (!emulator_choose(emulator_choice, &chosen, error) ||
         !read_examples(pool, report, "counterexample", examples, error) ||
-        !read_examples(pool, report, "witness", examples, error))
+        !read_examples(pool, report, "witness", examples, error) ||
+        !read_experiments(pool, report, experiments, error))
         return false;
     for (emulator which = 0; which < EMULATOR_COUNT; which++) {
         platform platforms[PLATFORM_LIMIT];
@@ -115,6 +168,9 @@ bool confirm_report(node *report, const char *emulator_choice, GError **error)
                 return false;
         if (count && !replay_entries(pool, report, which, error))
             return false;
+        for (unsigned i = 0; i < count; i++)
+            if (!replay_experiments(pool, platforms[i], experiments, error))
+                return false;
     }
     return true;
 }

@@ -5,6 +5,12 @@ bool is_entry_example(const node *element)
     return node_get(element, "from") && !node_get(element, "instruction");
 }
 
+platform entry_platform(const node *element, emulator which)
+{
+    const platform wide = {which, .la57 = node_has(element, "va-bits", "57")};
+    return platform_exists(wide) ? wide : (platform){.which = which};
+}
+
 static const char *state_found(arena *pool, const kernel_run *run, const run_state *end)
 {
     if (run->request.watch)
@@ -33,8 +39,7 @@ bool confirm_entry(arena *pool, emulator which, const node *element, example_cla
     kernel_run *run = stated ? run_read(pool, stated, error) : NULL;
     if (!run)
         return !stated;
-    const platform wide = {which, .la57 = node_has(element, "va-bits", "57")};
-    const platform where = platform_exists(wide) ? wide : (platform){.which = which};
+    const platform where = entry_platform(element, which);
     decided->note = run_obstacle(run, where);
     if (decided->note)
         return true;

@@ -3,25 +3,13 @@
 #include "base/data.h"
 #include "diff/expectation.h"
 
-enum { WORD_RFLAGS = REGISTER_COUNT, WORD_GS_BASE, WORD_OTHER_GS_BASE, WORD_CR3, WORD_WATCHED, WORD_COUNT };
-
-/* The arithmetic flags are left out: where the manuals leave one undefined, the executor predicts nothing. */
-#define COMPARED_FLAGS UINT64_C(0x247700)
-
-static const char *word_name(unsigned word)
+const char *run_word_name(unsigned word)
 {
     static const char *const OTHERS[] = {"rflags", "gs-base", "other-gs-base", "cr3", "watched"};
     return word < REGISTER_COUNT ? field_name((field)word) : OTHERS[word - REGISTER_COUNT];
 }
 
-static uint64_t *word_in(run_state *state, unsigned word)
-{
-    uint64_t *const others[] = {&state->state.rflags, &state->gs_base, &state->other_gs_base, &state->cr3,
-                                &state->watched};
-    return word < REGISTER_COUNT ? &state->state.general[word] : others[word - REGISTER_COUNT];
-}
-
-static bool read_number(const char *text, const char *what, uint64_t *value, GError **error)
+bool run_read_number(const char *text, const char *what, uint64_t *value, GError **error)
 {
     guint64 number;
     if (!text || !g_str_has_prefix(text, "0x") ||
@@ -31,23 +19,22 @@ static bool read_number(const char *text, const char *what, uint64_t *value, GEr
     return true;
 }
 
-static bool read_words(const node *element, const char *kind, run_state *state, uint32_t *given,
-                       GError **error)
+bool run_read_words(const node *element, const char *kind, run_state *state, uint32_t *given, GError **error)
 {
     NODE_EACH(each, element, kind) {
         unsigned word = 0;
-        while (word < WORD_COUNT && !node_has(each, "name", word_name(word)))
+        while (word < WORD_COUNT && !node_has(each, "name", run_word_name(word)))
             word++;
         if (word == WORD_COUNT)
             return fail(error, "a run names the unknown register '%s'", node_get(each, "name"));
-        if (!read_number(each->text, word_name(word), word_in(state, word), error))
+        if (!run_read_number(each->text, run_word_name(word), run_word(state, word), error))
             return false;
         *given |= 1U << word;
     }
     return true;
 }
 
-static uint8_t *byte_at(GArray *pages, uint64_t address)
+uint8_t *run_byte_at(GArray *pages, uint64_t address)
 {
     for (guint i = pages->len; i-- > 0;) {
         run_page *const held = &g_array_index(pages, run_page, i);
@@ -56,24 +43,29 @@ static uint8_t *byte_at(GArray *pages, uint64_t address)
     }
     run_page added = {.address = address & -(uint64_t)GUEST_PAGE};
     memset(added.bytes, RUN_FILLER, sizeof added.bytes);
-    return byte_at(g_array_append_val(pages, added), address);
+    return run_byte_at(g_array_append_val(pages, added), address);
 }
 
-static bool read_memory(const node *element, GArray *pages, GError **error)
+GArray *run_read_bytes(arena *pool, const node *parent, GError **error)
 {
-    uint64_t address = 0;
-    if (!read_number(node_get(element, "address"), "address", &address, error))
-        return false;
-    g_autofree char *text = g_strstrip(g_strdup(element->text ? element->text : ""));
-    /* One page past the limit is enough to show that the run is too large. */
-    for (const char *digit = text; *digit && pages->len <= RUN_PAGE_LIMIT; digit += 2) {
-        if (!g_ascii_isxdigit(digit[0]) || !g_ascii_isxdigit(digit[1]))
-            return fail(error, "a run's memory at %s is not pairs of hexadecimal digits",
-                        node_get(element, "address"));
-        *byte_at(pages, address++) =
-            (uint8_t)(g_ascii_xdigit_value(digit[0]) * 16 + g_ascii_xdigit_value(digit[1]));
+    GArray *const bytes = arena_array(pool, sizeof(cue_write));
+    NODE_EACH(element, parent, "memory") {
+        uint64_t address = 0;
+        if (!run_read_number(node_get(element, "address"), "address", &address, error))
+            return NULL;
+        g_autofree char *text = g_strstrip(g_strdup(element->text ? element->text : ""));
+        for (const char *digit = text; *digit; digit += 2) {
+            if (!g_ascii_isxdigit(digit[0]) || !g_ascii_isxdigit(digit[1])) {
+                fail(error, "a run's memory at %s is not pairs of hexadecimal digits",
+                     node_get(element, "address"));
+                return NULL;
+            }
+            const cue_write byte = {
+                address++, (uint8_t)(g_ascii_xdigit_value(digit[0]) * 16 + g_ascii_xdigit_value(digit[1]))};
+            g_array_append_val(bytes, byte);
+        }
     }
-    return true;
+    return bytes;
 }
 
 kernel_run *run_read(arena *pool, const node *element, GError **error)
@@ -83,22 +75,27 @@ kernel_run *run_read(arena *pool, const node *element, GError **error)
     uint32_t given = 0;
     start->cr3 = RUN_TABLES;
     run->pages = arena_array(pool, sizeof(run_page));
-    if (!read_number(node_get(element, "start"), "start", &start->state.rip, error) ||
-        !read_number(node_get(element, "stop"), "stop", &run->request.stop, error) ||
+    if (!run_read_number(node_get(element, "start"), "start", &start->state.rip, error) ||
+        (g_str_equal(element->name, "run") &&
+         !run_read_number(node_get(element, "stop"), "stop", &run->request.stop, error)) ||
         (node_get(element, "watch") &&
-         !read_number(node_get(element, "watch"), "watch", &run->request.watch, error)) ||
-        !read_words(element, "register", start, &given, error) ||
-        !read_words(element, "expect", &run->expected, &run->compared, error))
+         !run_read_number(node_get(element, "watch"), "watch", &run->request.watch, error)) ||
+        !run_read_words(element, "register", start, &given, error) ||
+        !run_read_words(element, "expect", &run->expected, &run->compared, error))
         return NULL;
-    NODE_EACH(each, element, "memory")
-        if (!read_memory(each, run->pages, error))
-            return NULL;
+    const GArray *const bytes = run_read_bytes(pool, element, error);
+    if (!bytes)
+        return NULL;
+    /* One page past the limit is enough to show that the run is too large. */
+    for (guint i = 0; i < bytes->len && run->pages->len <= RUN_PAGE_LIMIT; i++)
+        *run_byte_at(run->pages, g_array_index(bytes, cue_write, i).address) =
+            (uint8_t)g_array_index(bytes, cue_write, i).byte;
     start->state.rflags &= TRIAL_LIVE_FLAGS;
     run->request.page_count = run->pages->len;
     return run;
 }
 
-static bool is_canonical(platform where, uint64_t address)
+bool run_is_canonical(platform where, uint64_t address)
 {
     const uint64_t half = UINT64_C(1) << (where.la57 ? 56 : 47);
     return address + half < 2 * half;
@@ -107,9 +104,9 @@ static bool is_canonical(platform where, uint64_t address)
 const char *run_obstacle(const kernel_run *run, platform where)
 {
     const run_state *const start = &run->request.start;
-    bool canonical = is_canonical(where, start->gs_base) && is_canonical(where, start->other_gs_base);
+    bool canonical = run_is_canonical(where, start->gs_base) && run_is_canonical(where, start->other_gs_base);
     for (guint i = 0; i < run->pages->len; i++)
-        canonical = canonical && is_canonical(where, g_array_index(run->pages, run_page, i).address);
+        canonical = canonical && run_is_canonical(where, g_array_index(run->pages, run_page, i).address);
     if (!canonical)
         return "an address of the path is not canonical here";
     if (run->pages->len > RUN_PAGE_LIMIT)
@@ -147,21 +144,27 @@ const char *run_ending_text(arena *pool, const run_result *result)
                                 result->address, rip);
         return arena_printf(pool, "the guest cannot run the instruction at %#" PRIx64 ": vector %" PRIu64,
                             rip, result->vector);
+    case RUN_UNDELIVERED:
+        return "the emulator did not deliver the event at that instruction";
     default:
         return arena_printf(pool, "the code left the predicted path at %#" PRIx64, rip);
     }
 }
 
-const char *run_surprise(arena *pool, const kernel_run *run, const run_result *result)
+const char *run_difference(arena *pool, const char *finder, run_state found, run_state expected,
+                           uint32_t compared)
 {
-    run_state found = result->end, expected = run->expected;
     for (unsigned word = 0; word < WORD_COUNT; word++) {
-        const uint64_t actual = *word_in(&found, word), wanted = *word_in(&expected, word);
-        if (run->compared >> word & 1 &&
-            (actual ^ wanted) & (word == WORD_RFLAGS ? COMPARED_FLAGS : UINT64_MAX))
-            return arena_printf(pool, "the %s found %s = %#" PRIx64 ", not the predicted %#" PRIx64,
-                                run->request.stops_short ? "end of the path" : "exit", word_name(word),
-                                actual, wanted);
+        const uint64_t actual = *run_word(&found, word), wanted = *run_word(&expected, word);
+        if (compared >> word & 1 && (actual ^ wanted) & (word == WORD_RFLAGS ? COMPARED_FLAGS : UINT64_MAX))
+            return arena_printf(pool, "the %s found %s = %#" PRIx64 ", not the predicted %#" PRIx64, finder,
+                                run_word_name(word), actual, wanted);
     }
     return NULL;
+}
+
+const char *run_surprise(arena *pool, const kernel_run *run, const run_result *result)
+{
+    return run_difference(pool, run->request.stops_short ? "end of the path" : "exit", result->end,
+                          run->expected, run->compared);
 }

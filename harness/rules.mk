@@ -7,9 +7,11 @@ GUEST := $(BUILD)/guest/harness/guest
 GUEST_RUNTIME := $(addprefix $(GUEST)/,start.o launch.o traps.o paging.o)
 .SECONDARY: $(GUEST_RUNTIME) $(GUEST)/program.ld
 
-DATA += harness/boot.rom harness/trials.guest harness/runs.guest harness/entries.guest
+DATA += harness/boot.rom harness/trials.guest harness/runs.guest harness/entries.guest harness/experiments.guest
 $(BUILD)/share/harness/trials.guest: $(addprefix $(GUEST)/,trials.o probe.o stubs.o)
-$(BUILD)/share/harness/runs.guest: $(addprefix $(GUEST)/,runs.o stepper.o probe.o stubs.o)
+$(BUILD)/share/harness/runs.guest: $(addprefix $(GUEST)/,runs.o loaded_run.o stepper.o probe.o stubs.o)
+$(BUILD)/share/harness/experiments.guest: $(addprefix $(GUEST)/,experiments.o events.o loaded_run.o stepper.o \
+	probe.o stubs.o)
 $(BUILD)/share/harness/entries.guest: $(addprefix $(GUEST)/,entries.o causes.o probe.o stubs.o)
 
 test-programs: $(BUILD)/share/tests/unruly.guest

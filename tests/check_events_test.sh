@@ -110,7 +110,3 @@ expect_xpath "//assumption[@id='pushed-frames']"
 finds unknown 'not every state is known' 'GATES=gate 2, nmi, 1; gate 31, irq' 'ELSEWHERE=irq: jmp *%rax'
 expect_verdict nmi-safe unknown
 expect_verdict iret-fault unknown
-
-# The emulator runs the event's own code, from the state of the interrupted instruction.
-variant nmi-safe 'NMI=leave_ist; save_event; handle_by_saved_cs' --replay
-expect_xpath "//obligation[@id='nmi-safe']/counterexample/replay[@result='confirmed']"

@@ -14,11 +14,6 @@ replayed() {
   expect_output 'no emulator contradicted'
 }
 
-# expect_replay EXAMPLE RESULT NOTE: on both emulators.
-expect_replay() {
-  expect_xpath "$1[count(replay[@result='$2'][contains(@note, '$3')]) = 2]"
-}
-
 for flag in -DTAIL={time_stamp,counted_loop,jump_table,pointer_chain,open_window,entered_callee} \
   -DEITHER_CALL={je,jne}; do
   echo "$flag"
@@ -32,7 +27,7 @@ expect_replay '//witness[@no-run][not(run)]' cannot-show 'rests on a flag'
 replayed 0 tests/kernels/replayed.S -DTAIL=changing_memory
 expect_replay '//witness[@no-run][not(run)]' cannot-show 'memory to change'
 replayed 1 tests/kernels/replayed.S -DTAIL=users_gs
-expect_replay '//obligation[@id="user-gs"]/counterexample' cannot-show 'leaves no trace'
+expect_replay '//obligation[@id="user-gs"]/counterexample' confirmed 'touched 0x7f0000000020 with gs-base = 0x7f0000000000'
 
 replayed 1 tests/kernels/full_frame.S -DNO_SWAPGS
 expect_replay '//obligation[@id="user-gs"]/counterexample' confirmed 'gs-base = 0xffff8'

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016  # a dollar sign marks an immediate operand
 . tests/lib.sh
 . tests/stock_lib.sh
+. tests/replay_lib.sh
 
 # expect_gate_refuted ENTRY OBLIGATION FINDING, of the last report.
 expect_gate_refuted() {
@@ -12,7 +13,7 @@ expect_gate_refuted() {
 # These obligations need every entry, so faults that do not hide each other share a run.
 check_planted() {
   plant "$WORK/planted"
-  run_xml 1 check "$WORK/planted"
+  run_xml 1 check "$WORK/planted" "$@"
 }
 
 open_stock 6.12
@@ -21,12 +22,14 @@ seek paranoid_entry rdmsr swapgs
 remove
 seek error_entry swapgs swapgs swapgs 'mov %rax,%cr3'
 remove
-check_planted
+check_planted --replay
 expect_xpath "//entry[@name='asm_exc_nmi']/obligation[@id='nmi-safe'][@verdict='refuted']"
 expect_gate_refuted asm_exc_debug nmi-safe "without the kernel's GS base"
 expect_xpath "${FOUND}[starts-with(@interrupts, 'entry_SYS')]/feature[@name='FSGSBASE'][@enabled='false']"
+expect_replay "$FOUND" confirmed 'found gs-base = 0x7f0000000000'
 expect_gate_refuted asm_exc_segment_not_present iret-fault "user's page tables"
 expect_xpath "${FOUND}[@interrupts='native_irq_return_iret']"
+expect_replay "$FOUND" confirmed 'found cr3 = 0x141000'
 
 seek paranoid_entry 'mov %rax,%cr3'
 remove
@@ -52,8 +55,9 @@ seek entry_SYSCALL_64 'mov %rsp,%gs:'
 scratch=${TEXT##* }
 seek end_repeat_nmi 'mov \$0x48,%ecx'
 put "mov %rax, %gs:$scratch" 16
-check_planted
+check_planted --replay
 expect_gate_refuted asm_exc_nmi nmi-safe 'has yet to read'
+expect_replay "$FOUND" confirmed 'where 0x7fffffffd000 had been stored'
 
 seek restore_regs_and_return_to_kernel 'testb \$0x4' jne
 remove

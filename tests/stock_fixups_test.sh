@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016  # a dollar sign marks an immediate operand
 . tests/lib.sh
 . tests/stock_lib.sh
+. tests/replay_lib.sh
 
 # edit_entry ADDRESS WORD CHANGE: adds to one of the three words of that instruction's entry in __ex_table.
 edit_entry() {
@@ -21,7 +22,7 @@ expect_doubt() {
 }
 check_planted() {
   plant "$WORK/planted"
-  run_xml "$1" check "$WORK/planted"
+  run_xml "$1" check "$WORK/planted" "${@:2}"
 }
 GATE=asm_exc_general_protection
 
@@ -56,10 +57,11 @@ expect_doubt asm_exc_segment_not_present "its fix-up is given the kernel's GS ba
 # The gate no longer tests for the load, which only the table then shows.
 seek error_entry 'cmpq \$0xffffffff'
 put 'or $1, %eax'
-check_planted 1
+check_planted 1 --replay
 expect_xpath "//entry[@name='$GATE']/obligation[@id='iret-fault'][@verdict='refuted']"
 expect_xpath "//obligation[@id='iret-fault']/counterexample[starts-with(@interrupts, 'asm_load_gs_index')]"
 expect_output "without the kernel's GS base"
+expect_replay "//counterexample[starts-with(@interrupts, 'asm_load_gs_index')]" confirmed 'of the load of GS'
 
 run_xml 0 check "$STOCK"
 expect_no_xpath "//assumption[@id='gs-loads']"

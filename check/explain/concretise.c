@@ -8,12 +8,15 @@
 /* Canonical at either width. Kernel pointers are 4 GiB apart, since displacements have 32 bits. */
 enum { HOME_BITS = 32 };
 static const uint64_t FIRST_HOME = 0xffff888040000000, USER_GS_HOME = 0x7f0000000000;
+/* For a user who has written a base that looks like the kernel's. */
+static const uint64_t FORGED_GS_HOME = 0xffffa00000000000;
 
 typedef struct {
     segment *seg;
     model *values;
     term_list soft_constraints; /* the most pressing first */
     term_list pointers;
+    unsigned first_home;
 } concretisation;
 
 static void prefer(concretisation *work, term condition)
@@ -87,7 +90,7 @@ static void find_pointers(concretisation *work, const trace_suffix *last, const 
         if (!place_of(work->seg->space, chosen(work, address)).where->in_image)
             add_pointer(work, address);
     }
-    for (field each = 0; each < FIELD_RIP; each++) {
+    for (field each = 0; leaving && each < FIELD_RIP; each++) {
         if (leaving->live.word[each] != leaving->reference.word[each])
             add_pointer(work, leaving->live.word[each]);
     }
@@ -97,9 +100,13 @@ static void house_pointers(concretisation *work, unsigned lowest_bit)
 {
     for (unsigned i = 0; i < work->pointers.count; i++) {
         term pointer = work->pointers.at[i];
-        const uint64_t site =
-            pointer == work->seg->user_gs ? USER_GS_HOME : FIRST_HOME + ((uint64_t)i << HOME_BITS);
+        const uint64_t site = pointer == work->seg->user_gs
+                                  ? USER_GS_HOME
+                                  : FIRST_HOME + ((uint64_t)(work->first_home + i) << HOME_BITS);
         prefer(work, term_is(term_extract(pointer, lowest_bit, 64 - lowest_bit), site >> lowest_bit));
+        if (pointer == work->seg->user_gs && model_value(work->values, pointer) >> 63)
+            prefer(work,
+                   term_is(term_extract(pointer, lowest_bit, 64 - lowest_bit), FORGED_GS_HOME >> lowest_bit));
     }
 }
 
@@ -147,13 +154,26 @@ static void undo_renamings(const segment *seg, model *values)
     }
 }
 
+static void settle(const concretisation *work, term goal, model **values)
+{
+    const segment *seg = work->seg;
+    solver_improve(seg->worker->prover, goal, work->soft_constraints, values);
+
+    g_autoptr(model) renamed = model_copy(*values);
+    undo_renamings(seg, renamed);
+    if (model_value(renamed, goal)) {
+        model_free(*values);
+        *values = g_steal_pointer(&renamed);
+    }
+}
+
 void concretise(segment *seg, const exit_state *end, term condition, model **values)
 {
     g_autoptr(arena) pool = arena_new();
     const trace_suffix *last = trace_suffix_under(pool, seg, end, *values);
     if (!last)
         return;
-    concretisation work = {seg, *values, {0}, {0}};
+    concretisation work = {seg, .values = *values};
     keep_machine(&work);
     keep_frame(&work, &end->leaving.reference, false);
     still_memory(&work, last);
@@ -163,13 +183,27 @@ void concretise(segment *seg, const exit_state *end, term condition, model **val
     house_pointers(&work, HOME_BITS);
     house_pointers(&work, 0);
     keep_frame(&work, &end->leaving.reference, true);
-    term goal = term_and(condition, last->path);
-    solver_improve(seg->worker->prover, goal, work.soft_constraints, values);
+    settle(&work, term_and(condition, last->path), values);
+}
 
-    g_autoptr(model) renamed = model_copy(*values);
-    undo_renamings(seg, renamed);
-    if (model_value(renamed, goal)) {
-        model_free(*values);
-        *values = g_steal_pointer(&renamed);
+void concretise_walk(segment *seg, const walk *taken, term condition, term_list wanted, unsigned first_home,
+                     model **values)
+{
+    concretisation work = {seg, *values, .first_home = first_home};
+    keep_machine(&work);
+    EACH(each, wanted)
+        prefer(&work, *each);
+    still_memory(&work, &taken->whole);
+    const state *seen = NULL;
+    EACH(each, taken->strides) {
+        if (!seen || each->latest->word[CPU_CR3] != seen->word[CPU_CR3])
+            use_guest_tables(&work, each->latest->word[CPU_CR3]);
+        seen = each->latest;
     }
+    find_pointers(&work, &taken->whole, NULL);
+    add_pointer(&work, taken->start->word[FIELD_RSP]);
+    add_pointer(&work, seg->kernel_gs);
+    house_pointers(&work, HOME_BITS);
+    house_pointers(&work, 0);
+    settle(&work, term_and(condition, taken->whole.path), values);
 }

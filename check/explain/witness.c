@@ -3,6 +3,8 @@
 #include "check/explain/advice.h"
 #include "check/explain/concretise.h"
 #include "check/explain/counterexample.h"
+#include "check/explain/event_experiment.h"
+#include "check/explain/exit_experiment.h"
 #include "check/explain/listing.h"
 #include "check/explain/place.h"
 #include "check/explain/replay_record.h"
@@ -62,6 +64,9 @@ static answer record(node *parent, const char *element, segment *seg, const exit
     record_features(*added, seg, broken->when, values);
     listing_record(*added, seg, end, broken, values);
     replay_record(*added, seg, end, NULL, values);
+    obligation which;
+    if (broken->seg && obligation_parse(node_get(parent, "id"), &which))
+        exit_experiment_record(*added, which, broken, values);
     if (broken->seg)
         trace_record(*added, seg, end->at, broken, values);
     return result;
@@ -104,6 +109,11 @@ answer counterexample_of_entry(node *parent, const violation *broken)
     if (result != ANSWER_SATISFIABLE)
         return result;
     concretise(seg, &end, condition, &values);
+    g_autoptr(arena) pool = arena_new();
+    const char *obstacle = seg->entry->is_fred ? "no emulator runs FRED" : NULL;
+    script *delivery = seg->entry->interrupts && !obstacle && !seg->target->options->is_brief
+                           ? event_experiment(pool, broken, &values, &obstacle)
+                           : NULL;
     node *example = counterexample_record_entry(parent, &seg->cpu, &seg->user, seg->entry->from_kernel,
                                                 condition, values);
     node_set(example, "entry", seg->entry->name);
@@ -112,9 +122,11 @@ answer counterexample_of_entry(node *parent, const violation *broken)
     place_record(seg->target, example, broken->at->address, false);
     record_features(example, seg, broken->when, values);
     listing_record(example, seg, &end, broken, values);
-    if (event_is_note(broken->until, NOTE_MOMENT))
-        node_set(example, "no-run", "the harm is to the interrupted code, and only the event's own is run");
-    else
+    if (delivery)
+        script_finish(delivery, example);
+    else if (obstacle)
+        node_set(example, "no-run", obstacle);
+    else if (!seg->entry->interrupts)
         replay_record(example, seg, &end, broken->slot, values);
     trace_record(example, seg, broken->until, broken, values);
     record_finding(example, broken,

@@ -5,7 +5,7 @@
 #include "exec/memory/memory.h"
 
 static const char ADVICE[] = "Run VERW with a memory operand after the last access to kernel data.";
-static const hazard TOUCHED = {"kernel memory is touched after VERW", ADVICE};
+static const hazard TOUCHED = {"kernel memory is touched after VERW", ADVICE, NULL};
 
 /* Whether a load reads from one of the five words: it gives what the reference has there, at its place. */
 static bool reads_iret_word(segment *seg, state *now, const event *access)

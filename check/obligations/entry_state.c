@@ -89,15 +89,15 @@ static void find_live_flags(const violation_search *search, state *now)
     const check_target *target = seg->target;
     term flags = step_rflags(now->word);
     for (const flag *each = UNWANTED; each < UNWANTED + G_N_ELEMENTS(UNWANTED); each++)
-        violation_add(search, term_bit(flags, *each),
-                      arena_printf(seg->pool, "the callee runs with %s set", flag_name(*each)),
-                      flag_advice(seg, *each));
+        violation_add_in_word(search, term_bit(flags, *each), "rflags",
+                              arena_printf(seg->pool, "the callee runs with %s set", flag_name(*each)),
+                              flag_advice(seg, *each));
 
     const formula *stated = target->rules->machine.smap;
     term smap = obligation_switch(seg, now, stated, target->smap_switches);
     smap = term_or(smap, segment_truth(seg, !stated && target->tables.cr4_set >> CR4_SMAP & 1));
-    violation_add(search, term_and(smap, term_bit(flags, FLAG_AC)),
-                  "the callee runs with AC set, which turns SMAP off", flag_advice(seg, FLAG_AC));
+    violation_add_in_word(search, term_and(smap, term_bit(flags, FLAG_AC)), "rflags",
+                          "the callee runs with AC set, which turns SMAP off", flag_advice(seg, FLAG_AC));
     if (!stated && !target->smap_switches.count && target->tables.cr4_unknown >> CR4_SMAP & 1)
         violation_add_doubt(search, term_bit(flags, FLAG_AC),
                             "a handler may run with AC set, and it is not known whether SMAP is on; say so "
@@ -121,23 +121,23 @@ static void at_handover(const violation_search *search)
     segment *seg = search->seg;
     state *now = search->at->snapshot;
     const unsigned first = search->found->count;
-    violation_add(search, lacks_gs(seg, now), "the callee runs without the kernel's GS base",
-                  seg->entry->interrupts ? gs_advice(seg->entry->interrupts)
-                  : seg->entry->from_kernel
-                      ? "Run SWAPGS only if the user's base is loaded: test the saved CS first."
-                      : "Run SWAPGS once on every path from user mode, before the first call.");
+    violation_add_in_word(
+        search, lacks_gs(seg, now), "gs-base", "the callee runs without the kernel's GS base",
+        seg->entry->interrupts    ? gs_advice(seg->entry->interrupts)
+        : seg->entry->from_kernel ? "Run SWAPGS only if the user's base is loaded: test the saved CS first."
+                                  : "Run SWAPGS once on every path from user mode, before the first call.");
     user_gs_doubt_need(search, first);
-    violation_add(search, entry_state_lacks_cr3(seg, now),
-                  "isolation is on, and the callee runs on the user's page tables",
-                  "Load the kernel's CR3 before the first call.");
+    violation_add_in_word(search, entry_state_lacks_cr3(seg, now), "cr3",
+                          "isolation is on, and the callee runs on the user's page tables",
+                          "Load the kernel's CR3 before the first call.");
     if (!seg->entry->from_kernel && ((const handover *)search->at->detail)->is_first)
         violation_add(search, term_and(seg->isolated, is_miscomputed(seg, now)),
                       "isolation is on, and the callee runs on page tables that are not the kernel's",
                       "Derive the kernel's CR3 from the one that the entry finds, and from nothing else.");
-    violation_add(
+    violation_add_in_word(
         search,
         term_or(segment_from_user(seg, now->word[FIELD_RSP]), is_in_lower_half(seg, now->word[FIELD_RSP])),
-        "the callee runs on a stack that the user chooses",
+        "rsp", "the callee runs on a stack that the user chooses",
         "Load RSP from the kernel's own memory before the first call.");
     find_live_flags(search, now);
 }
@@ -164,11 +164,12 @@ static term has_other_tables(const violation_search *search)
 
 static void at_return(const violation_search *search)
 {
-    violation_add(search, is_changed(search, CPU_GS_BASE),
-                  "the interrupted kernel code gets back another GS base",
-                  "Undo on the way out exactly what was done to GS on the way in.");
-    violation_add(search, has_other_tables(search), "the interrupted kernel code gets back other page tables",
-                  "Switch CR3 only for a return to user mode, or write back the value that was found.");
+    violation_add_in_word(search, is_changed(search, CPU_GS_BASE), "gs-base",
+                          "the interrupted kernel code gets back another GS base",
+                          "Undo on the way out exactly what was done to GS on the way in.");
+    violation_add_in_word(
+        search, has_other_tables(search), "cr3", "the interrupted kernel code gets back other page tables",
+        "Switch CR3 only for a return to user mode, or write back the value that was found.");
 }
 
 const obligation_definition ENTRY_STATE = {.at_handover = at_handover, .at_return = at_return};

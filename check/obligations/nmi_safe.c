@@ -45,9 +45,9 @@ void nmi_safe_compare_registers(const violation_search *search)
         expected.excused[each] = segment_word(seg, 0);
     saves_apply(seg, 0, &expected);
     for (field each = 0; each < FIELD_COUNT; each++)
-        violation_add(search, differs(search, &expected, each),
-                      arena_printf(seg->pool, "the interrupted code gets back another %s", field_name(each)),
-                      ADVICE);
+        violation_add_in_word(
+            search, differs(search, &expected, each), field_name(each),
+            arena_printf(seg->pool, "the interrupted code gets back another %s", field_name(each)), ADVICE);
 }
 
 static void at_return(const violation_search *search)
@@ -56,8 +56,9 @@ static void at_return(const violation_search *search)
     term other = search->at->snapshot->word[CPU_OTHER_GS_BASE], found = seg->initial->word[CPU_OTHER_GS_BASE];
     nmi_safe_check_return(search);
     ENTRY_STATE.at_return(search);
-    violation_add(search, term_not(term_or(segment_is(other, found), term_equal(other, found))),
-                  "the interrupted code's next SWAPGS loads another base than it would have", ADVICE);
+    violation_add_in_word(search, term_not(term_or(segment_is(other, found), term_equal(other, found))),
+                          "other-gs-base",
+                          "the interrupted code's next SWAPGS loads another base than it would have", ADVICE);
     nmi_safe_compare_registers(search);
 }
 

@@ -7,9 +7,12 @@ static const char ADVICE[] =
     "Put IF in FMASK, enable interrupts only once the kernel's stack, GS and CR3 are loaded, and run CLI "
     "after the "
     "last call. If that callee returns with interrupts off, say so: `interrupts = off` under [call NAME].";
-static const hazard ON_STACK = {"an interrupt can arrive while ring 0 runs on the user's stack", ADVICE};
-static const hazard ON_GS = {"an interrupt can arrive while ring 0 has the user's GS base", ADVICE};
-static const hazard ON_CR3 = {"an interrupt can arrive while ring 0 has the user's page tables", ADVICE};
+static const hazard ON_STACK = {"an interrupt can arrive while ring 0 runs on the user's stack", ADVICE,
+                                "rsp"};
+static const hazard ON_GS = {"an interrupt can arrive while ring 0 has the user's GS base", ADVICE,
+                             "gs-base"};
+static const hazard ON_CR3 = {"an interrupt can arrive while ring 0 has the user's page tables", ADVICE,
+                              "cr3"};
 /* Never charged: it tells that the entry does not stay on the page tables that it arrives with. */
 static const hazard SWAPPED_CR3 = {0};
 

@@ -5,8 +5,9 @@
 #include "check/segment/frame_layout.h"
 
 static const hazard FRAME_SPOILT = {
-    NULL, "Save every register before it is changed. If this gate serves a system call, say "
-          "`result = yes` under its [entry]."};
+    .finding = NULL,
+    "Save every register before it is changed. If this gate serves a system call, say "
+    "`result = yes` under its [entry]."};
 
 static void watch(segment *seg, state *now, const transition *taken)
 {

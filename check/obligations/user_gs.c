@@ -7,8 +7,8 @@
 
 static const char USED_FINDING[] = "kernel memory is addressed through the user's GS base";
 static const char USED_ADVICE[] = "Keep GS accesses and calls between the two SWAPGS.";
-static const hazard USED = {USED_FINDING, USED_ADVICE};
-static const hazard CALLED = {USED_FINDING, USED_ADVICE};
+static const hazard USED = {USED_FINDING, USED_ADVICE, "gs-base"};
+static const hazard CALLED = {USED_FINDING, USED_ADVICE, "gs-base"};
 
 /* A pointer that was made from the user's base, or loaded from where one was stored. */
 static term is_from_user_gs(segment *seg, term pointer)

@@ -45,6 +45,12 @@ void violation_add_in_slot(const violation_search *search, term when, term slot,
     add(search, (violation){at_end(search, when), finding, advice, .at = search->at->at, .slot = slot});
 }
 
+void violation_add_in_word(const violation_search *search, term when, const char *word, const char *finding,
+                           const char *advice)
+{
+    add(search, (violation){at_end(search, when), finding, advice, .at = search->at->at, .word = word});
+}
+
 void violation_add_doubt(const violation_search *search, term when, const char *reason)
 {
     add(search, (violation){at_end(search, when), reason, .inconclusive = true});
@@ -67,7 +73,7 @@ void hazard_charge(const violation_search *search, const hazard *which, term giv
             continue;
         term when = term_and(each->path, given);
         add(search, (violation){each->in_loop ? when : at_end(search, when), each->text, which->advice,
-                                .at = each->at});
+                                .at = each->at, .word = which->word});
     }
 }
 

@@ -15,6 +15,11 @@ typedef struct {
     const event *until;    /* where they are shown to: that exit, a cut point or a handover; or NULL */
     bool inconclusive;     /* if it can hold, the kernel need not be wrong: only the proof fails */
     bool quotes;           /* the finding follows the text of the instruction */
+    /* For a replay alone: the register that is wrong, as a <run> names it, or NULL; and where the event
+     * arrives. */
+    const char *word;
+    const struct situation *interrupted;
+    unsigned interrupted_count;
 } violation;
 typedef LIST(violation) violation_list;
 
@@ -30,11 +35,14 @@ typedef struct {
 void violation_add(const violation_search *search, term when, const char *finding, const char *advice);
 void violation_add_in_slot(const violation_search *search, term when, term slot, const char *finding,
                            const char *advice);
+void violation_add_in_word(const violation_search *search, term when, const char *word, const char *finding,
+                           const char *advice);
 void violation_add_doubt(const violation_search *search, term when, const char *reason);
 
 /* Something that goes wrong on the way. It is noted when it happens, and charged to each end that follows. */
 typedef struct {
     const char *finding, *advice;
+    const char *word; /* as in a violation */
 } hazard;
 
 /* `finding` may be NULL, for the hazard's own. */

@@ -64,6 +64,8 @@ static void add_after_cut(event_runs *search, const situation *at_cut, situation
 {
     const stack_list unjoined = later.stacks;
     later.inside = at_cut->inside;
+    later.entry = at_cut->entry;
+    later.advice = at_cut->advice;
     later.stacks = (stack_list){0};
     EACH(used, unjoined)
         list_add(search->pool, &later.stacks, used->kind == STACK_UNNAMED ? at_cut->state.stack : *used);

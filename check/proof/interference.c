@@ -84,6 +84,8 @@ static void find_in_run(const event_run *run, obligation which, violation_list *
     for (unsigned i = first, end = found->count; i < end; i++) {
         violation *each = &found->at[i];
         each->when = arriving_at(seg, run->interrupted, each->when);
+        each->interrupted = run->interrupted.at;
+        each->interrupted_count = run->interrupted.count;
         if (each->inconclusive || !each->until || term_is_false(each->when))
             continue;
         violation unsure = *each;

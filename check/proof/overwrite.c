@@ -41,6 +41,8 @@ static void add(const inquiry *asked, const event *until, situation_list hurt, v
     added.at = until->at;
     added.seg = asked->seg;
     added.until = until;
+    added.interrupted = hurt.at;
+    added.interrupted_count = hurt.count;
     if (!term_is_false(added.when))
         list_add(asked->seg->pool, asked->found, added);
 }
@@ -59,6 +61,7 @@ static void find_pushes_for_user(const inquiry *asked, const event *first)
     add(asked, first, hurt,
         (violation){.finding = "the CPU pushes its frame on a stack that the user chooses",
                     OWN_STACK,
+                    .word = "rsp",
                     .inconclusive = asked->seg->entry->is_fred});
 }
 

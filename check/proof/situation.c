@@ -271,6 +271,8 @@ static void add_classes(survey *all, state *now, term when, situation here)
                           [GS_LOST] = term_and(has_users, lacks_other)};
     term on_tables = on_users_tables(all, now), on_stack = segment_from_user(seg, now->word[FIELD_RSP]);
     const stack_top own = here.state.stack;
+    here.entry = seg->entry;
+    here.advice = seg->advice;
     here.state.has_interrupts_off = term_is_true(term_is(now->word[CPU_IF], 0));
     for (unsigned each = 0; each < 4 * G_N_ELEMENTS(by_gs); each++) {
         here.state.gs = each / 4;

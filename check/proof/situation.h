@@ -7,7 +7,7 @@ enum { NO_SOLE_VECTOR = -1, ANY_ADDRESS = 0, FRAME_BYTES = 256 /* the least that
 
 typedef LIST(stack_top) stack_list;
 
-typedef struct {
+typedef struct situation {
     uint64_t address;
     interruption state;
     int inside;        /* the vector of NMI, #MC or #DB, if its gate alone leads to this code */
@@ -16,6 +16,9 @@ typedef struct {
     word_set words;    /* likewise */
     bool reads_below;  /* a word below RSP is yet to be read */
     bool is_on_block;  /* RSP points into the block that holds the frame */
+    /* For a replay alone: how to run code that gets here, if that is known. */
+    const entry_point *entry;
+    advisor advice;
 } situation;
 typedef LIST(situation) situation_list;
 

@@ -38,8 +38,3 @@ cause_page: /* by entry_cause; RBX is 0, and RAX holds the selector */
 
     .org cause_page + CAUSE_INVALID, HLT
     .fill 4096 - CAUSE_INVALID, 1, 0x06
-
-    .globl raise_nmi
-raise_nmi: /* RAX is the APIC's command register, and ECX the command */
-    mov %ecx, (%rax)
-    jmp wait_for_interrupt

@@ -7,20 +7,10 @@
 
 enum { PAGE_WORDS = GUEST_PAGE / sizeof(uint64_t), GUEST_RBX = 3 };
 
-extern const char cause_page[], raise_nmi[];
+extern const char cause_page[];
 
 static uint64_t root[PAGE_WORDS] __attribute__((aligned(GUEST_PAGE)));
 static uint64_t stack_page[PAGE_WORDS] __attribute__((aligned(GUEST_PAGE)));
-
-/* A second NMI waits for the next IRETQ, which is the trial's launch. */
-static void leave_nmi_pending(void)
-{
-    static const guest_state raising = {
-        .general = {[GUEST_RAX] = APIC_BASE + APIC_COMMAND, [GUEST_RCX] = APIC_NMI_TO_FIRST},
-        .rip = (uint64_t)raise_nmi};
-    guest_launch(&raising);
-    write_apic(APIC_COMMAND, APIC_NMI_TO_FIRST);
-}
 
 static const guest_trap *through_msrs(const guest_state *from, const entry_trial *tried)
 {

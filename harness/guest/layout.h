@@ -7,6 +7,7 @@
 /* A replayed kernel's top-level table; the user's is the next page. Both map the same. */
 #define RUN_TABLES 0x140000
 #define RUN_TABLES_SIZE 0x2000
+#define CUE_LIMIT 256 /* of one experiment */
 
 #define GUEST_BOOT_TABLES 0x1d00000 /* the ROM's page tables */
 #define GUEST_BSS 0x1e00000

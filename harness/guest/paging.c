@@ -1,7 +1,7 @@
 #include "harness/guest/guest.h"
 #include "harness/guest/x86.h"
 
-enum { ENTRIES = 512, TABLE_COUNT = 256, PAGE_PRESENT = 1, PAGE_LARGE = 0x80, LARGE_SIZE = 0x200000 };
+enum { ENTRIES = 512, TABLE_COUNT = 256, PAGE_LARGE = 0x80, LARGE_SIZE = 0x200000 };
 
 static uint64_t tables[TABLE_COUNT][ENTRIES] __attribute__((aligned(GUEST_PAGE)));
 static size_t tables_used;
@@ -35,6 +35,13 @@ static bool install(uint64_t *table, uint64_t address, unsigned leaf_level, uint
 bool guest_map(uint64_t *root, uint64_t address, const void *page, uint64_t rights)
 {
     return install(root, address, 1, (uint64_t)page | rights);
+}
+
+uint64_t *guest_page_entry(uint64_t *root, uint64_t address)
+{
+    for (unsigned level = read_cr4() & CR4_LA57 ? 5 : 4; level > 1; level--)
+        root = memory_at(root[(address >> (3 + 9 * level)) % ENTRIES] & -(uint64_t)GUEST_PAGE);
+    return &root[address / GUEST_PAGE % ENTRIES];
 }
 
 void guest_tables_reset(uint64_t *root)

@@ -8,7 +8,7 @@ enum { DR7_FIRST = 1 };
 
 #define NOWHERE UINT64_C(0xffffa5a5a5a5a5a5)
 
-extern const char wait_for_interrupt[];
+extern const char wait_for_interrupt[], raise_nmi[];
 
 /* Bochs flushes its TLB at each write to a debug register, so the breakpoint stays enabled and only moves. */
 void move_breakpoint(uint64_t address)
@@ -30,6 +30,24 @@ void probes_prepare(void)
     write_dr7(DR7_FIRST);
 }
 
+/* A second NMI waits for the next IRETQ, which is the launch. */
+void leave_nmi_pending(void)
+{
+    static const guest_state raising = {
+        .general = {[GUEST_RAX] = APIC_BASE + APIC_COMMAND, [GUEST_RCX] = APIC_NMI_TO_FIRST},
+        .rip = (uint64_t)raise_nmi};
+    guest_launch(&raising);
+    write_apic(APIC_COMMAND, APIC_NMI_TO_FIRST);
+}
+
+void drain_interrupt(bool was_taken)
+{
+    static const guest_state waiting = {.rip = (uint64_t)wait_for_interrupt, .rflags = RFLAGS_IF};
+    if (!was_taken)
+        guest_launch(&waiting);
+    write_apic(APIC_EOI, 0);
+}
+
 static void arm(guest_state *from, const trial *tried)
 {
     move_breakpoint(tried->probe == PROBE_BREAKPOINT ? tried->breakpoint : NOWHERE);
@@ -43,14 +61,10 @@ static void arm(guest_state *from, const trial *tried)
 
 static void disarm(const trial *tried, uint8_t vector)
 {
-    static const guest_state waiting = {.rip = (uint64_t)wait_for_interrupt, .rflags = RFLAGS_IF};
     if (vector == VECTOR_DEBUG)
         write_dr6(0);
-    if (tried->probe == PROBE_INTERRUPT) {
-        if (vector != VECTOR_PROBE)
-            guest_launch(&waiting);
-        write_apic(APIC_EOI, 0);
-    }
+    if (tried->probe == PROBE_INTERRUPT)
+        drain_interrupt(vector == VECTOR_PROBE);
 }
 
 uint16_t changed_registers(const guest_state *before, const guest_trap *after)

@@ -11,6 +11,16 @@ typedef struct {
     uint64_t watched; /* at the end, the word that the request names */
 } run_state;
 
+/* The words of a run_state, after the general registers. */
+enum { WORD_RFLAGS = GUEST_REGISTERS, WORD_GS_BASE, WORD_OTHER_GS_BASE, WORD_CR3, WORD_WATCHED, WORD_COUNT };
+
+static inline uint64_t *run_word(run_state *words, unsigned word)
+{
+    uint64_t *const others[] = {&words->state.rflags, &words->gs_base, &words->other_gs_base, &words->cr3,
+                                &words->watched};
+    return word < GUEST_REGISTERS ? &words->state.general[word] : others[word - GUEST_REGISTERS];
+}
+
 typedef struct {
     uint64_t address;
     uint8_t bytes[GUEST_PAGE]; /* RUN_FILLER, which is INT3, wherever the run gives nothing */
@@ -33,7 +43,8 @@ typedef enum {
     RUN_FAULTED,      /* on the path */
     RUN_UNREPEATABLE, /* it reads an MSR, a time stamp or the like */
     RUN_FOREIGN_CR3,
-    RUN_UNMAPPABLE, /* a page collides with the guest's own */
+    RUN_UNMAPPABLE,  /* a page collides with the guest's own */
+    RUN_UNDELIVERED, /* an experiment's event did not arrive through its gate */
 } run_ending;
 
 typedef struct {

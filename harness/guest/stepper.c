@@ -12,6 +12,7 @@ enum {
     POPF = 0x9d,
     HLT = 0xf4,
     STI = 0xfb,
+    GROUP_6 = 0x0f00,
     GROUP_7 = 0x0f01,
     MOV_TO_CR = 0x0f22,
     WRMSR = 0x0f30,
@@ -21,26 +22,13 @@ enum {
     CPUID = 0x0fa2,
     GROUP_9 = 0x0fc7,
 };
-enum { MODRM_RDTSCP = 0xf9, MODRM_RDRAND = 0xf0, MODRM_CR3 = 0xd8 };
+enum { MODRM_RDTSCP = 0xf9, MODRM_RDRAND = 0xf0, MODRM_CR3 = 0xd8, MODRM_VERW = 0x28, MODRM_REGISTER = 0xc0 };
 
 typedef struct {
     unsigned opcode, modrm;
     unsigned source; /* the register that ModRM names */
     uint64_t opcode_end;
 } instruction;
-
-bool run_is_mapped(const loaded_run *run, uint64_t address)
-{
-    for (uint64_t i = 0; i < run->request->page_count; i++)
-        if (address - run->pages[i].address < GUEST_PAGE)
-            return true;
-    return false;
-}
-
-uint8_t run_byte(const loaded_run *run, uint64_t address)
-{
-    return run_is_mapped(run, address) ? *(const uint8_t *)memory_at(address) : RUN_FILLER;
-}
 
 static bool is_legacy_prefix(uint8_t byte)
 {
@@ -57,6 +45,17 @@ static instruction decode(const loaded_run *run, uint64_t at)
         opcode = opcode << 8 | run_byte(run, at++);
     const unsigned modrm = run_byte(run, at);
     return (instruction){opcode, modrm, (rex & 1) << 3 | (modrm & 7), at};
+}
+
+bool run_is_verw(const loaded_run *run, uint64_t address)
+{
+    const instruction next = decode(run, address);
+    return next.opcode == GROUP_6 && (next.modrm & 0x38) == MODRM_VERW && next.modrm < MODRM_REGISTER;
+}
+
+bool run_is_sti(const loaded_run *run, uint64_t address)
+{
+    return decode(run, address).opcode == STI;
 }
 
 static bool is_unrepeatable(const instruction *next, const guest_state *state)
@@ -116,7 +115,7 @@ static run_ending execute(const instruction *next, run_result *result)
     return RUN_FAULTED;
 }
 
-static run_ending step(const loaded_run *run, run_result *result)
+run_ending run_step(const loaded_run *run, run_result *result)
 {
     guest_state *const state = &result->end.state;
     const instruction next = decode(run, state->rip);
@@ -149,7 +148,7 @@ run_ending run_to_stop(const loaded_run *run, run_result *result)
     for (unsigned steps = 0; steps < RUN_STEP_LIMIT; steps++) {
         if (result->end.state.rip == run->request->stop)
             return RUN_REACHED_EXIT;
-        const run_ending ending = step(run, result);
+        const run_ending ending = run_step(run, result);
         if (ending != RUN_UNDER_WAY)
             return ending;
     }

@@ -12,6 +12,11 @@ wait_for_interrupt:
     pause
     jmp wait_for_interrupt
 
+    .globl raise_nmi
+raise_nmi: /* RAX is the APIC's command register, and ECX the command */
+    mov %ecx, (%rax)
+    jmp wait_for_interrupt
+
     .globl return_stubs
     .balign 8
 return_stubs: /* by tried_instruction */

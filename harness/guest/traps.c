@@ -44,12 +44,19 @@ static uint64_t gate(const char *stub)
            (uint64_t)TYPE_USER_GATE << 40 | (target >> 16) << 48;
 }
 
+void guest_restore_gates(void)
+{
+    for (size_t vector = 0; vector < GUEST_VECTORS; vector++) {
+        idt[vector][0] = gate(trap_stubs + vector * GUEST_STUB_SIZE);
+        idt[vector][1] = 0;
+    }
+}
+
 static void catch_on(unsigned ist)
 {
     catching_ist = ist;
     tss.interrupt_stacks[ist - 1] = (uint64_t)trap_stack;
-    for (size_t vector = 0; vector < GUEST_VECTORS; vector++)
-        idt[vector][0] = gate(trap_stubs + vector * GUEST_STUB_SIZE);
+    guest_restore_gates();
 }
 
 uint64_t *guest_gate(uint8_t vector)

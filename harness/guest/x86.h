@@ -18,7 +18,7 @@
 #define APIC_BASE 0xfee00000UL
 
 enum { RFLAGS_TF = 1 << 8, RFLAGS_IF = 1 << 9, RFLAGS_RF = 1 << 16 };
-enum { CR4_LA57 = 1 << 12, CR4_PCIDE = 1 << 17 };
+enum { CR0_WP = 1 << 16, CR4_LA57 = 1 << 12, CR4_FSGSBASE = 1 << 16, CR4_PCIDE = 1 << 17 };
 enum { DR6_STEPPED = 1 << 14 };
 
 #define SYSTEM_REGISTER(name)                                           \
@@ -32,6 +32,7 @@ enum { DR6_STEPPED = 1 << 14 };
     {                                                                   \
         __asm__ volatile("mov %0, %%" #name : : "r"(value) : "memory"); \
     }
+SYSTEM_REGISTER(cr0)
 SYSTEM_REGISTER(cr2)
 SYSTEM_REGISTER(cr3)
 SYSTEM_REGISTER(cr4)
