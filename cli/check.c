@@ -1,7 +1,6 @@
 /* `exitproof check`: one image, or many. */
 #include "cli/check.h"
 
-#include "cli/memory.h"
 #include "diff/confirm.h"
 #include "host/progress.h"
 
@@ -17,11 +16,8 @@ typedef struct {
 
 check_options command_check_options(const options *given)
 {
-    return (check_options){
-        given->profile,    given->entries,
-        given->solving,    given->max_steps,
-        given->mutate,     given->jobs,
-        given->time_limit, !given->xml && !given->html && !given->verbose && !given->replay};
+    return (check_options){given->profile, given->entries, given->solving,    given->max_steps,
+                           given->mutate,  given->jobs,    given->time_limit, false};
 }
 
 static node *check_file(const char *path, const char *map, const check_options *settings, GError **error)
@@ -33,7 +29,8 @@ static node *check_file(const char *path, const char *map, const check_options *
 static void run_job(void *opaque, void *unused G_GNUC_UNUSED)
 {
     job *own = opaque;
-    const check_options settings = command_check_options(own->given);
+    check_options settings = command_check_options(own->given);
+    settings.is_brief = !own->given->xml && !own->given->html && !own->given->verbose && !own->given->replay;
     progress_show("image %u of %u: reading %s", own->number, own->given->argument_count, own->path);
     own->result = check_file(own->path, own->given->map, &settings, &own->error);
     /* glibc keeps freed memory in the arena of the thread that took it, and the next image's threads may be
@@ -71,8 +68,6 @@ bool command_check(const options *given, node *report, GError **error)
     const unsigned count = given->argument_count;
     if (given->map && count > 1)
         return fail(error, "--map belongs to one image, and %u were given", count);
-    if (count == 1)
-        memory_use_huge_pages();
     g_autofree job *jobs = g_new0(job, count);
     GThreadPool *workers = g_thread_pool_new(run_job, NULL, (int)CLAMP(given->jobs, 1, count), FALSE, NULL);
     for (unsigned i = 0; i < count; i++) {

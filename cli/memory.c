@@ -5,17 +5,13 @@
 #include <glib.h>
 #include <malloc.h>
 #include <pthread.h>
-#include <stdbool.h>
-#include <stdint.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 
 #define OUT_OF_MEMORY "out of memory; raise the limit on it, or do less at once (-j 1)"
 
-enum { ROOM_PER_ARENA = 1 << 30, HEAP_SIZE = 1 << 26 /* that of a thread, in glibc */ };
+enum { ROOM_PER_ARENA = 1 << 30 };
 
 static void (*on_shortage)(const char *message);
-static bool wants_huge_pages;
 
 static void on_fatal_log(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED,
                          const char *message, void *context G_GNUC_UNUSED)
@@ -35,14 +31,6 @@ void memory_watch(void (*give_up)(const char *message))
         mallopt(M_ARENA_MAX, (int)CLAMP(room.rlim_cur / ROOM_PER_ARENA, 1, 64));
 }
 
-/* A heap is then mapped whole, and so can have huge pages. */
-void memory_use_huge_pages(void)
-{
-    struct rlimit room;
-    wants_huge_pages = getrlimit(RLIMIT_AS, &room) == 0 && room.rlim_cur == RLIM_INFINITY &&
-                       mallopt(M_TOP_PAD, HEAP_SIZE) && mallopt(M_MMAP_THRESHOLD, HEAP_SIZE / 2);
-}
-
 /* These stand in front of glibc's for every library of the process. AddressSanitizer brings its own. */
 #if !defined __SANITIZE_ADDRESS__ && !g_macro__has_feature(address_sanitizer)
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-inconsistent-*)
@@ -54,20 +42,8 @@ void *__libc_memalign(size_t alignment, size_t size);
 /* Only a damaged file makes a library ask for more, and its reader is to say which file that is. */
 enum { LARGEST_NEED = 1 << 30 };
 
-static void advise_heap_of(char *block)
-{
-    static _Thread_local char *advised;
-    char *heap = block - (uintptr_t)block % HEAP_SIZE;
-    const int cause = errno;
-    if (heap != advised)
-        madvise(advised = heap, HEAP_SIZE, MADV_HUGEPAGE);
-    errno = cause;
-}
-
 static void *granted(void *block, size_t size)
 {
-    if (wants_huge_pages && size >= (size_t)1 << 14)
-        advise_heap_of(block);
     if (G_UNLIKELY(!block) && size && size <= LARGEST_NEED && on_shortage)
         on_shortage(OUT_OF_MEMORY);
     return block;

@@ -4,5 +4,3 @@
 /* From now on `give_up` is called, on any thread, when memory or a thread cannot be had, or an error is
  * logged as fatal. It must neither allocate nor return. */
 void memory_watch(void (*give_up)(const char *message));
-/* Spares most page faults, and no longer gives freed memory back. Call it before any thread starts. */
-void memory_use_huge_pages(void);

@@ -1,7 +1,6 @@
 /* `exitproof review`: two images checked side by side, then compared. */
 #include "review/review.h"
 #include "cli/check.h"
-#include "cli/memory.h"
 #include "cli/review_series.h"
 #include "diff/confirm.h"
 
@@ -60,7 +59,6 @@ static node *review_pair(const options *given, GError **error)
     const char *const maps[SIDE_COUNT] = {given->old_map, given->new_map};
     if (!are_options_of_pair(given, error))
         return NULL;
-    memory_use_huge_pages();
     job jobs[SIDE_COUNT];
     GThreadPool *workers = g_thread_pool_new(run_job, NULL, given->jobs == 1 ? 1 : SIDE_COUNT, FALSE, NULL);
     for (build_side which = 0; which < SIDE_COUNT; which++) {
