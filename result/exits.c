@@ -106,6 +106,16 @@ static void add_broken_trust(const exit_report *exit)
                   "the kernel's, at %s; this belies `kernel-state`",
             target_locate(target, target->pool, each->spoilt.by),
             target_locate(target, target->pool, each->trusted.by));
+    const stray_swap *swap = &exit->whole->swap;
+    if (swap->at)
+        place_record_source(
+            target,
+            node_add_text(
+                exit->element, "reason",
+                "%s is summarised, and leads to %s, which may leave another GS base; this belies `callees`",
+                target_locate(target, target->pool, swap->summarised),
+                target_locate(target, target->pool, swap->at)),
+            swap->at);
 }
 
 /* For an exit that no entry from user mode reaches, and that nothing puts in doubt. */

@@ -13,10 +13,9 @@ static const premise CALL_DEPTH = {
 static const char *but_for(arena *pool, const thunk_effects *effects)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    const char *const parts[] = {
-        effects->changes_flags ? "the arithmetic flags" : NULL,
-        effects->counters_by_gs.count || effects->plain_counters.count ? "the count of calls" : NULL,
-        effects->uses_stack ? "the words below RSP" : NULL};
+    const char *const parts[] = {effects->changes_flags ? "the arithmetic flags" : NULL,
+                                 effects->counters.count ? "the count of calls" : NULL,
+                                 effects->uses_stack ? "the words below RSP" : NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         if (parts[i])
             g_string_append_printf(text, "%s%s",

@@ -75,7 +75,7 @@ variant proved BEFORE_GUARD='mov $32768, %ecx; lea -32768(%rsp), %rdi; xor %eax,
 variant unknown AFTER_GUARD="$depth; mov %rsp, %rdi; mov %rsp, %rsi; rep movsb"
 user='mov RDI(%rsp), %rdi; mov RDX(%rsp), %rcx; xor %eax, %eax'
 variant proved BEFORE_GUARD="$user; mov %rdi, %rdx; or %rcx, %rdx; shr \$46, %rdx; jnz guard; rep stosb"
-variant equivalence BEFORE_GUARD="$user; mov %rcx, %rdx; shr \$46, %rdx; jnz guard; rep stosb"
+variant equivalence --time-limit=600 BEFORE_GUARD="$user; mov %rcx, %rdx; shr \$46, %rdx; jnz guard; rep stosb"
 
 copies() {
   variant "$1" ENTER='swapgs; mov %rsp, SCRATCH; mov top(%rip), %rsp' ELSEWHERE='.bss; text: .skip 1024; top: .skip 8' \

@@ -63,3 +63,15 @@ seek restore_regs_and_return_to_kernel 'testb \$0x4' jne
 remove
 expect_refuted iretq no-leak
 expect_output 'on a 16-bit stack segment'
+
+# #DF cannot push its frame on the espfix stack. A record of def_idts has 24 bytes: the vector first, the IST ninth.
+record=$(address_of def_idts)
+until objdump -s --start-address="$record" --stop-address="$(printf %#x $((record + 4)))" "$STOCK" | grep -q ' 08000000 '; do
+  record=$(printf %#x $((record + 24)))
+  ((record - $(address_of def_idts) < 32 * 24)) || fail 'def_idts has no record of #DF'
+done
+EDITS=("$(printf %#x $((record + 8)))=00")
+plant "$WORK/planted"
+run_xml 3 check "$WORK/planted"
+expect_xpath "//entry[@name='asm_exc_double_fault']/obligation[@id='iret-fault'][@verdict='unknown']"
+expect_output 'give its gate an IST'

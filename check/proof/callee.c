@@ -40,8 +40,7 @@ static callee *known_callee(const segment *seg, uint64_t address)
     return known;
 }
 
-/* As Xen's does: its C code swaps the bases of a guest's two modes. */
-static bool leaves_gs_to_callees(const profile *rules)
+bool callees_own_gs(const profile *rules)
 {
     bool is_waived = false;
     EACH(each, rules->waivers)
@@ -61,7 +60,7 @@ const callee *callee_read(const segment *seg, uint64_t address)
     known->effects =
         callee_effects_of(worker->text, address, seg->target->is_large ? LARGE_IMAGE_BUDGET : CALLEE_BUDGET,
                           worker->effects, worker->returning, worker->pool);
-    known->effects.moves_gs &= !leaves_gs_to_callees(seg->target->rules);
+    known->effects.moves_gs &= !callees_own_gs(seg->target->rules);
     known->effects.disturbs_machine |= known->effects.loads_fixed_cr3 && stated->user_cr3;
     return known;
 }

@@ -26,3 +26,5 @@ const char *callee_defies_summary(const segment *seg, const state *now, const ca
 uint64_t callee_fixed_target(const segment *seg, const call_site *call);
 /* True while an entered callee runs that is not entry code. */
 bool callee_is_inside_handler(const segment *seg);
+/* True if the profile leaves GS to C code, as Xen's does: that swaps the bases of a guest's two modes. */
+bool callees_own_gs(const profile *rules);

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "check/proof/entry.h"
-#include "check/proof/side_entry.h"
 #include "check/proof/sites.h"
+#include "check/proof/stray_swap.h"
 
 /* One entry's way to an exit. */
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
     arrival_list to_user, to_kernel; /* by the mode that the entry is from */
     uint64_t pushes_from; /* where the instructions begin that push its frame, if it returns to itself */
     side_entry_list side_entries; /* those that lead past its decision, and that no waiver excuses */
-    bool is_belied;               /* some entry may not find the kernel's state that it was proved from */
+    bool is_belied;               /* an assumption that every entry rests on does not hold */
     const entry_point
         *unfinished;      /* an entry whose code leads here, and that was not followed so far; or NULL */
     const waiver *waiver; /* if set, it would be unknown and is let off */
@@ -38,6 +38,7 @@ typedef struct {
     LIST(exit_account) accounts; /* by address */
     side_entry_list side_entries;
     LIST(broken_trust) broken;
+    stray_swap swap;               /* which belies `callees` */
     heading_list premises, claims; /* a claim that is a premise too was proved of only some callees */
     address_list unread;           /* the sites that are taken to leave interrupts off */
 } ledger;

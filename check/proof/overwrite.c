@@ -53,11 +53,15 @@ static const char OWN_STACK[] = "Give this gate a stack of its own, by an IST th
  * prevent that. */
 static void find_pushes_for_user(const inquiry *asked, const event *first)
 {
-    situation_list hurt = {0};
+    situation_list hurt = {0}, escalated = {0};
     EACH(each, asked->interrupted) {
-        if (each->state.stack.kind == STACK_OF_USER)
-            list_add(asked->seg->pool, &hurt, *each);
+        if (each->state.stack.kind == STACK_OF_USER || each->raises == VECTOR_DF)
+            list_add(asked->seg->pool, each->raises == VECTOR_DF ? &escalated : &hurt, *each);
     }
+    add(asked, first, escalated,
+        (violation){.finding = "#DF arrives on a stack that the profile calls read-only, which would shut "
+                               "the machine down; give its gate an IST",
+                    .inconclusive = true});
     add(asked, first, hurt,
         (violation){.finding = "the CPU pushes its frame on a stack that the user chooses",
                     OWN_STACK,

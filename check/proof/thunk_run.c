@@ -78,16 +78,16 @@ static void access_memory(void *context, state *now, const event *access, bool b
     term address = access->value[0], value = access->value[1];
     term offset = by_gs ? term_binary(OP_SUB, address, now->word[CPU_GS_BASE]) : address;
     thunk_effects *effects = runner->effects;
+    const thunk_set *all = patch_thunks(runner->target->kernel);
     if (is_below_top(runner, address, value->width / 8))
         effects->uses_stack |= runner->tried.number != RETURN_THUNK || access->kind == EVENT_STORE;
-    else if (!term_is_constant(offset) ||
-             !list_has(patch_thunks(runner->target->kernel)->counters, offset->value))
+    else if (by_gs != all->counts_by_gs || !term_is_constant(offset) ||
+             !list_has(all->counters, offset->value))
         reject(runner, now, "it touches memory that is neither free stack nor a counter of calls");
     else if (taint_of(runner->run.space->sources, value) & TAINT_USER)
         reject(runner, now, "it puts a register in a counter");
     else
-        list_include(runner->target->pool, by_gs ? &effects->counters_by_gs : &effects->plain_counters,
-                     offset->value);
+        list_include(runner->target->pool, &effects->counters, offset->value);
 }
 
 static term enters_nothing(void *context, state *now, const call_site *call G_GNUC_UNUSED)

@@ -10,8 +10,8 @@ enum { THUNK_STACK = 256 };                /* the bytes below RSP that one may u
 /* All that thunks may do besides. */
 typedef struct {
     bool uses_stack;
-    bool changes_flags;                          /* the arithmetic ones */
-    address_list counters_by_gs, plain_counters; /* of the image's thunk_set */
+    bool changes_flags;    /* the arithmetic ones */
+    address_list counters; /* of the image's thunk_set */
 } thunk_effects;
 
 typedef struct thunk_runner thunk_runner;

@@ -7,10 +7,8 @@ static void include_effects(arena *pool, thunk_effects *whole, const thunk_effec
 {
     whole->uses_stack |= part->uses_stack;
     whole->changes_flags |= part->changes_flags;
-    EACH(word, part->counters_by_gs)
-        list_include(pool, &whole->counters_by_gs, *word);
-    EACH(word, part->plain_counters)
-        list_include(pool, &whole->plain_counters, *word);
+    EACH(word, part->counters)
+        list_include(pool, &whole->counters, *word);
 }
 
 /* The variable's first value is the compiler's thunk, which the reader has named if it can stay selected. */
@@ -81,19 +79,16 @@ static void doubt(segment *seg, const state *now, term when, const char *text)
 
 static void havoc_counters(segment *seg, state *now, const thunk_effects *effects)
 {
-    term base = now->word[CPU_GS_BASE];
-    term is_users = effects->counters_by_gs.count && seg->swaps_gs
+    const thunk_set *all = patch_thunks(seg->target->kernel);
+    term base = all->counts_by_gs ? now->word[CPU_GS_BASE] : segment_word(seg, 0);
+    term is_users = effects->counters.count && seg->swaps_gs
                         ? taint_when(seg->space->sources, base, segment_users_taints(seg))
                         : segment_truth(seg, false);
     if (!term_is_false(is_users))
-        doubt(seg, now,
-              term_and(is_users,
-                       term_not(segment_switch(seg, &patch_thunks(seg->target->kernel)->hosted, false))),
+        doubt(seg, now, term_and(is_users, term_not(segment_switch(seg, &all->hosted, false))),
               "where call depth is tracked, this goes through a thunk that counts by the user's GS base");
-    EACH(offset, effects->counters_by_gs)
+    EACH(offset, effects->counters)
         memory_havoc_variable(seg->space, now, term_with(OP_ADD, base, *offset));
-    EACH(address, effects->plain_counters)
-        memory_havoc_variable(seg->space, now, segment_word(seg, *address));
 }
 
 /* Twice, for a retpoline and the return thunk that it ends in. A jump touches no stack by itself. */

@@ -63,6 +63,7 @@ static void read_call_tracking(image *kernel)
     add_named(kernel, &all->counters,
               (const char *const[]){"__x86_call_depth", "__x86_call_count", "__x86_ret_count",
                                     "__x86_stuffs_count", NULL});
+    all->counts_by_gs = image_symbol_named(kernel, "__per_cpu_offset");
     uint64_t offset;
     if (!image_member_offset(kernel, "pcpu_hot.call_depth", &offset))
         offset = USUAL_DEPTH_OFFSET;

@@ -20,6 +20,7 @@ typedef struct {
     const patch_site *call_template;
     address_list untracked; /* the functions that it leaves alone */
     address_list counters;  /* its per-CPU words */
+    bool counts_by_gs;      /* without SMP they are ordinary ones */
     patch_switch hosted;    /* where it is on, a hypervisor loads the base for those, and entries do not */
 } thunk_set;
 

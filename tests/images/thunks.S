@@ -56,6 +56,8 @@ x86_return_thunk:
     .quad __x86_return_thunk
 __x86_call_depth:
     .quad 0
+__per_cpu_offset:
+    .quad 0
 
     .text
 function _stext
