@@ -41,7 +41,8 @@ static const premise NO_NMI = {
     "Their handlers are written to that end. They are run from user mode and from ordinary kernel code, but "
     "not from inside this code."};
 static const premise OF_EVENTS[] = {
-    {"no-self-nesting", "no #DB arrives in the code of #DB's own gate, and no #MC in that of #MC's",
+    {"no-self-nesting",
+     "no #DB arrives while the code of #DB's own gate runs or is interrupted, and likewise no #MC",
      "nmi-safe", "A kernel allows no breakpoint there, and a second machine check shuts the machine down."},
     {"event-handlers",
      "the handler of an NMI, #MC or #DB leaves alone the frame, the stacks and the per-CPU words of the code "

@@ -58,12 +58,47 @@ finds unknown 'has in use' "$(after_merge 'mov KERNEL_RSP, %rax; movq $0, -40(%r
 passes='xor %ecx, %ecx; 5: inc %rcx; cmp $9000, %rcx; ja 7f; cmp $8000, %rcx; jne 5b; movq $0, USER_RSP; jmp 5b'
 finds unknown 'has yet to read' "$(on_kernel_gs "$passes")"
 
+# The address has an index, or the base was read from its MSR; only a part of the word is hit.
+indexed='mov %r12d, %eax; and $8, %eax; movq $0, cpu'
+finds unknown 'has yet to read' "$(on_kernel_gs "$indexed(%rax)")"
+variant proved "$(on_kernel_gs "$indexed + 64(%rax)")"
+finds nmi-safe 'has yet to read' "$(on_kernel_gs 'test %r12, %r12; setz %al; movzbl %al, %eax; movb $0, %gs:(%rax)')"
+finds nmi-safe 'has yet to read' "$(on_kernel_gs 'shl $32, %rdx; or %rdx, %rax; movq $0, (%rax)')"
+finds nmi-safe 'has yet to read' "$(on_kernel_gs 'movq $0, %gs:-4')"
+# with_irq EXPECTED NMI_CODE IRQ_CODE: an interrupt from user mode runs the latter before it saves its registers.
+with_irq() {
+  variant "$1" "$(on_kernel_gs "$2")" 'GATES=gate 2, nmi, 1; gate 31, irq' \
+    "ELSEWHERE=irq: testb \$3, 8(%rsp); jz 6f; swapgs; $3; swapgs; 6: save_event; handle_by_gs_base"
+}
+twice='xor %gs:64, %rax; xor %gs:64, %rax'
+with_irq proved 'incq %gs:72' "$twice"
+with_irq unknown 'incq %gs:64' "$twice"
+with_irq unknown 'incq %gs:64' 'push %rax; and $8, %eax; mov %rbx, %gs:64(%rax); mov %gs:64(%rax), %rbx; pop %rax'
+# An update passes nothing on, unless its flags or the word are looked at.
+update='push %rax; mov %gs:64, %rax; subq $1, %gs:64'
+with_irq proved 'incq %gs:64' "$update; xor %eax, %eax; pop %rax"
+with_irq unknown 'incq %gs:64' "$update; setz %al; pop %rax"
+with_irq nmi-safe 'incq %gs:64' "$update; xor %gs:64, %rax; pop %rax"
+# A base that is no address is not the kernel's, whoever has loaded it.
+with_irq proved nop 'push %rax; rdgsbase %rax; wrgsbase %rax; pop %rax'
+with_irq nmi-safe nop 'push %rax; push %rbx; rdgsbase %rax; xor %ebx, %ebx; wrgsbase %rbx; wrgsbase %rax; pop %rbx; pop %rax'
+finds unknown data-selectors "$(on_kernel_gs 'mov $0x18, %eax; mov %eax, %ds')"
+
 # Nor may it change a pointer that an entry will follow, or store into a stack that is in use.
 finds unknown 'follows as a pointer' "$(on_kernel_gs 'movq $0, KERNEL_RSP')"
 finds unknown 'follows as a pointer' "$(on_kernel_gs 'movq $0, tss + 4(%rip)')"
 finds unknown 'has in use' "$(on_kernel_gs 'movq $0, task_stack - 40(%rip)')"
 finds unknown 'has in use' "$(on_kernel_gs 'mov KERNEL_RSP, %rax; movq $0, -40(%rax)')"
 finds unknown 'unblocks NMIs' "$(on_kernel_gs 'sti; nop; nop; cli')"
+
+# A gate may know the kernel's one GS base, and an entry may load it again.
+by_value='mov $MSR_GS_BASE, %ecx; rdmsr; shl $32, %rdx; or %rax, %rdx; cmp $cpu, %rdx; je 7f; test %rdx, %rdx; jns 7f; inc %r9; mov %r9, (%rsp)'
+finds unknown 'another GS base than the constant' "NMI=leave_ist; save_event; $by_value; 7: handle_by_gs_base"
+with_irq unknown nop 'mov %rbx, %gs:64; mov $cpu, %rbx; wrgsbase %rbx; mov %gs:64, %rbx'
+
+# A stack that is loaded from the interrupted one.
+variant unknown 'GATES=gate 2, nmi, 1; gate 31, irq' \
+  'ELSEWHERE=irq: save_event; testb $3, CS; jnz 7f; mov RSP, %rax; mov (%rax), %rsp; 7: handle_by_gs_base'
 
 # The IST has to name a stack.
 finds unknown 'not seen to hold a kernel stack' 'GATES=gate 2, nmi, 2'

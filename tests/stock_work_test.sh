@@ -58,3 +58,11 @@ expect_refuted sysretq no-pending-work
 seek fred_extint "jmp $(address_of irqentry_exit)"
 put ret
 expect_refuted eretu no-pending-work asm_fred_entrypoint_user
+
+# A SWAPGS without its partner, further down than callees are read.
+open_stock 6.12
+seek fpregs_assert_state_consistent call '[a-z]'
+put 'swapgs; ret' 4
+plant "$WORK/planted"
+run_xml 3 check "$WORK/planted" --entry entry_SYSCALL_64
+expect_output 'leads to fpregs_assert_state_consistent.*belies `callees`'

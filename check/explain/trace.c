@@ -57,7 +57,7 @@ static const char *name_of(const segment *seg, stack_top top)
     if (top.kind == STACK_OF_TSS)
         return top.number ? arena_printf(seg->pool, "IST %" PRIu64, top.number) : "the TSS's RSP0";
     if (top.kind == STACK_IN_WORD)
-        return word_name_at(seg, (named_word){top.is_per_cpu, top.number, 0});
+        return word_name_at(seg, (named_word){top.is_per_cpu, .offset = top.number});
     if (top.kind != STACK_AT)
         return NULL;
     return arena_adopt(

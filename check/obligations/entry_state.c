@@ -28,9 +28,8 @@ static term is_in_lower_half(segment *seg, term pointer)
     return segment_truth(seg, seg->entry->address >> 63 && base->zeros >> 63 && !at.where->in_image);
 }
 
-static term lacks_gs(segment *seg, const state *now)
+term entry_state_lacks_gs(segment *seg, term base)
 {
-    term base = now->word[CPU_GS_BASE];
     term foreign =
         term_or(taint_when(seg->space->sources, base, segment_users_taints(seg)), is_no_address(seg, base));
     return term_and(segment_truth(seg, seg->swaps_gs), term_or(foreign, is_in_lower_half(seg, base)));
@@ -121,11 +120,12 @@ static void at_handover(const violation_search *search)
     segment *seg = search->seg;
     state *now = search->at->snapshot;
     const unsigned first = search->found->count;
-    violation_add_in_word(
-        search, lacks_gs(seg, now), "gs-base", "the callee runs without the kernel's GS base",
-        seg->entry->interrupts    ? gs_advice(seg->entry->interrupts)
-        : seg->entry->from_kernel ? "Run SWAPGS only if the user's base is loaded: test the saved CS first."
-                                  : "Run SWAPGS once on every path from user mode, before the first call.");
+    violation_add_in_word(search, entry_state_lacks_gs(seg, now->word[CPU_GS_BASE]), "gs-base",
+                          "the callee runs without the kernel's GS base",
+                          seg->entry->interrupts ? gs_advice(seg->entry->interrupts)
+                          : seg->entry->from_kernel
+                              ? "Run SWAPGS only if the user's base is loaded: test the saved CS first."
+                              : "Run SWAPGS once on every path from user mode, before the first call.");
     user_gs_doubt_need(search, first);
     violation_add_in_word(search, entry_state_lacks_cr3(seg, now), "cr3",
                           "isolation is on, and the callee runs on the user's page tables",

@@ -99,3 +99,5 @@ bool obligation_switch_may_be_on(segment *seg, const formula *given);
 term obligation_switch(segment *seg, state *now, const formula *given, switch_list seen);
 /* When isolation is on, and the page tables that are loaded are the user's. */
 term entry_state_lacks_cr3(segment *seg, state *now);
+/* When the kernel swaps GS, and this is no base of its own. */
+term entry_state_lacks_gs(segment *seg, term base);

@@ -33,8 +33,11 @@ static bool says_same(const situation *a, const situation *b)
                    a->words.count == b->words.count;
     for (unsigned i = 1; is_same && i < a->stacks.count; i++)
         is_same = stack_tops_equal(a->stacks.at[i], b->stacks.at[i]);
-    EACH(word, a->words)
-        is_same = is_same && word_set_find(b->words, word);
+    for (unsigned i = 0; is_same && i < a->words.count; i++) {
+        const named_word *own = &a->words.at[i], *other = &b->words.at[i];
+        is_same = own->is_per_cpu == other->is_per_cpu && own->first == other->first &&
+                  own->bytes == other->bytes && own->is_unsure == other->is_unsure;
+    }
     return is_same;
 }
 

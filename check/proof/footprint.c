@@ -3,6 +3,8 @@
 #include "check/segment/frame_layout.h"
 #include "exec/memory/home.h"
 
+enum { ADDEND_CHOICES = 8 };
+
 /* A gate may load the kernel's GS base from memory, where it cannot tell whose base it has found. */
 static bool is_per_cpu_base(const segment *seg, term base)
 {
@@ -14,8 +16,40 @@ static bool is_per_cpu_base(const segment *seg, term base)
 bool footprint_name(const segment *seg, place at, named_word *name)
 {
     *name = (named_word){.is_per_cpu = is_per_cpu_base(seg, at.where->base),
-                         .offset = (uint64_t)at.offset & ~UINT64_C(7)};
+                         .offset = (uint64_t)at.offset & ~UINT64_C(7),
+                         .first = (uint64_t)at.offset,
+                         .bytes = 8};
     return name->is_per_cpu || term_is_constant(at.where->base);
+}
+
+bool footprint_reach(const segment *seg, const access_arm *access, named_word *name)
+{
+    const region *where = access->at.where;
+    const bool is_exact = footprint_name(seg, access->at, name);
+    name->bytes = access->value->width / 8;
+    name->by = access->access->at->address;
+    if (is_exact)
+        return true;
+    term index = list_has(where->roots, segment_word(seg, 0)) ? where->base : NULL;
+    EACH(root, where->roots) {
+        if (is_per_cpu_base(seg, *root) && !(name->is_per_cpu && index->zeros >> 63)) {
+            name->is_per_cpu = true;
+            index = term_binary(OP_SUB, where->base, *root);
+        }
+    }
+    if (!index)
+        return false;
+    const bool is_bounded = index->zeros >> 63;
+    name->is_unsure = true;
+    name->first += is_bounded ? index->ones : 0;
+    name->bytes = is_bounded ? name->bytes + ~index->zeros - index->ones : ANY_BYTES;
+    return true;
+}
+
+bool named_words_meet(const named_word *a, const named_word *b)
+{
+    return a->is_per_cpu == b->is_per_cpu &&
+           (a->first - b->first < b->bytes || b->first - a->first < a->bytes);
 }
 
 const named_word *word_set_find(word_set words, const named_word *name)
@@ -32,22 +66,29 @@ static bool is_access(const event *each)
     return each->kind == EVENT_LOAD || each->kind == EVENT_STORE;
 }
 
-static void add_arms(segment *seg, arm_list *found, access_arm whole)
+/* `splits` is how many choices between addends may yet be taken apart, since those multiply. */
+static void add_arms(segment *seg, arm_list *found, access_arm whole, unsigned splits)
 {
-    term base = whole.at.where->base;
+    term picked = whole.at.where->base, rest = term_like(picked, (uint64_t)whole.at.offset);
     if (term_is_false(whole.path))
         return;
-    if (base->op != OP_ITE) {
+    if (picked->op == OP_ADD && splits) {
+        const bool is_second = picked->operand[1]->op == OP_ITE;
+        rest = term_binary(OP_ADD, picked->operand[!is_second], rest);
+        picked = picked->operand[is_second];
+        splits--;
+    }
+    if (picked->op != OP_ITE) {
         list_add(seg->pool, found, whole);
         return;
     }
     for (unsigned taken = 1; taken <= 2; taken++) {
         access_arm arm = whole;
-        arm.path = term_and(whole.path, taken == 1 ? base->operand[0] : term_not(base->operand[0]));
-        arm.at = place_of(seg->space, term_with(OP_ADD, base->operand[taken], (uint64_t)whole.at.offset));
-        if (whole.value->op == OP_ITE && whole.value->operand[0] == base->operand[0])
+        arm.path = term_and(whole.path, taken == 1 ? picked->operand[0] : term_not(picked->operand[0]));
+        arm.at = place_of(seg->space, term_binary(OP_ADD, picked->operand[taken], rest));
+        if (whole.value->op == OP_ITE && whole.value->operand[0] == picked->operand[0])
             arm.value = whole.value->operand[taken];
-        add_arms(seg, found, arm);
+        add_arms(seg, found, arm, splits);
     }
 }
 
@@ -55,9 +96,9 @@ arm_list footprint_arms(segment *seg, const event *access)
 {
     arm_list found = {0};
     if (is_access(access))
-        add_arms(
-            seg, &found,
-            (access_arm){access, access->path, access->value[1], place_of(seg->space, access->value[0])});
+        add_arms(seg, &found,
+                 (access_arm){access, access->path, access->value[1], place_of(seg->space, access->value[0])},
+                 ADDEND_CHOICES);
     return found;
 }
 
@@ -67,7 +108,7 @@ arm_list footprint_accesses(segment *seg)
     SEGMENT_EACH(each, seg) {
         if (is_access(each))
             add_arms(seg, &all,
-                     (access_arm){each, each->path, each->value[1], place_of(seg->space, each->value[0])});
+                     (access_arm){each, each->path, each->value[1], place_of(seg->space, each->value[0])}, 0);
     }
     return all;
 }
@@ -95,7 +136,7 @@ static bool is_at(const segment *seg, place at, const named_word *name)
 static term replaces(segment *seg, const event *later, const named_word *name)
 {
     term when = segment_truth(seg, false);
-    if (later->kind != EVENT_STORE || later->value[1]->width != 64)
+    if (later->kind != EVENT_STORE || later->value[1]->width != 64 || name->is_unsure)
         return when;
     const place at = place_of(seg->space, later->value[0]);
     if (at.where->base->op != OP_ITE)

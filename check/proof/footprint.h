@@ -3,10 +3,14 @@
 
 #include "check/segment/segment.h"
 
+#define ANY_BYTES UINT64_MAX
+
 typedef struct {
     bool is_per_cpu;
     uint64_t offset;
-    uint64_t by; /* the instruction */
+    uint64_t by;           /* the instruction */
+    uint64_t first, bytes; /* those that the access may touch; ANY_BYTES if its index has no bound */
+    bool is_unsure;        /* it has an index, or it is not certain that a change of the word does harm */
 } named_word;
 typedef LIST(named_word) word_set;
 
@@ -33,6 +37,9 @@ arm_list footprint_accesses(segment *seg);
 void footprint_add(arena *pool, footprint *found, segment *seg);
 /* False if the place has no such name. */
 bool footprint_name(const segment *seg, place at, named_word *name);
+/* The same for an access, whose address may also be an index from such a word. */
+bool footprint_reach(const segment *seg, const access_arm *access, named_word *name);
+bool named_words_meet(const named_word *a, const named_word *b);
 /* When `matters` holds, and the stored value is still in its word where the path ends at an exit or a cut
  * point. Of a store in a loop it says only when that may be so, since the path may end in a later pass. */
 term footprint_outlasts(segment *seg, const access_arm *store, const named_word *name, term matters);

@@ -14,6 +14,7 @@ typedef struct {
     run_watcher watcher;
     word_set trusted;        /* some entry follows them as pointers */
     situation_list of_loads; /* the faults of the loads of GS */
+    bool keeps_selectors;    /* some exit leaves DS, ES, FS and GS as they are */
 } boundary;
 
 void interference_choose(check_target *target)
@@ -111,6 +112,17 @@ static void doubt_unfinished(entry_result *owner, entry_result_list entries, vio
     }
 }
 
+static void doubt_selectors(segment *seg, violation_list *found)
+{
+    EACH(paths, seg->exits) {
+        EACH(end, paths->states)
+            violation_add_doubt(&(violation_search){seg, end->at, end, found},
+                                term_not(term_is(end->at->snapshot->word[GHOST_KERNEL_SELECTORS], 0)),
+                                "this event leaves a selector of ring 0 in a data segment register, and a "
+                                "SYSRET or SYSEXIT may follow; this belies `data-selectors`");
+    }
+}
+
 static goal discharge(const boundary *whole, const event_runs *search, entry_result *owner, obligation which)
 {
     goal claim = {0};
@@ -127,6 +139,8 @@ static goal discharge(const boundary *whole, const event_runs *search, entry_res
             overwrites_find(seg, (*each)->interrupted, whole->trusted, &found);
         else
             overwrites_find_on_users_stack(seg, (*each)->interrupted, &found);
+        if (which == OBLIGATION_NMI_SAFE && whole->keeps_selectors)
+            doubt_selectors(seg, &found);
         find_in_run(*each, which, &found);
         EACH(possible, found) {
             possible->when = term_and(possible->when, paths);
@@ -269,6 +283,8 @@ void interference_prove(arena *pool, const check_target *target, entry_result_li
 {
     boundary whole = {target, entries, watcher, .of_loads = faults_of_loads(pool, target, entries)};
     EACH(each, entries) {
+        EACH(owed, (*each)->exits)
+            whole.keeps_selectors |= owed->instruction != EXIT_IRETQ;
         for (const entry_result *part = *each; part; part = part->onward) {
             EACH(word, part->words.trusted)
                 list_add(pool, &whole.trusted, *word);

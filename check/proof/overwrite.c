@@ -139,22 +139,31 @@ static void find_taken_stack(const inquiry *asked, const event *moment, stack_to
 }
 
 /* A word has a second name on a CPU whose GS base the set-up code shows. */
-static bool has_word(const inquiry *asked, word_set words, const named_word *name)
+static bool meets(const inquiry *asked, const named_word *word, const named_word *name)
 {
-    bool has = word_set_find(words, name);
+    bool has = named_words_meet(word, name);
     EACH(base, asked->seg->target->gs_bases) {
         const named_word other = {!name->is_per_cpu,
-                                  .offset = name->offset + (name->is_per_cpu ? *base : -*base)};
-        has = has || (*base && word_set_find(words, &other));
+                                  .first = name->first + (name->is_per_cpu ? *base : -*base), name->bytes};
+        has = has || (*base && named_words_meet(word, &other));
     }
     return has;
 }
 
-static situation_list with_live_word(const inquiry *asked, const named_word *name)
+static bool has_word(const inquiry *asked, word_set words, const named_word *name, bool surely)
+{
+    EACH(each, words) {
+        if (!(surely && (each->is_unsure || name->is_unsure)) && meets(asked, each, name))
+            return true;
+    }
+    return false;
+}
+
+static situation_list with_live_word(const inquiry *asked, const named_word *name, bool surely)
 {
     situation_list hurt = {0};
     EACH(each, asked->interrupted) {
-        if (has_word(asked, each->words, name))
+        if (has_word(asked, each->words, name, surely))
             list_add(asked->seg->pool, &hurt, *each);
     }
     return hurt;
@@ -174,8 +183,8 @@ static void doubt_own_stack(const inquiry *asked, const event *first)
     if (tables->is_unset[ist] || (top && (int64_t)top > 0 && (int64_t)first->at->address < 0))
         add_doubt(asked, first, NULL, "the TSS is not seen to hold a kernel stack for this gate's IST");
     for (uint64_t below = 8; top && below <= FRAME_BYTES; below += 8) {
-        const named_word name = {.offset = (top - below) & ~UINT64_C(7)};
-        if (has_word(asked, asked->trusted, &name) || with_live_word(asked, &name).count)
+        const named_word name = {.first = top - below, .bytes = 8};
+        if (has_word(asked, asked->trusted, &name, false) || with_live_word(asked, &name, false).count)
             add_doubt(asked, first, NULL, "this gate's IST stack lies over a word that an entry uses");
     }
 }
@@ -184,20 +193,26 @@ static void find_changed_word(const inquiry *asked, const event *moment, const a
                               const named_word *name)
 {
     const place at = store->at;
-    const situation_list hurt = with_live_word(asked, name);
-    const uint64_t tss = asked->seg->target->tables.tss;
-    const bool is_pointer = has_word(asked, asked->trusted, name) ||
-                            (tss && !name->is_per_cpu && (uint64_t)at.offset - tss < TSS_SIZE);
-    if ((!hurt.count && !is_pointer) || store->value == home_initial_word(asked->seg->space, at))
+    const situation_list exposed = with_live_word(asked, name, false);
+    const named_word tss = {.first = asked->seg->target->tables.tss, .bytes = TSS_SIZE};
+    const bool is_pointer =
+        has_word(asked, asked->trusted, name, false) || (tss.first && named_words_meet(&tss, name));
+    if ((!exposed.count && !is_pointer) || store->value == home_initial_word(asked->seg->space, at))
         return;
     term lasts = footprint_outlasts(asked->seg, store, name, segment_truth(asked->seg, true));
-    add(asked, moment, hurt,
+    add(asked, moment, with_live_word(asked, name, true),
         (violation){.when = lasts,
                     "this overwrites a word that the interrupted code has stored, and has yet to read",
                     "Give the event a word of its own, or put the old value back before it returns.",
                     .inconclusive = store->access->in_loop});
+    add(asked, moment, exposed,
+        (violation){
+            .when = lasts,
+            "this may change a word that the interrupted code has stored or read, and has yet to read",
+            .inconclusive = true});
     if (is_pointer)
-        add_doubt(asked, moment, lasts, "this changes a word that an entry or the CPU follows as a pointer");
+        add_doubt(asked, moment, lasts,
+                  "this may change a word that an entry or the CPU follows as a pointer");
 }
 
 /* How deep the interrupted code has gone is not known. `name` is NULL if the place has none. */
@@ -209,8 +224,10 @@ static void doubt_store_in_stack(const inquiry *asked, const event *moment, cons
     EACH(each, asked->interrupted) {
         bool is_inside = false;
         EACH(used, each->stacks)
-            is_inside |= name ? used->kind == STACK_AT && used->is_per_cpu == name->is_per_cpu &&
-                                    used->number - name->offset - 1 < FRAME_BYTES
+            is_inside |= name ? used->kind == STACK_AT &&
+                                    named_words_meet(name, &(named_word){used->is_per_cpu,
+                                                                         .first = used->number - FRAME_BYTES,
+                                                                         FRAME_BYTES})
                               : stack_tops_meet(*used, loaded);
         if (is_inside)
             list_add(asked->seg->pool, &hurt, *each);
@@ -224,7 +241,9 @@ static void doubt_store_in_stack(const inquiry *asked, const event *moment, cons
 static void examine_store(const inquiry *asked, const event *moment, const access_arm *store)
 {
     named_word name;
-    const bool is_named = footprint_name(asked->seg, store->at, &name);
+    const bool is_push =
+        store->at.where == place_of(asked->seg->space, moment->snapshot->word[FIELD_RSP]).where;
+    const bool is_named = footprint_reach(asked->seg, store, &name) && !(is_push && name.is_unsure);
     if (is_named)
         find_changed_word(asked, moment, store, &name);
     doubt_store_in_stack(asked, moment, store, is_named ? &name : NULL);

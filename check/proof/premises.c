@@ -243,6 +243,18 @@ static void relate_gs_bases(segment *seg, state *now)
         seg->certain = term_and(seg->certain, is_low);
 }
 
+/* Code that reads its GS base may count on the one that its set-up loads. */
+static void doubt_other_bases(segment *seg)
+{
+    const address_list bases = seg->target->gs_bases;
+    term is_other = segment_truth(seg, bases.count && seg->swaps_gs && !seg->target->is_large);
+    EACH(base, bases)
+        is_other = term_and(is_other, term_not(term_is(seg->kernel_gs, *base)));
+    space_note_slack(
+        seg->space, is_other,
+        "this goes wrong if some CPU has another GS base than the constant that set-up is seen to load");
+}
+
 /* True if an instruction close by has stored through the pointer. */
 static bool is_walking(const segment *seg, place pointer)
 {
@@ -294,9 +306,17 @@ void premises_watch_step(segment *seg, state *now, const term *before)
     if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_WRMSR)
         watch_msr(seg, now, term_resize(before[FIELD_RCX], 32),
                   term_concat(term_resize(before[FIELD_RDX], 32), term_resize(before[FIELD_RAX], 32)));
-    if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_RDMSR && seg->entry->rule.via == VIA_INTERRUPT &&
-        term_is_true(term_is(term_resize(before[FIELD_RCX], 32), MSR_GS_BASE)))
+    const bool reads_base = decoded->decoded.mnemonic == ZYDIS_MNEMONIC_RDMSR &&
+                            term_is_true(term_is(term_resize(before[FIELD_RCX], 32), MSR_GS_BASE));
+    if (reads_base && seg->entry->rule.via == VIA_INTERRUPT)
         relate_gs_bases(seg, now);
+    if (reads_base)
+        doubt_other_bases(seg);
+    if (before[CPU_GS_BASE] == seg->kernel_gs && now->word[CPU_GS_BASE] != seg->kernel_gs &&
+        !seg->entry->from_kernel && place_of(seg->space, now->word[CPU_GS_BASE]).where->in_image)
+        space_note_slack(
+            seg->space, now->path,
+            "this goes wrong unless the constant GS base that the entry loads is the one that it had");
     if (g_str_has_prefix(ZydisMnemonicGetString(decoded->decoded.mnemonic), "xsave"))
         seg->implicit |= IMPLICIT_XSAVE;
     if (!instruction_moves(decoded, &to, &from))

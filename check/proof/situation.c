@@ -2,6 +2,7 @@
 
 #include "check/obligations/violation.h"
 #include "check/proof/interrupted.h"
+#include "check/proof/live_words.h"
 #include "check/segment/frame_layout.h"
 #include "exec/memory/memory.h"
 
@@ -102,12 +103,11 @@ stack_top stack_top_of(segment *seg, const state *now, bool *is_inherited)
     return stack_top_loaded(seg, top.where);
 }
 
-/* The part of the log in which a stack or a word holds something that is yet to be read. */
+/* The part of the log in which a stack, or a word on it, holds something that is yet to be read. */
 typedef struct {
     const event *from, *until;
     stack_top stack;
     place top;
-    named_word word;
     term value; /* of a word on a stack, whose place is `top` */
 } lifetime;
 
@@ -117,7 +117,8 @@ typedef struct {
     segment *seg;
     term given;
     int inside;
-    LIST(lifetime) stacks, words, on_stacks;
+    LIST(lifetime) stacks, on_stacks;
+    word_survey words;
     GHashTable *answers; /* for a condition: 1 + whether it can hold */
     struct {
         term cr3, is_foreign, is_users;
@@ -148,22 +149,20 @@ static void note_stack(survey *all, const event *moment)
 }
 
 /* `store` is the last one to that place, or NULL. */
-static void note_load(survey *all, const access_arm *load, const event *store, term stored)
+static void note_access(survey *all, const access_arm *access, const access_arm *store)
 {
+    const bool is_load = access->access->kind == EVENT_LOAD;
     bool is_on_stack = false;
     EACH(known, all->stacks) {
-        is_on_stack |= place_lies_below(load->at, known->top, LARGEST_FRAME);
-        known->until = place_lies_below(load->at, known->top, LARGEST_FRAME) ? load->access : known->until;
+        const bool is_on_it = place_lies_below(access->at, known->top, LARGEST_FRAME);
+        is_on_stack |= is_on_it;
+        known->until = is_on_it && is_load ? access->access : known->until;
     }
-    named_word name;
-    if (is_on_stack) {
+    if (!is_on_stack)
+        word_survey_add(&all->words, all->seg, access, store);
+    else if (is_load)
         list_add(all->seg->pool, &all->on_stacks,
-                 {store, load->access, .top = load->at, .value = load->value});
-    } else if (store && !term_is_false(segment_is(load->value, stored)) &&
-               footprint_name(all->seg, load->at, &name)) {
-        name.by = store->at->address;
-        list_add(all->seg->pool, &all->words, {store, load->access, .word = name});
-    }
+                 {store ? store->access : NULL, access->access, .top = access->at, .value = access->value});
 }
 
 static void note_popped(survey *all, GHashTable *stores, const exit_state *end)
@@ -186,11 +185,9 @@ static void find_lifetimes(survey *all)
             note_stack(all, each);
         const arm_list arms = footprint_arms(all->seg, each);
         EACH(arm, arms) {
-            const access_arm *store = g_hash_table_lookup(stores, place_address(arm->at));
+            note_access(all, arm, g_hash_table_lookup(stores, place_address(arm->at)));
             if (each->kind == EVENT_STORE)
                 g_hash_table_insert(stores, (void *)place_address(arm->at), arm);
-            else
-                note_load(all, arm, store ? store->access : NULL, store ? store->value : NULL);
         }
     }
     EACH(paths, all->seg->exits) {
@@ -235,7 +232,7 @@ static situation situation_at(const survey *all, const event *moment)
         if (each->from < moment && moment < each->until)
             list_add(all->pool, &here.stacks, each->stack);
     }
-    EACH(each, all->words) {
+    EACH(each, all->words.found) {
         if (each->from < moment && moment < each->until &&
             !term_is_false(term_and(moment->path, each->until->path)))
             list_add(all->pool, &here.words, each->word);
@@ -258,14 +255,22 @@ static term holds_if(term condition, bool wanted)
     return wanted ? condition : term_not(condition);
 }
 
+/* Any GS base that is not the kernel's counts as the user's, which may be anything. */
+static term is_foreign_base(segment *seg, term base)
+{
+    return base == seg->kernel_gs
+               ? segment_truth(seg, false)
+               : term_or(taint_when(seg->space->sources, base, seg->swaps_gs ? TAINT_USER_GS : 0),
+                         entry_state_lacks_gs(seg, base));
+}
+
 /* Adds the situation once for each class that the state may be in. The kernel's own class harms no proof, so
  * the solver is spared that question. */
 static void add_classes(survey *all, state *now, term when, situation here)
 {
     segment *seg = all->seg;
-    const taint users = seg->swaps_gs ? segment_users_taints(seg) | TAINT_USER_GS : 0;
-    term has_users = taint_when(seg->space->sources, now->word[CPU_GS_BASE], users);
-    term lacks_other = taint_when(seg->space->sources, now->word[CPU_OTHER_GS_BASE], users);
+    term has_users = is_foreign_base(seg, now->word[CPU_GS_BASE]);
+    term lacks_other = is_foreign_base(seg, now->word[CPU_OTHER_GS_BASE]);
     const term by_gs[] = {[GS_KERNELS] = term_not(has_users),
                           [GS_USERS] = term_and(has_users, term_not(lacks_other)),
                           [GS_LOST] = term_and(has_users, lacks_other)};

@@ -130,17 +130,18 @@ static bool was_loaded_from(const segment *seg, term word, term address)
 }
 
 /* frame-block: the words that the pointer to a block was loaded from, and those that lead to them. */
-static void stabilise_way_to(segment *seg, state *now, term pointer)
+static void stabilise_way_to(segment *seg, state *now, term pointer, term_list *done)
 {
     const term_list variables = term_variables(pointer);
     for (unsigned i = 0; i < now->cell_count; i++) {
         const cell held = now->cells[i];
         term address = place_address(held.at);
-        if (held.value->op != OP_VARIABLE || !list_has(variables, held.value) ||
+        if (held.value->op != OP_VARIABLE || !list_has(variables, held.value) || list_has(*done, address) ||
             !was_loaded_from(seg, held.value, address))
             continue;
+        list_add(seg->pool, done, address);
         memory_stabilise(seg->space, now, address);
-        stabilise_way_to(seg, now, address);
+        stabilise_way_to(seg, now, address, done);
     }
 }
 
@@ -163,7 +164,7 @@ static void adopt(segment *seg, state *now, term address, frame_layout layout)
     seg->implicit |= layout.in_block ? IMPLICIT_FRAME_BLOCK : 0;
     for (int64_t offset = 0; layout.in_block && offset < (int64_t)layout.size; offset += 8) {
         if (!memory_is_on_stack(seg->space, now, layout_address(now, offset)))
-            stabilise_way_to(seg, now, layout_address(now, offset));
+            stabilise_way_to(seg, now, layout_address(now, offset), &(term_list){0});
     }
     now->word[GHOST_KERNEL_CR3] = now->word[CPU_CR3];
     const formula *work_flags = seg->target->rules->machine.work_flags;
