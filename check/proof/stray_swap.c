@@ -24,13 +24,25 @@ static void reach(ascent *up, uint64_t function, void *swap)
     }
 }
 
+static bool is_summarised(const exploration *explored, uint64_t function)
+{
+    EACH(call, explored->summarised) {
+        if (call->to == function)
+            return true;
+    }
+    return false;
+}
+
+/* A function that is always entered is entry code, whose SWAPGS is meant to stay. */
 static void begin_at(ascent *up, check_worker *worker, const exploration *explored, address_list swaps)
 {
     arena *pool = up->target->pool;
     EACH(swap, swaps) {
         const uint64_t function = function_of(up->target, *swap);
-        if (function && !g_hash_table_contains(explored->addresses, GSIZE_TO_POINTER(*swap)) &&
-            callee_effects_of(worker->text, function, 0, arena_table(pool, NULL, NULL), worker->returning,
+        if (!function || (g_hash_table_contains(explored->addresses, GSIZE_TO_POINTER(function)) &&
+                          !is_summarised(explored, function)))
+            continue;
+        if (callee_effects_of(worker->text, function, 0, arena_table(pool, NULL, NULL), worker->returning,
                               pool)
                 .moves_gs)
             reach(up, function, GSIZE_TO_POINTER(*swap));
