@@ -2,7 +2,7 @@
 
 #include "smt/term/rewrite.h"
 
-enum { LOOK_AHEAD = 8 };
+enum { LOOK_AHEAD = 200 };
 
 struct word_access {
     const access_arm *access;
@@ -16,9 +16,9 @@ static uint32_t flags_written(const instruction *decoded)
 }
 
 /* True if every path soon replaces them by plain arithmetic, with no look at them before. */
-static bool are_dead_after(const vertex *at, uint32_t flags, unsigned steps)
+static bool are_dead_after(const vertex *at, uint32_t flags, unsigned *steps)
 {
-    bool are_dead = steps && at->successor_count;
+    bool are_dead = ++*steps <= LOOK_AHEAD && at->successor_count;
     for (unsigned i = 0; are_dead && flags && i < at->successor_count; i++) {
         const vertex *next = at->successors[i];
         const instruction *decoded = next->decoded;
@@ -28,7 +28,7 @@ static bool are_dead_after(const vertex *at, uint32_t flags, unsigned steps)
         const ZydisInstructionCategory kind =
             decoded ? decoded->decoded.meta.category : ZYDIS_CATEGORY_INVALID;
         const bool replaces = kind == ZYDIS_CATEGORY_LOGICAL || kind == ZYDIS_CATEGORY_BINARY;
-        are_dead = are_dead_after(next, replaces ? flags & ~flags_written(decoded) : flags, steps - 1);
+        are_dead = are_dead_after(next, replaces ? flags & ~flags_written(decoded) : flags, steps);
     }
     return are_dead || !flags;
 }
@@ -39,7 +39,7 @@ static bool only_updates(const vertex *at)
     const instruction *decoded = at->decoded;
     return decoded->operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY &&
            decoded->operands[0].actions == ZYDIS_OPERAND_ACTION_READWRITE && !instruction_writes(decoded) &&
-           are_dead_after(at, flags_written(decoded), LOOK_AHEAD);
+           are_dead_after(at, flags_written(decoded), &(unsigned){0});
 }
 
 static bool may_come_from(term value, term earlier)
