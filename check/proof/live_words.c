@@ -57,8 +57,7 @@ static void add_reread(word_survey *all, segment *seg, const access_arm *load, n
 {
     name.is_unsure = true;
     EACH(earlier, all->accesses) {
-        if (named_words_meet(&earlier->word, &name) &&
-            !term_is_false(term_and(earlier->access->path, load->path)) &&
+        if (named_words_meet(&earlier->word, &name) && term_may_meet(earlier->access->path, load->path) &&
             may_come_from(load->value, earlier->access->value)) {
             list_add(seg->pool, &all->found, {earlier->access->access, load->access, name});
             return;

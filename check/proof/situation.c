@@ -125,11 +125,11 @@ typedef struct {
     } last; /* Page tables seldom change, and their formula is costly. */
 } survey;
 
-static bool can_hold(const survey *all, term condition)
+static bool can_hold(const survey *all, term path, term condition)
 {
     if (!all->given)
-        return !term_is_false(term_and(condition, all->seg->facts));
-    condition = term_and(condition, all->given);
+        return term_may_meet(path, term_and(condition, all->seg->facts));
+    condition = term_and(term_and(path, condition), all->given);
     unsigned known =
         term_is_false(condition) ? 1 : GPOINTER_TO_UINT(g_hash_table_lookup(all->answers, condition));
     known = known ? known : 1 + (segment_decide(all->seg, condition) != ANSWER_UNSATISFIABLE);
@@ -233,8 +233,7 @@ static situation situation_at(const survey *all, const event *moment)
             list_add(all->pool, &here.stacks, each->stack);
     }
     EACH(each, all->words.found) {
-        if (each->from < moment && moment < each->until &&
-            !term_is_false(term_and(moment->path, each->until->path)))
+        if (each->from < moment && moment < each->until && term_may_meet(moment->path, each->until->path))
             list_add(all->pool, &here.words, each->word);
     }
     return here;
@@ -283,11 +282,11 @@ static void add_classes(survey *all, state *now, term when, situation here)
         here.state.gs = each / 4;
         here.state.on_user_cr3 = each & 2;
         here.state.stack = each & 1 ? (stack_top){STACK_OF_USER, false, 0} : own;
-        term in_class = term_and(term_and(when, by_gs[each / 4]),
-                                 term_and(holds_if(on_tables, each & 2), holds_if(on_stack, each & 1)));
+        term in_class =
+            term_and(by_gs[each / 4], term_and(holds_if(on_tables, each & 2), holds_if(on_stack, each & 1)));
         const bool is_plain =
             !each && !here.raises && !here.reads_below && all->given && term_is_true(all->given);
-        if (is_plain ? !term_is_false(in_class) : can_hold(all, in_class))
+        if (is_plain ? term_may_meet(when, in_class) : can_hold(all, when, in_class))
             list_add(all->pool, all->found, here);
     }
 }

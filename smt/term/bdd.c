@@ -140,6 +140,28 @@ term term_implies(term a, term b)
     return term_ite(a, b, term_truth(a->store, true));
 }
 
+static bool may_meet(term a, term b, unsigned *budget)
+{
+    if (term_is_false(a) || term_is_false(b) || term_is_true(a) || term_is_true(b) || a == b)
+        return !term_is_false(a) && !term_is_false(b);
+    term never = term_truth(a->store, false), both = *store_memo(a, b, never);
+    if (both || *budget == 0)
+        return both != never;
+    --*budget;
+    term atom = top_atom(a->operand[0], b);
+    if (may_meet(arm(a, atom, true), arm(b, atom, true), budget) ||
+        may_meet(arm(a, atom, false), arm(b, atom, false), budget))
+        return true;
+    *store_memo(a, b, never) = never;
+    return false;
+}
+
+bool term_may_meet(term a, term b)
+{
+    unsigned budget = STEP_BUDGET;
+    return may_meet(a, b, &budget);
+}
+
 /* Coudert and Madre's restrict. It stops simplifying once the budget is spent. */
 static term restricted(term a, term care, unsigned *budget)
 {

@@ -73,6 +73,8 @@ term term_not(term a);
 term term_and(term a, term b);
 term term_or(term a, term b);
 term term_implies(term a, term b);
+/* False only if their conjunction folds to false. It makes no term, and stops at the first way to hold. */
+bool term_may_meet(term a, term b);
 term term_ite(term condition, term then, term otherwise); /* of truth values or of bit-vectors */
 term term_equal(term a, term b);                          /* likewise */
 term term_below(term a, term b);                          /* unsigned */

@@ -88,6 +88,8 @@ static void compare_values(const assignment *given)
             continue;
         if (model_value(given->ours, term_given(ours, care)) != value)
             show(each, family->z3, "term_given");
+        if (!term_may_meet(care, value ? ours : term_not(ours)) || term_may_meet(ours, term_not(ours)))
+            show(each, family->z3, "term_may_meet");
         /* Either way it still holds under this assignment. */
         care = (g_rand_boolean(family->random) ? term_and : term_or)(care, value ? ours : term_not(ours));
     }
