@@ -86,7 +86,7 @@ static void doubt_return_to_stack(segment *seg, const state *now, term old_rsp)
     const place old_top = place_plus(place_of(seg->space, old_rsp), LARGEST_FRAME);
     EACH(word, seg->left_behind) {
         if (place_lies_below(*word, top, LARGEST_FRAME) &&
-            !place_lies_below(*word, old_top, 2 * LARGEST_FRAME)) {
+            !place_lies_below(*word, old_top, UINT64_C(2) * LARGEST_FRAME)) {
             space_note_slack(seg->space, now->path,
                              "this goes wrong if the stack that RSP had left, with interrupts on, is used by "
                              "another task meanwhile, as a CPU's entry stack is");

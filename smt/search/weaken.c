@@ -91,7 +91,7 @@ unsigned weaken(term formula, term facts, GHashTable **kept, unsigned room)
     g_autoptr(arena) pool = arena_new();
     partition parts = {pool, arena_table(pool, NULL, NULL), .components = {0}};
     GHashTable *seen = arena_table(pool, NULL, NULL);
-    list_add(pool, &parts.components, {NO_COMPONENT});
+    list_add(pool, &parts.components, {.parent = NO_COMPONENT});
     gather_atoms(&parts, seen, formula);
     term newest = NULL;
     EACH(atom, parts.atoms)

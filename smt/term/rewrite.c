@@ -158,7 +158,9 @@ term term_substitute(term a, term part, term value)
 
 static term project(term a, GHashTable *kept, GHashTable *done)
 {
-    term result = term_is_constant(a) ? a : g_hash_table_lookup(done, a);
+    if (term_is_constant(a))
+        return a;
+    term result = g_hash_table_lookup(done, a);
     if (result)
         return result;
     const term holds = project(a->operand[1], kept, done);
