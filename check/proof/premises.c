@@ -312,8 +312,9 @@ void premises_watch_step(segment *seg, state *now, const term *before)
         relate_gs_bases(seg, now);
     if (reads_base)
         doubt_other_bases(seg);
-    if (before[CPU_GS_BASE] == seg->kernel_gs && now->word[CPU_GS_BASE] != seg->kernel_gs &&
-        !seg->entry->from_kernel && place_of(seg->space, now->word[CPU_GS_BASE]).where->in_image)
+    if (before[CPU_GS_BASE] == seg->kernel_gs && !seg->entry->from_kernel &&
+        term_is_constant(now->word[CPU_GS_BASE]) && now->word[CPU_GS_BASE]->value &&
+        list_has(seg->target->gs_bases, now->word[CPU_GS_BASE]->value))
         space_note_slack(
             seg->space, now->path,
             "this goes wrong unless the constant GS base that the entry loads is the one that it had");
