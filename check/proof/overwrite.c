@@ -182,11 +182,9 @@ static void doubt_own_stack(const inquiry *asked, const event *first)
     const uint64_t top = tables->stacks[ist];
     if (tables->is_unset[ist] || (top && (int64_t)top > 0 && (int64_t)first->at->address < 0))
         add_doubt(asked, first, NULL, "the TSS is not seen to hold a kernel stack for this gate's IST");
-    for (uint64_t below = 8; top && below <= FRAME_BYTES; below += 8) {
-        const named_word name = {.first = top - below, .bytes = 8};
-        if (has_word(asked, asked->trusted, &name, false) || with_live_word(asked, &name, false).count)
-            add_doubt(asked, first, NULL, "this gate's IST stack lies over a word that an entry uses");
-    }
+    const named_word used = {.first = top - FRAME_BYTES, .bytes = FRAME_BYTES};
+    if (top && (has_word(asked, asked->trusted, &used, false) || with_live_word(asked, &used, false).count))
+        add_doubt(asked, first, NULL, "this gate's IST stack lies over a word that an entry uses");
 }
 
 static void find_changed_word(const inquiry *asked, const event *moment, const access_arm *store,
