@@ -51,6 +51,7 @@ faulty 'UNNAMED=call counted' by_another_name 'it calls a function'
 faulty 'UNNAMED=jmp .' by_another_name 'it never ends'
 faulty 'UNNAMED=sub $4096, %rsp; add $4096, %rsp' by_another_name 'it moves RSP'
 faulty 'CHOICE=movb $0xfb, by_another_name(%rip)' by_another_name 'other code writes to it'
+faulty FIRST_CHOICE=set_return_thunk set_return_thunk 'it touches memory'
 # An interrupt may overwrite what lies below RSP.
 faulty 'UNNAMED=mov %rbx, -8(%rsp); mov -8(%rsp), %rbx' by_another_name 'it changes a register'
 faulty 'RETPOLINE=mov %rcx, (%rsp)' __x86_indirect_thunk_rax 'it goes elsewhere'

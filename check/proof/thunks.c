@@ -11,7 +11,7 @@ static void include_effects(arena *pool, thunk_effects *whole, const thunk_effec
         list_include(pool, &whole->counters, *word);
 }
 
-/* The variable's first value is the compiler's thunk, which the reader has named if it can stay selected. */
+/* The reader has named the variable's first value, if that can stay selected. */
 static void list_returns(const check_target *target, check_worker *worker, thunk_proof *made)
 {
     const thunk_set *all = patch_thunks(target->kernel);

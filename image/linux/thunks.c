@@ -27,9 +27,15 @@ static void read_return_thunks(image *kernel)
                                     "call_depth_return_thunk", "its_return_thunk", NULL});
     if (!image_symbol_named(kernel, "warn_thunk_thunk"))
         add_named(kernel, &found, (const char *const[]){"__x86_return_thunk", NULL});
+    kernel->thunks.return_choice = symbol_address(kernel, "x86_return_thunk");
+    uint64_t first = 0;
+    const uint8_t *held = image_span(kernel, kernel->thunks.return_choice, sizeof first);
+    if (kernel->thunks.return_choice && held)
+        memcpy(&first, held, sizeof first);
+    if (first && first != thunk_address(kernel, RETURN_THUNK))
+        list_add(kernel->pool, &found, first);
     EACH(address, found)
         list_add(kernel->pool, &kernel->thunks.named, {*address, RETURN_THUNK});
-    kernel->thunks.return_choice = symbol_address(kernel, "x86_return_thunk");
 }
 
 /* Boot relocates each copy, so all act as the template does where it lies. */

@@ -52,8 +52,11 @@ skl_call_thunk_tail:
 #endif
 
     .data
+#ifndef FIRST_CHOICE
+#define FIRST_CHOICE __x86_return_thunk
+#endif
 x86_return_thunk:
-    .quad __x86_return_thunk
+    .quad FIRST_CHOICE
 __x86_call_depth:
     .quad 0
 __per_cpu_offset:
