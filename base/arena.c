@@ -1,6 +1,7 @@
 #include "base/arena.h"
 
-enum { BLOCK_SIZE = 32 * 1024, ALIGNMENT = 8 };
+/* Most arenas stay small, and a block is cleared whole. */
+enum { FIRST_BLOCK = 1024, LARGEST_BLOCK = 32 * 1024, ALIGNMENT = 8 };
 
 typedef struct {
     void *object;
@@ -10,7 +11,7 @@ typedef struct {
 struct arena {
     GArray *possessions;
     char *next;
-    size_t left;
+    size_t left, block_size;
 };
 
 arena *arena_new(void)
@@ -43,11 +44,11 @@ void *arena_adopt(arena *pool, void *object, GDestroyNotify release)
 void *arena_alloc(arena *pool, size_t size)
 {
     size = (MAX(size, 1) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (size > BLOCK_SIZE / 4)
+    if (size > LARGEST_BLOCK / 4)
         return arena_adopt(pool, g_malloc0(size), g_free);
     if (size > pool->left) {
-        pool->next = arena_adopt(pool, g_malloc0(BLOCK_SIZE), g_free);
-        pool->left = BLOCK_SIZE;
+        pool->left = pool->block_size = CLAMP(2 * MAX(pool->block_size, size), FIRST_BLOCK, LARGEST_BLOCK);
+        pool->next = arena_adopt(pool, g_malloc0(pool->left), g_free);
     }
     pool->next += size;
     pool->left -= size;

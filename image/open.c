@@ -127,7 +127,7 @@ image *image_open(const char *path, const char *map_path, GError **error)
         .assumptions = arena_pointers(pool),
         .sections = arena_array(pool, sizeof(image_section)),
         .symbols = arena_array(pool, sizeof(image_symbol)),
-        .names = arena_table(pool, g_str_hash, g_str_equal),
+        .names = arena_array(pool, sizeof(guint)),
         .debug = debug_info_new(pool),
         .warnings = arena_array(pool, sizeof(uint64_t)),
     };

@@ -26,7 +26,7 @@ struct image {
     GArray *sections;      /* of image_section, by address */
     image_section per_cpu; /* the template of per-CPU data, if the reader has set it apart from address 0 */
     GArray *symbols;       /* of image_symbol, by address */
-    GHashTable *names;
+    GArray *names;         /* a hash table of 1 + the index of a symbol */
     debug_info *debug;
     patch_index *patches;
     thunk_set thunks;

@@ -22,44 +22,16 @@ typedef struct {
 static bool find_in_function(const choice_search *all, uint64_t address, field held, bool is_caller);
 static bool find_before(const backward_walk *walk, const vertex *at, field held);
 
-/* The last bytes of what may be branches to the target. Several times faster than scan_jumps_to. */
-static void add_branch_ends(arena *pool, const image_section *section, uint64_t target, address_list *ends)
-{
-    const uint8_t *bytes = section->bytes;
-    const uint64_t size = section->size, to = target - section->address;
-    for (uint64_t end = sizeof(int32_t); end <= size; end++) {
-        uint32_t distance;
-        memcpy(&distance, bytes + end - sizeof distance, sizeof distance);
-        if (G_UNLIKELY(distance == (uint32_t)(to - end)))
-            list_add(pool, ends, section->address + end - 1);
-    }
-    for (int distance = INT8_MIN; distance <= INT8_MAX; distance++) {
-        const uint64_t last = to - (uint64_t)distance - 1;
-        if (last < size && bytes[last] == (uint8_t)distance)
-            list_add(pool, ends, section->address + last);
-    }
-}
-
 static bool find_arguments(const choice_search *all, uint64_t function, field held)
 {
     const image *kernel = all->target->kernel;
-    address_list ends = {0};
-    size_t count;
-    const image_section *sections = image_sections(kernel, &count);
-    for (const image_section *each = sections; each < sections + count; each++) {
-        if (each->executable && each->bytes)
-            add_branch_ends(all->target->pool, each, function, &ends);
+    const jump_list callers = scan_jumps_to_address(all->target->pool, kernel, function);
+    bool is_known = callers.count;
+    EACH(caller, callers) {
+        is_known &= scan_instruction_over(kernel, caller->from, &(instruction){0}) != SWEEP_DOUBTFUL &&
+                    find_in_function(all, caller->from, held, true);
     }
-    bool is_known = true, is_called = false;
-    EACH(end, ends) {
-        instruction branch;
-        is_known &= scan_instruction_over(kernel, *end, &branch) != SWEEP_DOUBTFUL;
-        if (branch.is_direct && branch.target == function) {
-            is_called = true;
-            is_known &= find_in_function(all, branch.address, held, true);
-        }
-    }
-    return is_known && is_called;
+    return is_known;
 }
 
 static bool find_moved(const backward_walk *walk, const vertex *at)

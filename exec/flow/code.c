@@ -152,7 +152,10 @@ static const char *decode(builder *build, vertex *at)
     const instruction *decoded = decode_packed(build->text, bytes, available, at->address);
     if (!decoded)
         return "the bytes here are no instruction";
-    for (uint64_t inside = at->address + 1; !at->site && inside < instruction_end(decoded); inside++) {
+    const bool may_hold_site =
+        !at->site && (build->text->shows_thunks ||
+                      patch_site_starts_in(build->text->kernel, at->address, decoded->decoded.length));
+    for (uint64_t inside = at->address + 1; may_hold_site && inside < instruction_end(decoded); inside++) {
         if (site_at(build->text, inside))
             return "a patch site begins inside this instruction";
     }

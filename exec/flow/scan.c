@@ -1,5 +1,8 @@
 #include "exec/flow/scan.h"
 
+#include "exec/flow/lanes.h"
+#include "exec/flow/length_cache.h"
+
 #include <string.h>
 
 /* x86 code falls back into step within a few instructions of a false start. */
@@ -79,21 +82,24 @@ static bool is_short_return(uint8_t opcode)
 
 static uint8_t opcode_of(const uint8_t *bytes, unsigned length)
 {
-    static const char PREFIXES[] = "\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3";
-    for (; length > 1 && ((*bytes & 0xf0) == 0x40 || memchr(PREFIXES, *bytes, sizeof PREFIXES - 1)); length--)
+    static const bool IS_PREFIX[UINT8_MAX + 1] = {
+        [0x26] = true,          [0x2e] = true, [0x36] = true, [0x3e] = true, [0x40 ... 0x4f] = true,
+        [0x64 ... 0x67] = true, [0xf0] = true, [0xf2] = true, [0xf3] = true};
+    for (; length > 1 && IS_PREFIX[*bytes]; length--)
         bytes++;
     return *bytes;
 }
 
 /* Sweeps the stretch of a section from one symbol to the next, as far as its last candidate. */
-static void sweep_for_short_returns(const image_section *section, size_t from, size_t to,
-                                    void (*found)(void *context, const instruction *decoded), void *context)
+static void sweep_for_short_returns(length_cache *lengths, const image_section *section, size_t from,
+                                    size_t to, void (*found)(void *context, const instruction *decoded),
+                                    void *context)
 {
     while (to > from && !is_short_return(section->bytes[to - 1]))
         to--;
     for (unsigned length = 1; from < to && length; from += length) {
         const uint8_t *bytes = section->bytes + from;
-        length = instruction_length(bytes, section->size - from);
+        length = length_cache_ask(lengths, bytes, section->size - from);
         instruction decoded;
         if (length && is_short_return(opcode_of(bytes, length)) &&
             instruction_decode(&decoded, bytes, length, section->address + from))
@@ -104,6 +110,8 @@ static void sweep_for_short_returns(const image_section *section, size_t from, s
 void scan_short_returns(const image *kernel, void (*found)(void *context, const instruction *decoded),
                         void *context)
 {
+    g_autoptr(arena) pool = arena_new();
+    length_cache lengths = {.pool = pool};
     size_t count;
     const image_section *sections = image_sections(kernel, &count);
     for (const image_section *each = sections; each < sections + count; each++) {
@@ -111,7 +119,7 @@ void scan_short_returns(const image *kernel, void (*found)(void *context, const 
             const image_symbol *symbol = image_symbol_before(kernel, each->address + to - 1);
             from = symbol ? symbol->address - each->address : 0;
             if ((symbol && !symbol->is_data) || each->is_text)
-                sweep_for_short_returns(each, from, to, found, context);
+                sweep_for_short_returns(&lengths, each, from, to, found, context);
         }
     }
 }
@@ -150,23 +158,36 @@ static void confirm(jump_search *search, uint64_t opcode, uint64_t target)
         list_add(search->pool, &search->found, added);
 }
 
+static void consider_jump(jump_search *search, const image_section *section, size_t offset)
+{
+    const uint8_t *bytes = section->bytes + offset, opcode = *bytes;
+    const uint64_t at = section->address + offset, left = section->size - offset;
+    int32_t far;
+    if ((opcode & 0xfe) == 0xe8 || (offset > 0 && bytes[-1] == 0x0f && (opcode & 0xf0) == 0x80)) {
+        if (left > sizeof far && memcpy(&far, bytes + 1, sizeof far))
+            confirm(search, at, at + 1 + sizeof far + (uint64_t)far);
+    } else if (left >= 2 && (opcode == 0xeb || (opcode & 0xf0) == 0x70 || (opcode & 0xfc) == 0xe0)) {
+        confirm(search, at, at + 2 + (uint64_t)(int8_t)bytes[1]);
+    }
+}
+
+/* Away from the targets, only an opcode with a 32-bit displacement is worth a look. */
 static void search_section(jump_search *search, const image_section *section)
 {
-    const uint8_t *bytes = section->bytes;
-    for (size_t i = 0; i + 2 <= section->size; i++) {
-        const uint64_t at = section->address + i;
-        int32_t far = 0;
-        if (i + 5 <= section->size)
-            memcpy(&far, bytes + i + 1, sizeof far);
-        const uint64_t far_target = at + 5 + (uint64_t)far,
-                       near_target = at + 2 + (uint64_t)(int8_t)bytes[i + 1];
-        if (G_LIKELY(!may_be_target(search, far_target) && !may_be_target(search, near_target)))
-            continue;
-        const uint8_t opcode = bytes[i];
-        if ((opcode & 0xfe) == 0xe8 || (i > 0 && bytes[i - 1] == 0x0f && (opcode & 0xf0) == 0x80))
-            confirm(search, at, far_target);
-        else if (opcode == 0xeb || (opcode & 0xf0) == 0x70 || (opcode & 0xfc) == 0xe0)
-            confirm(search, at, near_target);
+    enum { SHORT_REACH = 140 };
+    for (size_t from = 0; from < section->size; from += sizeof(byte_lanes)) {
+        const uint64_t at = section->address + from;
+        const uint8_t *bytes = section->bytes + from;
+        byte_lanes wanted = LANES_ALL;
+        if (from && from + sizeof wanted <= section->size && !may_be_target(search, at) &&
+            !may_be_target(search, at - SHORT_REACH) && !may_be_target(search, at + SHORT_REACH))
+            wanted = lanes_matching(bytes, 0xfe, 0xe8) |
+                     (lanes_matching(bytes, 0xf0, 0x80) & lanes_matching(bytes - 1, 0xff, 0x0f));
+        while (wanted) {
+            const size_t offset = from + lanes_take(&wanted);
+            if (offset < section->size)
+                consider_jump(search, section, offset);
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 #include "exec/flow/store_index.h"
 
+#include "exec/flow/lanes.h"
 #include "exec/flow/scan.h"
 #include "image/patch/thunk_set.h"
 
@@ -45,6 +46,22 @@ static int by_address(const void *left, const void *right)
     return (a->address > b->address) - (a->address < b->address);
 }
 
+/* RIP-relative, or absolute by way of a SIB byte. */
+static bool is_fixed_operand(const uint8_t *modrm)
+{
+    return (*modrm & 0xc7) == 5 || ((*modrm & 0xc7) == 4 && modrm[1] == 0x25);
+}
+
+/* Which of eight bytes may be such. */
+static byte_lanes modrms_from(const image_section *section, size_t from)
+{
+    const uint8_t *bytes = section->bytes + from;
+    if (from + sizeof(byte_lanes) >= section->size)
+        return LANES_ALL;
+    return lanes_matching(bytes, 0xc7, 5) |
+           (lanes_matching(bytes, 0xc7, 4) & lanes_matching(bytes + 1, 0xff, 0x25));
+}
+
 const store_index *store_index_new(arena *pool, const image *kernel)
 {
     store_index *index = ARENA_NEW(pool, store_index, 1);
@@ -55,10 +72,14 @@ const store_index *store_index_new(arena *pool, const image *kernel)
     size_t count;
     const image_section *sections = image_sections(kernel, &count);
     for (const image_section *each = sections; each < sections + count; each++) {
-        for (size_t i = 1; each->executable && each->bytes && i + 6 <= each->size; i++) {
-            const uint8_t *modrm = each->bytes + i;
-            if (G_UNLIKELY((*modrm & 0xc6) == 4) && (*modrm & 1 || modrm[1] == 0x25) && writes[modrm[-1]])
-                consider(index, pool, each->address + i, modrm);
+        for (size_t from = 1; each->executable && each->bytes && from < each->size;
+             from += sizeof(byte_lanes)) {
+            for (byte_lanes wanted = modrms_from(each, from); wanted;) {
+                const size_t at = from + lanes_take(&wanted);
+                const uint8_t *modrm = each->bytes + at;
+                if (at + 6 <= each->size && is_fixed_operand(modrm) && writes[modrm[-1]])
+                    consider(index, pool, each->address + at, modrm);
+            }
         }
     }
     list_sort(index->candidates, by_address);

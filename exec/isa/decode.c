@@ -108,17 +108,28 @@ bool instruction_decode(instruction *decoded, const uint8_t *bytes, size_t avail
     return true;
 }
 
-unsigned instruction_length(const uint8_t *bytes, size_t available)
+unsigned instruction_measure(const uint8_t *bytes, size_t available, unsigned *head)
 {
     const struct newcomer *newer = newcomer_at(bytes, available);
     if (newer)
-        return (unsigned)strlen(newer->bytes);
+        return *head = (unsigned)strlen(newer->bytes);
     ZydisDecoder decoder = long_mode_decoder();
     ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
     ZydisDecodedInstruction decoded;
     if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, available, &decoded)))
         return 0;
+    /* 3DNow! ends in its opcode, and a vector instruction's last byte may name a register. */
+    const ZydisDecodedInstructionRaw *raw = &decoded.raw;
+    *head = decoded.encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY ? decoded.length
+            : raw->disp.size                                      ? raw->disp.offset
+            : raw->imm[0].size                                    ? raw->imm[0].offset
+                                                                  : decoded.length;
     return decoded.length;
+}
+
+unsigned instruction_length(const uint8_t *bytes, size_t available)
+{
+    return instruction_measure(bytes, available, &(unsigned){0});
 }
 
 const char *fred_return_name(fred_return which)

@@ -91,6 +91,29 @@ static bool lists(const char *forms, const char *form)
     return false;
 }
 
+/* For each mnemonic, the range of the table that holds its rows. */
+typedef struct {
+    const isa_row *first, *end;
+} row_range;
+
+static void *index_rows(void *index)
+{
+    size_t count = 0;
+    const isa_row *rows = isa_rows(&count);
+    for (const isa_row *row = rows; row < rows + count; row++) {
+        row_range *range = (row_range *)index + row->mnemonic;
+        *range = (row_range){range->first ? range->first : row, row + 1};
+    }
+    return index;
+}
+
+static row_range rows_of(ZydisMnemonic mnemonic)
+{
+    static row_range index[ZYDIS_MNEMONIC_MAX_VALUE + 1];
+    static GOnce indexed = G_ONCE_INIT;
+    return ((const row_range *)g_once(&indexed, index_rows, index))[mnemonic];
+}
+
 const isa_row *isa_find(const instruction *decoded)
 {
     const ZydisInstructionEncoding encoding = decoded->decoded.encoding;
@@ -98,9 +121,8 @@ const isa_row *isa_find(const instruction *decoded)
         (encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY && encoding != ZYDIS_INSTRUCTION_ENCODING_VEX))
         return NULL;
     const isa_form form = isa_form_of(decoded);
-    size_t count = 0;
-    const isa_row *rows = isa_rows(&count);
-    for (const isa_row *row = rows; row < rows + count; row++)
+    const row_range rows = rows_of(decoded->decoded.mnemonic);
+    for (const isa_row *row = rows.first; row != rows.end; row++)
         if (row->mnemonic == decoded->decoded.mnemonic && (row->widths & decoded->decoded.operand_width) &&
             lists(row->forms, form.kinds))
             return row;

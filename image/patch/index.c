@@ -141,6 +141,13 @@ const patch_site *patch_site_at(const image *kernel, uint64_t address)
     return slot->site;
 }
 
+bool patch_site_starts_in(const image *kernel, uint64_t address, uint64_t size)
+{
+    const GArray *edits = kernel->patches->edits;
+    const size_t first = count_edits_below(edits, address);
+    return first < edits->len && g_array_index(edits, edit, first).address - address < size;
+}
+
 const patch_site *patch_site_behind(const image *kernel, uint64_t address)
 {
     const patch_site *shown = patch_site_at(kernel, address);

@@ -37,6 +37,8 @@ typedef struct {
 
 /* The site that covers the address, or NULL. */
 const patch_site *patch_site_at(const image *kernel, uint64_t address);
+/* False only if no site starts in the range. */
+bool patch_site_starts_in(const image *kernel, uint64_t address, uint64_t size);
 typedef LIST(const patch_site *) patch_site_list;
 /* The sites that copy bytes from this address in a replacement section. */
 patch_site_list patch_sites_from(arena *pool, const image *kernel, uint64_t source);

@@ -24,8 +24,19 @@ static void make_names_text(image *kernel)
 {
     for (guint i = 0; i < kernel->symbols->len; i++) {
         image_symbol *symbol = &g_array_index(kernel->symbols, image_symbol, i);
-        if (!g_utf8_validate(symbol->name, -1, NULL))
+        if (!g_str_is_ascii(symbol->name) && !g_utf8_validate(symbol->name, -1, NULL))
             symbol->name = arena_adopt(kernel->pool, g_utf8_make_valid(symbol->name, -1), g_free);
+    }
+}
+
+/* Where the name is, or would go. A GHashTable takes three times as long to fill with a kernel's names. */
+static guint *name_slot(const image *kernel, const char *name)
+{
+    const image_symbol *symbols = (const image_symbol *)kernel->symbols->data;
+    for (uint64_t i = g_str_hash(name) * UINT64_C(0x9e3779b97f4a7c15) >> 32;; i++) {
+        guint *slot = &g_array_index(kernel->names, guint, i & (kernel->names->len - 1));
+        if (!*slot || strcmp(symbols[*slot - 1].name, name) == 0)
+            return slot;
     }
 }
 
@@ -37,11 +48,13 @@ void symbols_index(image *kernel)
     if (!is_sorted(symbols, count))
         g_array_sort(kernel->symbols, compare_symbols);
     /* Of several with one name, the global one wins, or else the first. */
-    g_hash_table_remove_all(kernel->names);
-    for (int global = 0; global <= 1; global++)
-        for (size_t i = count; i-- > 0;)
-            if (g_ascii_isupper(symbols[i].type) == global)
-                g_hash_table_insert(kernel->names, (void *)symbols[i].name, (void *)&symbols[i]);
+    g_array_set_size(kernel->names, 0);
+    g_array_set_size(kernel->names, 2U << g_bit_storage(count));
+    for (guint i = 0; i < count; i++) {
+        guint *slot = name_slot(kernel, symbols[i].name);
+        if (!*slot || (g_ascii_isupper(symbols[i].type) && !g_ascii_isupper(symbols[*slot - 1].type)))
+            *slot = i + 1;
+    }
 }
 
 void symbols_mark_code(image *kernel)
@@ -62,7 +75,8 @@ const image_symbol *image_symbols(const image *kernel, size_t *count)
 
 const image_symbol *image_symbol_named(const image *kernel, const char *name)
 {
-    return g_hash_table_lookup(kernel->names, name);
+    const guint found = kernel->names->len ? *name_slot(kernel, name) : 0;
+    return found ? &g_array_index(kernel->symbols, image_symbol, found - 1) : NULL;
 }
 
 uint64_t symbol_address(const image *kernel, const char *name)

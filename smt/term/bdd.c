@@ -8,16 +8,6 @@
 
 enum { STEP_BUDGET = 24000, CHOICE_NODES = 48, CHOICE_STRANGERS = 2 };
 
-bool term_is_true(term a)
-{
-    return a == term_truth(a->store, true);
-}
-
-bool term_is_false(term a)
-{
-    return a == term_truth(a->store, false);
-}
-
 static term decision(term atom, term then, term otherwise)
 {
     return then == otherwise ? then : store_term(OP_DECISION, 0, atom, then, otherwise, 0);
@@ -65,7 +55,7 @@ static term combine(term condition, term then, term otherwise, unsigned *budget)
     if (term_is_true(then) && term_is_false(otherwise))
         return condition;
 
-    term result = *store_memo(condition, then, otherwise);
+    term result = store_recall(condition, then, otherwise);
     if (result || *budget == 0)
         return result;
     --*budget;
@@ -76,7 +66,7 @@ static term combine(term condition, term then, term otherwise, unsigned *budget)
                                  arm(otherwise, atom, false), budget)
                        : NULL;
     result = fails ? decision(atom, holds, fails) : NULL;
-    *store_memo(condition, then, otherwise) = result;
+    store_remember(condition, then, otherwise, result);
     return result;
 }
 
@@ -144,7 +134,7 @@ static bool may_meet(term a, term b, unsigned *budget)
 {
     if (term_is_false(a) || term_is_false(b) || term_is_true(a) || term_is_true(b) || a == b)
         return !term_is_false(a) && !term_is_false(b);
-    term never = term_truth(a->store, false), both = *store_memo(a, b, never);
+    term never = term_truth(a->store, false), both = store_recall(a, b, never);
     if (both || *budget == 0)
         return both != never;
     --*budget;
@@ -152,7 +142,7 @@ static bool may_meet(term a, term b, unsigned *budget)
     if (may_meet(arm(a, atom, true), arm(b, atom, true), budget) ||
         may_meet(arm(a, atom, false), arm(b, atom, false), budget))
         return true;
-    *store_memo(a, b, never) = never;
+    store_remember(a, b, never, never);
     return false;
 }
 
@@ -169,7 +159,7 @@ static term restricted(term a, term care, unsigned *budget)
         return a;
     if (a == care)
         return term_truth(a->store, true);
-    term result = *store_memo(a, care, NULL);
+    term result = store_recall(a, care, NULL);
     if (result)
         return result;
 
@@ -187,7 +177,7 @@ static term restricted(term a, term care, unsigned *budget)
         term holds = restricted(a->operand[1], care_holds, budget);
         result = decision(atom, holds, restricted(a->operand[2], care_fails, budget));
     }
-    *store_memo(a, care, NULL) = *budget ? result : NULL;
+    store_remember(a, care, NULL, *budget ? result : NULL);
     return result;
 }
 

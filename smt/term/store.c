@@ -5,20 +5,24 @@
 
 #include <string.h>
 
-enum { FIRST_CAPACITY = 1 << 10, TERM_LIMIT = 2000000 };
+enum { FIRST_CAPACITY = 1 << 10, TERM_LIMIT = 2000000, CHUNK_TERMS = 128 };
+
+/* The tables name a term by 1 + its id, and none by 0. They would be twice as large with pointers. */
+typedef uint32_t handle;
 
 typedef struct {
-    term key[3];
-    term result;
+    handle key[3];
+    handle result;
 } memo;
 
 typedef struct {
-    term held;
-    size_t hash; /* kept here, so that a search does not visit other terms */
+    handle held;
+    uint32_t hash; /* kept here, so that a search does not visit other terms */
 } bucket;
 
 struct term_store {
     arena *pool;
+    LIST(struct term *) chunks; /* the terms, by id */
     bucket *table;
     size_t capacity;
     memo *memos;
@@ -27,16 +31,27 @@ struct term_store {
     term truth[2];
 };
 
-static size_t mix(uint64_t a, uint64_t b, uint64_t c, uint64_t d)
+static uint32_t mix(uint64_t a, uint64_t b, uint64_t c, uint64_t d)
 {
     uint64_t hash = (a * 0x9e3779b97f4a7c15) ^ (b * 0xc2b2ae3d27d4eb4f) ^ (c * 0x165667b19e3779f9);
     hash = (hash ^ (hash >> 29) ^ d) * 0xbf58476d1ce4e5b9;
-    return hash ^ (hash >> 32);
+    return (uint32_t)(hash ^ (hash >> 32));
 }
 
-static uint64_t id_of(term a)
+static handle handle_of(term a)
 {
     return a ? a->id + 1 : 0;
+}
+
+static struct term *term_at(const term_store *store, handle which)
+{
+    return &store->chunks.at[(which - 1) / CHUNK_TERMS][(which - 1) % CHUNK_TERMS];
+}
+
+/* calloc's fresh pages would fault twice, since a table is read before it is written. */
+static void *cleared(size_t count, size_t size)
+{
+    return memset(g_malloc_n(count, size), 0, count * size);
 }
 
 static bool is_same(term a, term b)
@@ -49,7 +64,7 @@ static void resize(term_store *store, size_t capacity)
 {
     g_autofree bucket *old = store->table;
     const size_t old_capacity = store->capacity;
-    store->table = g_new0(bucket, capacity);
+    store->table = cleared(capacity, sizeof(bucket));
     store->capacity = capacity;
     for (size_t i = 0; i < old_capacity; i++) {
         size_t free = old[i].hash;
@@ -62,7 +77,10 @@ static void resize(term_store *store, size_t capacity)
 
 static term add(term_store *store, term shape)
 {
-    struct term *added = ARENA_NEW(store->pool, struct term, 1);
+    if (store->count % CHUNK_TERMS == 0)
+        list_add(store->pool, &store->chunks,
+                 arena_adopt(store->pool, g_new(struct term, CHUNK_TERMS), g_free));
+    struct term *added = term_at(store, store->count + 1);
     *added = *shape;
     added->id = store->count++;
     added->layer = store->layer ? store->layer : added->id;
@@ -75,14 +93,16 @@ static term intern(term_store *store, term shape)
 {
     if ((size_t)store->count * 2 >= store->capacity)
         resize(store, store->capacity * 4);
-    const size_t hash = mix(id_of(shape->operand[0]) << 16 | shape->op << 8 | shape->width,
-                            id_of(shape->operand[1]), id_of(shape->operand[2]), shape->value);
+    const uint32_t hash = mix((uint64_t)handle_of(shape->operand[0]) << 16 | shape->op << 8 | shape->width,
+                              handle_of(shape->operand[1]), handle_of(shape->operand[2]), shape->value);
     for (size_t i = hash;; i++) {
         bucket *slot = &store->table[i & (store->capacity - 1)];
-        if (!slot->held)
-            *slot = (bucket){add(store, shape), hash};
-        if (slot->hash == hash && is_same(slot->held, shape))
-            return slot->held;
+        if (!slot->held) {
+            *slot = (bucket){store->count + 1, hash};
+            return add(store, shape);
+        }
+        if (slot->hash == hash && is_same(term_at(store, slot->held), shape))
+            return term_at(store, slot->held);
     }
 }
 
@@ -121,24 +141,29 @@ bool term_store_exhausted(const term_store *store)
     return store->count > TERM_LIMIT;
 }
 
-term *store_memo(term a, term b, term c)
+static memo *memo_for(term a, term b, term c)
 {
     term_store *store = a->store;
     if (store->memo_capacity < store->capacity / 4) {
-
         store->memo_capacity = store->capacity / 4;
         g_free(store->memos);
-        store->memos = g_new0(memo, store->memo_capacity);
+        store->memos = cleared(store->memo_capacity, sizeof(memo));
     }
-    memo *slot = &store->memos[mix(id_of(a), id_of(b), id_of(c), 0) & (store->memo_capacity - 1)];
-    if (slot->key[0] != a || slot->key[1] != b || slot->key[2] != c)
-        *slot = (memo){{a, b, c}, NULL};
-    return &slot->result;
+    return &store->memos[mix(handle_of(a), handle_of(b), handle_of(c), 0) & (store->memo_capacity - 1)];
 }
 
-uint64_t term_mask(unsigned width)
+term store_recall(term a, term b, term c)
 {
-    return width >= 64 ? UINT64_MAX : (UINT64_C(1) << width) - 1;
+    const memo *slot = memo_for(a, b, c);
+    const bool is_its =
+        slot->key[0] == handle_of(a) && slot->key[1] == handle_of(b) && slot->key[2] == handle_of(c);
+    return is_its ? term_at(a->store, slot->result) : NULL;
+}
+
+void store_remember(term a, term b, term c, term result)
+{
+    if (result)
+        *memo_for(a, b, c) = (memo){{handle_of(a), handle_of(b), handle_of(c)}, handle_of(result)};
 }
 
 term term_truth(term_store *store, bool value)
@@ -158,11 +183,6 @@ term term_constant(term_store *store, unsigned width, uint64_t value)
 term term_like(term a, uint64_t value)
 {
     return term_constant(a->store, a->width, value);
-}
-
-bool term_is_constant(term a)
-{
-    return a->op == OP_CONSTANT;
 }
 
 term term_variable(term_store *store, unsigned width, const char *name, uint32_t tags)

@@ -6,9 +6,9 @@
 /* The one term with these parts; a constant if all its bits are known. */
 term store_term(term_op op, unsigned width, term a, term b, term c, uint64_t value);
 
-/* A lossy memory of results. The slot holds NULL unless it was filled for the same three terms, and
- * is good until the next call. */
-term *store_memo(term a, term b, term c);
+/* A lossy memory of results, by up to three terms. NULL stands for none. */
+term store_recall(term a, term b, term c);
+void store_remember(term a, term b, term c, term result);
 
 /* The value of `shape` when its operands have these values. Not for constants and variables. */
 uint64_t operator_value(term shape, uint64_t a, uint64_t b, uint64_t c);

@@ -81,8 +81,14 @@ term term_below(term a, term b);                          /* unsigned */
 term term_less(term a, term b);                           /* signed */
 term term_is(term a, uint64_t value);
 term term_bit(term a, unsigned index);
-bool term_is_true(term a);
-bool term_is_false(term a);
+static inline bool term_is_true(term a)
+{
+    return a->op == OP_CONSTANT && !a->width && a->value;
+}
+static inline bool term_is_false(term a)
+{
+    return a->op == OP_CONSTANT && !a->width && !a->value;
+}
 /* False, but not to the folding: an ITE on it keeps the arm that is never taken. */
 term term_never(term_store *store);
 /* A truth value that agrees with `a` wherever `care` holds, and is often smaller. */
@@ -91,7 +97,10 @@ term term_given(term a, term care);
 /* Bit-vectors */
 term term_constant(term_store *store, unsigned width, uint64_t value);
 term term_like(term a, uint64_t value); /* a constant of a's width */
-bool term_is_constant(term a);
+static inline bool term_is_constant(term a)
+{
+    return a->op == OP_CONSTANT;
+}
 /* A new variable each time. Width 0 gives a truth value. `name` is copied. Tags mean what the caller likes.
  */
 term term_variable(term_store *store, unsigned width, const char *name, uint32_t tags);
@@ -105,4 +114,7 @@ term term_concat(term high, term low);
 term term_resize(term a, unsigned width); /* truncates or zero-extends */
 term term_sign_extend(term a, unsigned width);
 term term_from_truth(term a, unsigned width); /* 1 or 0 */
-uint64_t term_mask(unsigned width);
+static inline uint64_t term_mask(unsigned width)
+{
+    return width >= 64 ? UINT64_MAX : (UINT64_C(1) << width) - 1;
+}
