@@ -11,7 +11,7 @@
 BUILD ?= build
 FOLDERS := base host harness smt/* image image/* spec/x86 spec/language spec/text exec/* check/* result result/tree policy policy/language diff \
 	frama frama/source frama/wp review reports reports/text reports/xml cli
-LIBRARIES := gio-2.0 z3 libxml-2.0 libxslt libexslt libelf libdw libbpf libarchive libzstd inih jansson
+LIBRARIES := gio-2.0 z3 libxml-2.0 libxslt libexslt libelf libdw libbpf libarchive libzstd libgcrypt inih jansson
 
 WERROR ?= -Werror
 WARNINGS := -Wall -Wextra -Wconversion -Wsign-conversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \

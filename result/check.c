@@ -259,6 +259,7 @@ static bool check_entries(const check_target *target, const entry_inspector *ins
             arena_table(pool, NULL, NULL),
             arena_adopt(pool, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                         (GDestroyNotify)g_hash_table_unref)};
+    worker_learn_all(own[0].worker, own[1].worker);
     /* The other thread begins with the system calls, which need no cut point. */
     g_mutex_lock(all.cut_lock);
     GThread *other = g_thread_new("entries", run_worker_thread, &own[0]);
@@ -284,6 +285,8 @@ static check_target *prepare(arena *pool, const image *kernel, const check_optio
 {
     check_options *timed = ARENA_NEW(pool, check_options, 1);
     *timed = check_options_from_now(options);
+    if (!timed->solving.answers)
+        timed->solving.answers = arena_adopt(pool, query_cache_new(), (GDestroyNotify)query_cache_free);
     check_target *target = target_new(pool, kernel, timed, error);
     if (!target)
         return NULL;

@@ -84,11 +84,13 @@ static void enter_outgoing(search *work)
     bool has_fast = false, has_slow = false;
     EACH(paths, seg->exits)
         *(paths->instruction == EXIT_IRETQ ? &has_slow : &has_fast) = true;
+    /* In a large image, no interrupt leaves by SYSRET from a callee, and the search is long. */
+    const bool lacks_none = has_slow && (has_fast || (seg->target->is_large && !entry_is_fast(seg->entry)));
     EACH(call, seg->summaries) {
         const census *glimpsed = callee_census(seg, call->target);
         if (!glimpsed->fast_exit && !glimpsed->slow_exit)
             continue;
-        const census seen = *census_of(seg->worker, call->target, SEARCH_BUDGET);
+        const census seen = lacks_none ? *glimpsed : *census_of(seg->worker, call->target, SEARCH_BUDGET);
         const bool needs_slow = !has_slow && (!has_fast || !seen.returns);
         const uint64_t exit = !has_fast && seen.fast_exit ? seen.fast_exit : needs_slow ? seen.slow_exit : 0;
         const bool is_explored =

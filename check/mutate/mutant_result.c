@@ -255,17 +255,12 @@ static bool is_caught_early(const attempt *now, baseline_list originals)
     return false;
 }
 
-static void copy_pair(void *key, void *value, void *table)
-{
-    g_hash_table_insert(table, key, value);
-}
-
 /* Which functions return is read from the image, not from the altered code, and costs more than a run. */
 static check_worker *worker_for(const check_target *target, const check_worker *prover,
                                 const alteration *change, bool beside)
 {
     check_worker *worker = worker_new(target);
-    g_hash_table_foreach(prover->returning, copy_pair, worker->returning);
+    worker_learn_returning(worker, prover);
     code_alter(worker->text, change, beside);
     return worker;
 }

@@ -33,6 +33,23 @@ check_worker *worker_new(const check_target *target)
     return worker;
 }
 
+static void copy_pair(void *key, void *value, void *table)
+{
+    g_hash_table_insert(table, key, value);
+}
+
+void worker_learn_returning(check_worker *worker, const check_worker *from)
+{
+    g_hash_table_foreach(from->returning, copy_pair, worker->returning);
+}
+
+void worker_learn_all(check_worker *worker, const check_worker *from)
+{
+    worker_learn_returning(worker, from);
+    g_hash_table_foreach(from->effects, copy_pair, worker->effects);
+    g_hash_table_foreach(from->censuses, copy_pair, worker->censuses);
+}
+
 void worker_free(check_worker *worker)
 {
     if (worker)

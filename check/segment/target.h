@@ -138,6 +138,9 @@ typedef struct {
 } check_worker;
 
 check_worker *worker_new(const check_target *target);
+/* Takes over which functions return; or also what they do, for which `from` must outlive it. */
+void worker_learn_returning(check_worker *worker, const check_worker *from);
+void worker_learn_all(check_worker *worker, const check_worker *from);
 void worker_free(check_worker *worker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(check_worker, worker_free)
 

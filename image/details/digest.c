@@ -1,5 +1,7 @@
 #include "image/details/digest.h"
 
+#include "base/sha256.h"
+
 #include <glib.h>
 #include <unistd.h>
 
@@ -14,15 +16,13 @@ struct digest {
 static void *hash_file(void *data)
 {
     digest *hash = data;
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    sha256 *sum = sha256_new();
     guchar block[64 * 1024];
-    while (!g_atomic_int_get(&hash->abandoned)) {
-        const ssize_t size = read(hash->descriptor, block, sizeof block);
-        if (size <= 0)
-            return size == 0 ? g_strdup(g_checksum_get_string(sum)) : NULL;
-        g_checksum_update(sum, block, size);
-    }
-    return NULL;
+    ssize_t size = -1;
+    while (!g_atomic_int_get(&hash->abandoned) && (size = read(hash->descriptor, block, sizeof block)) > 0)
+        sha256_add(sum, block, (size_t)size);
+    g_autofree char *text = sha256_finish(sum);
+    return size == 0 ? g_steal_pointer(&text) : NULL;
 }
 
 static void *join(void *worker)

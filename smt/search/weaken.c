@@ -65,13 +65,23 @@ static void keep(GHashTable *kept, term a)
         keep(kept, a->operand[i]);
 }
 
-/* The newest atom is mostly the one that is asked about. Failing that, tests of a lone variable are left out.
- */
-typedef enum { KEEP_NEWEST, KEEP_RELATIONS, SELECTION_COUNT } selection;
+/* The newest atom is mostly the one that is asked about, and the bounds on its variables often rule its path
+ * out. Failing that component, only tests of a lone variable are left out. */
+typedef enum { KEEP_BOUNDS, KEEP_NEWEST, KEEP_RELATIONS, SELECTION_COUNT } selection;
 
-static bool is_selected(const partition *parts, unsigned number, unsigned newest, selection which)
+static bool is_bound(term atom)
 {
-    return number == newest || (which == KEEP_RELATIONS && parts->components.at[number].variables > 1);
+    term left = atom->operand[0];
+    left = left->op == OP_ADD && term_is_constant(left->operand[1]) ? left->operand[0] : left;
+    return left->op == OP_VARIABLE && term_is_constant(atom->operand[1]);
+}
+
+static bool is_selected(partition *parts, term atom, term newest, selection which)
+{
+    const unsigned number = component_of(parts, atom);
+    if (number == component_of(parts, newest))
+        return which != KEEP_BOUNDS || is_bound(atom);
+    return which == KEEP_RELATIONS && parts->components.at[number].variables > 1;
 }
 
 static void gather_atoms(partition *parts, GHashTable *seen, term a)
@@ -101,7 +111,7 @@ unsigned weaken(term formula, term facts, GHashTable **kept, unsigned room)
     for (selection which = 0; which < SELECTION_COUNT && count < room; which++) {
         g_autoptr(GHashTable) chosen = g_hash_table_new(NULL, NULL);
         EACH(atom, parts.atoms) {
-            if (is_selected(&parts, component_of(&parts, *atom), component_of(&parts, newest), which))
+            if (is_selected(&parts, *atom, newest, which))
                 keep(chosen, *atom);
         }
         if (g_hash_table_size(chosen) > last_size) {

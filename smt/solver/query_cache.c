@@ -1,5 +1,7 @@
 #include "smt/solver/query_cache.h"
 
+#include "base/sha256.h"
+
 struct query_cache {
     GMutex lock;
     GHashTable *by_key;
@@ -24,26 +26,23 @@ void query_cache_free(query_cache *answers)
 
 /* Numbers the terms from 1, operands first, and digests each once. A variable is known by its number alone.
  */
-static uint32_t digest(term a, GHashTable *numbers, GChecksum *sum)
+static uint32_t digest(term a, uint32_t *numbers, uint32_t *count, sha256 *sum)
 {
-    uint32_t number = a ? GPOINTER_TO_UINT(g_hash_table_lookup(numbers, a)) : 0;
-    if (!a || number)
-        return number;
+    if (!a || numbers[a->id])
+        return a ? numbers[a->id] : 0;
     uint32_t record[6] = {a->op << 8 | a->width, (uint32_t)a->value, (uint32_t)(a->value >> 32)};
     for (unsigned i = 0; i < 3; i++)
-        record[3 + i] = digest(a->operand[i], numbers, sum);
-    g_checksum_update(sum, (const guchar *)record, sizeof record);
-    number = g_hash_table_size(numbers) + 1;
-    g_hash_table_insert(numbers, (void *)a, GUINT_TO_POINTER(number));
-    return number;
+        record[3 + i] = digest(a->operand[i], numbers, count, sum);
+    sha256_add(sum, record, sizeof record);
+    return numbers[a->id] = ++*count;
 }
 
 char *query_cache_key(term formula)
 {
-    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    digest(formula, numbers, sum);
-    return g_strdup(g_checksum_get_string(sum));
+    g_autofree uint32_t *numbers = g_new0(uint32_t, formula->id + 1); /* A term is younger than its parts. */
+    sha256 *sum = sha256_new();
+    digest(formula, numbers, &(uint32_t){0}, sum);
+    return sha256_finish(sum);
 }
 
 bool query_cache_find(query_cache *answers, const char *key, bool *satisfiable)

@@ -3,13 +3,19 @@
 #include "smt/solver/translate.h"
 #include "smt/term/rewrite.h"
 
-enum { DEFAULT_TIMEOUT_SECONDS = 20, MEMORY_LIMIT_MEGABYTES = 2048, WEAKENING_LIMIT = 2 };
+enum { DEFAULT_TIMEOUT_SECONDS = 20, MEMORY_LIMIT_MEGABYTES = 2048, WEAKENING_LIMIT = 3 };
+
+typedef struct {
+    Z3_context z3; /* made on first use: many runs fold every question */
+    Z3_solver solver;
+    unsigned seconds; /* the limit that it has */
+} engine;
 
 struct solver {
     solver_options options;
-    Z3_context z3; /* made on first use: many runs fold every question */
-    Z3_solver engine;
-    unsigned seconds; /* the limit that the engine has */
+    /* Z3's models depend on what it was asked before. Which thread asks a question first must not show in a
+     * report, so the questions whose answers are shared have an engine of their own. */
+    engine for_answers, for_models;
     char *reason;
 };
 
@@ -24,14 +30,20 @@ solver *solver_new(const solver_options *options)
     return prover;
 }
 
+static void stop(const engine *used)
+{
+    if (used->z3) {
+        Z3_solver_dec_ref(used->z3, used->solver);
+        Z3_del_context(used->z3);
+    }
+}
+
 void solver_free(solver *prover)
 {
     if (!prover)
         return;
-    if (prover->z3) {
-        Z3_solver_dec_ref(prover->z3, prover->engine);
-        Z3_del_context(prover->z3);
-    }
+    stop(&prover->for_answers);
+    stop(&prover->for_models);
     g_free(prover->reason);
     g_free(prover);
 }
@@ -51,34 +63,34 @@ bool solver_out_of_time(const solver *prover)
 }
 
 /* A query ends at its own limit or within a second of the deadline, whichever comes first. */
-static void set_limits(solver *prover)
+static void set_limits(const solver *prover, engine *used)
 {
     gint64 seconds = MIN(prover->options.timeout_seconds, G_MAXUINT / 1000);
     if (prover->options.deadline)
         seconds = CLAMP((prover->options.deadline - g_get_monotonic_time()) / G_USEC_PER_SEC + 1, 1, seconds);
-    if (seconds == prover->seconds)
+    if (seconds == used->seconds)
         return;
-    prover->seconds = (unsigned)seconds;
-    Z3_context z3 = prover->z3;
+    used->seconds = (unsigned)seconds;
+    Z3_context z3 = used->z3;
     Z3_params limits = Z3_mk_params(z3);
     Z3_params_inc_ref(z3, limits);
-    Z3_params_set_uint(z3, limits, Z3_mk_string_symbol(z3, "timeout"), prover->seconds * 1000);
+    Z3_params_set_uint(z3, limits, Z3_mk_string_symbol(z3, "timeout"), used->seconds * 1000);
     Z3_params_set_uint(z3, limits, Z3_mk_string_symbol(z3, "max_memory"), MEMORY_LIMIT_MEGABYTES);
     /* Z3 would take Ctrl-C for itself, and give up only the one query. */
     Z3_params_set_bool(z3, limits, Z3_mk_string_symbol(z3, "ctrl_c"), false);
-    Z3_solver_set_params(z3, prover->engine, limits);
+    Z3_solver_set_params(z3, used->solver, limits);
     Z3_params_dec_ref(z3, limits);
 }
 
-static void start(solver *prover)
+static void start(engine *used)
 {
     Z3_config config = Z3_mk_config();
-    Z3_context z3 = prover->z3 = Z3_mk_context_rc(config);
+    Z3_context z3 = used->z3 = Z3_mk_context_rc(config);
     Z3_del_config(config);
     Z3_set_error_handler(z3, on_z3_error);
     /* This one goes straight to SAT. The general engine can take seconds over a canonical-address test. */
-    prover->engine = Z3_mk_solver_for_logic(z3, Z3_mk_string_symbol(z3, "QF_BV"));
-    Z3_solver_inc_ref(z3, prover->engine);
+    used->solver = Z3_mk_solver_for_logic(z3, Z3_mk_string_symbol(z3, "QF_BV"));
+    Z3_solver_inc_ref(z3, used->solver);
 }
 
 static answer give_up(solver *prover, char *reason)
@@ -89,41 +101,41 @@ static answer give_up(solver *prover, char *reason)
 }
 
 /* Decides what has been asserted. A model replaces `*example`. */
-static answer run_z3(solver *prover, const translation *known, model **example)
+static answer run_z3(solver *prover, const engine *used, const translation *known, model **example)
 {
-    const Z3_lbool result = Z3_solver_check(prover->z3, prover->engine);
+    const Z3_lbool result = Z3_solver_check(used->z3, used->solver);
     if (result == Z3_L_UNDEF && solver_out_of_time(prover))
         return give_up(prover, g_strdup(SOLVER_OUT_OF_TIME));
     if (result == Z3_L_UNDEF)
         return give_up(prover, g_strdup_printf("Z3 gave no answer in %u s (%s); --timeout raises the limit",
                                                prover->options.timeout_seconds,
-                                               Z3_solver_get_reason_unknown(prover->z3, prover->engine)));
+                                               Z3_solver_get_reason_unknown(used->z3, used->solver)));
     if (result == Z3_L_FALSE)
         return ANSWER_UNSATISFIABLE;
-    Z3_model theirs = Z3_solver_get_model(prover->z3, prover->engine);
-    Z3_model_inc_ref(prover->z3, theirs);
+    Z3_model theirs = Z3_solver_get_model(used->z3, used->solver);
+    Z3_model_inc_ref(used->z3, theirs);
     model_free(*example);
     *example = translate_model(known, theirs);
-    Z3_model_dec_ref(prover->z3, theirs);
+    Z3_model_dec_ref(used->z3, theirs);
     return ANSWER_SATISFIABLE;
 }
 
-static void assert_value(solver *prover, translation *known, term a, model *values)
+static void assert_value(const engine *used, translation *known, term a, model *values)
 {
-    Z3_solver_assert(prover->z3, prover->engine, translate(known, term_is(a, model_value(values, a))));
+    Z3_solver_assert(used->z3, used->solver, translate(known, term_is(a, model_value(values, a))));
 }
 
 /* Gives each costly term the operands that it has in the model, and its true value for those. */
-static bool pin_costly(solver *prover, translation *known, model **example)
+static bool pin_costly(solver *prover, const engine *used, translation *known, model **example)
 {
     const term_list freed = translation_freed(known);
     for (unsigned i = 0; i < freed.count; i++) {
         term costly = freed.at[i];
-        assert_value(prover, known, costly->operand[0], *example);
-        assert_value(prover, known, costly->operand[1], *example);
-        assert_value(prover, known, costly, *example);
+        assert_value(used, known, costly->operand[0], *example);
+        assert_value(used, known, costly->operand[1], *example);
+        assert_value(used, known, costly, *example);
     }
-    return run_z3(prover, known, example) == ANSWER_SATISFIABLE;
+    return run_z3(prover, used, known, example) == ANSWER_SATISFIABLE;
 }
 
 static bool all_hold(model *values, const term *formulas, size_t count)
@@ -135,25 +147,26 @@ static bool all_hold(model *values, const term *formulas, size_t count)
 
 /* A model of them all replaces `*example`. A circuit that divides takes seconds and seldom matters, so the
  * question is first asked without. */
-static answer ask_z3(solver *prover, const term *formulas, size_t count, bool exact, model **example)
+static answer ask_z3(solver *prover, engine *used, const term *formulas, size_t count, bool exact,
+                     model **example)
 {
-    if (!prover->z3)
-        start(prover);
+    if (!used->z3)
+        start(used);
     if (solver_out_of_time(prover))
         return give_up(prover, g_strdup(SOLVER_OUT_OF_TIME));
-    set_limits(prover);
-    g_autoptr(translation) known = translation_new(prover->z3, exact);
+    set_limits(prover, used);
+    g_autoptr(translation) known = translation_new(used->z3, exact);
     g_autoptr(model) found = NULL;
-    Z3_solver_push(prover->z3, prover->engine);
+    Z3_solver_push(used->z3, used->solver);
     for (size_t i = 0; i < count; i++)
-        Z3_solver_assert(prover->z3, prover->engine, translate(known, formulas[i]));
-    const answer result = run_z3(prover, known, &found);
+        Z3_solver_assert(used->z3, used->solver, translate(known, formulas[i]));
+    const answer result = run_z3(prover, used, known, &found);
     const bool is_spurious = result == ANSWER_SATISFIABLE && !exact && translation_freed(known).count &&
                              !all_hold(found, formulas, count) &&
-                             !(pin_costly(prover, known, &found) && all_hold(found, formulas, count));
-    Z3_solver_pop(prover->z3, prover->engine, 1);
+                             !(pin_costly(prover, used, known, &found) && all_hold(found, formulas, count));
+    Z3_solver_pop(used->z3, used->solver, 1);
     if (is_spurious)
-        return ask_z3(prover, formulas, count, true, example);
+        return ask_z3(prover, used, formulas, count, true, example);
     if (found) {
         model_free(*example);
         *example = g_steal_pointer(&found);
@@ -162,13 +175,13 @@ static answer ask_z3(solver *prover, const term *formulas, size_t count, bool ex
 }
 
 /* Only Z3 and the folding ever say "unsatisfiable", and a model counts only once it has been evaluated. */
-answer solver_satisfy(solver *prover, const term *formulas, size_t count, model **example)
+static answer satisfy(solver *prover, engine *used, const term *formulas, size_t count, model **example)
 {
     g_autoptr(model) found = *example ? model_copy(*example) : model_new();
     if (prover->options.guess)
         prover->options.guess(found, formulas, count);
     if (!all_hold(found, formulas, count)) {
-        const answer result = ask_z3(prover, formulas, count, false, &found);
+        const answer result = ask_z3(prover, used, formulas, count, false, &found);
         if (result != ANSWER_SATISFIABLE)
             return result;
         if (!all_hold(found, formulas, count))
@@ -177,6 +190,11 @@ answer solver_satisfy(solver *prover, const term *formulas, size_t count, model 
     model_free(*example);
     *example = g_steal_pointer(&found);
     return ANSWER_SATISFIABLE;
+}
+
+answer solver_satisfy(solver *prover, const term *formulas, size_t count, model **example)
+{
+    return satisfy(prover, &prover->for_models, formulas, count, example);
 }
 
 static answer decide_afresh(solver *prover, term formula, model **example)
@@ -188,7 +206,8 @@ static answer decide_afresh(solver *prover, term formula, model **example)
         return ANSWER_UNSATISFIABLE;
 
     g_autoptr(model) found = NULL;
-    const answer result = solver_satisfy(prover, &formula, 1, &found);
+    const answer result =
+        satisfy(prover, example ? &prover->for_models : &prover->for_answers, &formula, 1, &found);
     g_autoptr(GError) error = NULL;
     if (prover->options.doubt && !prover->options.doubt(&prover->options, formula, result, &error))
         return give_up(prover, g_strdup(error->message));
