@@ -67,8 +67,9 @@ const callee *callee_read(const segment *seg, uint64_t address)
 
 const callee *callee_at(const segment *seg, uint64_t address)
 {
-    const bool is_spared =
-        seg->target->is_large && (callee_is_inside_handler(seg) || list_has(seg->target->exit_work, address));
+    const bool is_spared = seg->target->is_large &&
+                           (callee_is_inside_handler(seg) || list_has(seg->target->exit_work, address) ||
+                            (seg->mode == SEGMENT_PROBE && seg->entry->is_coarse));
     return is_spared ? known_callee(seg, address) : callee_read(seg, address);
 }
 

@@ -93,8 +93,8 @@ symbol_list target_symbols(const check_target *target, const char *pattern)
     const image_symbol *all = pattern[fixed] ? image_symbols(target->kernel, &count) : NULL;
     const char *const patterns[] = {pattern, NULL};
     for (size_t i = 0; i < count; i++) {
-        if (strncmp(all[i].name, pattern, fixed) == 0 && !all[i].is_data &&
-            profile_matches(patterns, all[i].name))
+        if ((!fixed || *all[i].name == *pattern) && !all[i].is_data &&
+            strncmp(all[i].name, pattern, fixed) == 0 && profile_matches(patterns, all[i].name))
             list_add(target->pool, &found, &all[i]);
     }
     return found;

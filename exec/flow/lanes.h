@@ -1,28 +1,34 @@
-/* Eight bytes tested at once, for the searches that go through all of an image's code. */
+/* Bytes tested many at once, for the searches that go through all of an image's code. */
 #pragma once
 
 #include <glib.h>
 #include <stdint.h>
 #include <string.h>
 
-/* A set of the eight: each has the top bit of its own byte. */
+enum { LANE_COUNT = 64 };
+/* A bit for each byte of a block. */
 typedef uint64_t byte_lanes;
-#define LANES_ALL UINT64_C(0x8080808080808080)
+#define LANES_ALL UINT64_MAX
 
 /* Those that have `value` under the mask. */
 static inline byte_lanes lanes_matching(const uint8_t *bytes, uint8_t mask, uint8_t value)
 {
-    const uint64_t each = LANES_ALL >> 7;
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    word = (GUINT64_FROM_LE(word) & each * mask) ^ each * value;
-    return ~(((word & ~LANES_ALL) + ~LANES_ALL) | word) & LANES_ALL;
+    uint8_t matches[LANE_COUNT];
+    for (unsigned i = 0; i < LANE_COUNT; i++)
+        matches[i] = (bytes[i] & mask) == value;
+    byte_lanes found = 0;
+    for (unsigned i = 0; i < LANE_COUNT; i += 8) {
+        uint64_t eight;
+        memcpy(&eight, matches + i, sizeof eight);
+        found |= GUINT64_FROM_LE(eight) * 0x0102040810204080 >> 56 << i; /* gathers their low bits */
+    }
+    return found;
 }
 
 /* Removes the first, and gives its offset. */
 static inline unsigned lanes_take(byte_lanes *lanes)
 {
-    const unsigned first = (unsigned)__builtin_ctzll(*lanes) / 8;
+    const unsigned first = (unsigned)__builtin_ctzll(*lanes);
     *lanes &= *lanes - 1;
     return first;
 }

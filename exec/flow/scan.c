@@ -174,12 +174,12 @@ static void consider_jump(jump_search *search, const image_section *section, siz
 /* Away from the targets, only an opcode with a 32-bit displacement is worth a look. */
 static void search_section(jump_search *search, const image_section *section)
 {
-    enum { SHORT_REACH = 140 };
-    for (size_t from = 0; from < section->size; from += sizeof(byte_lanes)) {
+    enum { SHORT_REACH = LANE_COUNT + 130 };
+    for (size_t from = 0; from < section->size; from += LANE_COUNT) {
         const uint64_t at = section->address + from;
         const uint8_t *bytes = section->bytes + from;
         byte_lanes wanted = LANES_ALL;
-        if (from && from + sizeof wanted <= section->size && !may_be_target(search, at) &&
+        if (from && from + LANE_COUNT <= section->size && !may_be_target(search, at) &&
             !may_be_target(search, at - SHORT_REACH) && !may_be_target(search, at + SHORT_REACH))
             wanted = lanes_matching(bytes, 0xfe, 0xe8) |
                      (lanes_matching(bytes, 0xf0, 0x80) & lanes_matching(bytes - 1, 0xff, 0x0f));

@@ -52,11 +52,11 @@ static bool is_fixed_operand(const uint8_t *modrm)
     return (*modrm & 0xc7) == 5 || ((*modrm & 0xc7) == 4 && modrm[1] == 0x25);
 }
 
-/* Which of eight bytes may be such. */
+/* Which bytes of a block may be such. */
 static byte_lanes modrms_from(const image_section *section, size_t from)
 {
     const uint8_t *bytes = section->bytes + from;
-    if (from + sizeof(byte_lanes) >= section->size)
+    if (from + LANE_COUNT >= section->size)
         return LANES_ALL;
     return lanes_matching(bytes, 0xc7, 5) |
            (lanes_matching(bytes, 0xc7, 4) & lanes_matching(bytes + 1, 0xff, 0x25));
@@ -72,8 +72,7 @@ const store_index *store_index_new(arena *pool, const image *kernel)
     size_t count;
     const image_section *sections = image_sections(kernel, &count);
     for (const image_section *each = sections; each < sections + count; each++) {
-        for (size_t from = 1; each->executable && each->bytes && from < each->size;
-             from += sizeof(byte_lanes)) {
+        for (size_t from = 1; each->executable && each->bytes && from < each->size; from += LANE_COUNT) {
             for (byte_lanes wanted = modrms_from(each, from); wanted;) {
                 const size_t at = from + lanes_take(&wanted);
                 const uint8_t *modrm = each->bytes + at;

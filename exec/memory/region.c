@@ -116,18 +116,19 @@ static void gather_roots(address_space *space, term value, term_list *roots)
     }
 }
 
-static void add_roots(address_space *space, term value, term_list *roots)
+static void begin_walk(address_space *space, term heir, term_list known)
 {
     space->walks++;
-    EACH(known, *roots)
-        visit(space, *known);
-    gather_roots(space, value, roots);
+    space->heir = heir;
+    EACH(root, known)
+        visit(space, *root);
 }
 
 term_list space_roots(address_space *space, term value)
 {
     term_list roots = {0};
-    add_roots(space, value, &roots);
+    begin_walk(space, NULL, roots);
+    gather_roots(space, value, &roots);
     return roots;
 }
 
@@ -139,7 +140,9 @@ void space_inherit(address_space *space, term variable, term value)
         list_add(space->pool, roots, variable);
         g_hash_table_insert(space->roots, (void *)variable, roots);
     }
-    add_roots(space, value, roots);
+    if (space->heir != variable)
+        begin_walk(space, variable, *roots);
+    gather_roots(space, value, roots);
 }
 
 static bool any_is_users(term_list roots)

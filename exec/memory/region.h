@@ -88,6 +88,7 @@ typedef struct {
     uint64_t epochs;
     uint64_t walks;         /* how many searches for roots there have been */
     LIST(uint64_t) visited; /* by a term's id: the last of them that met it */
+    term heir;              /* the variable that the last one was for: its next search goes on from there */
     LIST(home) homes;
     LIST(renaming) renamings; /* in order */
     LIST(alias) aliases;

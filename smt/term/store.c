@@ -27,7 +27,7 @@ struct term_store {
     size_t capacity;
     memo *memos;
     size_t memo_capacity;
-    uint32_t count, layer;
+    uint32_t count, entries, layer;
     term truth[2];
 };
 
@@ -89,9 +89,9 @@ static term add(term_store *store, term shape)
     return added;
 }
 
-static term intern(term_store *store, term shape)
+static term intern_in_table(term_store *store, term shape)
 {
-    if ((size_t)store->count * 2 >= store->capacity)
+    if ((size_t)store->entries * 2 >= store->capacity)
         resize(store, store->capacity * 4);
     const uint32_t hash = mix((uint64_t)handle_of(shape->operand[0]) << 16 | shape->op << 8 | shape->width,
                               handle_of(shape->operand[1]), handle_of(shape->operand[2]), shape->value);
@@ -99,11 +99,27 @@ static term intern(term_store *store, term shape)
         bucket *slot = &store->table[i & (store->capacity - 1)];
         if (!slot->held) {
             *slot = (bucket){store->count + 1, hash};
+            store->entries++;
             return add(store, shape);
         }
         if (slot->hash == hash && is_same(term_at(store, slot->held), shape))
             return term_at(store, slot->held);
     }
+}
+
+/* Most terms are the only user of their youngest operand. They are found there, and not in the table, whose
+ * every search misses the CPU's caches. */
+static term intern(term_store *store, term shape)
+{
+    struct term *youngest = NULL;
+    for (unsigned i = 0; i < 3 && shape->operand[i]; i++)
+        youngest = handle_of(youngest) > shape->operand[i]->id ? youngest : (struct term *)shape->operand[i];
+    if (youngest && !youngest->first_user) {
+        youngest->first_user = store->count + 1;
+        return add(store, shape);
+    }
+    term first = youngest ? term_at(store, youngest->first_user) : NULL;
+    return first && is_same(first, shape) ? first : intern_in_table(store, shape);
 }
 
 term_store *term_store_new(void)
@@ -144,12 +160,13 @@ bool term_store_exhausted(const term_store *store)
 static memo *memo_for(term a, term b, term c)
 {
     term_store *store = a->store;
-    if (store->memo_capacity < store->capacity / 4) {
-        store->memo_capacity = store->capacity / 4;
+    if (store->memo_capacity * 2 <= store->count) {
+        store->memo_capacity = MAX((size_t)2 << g_bit_storage(store->count) >> 1, FIRST_CAPACITY / 4);
         g_free(store->memos);
         store->memos = cleared(store->memo_capacity, sizeof(memo));
     }
-    return &store->memos[mix(handle_of(a), handle_of(b), handle_of(c), 0) & (store->memo_capacity - 1)];
+    /* A walk meets terms that were made together, so this keeps to a few lines of the cache. */
+    return &store->memos[(handle_of(a) + 3 * handle_of(b) + 7 * handle_of(c)) & (store->memo_capacity - 1)];
 }
 
 term store_recall(term a, term b, term c)
