@@ -1,6 +1,7 @@
 #include "check/mutate/baseline.h"
 
 #include "check/infer/refine.h"
+#include "check/mutate/mutation_scope.h"
 #include "check/mutate/way_in.h"
 #include "check/proof/discharge.h"
 #include "exec/abstract/callee_effects.h"
@@ -75,7 +76,10 @@ baseline baseline_of(arena *pool, const check_target *target, check_worker *work
     entry_result *result =
         arena_adopt(pool, refine_entry(target, worker, entry), (GDestroyNotify)entry_result_free);
     baseline original = {result, result->any_frame->advice, arena_table(pool, NULL, NULL),
-                         .later = arena_table(pool, NULL, NULL)};
+                         .later = arena_table(pool, NULL, NULL),
+                         .after_calls = arena_table(pool, NULL, NULL)};
+    if (!result->error)
+        mutation_scope_add_after_calls(original.after_calls, result->any_frame);
     if (result->error || entry->rule.via == VIA_RESUME ||
         verdict_overall(entry_verdict(result)) != VERDICT_PROVED)
         return original;

@@ -9,6 +9,7 @@ typedef struct {
     GHashTable *way_in; /* the addresses that run before its first handler */
     GHashTable *later;  /* those that run after it */
     field_set spare;    /* it is proved whatever that handler finds in these, and in the arithmetic flags */
+    GHashTable *after_calls; /* the addresses that it can run after its last summarised call */
 } baseline;
 typedef LIST(baseline) baseline_list;
 

@@ -90,6 +90,17 @@ static void record_effects(mutant_result *met, twin_run run)
         met->error = g_steal_pointer(&run.seg->error);
 }
 
+/* Where no twin is run, it is not known that the mutant ends in the same state. */
+static void record_uncompared(mutant_result *met, const char *name, const heading *excuse)
+{
+    if (is_recorded(met->element, name, excuse))
+        return;
+    node *element = node_add(met->element, "effect");
+    node_set(element, "name", name);
+    node_set(element, "outside", excuse->id);
+    list_add(met->pool, &met->premises, excuse);
+}
+
 /* True if the model keeps nothing of it that the rest of the original's proof rests on. */
 static bool is_inert(const baseline *original, const effect *found)
 {
@@ -157,7 +168,11 @@ static bool survives(const attempt *now, const baseline *original, bool compares
         return false;
     }
     add_exits(now->reached, result);
-    if (compares_exits) {
+    /* Each side's summary of a later call would leave values of its own, and all would seem to differ. */
+    if (compares_exits &&
+        !g_hash_table_contains(original->after_calls, GSIZE_TO_POINTER(now->change->original.address))) {
+        record_uncompared(met, "what a handler works out before its last call", outside_of_handler_code());
+    } else if (compares_exits) {
         const twin_run run = twin_to_exits(now->target, now->beside, entry, result->any_frame->advice);
         record_effects(met, run);
         segment_free(run.seg);
@@ -206,15 +221,6 @@ static bool survives_entry(const attempt *now, const baseline *original)
     return true;
 }
 
-/* No twin is run for an event, so it is not known that such a mutant ends in the same state. */
-static void record_event_effect(mutant_result *met)
-{
-    node *element = node_add(met->element, "effect");
-    node_set(element, "name", "code that only an event inside entry or exit code runs");
-    node_set(element, "outside", outside_of_events()->id);
-    list_add(met->pool, &met->premises, outside_of_events());
-}
-
 /* In a large image this takes as long as all the rest, and is kept for the code that the events run. */
 static bool survives_events(const attempt *now, baseline_list originals, const event_baseline *events)
 {
@@ -231,7 +237,8 @@ static bool survives_events(const attempt *now, baseline_list originals, const e
         record_catch(now->met->element, entry_verdict(objector), by);
         node_set(now->met->element, "entry", objector->entry->name);
     } else if (results.count && g_hash_table_contains(events->own, GSIZE_TO_POINTER(address))) {
-        record_event_effect(now->met);
+        record_uncompared(now->met, "code that only an event inside entry or exit code runs",
+                          outside_of_events());
     }
     return !objector;
 }

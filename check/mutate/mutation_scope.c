@@ -9,6 +9,7 @@ typedef struct {
     bool call_follows;
     bool undecided; /* a branch follows, or a store into the frame such as the result's */
     bool reads_frame;
+    term is_last; /* when it leads to an exit with no call between */
 } outlook;
 
 static bool meet(term a, term b)
@@ -19,13 +20,15 @@ static bool meet(term a, term b)
 /* Fills in an outlook for each step, and adds to `early` the addresses of those that a call follows. */
 static void look_ahead(const segment *seg, outlook *ahead, GHashTable *early)
 {
-    term calls = term_truth(seg->store, false), pending = calls;
+    term calls = term_truth(seg->store, false), pending = calls, leaves = calls;
     bool reads_frame = false;
     const state *last = NULL;
     for (unsigned i = seg->explored.log.count; i-- > 0;) {
         const event *each = &seg->explored.log.at[i];
         if (event_is_note(each, NOTE_SUMMARISED))
             calls = term_or(calls, each->path);
+        if (event_ends(each, END_EXIT))
+            leaves = term_or(leaves, each->path);
         int64_t offset;
         last = event_ends(each, END_EXIT) ? each->snapshot : last;
         if (each->kind == EVENT_STORE && last && layout_holds(seg, last, each->value[0], &offset))
@@ -37,10 +40,11 @@ static void look_ahead(const segment *seg, outlook *ahead, GHashTable *early)
             ahead[i].call_follows = true;
             g_hash_table_add(early, GSIZE_TO_POINTER(each->at->address));
         } else {
-            ahead[i] = (outlook){false, meet(each->path, pending), reads_frame};
+            ahead[i] = (outlook){false, meet(each->path, pending), .reads_frame = reads_frame};
             if (each->at->decoded->flow == FLOW_BRANCH)
                 pending = term_or(pending, each->path);
         }
+        ahead[i].is_last = term_and(each->path, term_and(leaves, term_not(calls)));
         reads_frame = false;
     }
 }
@@ -108,5 +112,17 @@ void mutation_scope_add_way_back(arena *pool, instruction_list *scope, const seg
         if (each->kind == EVENT_STEP && !g_hash_table_contains(early, GSIZE_TO_POINTER(each->at->address)) &&
             !g_hash_table_contains(shared, GSIZE_TO_POINTER(each->at->address)))
             add_step(pool, scope, seg, each, leaves);
+    }
+}
+
+void mutation_scope_add_after_calls(GHashTable *addresses, const segment *seg)
+{
+    g_autofree outlook *ahead = g_new0(outlook, seg->explored.log.count);
+    g_autoptr(GHashTable) early = g_hash_table_new(NULL, NULL);
+    look_ahead(seg, ahead, early);
+    for (unsigned i = 0; i < seg->explored.log.count; i++) {
+        const event *each = &seg->explored.log.at[i];
+        if (each->kind == EVENT_STEP && !term_is_false(ahead[i].is_last))
+            g_hash_table_add(addresses, GSIZE_TO_POINTER(each->at->address));
     }
 }

@@ -14,3 +14,5 @@ void mutation_scope_add_way_in(arena *pool, instruction_list *scope, const segme
 /* From the last call to a return to kernel mode, but for the addresses in `shared`. */
 void mutation_scope_add_way_back(arena *pool, instruction_list *scope, const segment *seg,
                                  GHashTable *shared);
+/* Adds the addresses of the steps that can lead to an exit with no summarised call after them. */
+void mutation_scope_add_after_calls(GHashTable *addresses, const segment *seg);

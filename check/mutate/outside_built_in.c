@@ -16,6 +16,7 @@ typedef enum {
     EXCLUDED_EVENTS,
     KERNEL_REGISTERS,
     SIDE_EFFECTS,
+    HANDLER_CODE,
     NONE,
 } effect_class;
 
@@ -55,6 +56,10 @@ const heading OUTSIDE_BUILT_IN[] = {
                                   "CR3. That the general registers and SS come back is not checked."),
     [SIDE_EFFECTS] = CLASS("side-effects", "Of the way in, the obligations speak of the handler's state and "
                                            "frame, and not of other memory, of MSRs or of the TLB."),
+    [HANDLER_CODE] = CLASS(
+        "handler-code",
+        "An entry also runs this instruction inside its handler, before a call that may rewrite the frame "
+        "and memory. That entry is still proved, and no obligation says what a handler works out."),
 };
 
 /* The bits of a slot that the way in keeps. This is stated apart from entry-frame, to show if that asks for
@@ -154,4 +159,9 @@ const heading *outside_built_in(segment *seg, const effect *found)
 const heading *outside_of_events(void)
 {
     return &OUTSIDE_BUILT_IN[EXCLUDED_EVENTS];
+}
+
+const heading *outside_of_handler_code(void)
+{
+    return &OUTSIDE_BUILT_IN[HANDLER_CODE];
 }
