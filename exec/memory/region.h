@@ -98,7 +98,8 @@ typedef struct {
     LIST(written_range) ranges;
     loop_scope loop;
     unsigned strays; /* stores by a loop's changing pointer that may have hit a stack in use, or the frame */
-    term vectors;    /* the base under which the vector registers are kept, once one is used */
+    unsigned examples;    /* of stores that hit, which space_rule_out has found */
+    term vectors;         /* the base under which the vector registers are kept, once one is used */
     uint64_t vectors_set; /* a bit for each of their words that some path has written */
 } address_space;
 
@@ -112,7 +113,7 @@ bool space_is_pointer(address_space *space, term value);
 
 void space_note_slack(address_space *space, term when, const char *text);
 /* Makes false each of the conditions that the solver shows never to hold on the path. */
-void space_rule_out(const address_space *space, term path, term *conditions, unsigned count);
+void space_rule_out(address_space *space, term path, term *conditions, unsigned count);
 
 void space_note_segment_base(address_space *space, term base);
 place place_of(address_space *space, term address);

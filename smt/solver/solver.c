@@ -16,6 +16,8 @@ struct solver {
     /* Z3's models depend on what it was asked before. Which thread asks a question first must not show in a
      * report, so the questions whose answers are shared have an engine of their own. */
     engine for_answers, for_models;
+    model *latest; /* that `for_answers` has found, in the store with this serial */
+    size_t latest_store;
     char *reason;
 };
 
@@ -44,6 +46,7 @@ void solver_free(solver *prover)
         return;
     stop(&prover->for_answers);
     stop(&prover->for_models);
+    model_free(prover->latest);
     g_free(prover->reason);
     g_free(prover);
 }
@@ -197,6 +200,15 @@ answer solver_satisfy(solver *prover, const term *formulas, size_t count, model 
     return satisfy(prover, &prover->for_models, formulas, count, example);
 }
 
+/* The questions about one run are much alike, so one's model is often the next one's, or nearly. */
+static answer decide_from_latest(solver *prover, term formula)
+{
+    if (prover->latest_store != term_store_serial(formula->store))
+        g_clear_pointer(&prover->latest, model_free);
+    prover->latest_store = term_store_serial(formula->store);
+    return satisfy(prover, &prover->for_answers, &formula, 1, &prover->latest);
+}
+
 static answer decide_afresh(solver *prover, term formula, model **example)
 {
     g_assert(formula->width == 0);
@@ -207,7 +219,7 @@ static answer decide_afresh(solver *prover, term formula, model **example)
 
     g_autoptr(model) found = NULL;
     const answer result =
-        satisfy(prover, example ? &prover->for_models : &prover->for_answers, &formula, 1, &found);
+        example ? solver_satisfy(prover, &formula, 1, &found) : decide_from_latest(prover, formula);
     g_autoptr(GError) error = NULL;
     if (prover->options.doubt && !prover->options.doubt(&prover->options, formula, result, &error))
         return give_up(prover, g_strdup(error->message));

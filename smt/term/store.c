@@ -22,6 +22,7 @@ typedef struct {
 
 struct term_store {
     arena *pool;
+    size_t serial;
     LIST(struct term *) chunks; /* the terms, by id */
     bucket *table;
     size_t capacity;
@@ -125,6 +126,8 @@ static term intern(term_store *store, term shape)
 term_store *term_store_new(void)
 {
     term_store *store = g_new0(term_store, 1);
+    static size_t stores;
+    store->serial = (size_t)g_atomic_pointer_add(&stores, 1);
     store->pool = arena_new();
     resize(store, FIRST_CAPACITY);
     for (uint64_t value = 0; value < 2; value++)
@@ -150,6 +153,11 @@ void term_begin_layer(term_store *store)
 size_t term_store_size(const term_store *store)
 {
     return store->count;
+}
+
+size_t term_store_serial(const term_store *store)
+{
+    return store->serial;
 }
 
 bool term_store_exhausted(const term_store *store)

@@ -58,6 +58,8 @@ term_store *term_store_new(void);
 void term_store_free(term_store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(term_store, term_store_free)
 size_t term_store_size(const term_store *store);
+/* No two stores of a process have the same, though they may have one address in turn. */
+size_t term_store_serial(const term_store *store);
 /* True once the store has outgrown its limit. The executor then stops, and the solver answers unknown. */
 bool term_store_exhausted(const term_store *store);
 
