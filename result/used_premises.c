@@ -28,6 +28,19 @@ static const struct {
      {"pushed-frames", "an IRETQ that pops the very words which the CPU pushed does not fault", "iret-fault",
       "The user ran on them a moment ago. Only a change of the GDT or LDT in between could make them "
       "invalid."}},
+    {IMPLICIT_FIXUP,
+     {"fix-up-handler",
+      "the handler of a fault that the exception table lists points the frame at the fix-up and changes no "
+      "other register; for ERETU it writes the fault into the user's frame",
+      "iret-fault, for loads of GS and for ERETU",
+      "The table and the fix-ups are read and proved. The C code that searches the table by halves, and "
+      "dispatches on the entry's type, is not explored."}},
+    {IMPLICIT_FIXUP,
+     {"gs-load-callers",
+      "a function that loads GS between two SWAPGS is called as C code is, with interrupts off",
+      "iret-fault, for loads of GS",
+      "Its callers save the flags and clear IF around it, since an interrupt there would find the user's GS "
+      "base. They include modules, and are not explored."}},
 };
 
 static void record_shared_stack(node *parent, const heading *head)
@@ -40,23 +53,6 @@ static void record_shared_stack(node *parent, const heading *head)
     premise_record(parent, &taken, head->built_in ? "built-in" : "profile");
 }
 
-/* The search of the table is C code that is not explored. */
-static void extend_callees(node *parent)
-{
-    NODE_EACH(each, parent, "assumption") {
-        if (!node_has(each, "id", "callees"))
-            continue;
-        g_autofree char *text = g_strconcat(each->text,
-                                            "; the handler of a fault that the exception table lists points "
-                                            "the frame at the fix-up and changes "
-                                            "no other register, and for ERETU it writes the fault into the "
-                                            "user's frame; a function that loads GS "
-                                            "is called as C code is, with interrupts off",
-                                            NULL);
-        node_set_text(each, text);
-    }
-}
-
 void used_premises_record(node *parent, const ledger *whole)
 {
     unsigned implicit = 0;
@@ -66,8 +62,6 @@ void used_premises_record(node *parent, const ledger *whole)
         if (implicit & OF_MODEL[i].used)
             premise_record(parent, &OF_MODEL[i].taken, "standing");
     }
-    if (implicit & IMPLICIT_FIXUP)
-        extend_callees(parent);
     if (whole->target->has_fred)
         premise_record(parent, &FRED_MODEL, "standing");
     if (implicit & IMPLICIT_GS_LOAD && !(IRET_FAULT_VECTORS & ~whole->target->interfering))

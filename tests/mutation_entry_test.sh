@@ -55,6 +55,12 @@ entering unknown 'call count' AFTER_GUARD='call count' ELSEWHERE='count: incq va
 expect_xpath "$(mutant incq)[@part='entry']/effect[not(@outside)][@name='memory at variable']"
 expect_no_xpath "$(mutant incq)/effect[@name='a summarised call']"
 
+# What follows it there is another summarised call, so nothing is left to compare.
+entering proved 'call count' GUARD='call count; mov %rsp, %rdi; call handler' \
+  ELSEWHERE='count: incq variable(%rip); ret' '[call count]' 'prologue = yes'
+explained handler-code 'what a handler works out before its last call' incq
+explained side-effects 'memory at variable' incq
+
 # A section can give up whole events.
 entering proved 'cmp $5, %r12; jne 1f; incq variable(%rip); 1:' '[outside rare]' 'events = r12 == 5' 'reason = why'
 explained rare 'memory at variable' incq

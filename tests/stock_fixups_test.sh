@@ -65,4 +65,4 @@ expect_replay "//counterexample[starts-with(@interrupts, 'asm_load_gs_index')]" 
 
 run_xml 0 check "$STOCK"
 expect_no_xpath "//assumption[@id='gs-loads']"
-expect_xpath "//assumption[@id='callees'][contains(., 'exception table')]"
+expect_xpath "//assumption[@id='fix-up-handler']/../assumption[@id='gs-load-callers']"

@@ -14,7 +14,7 @@ void interrupted_watch_stack(segment *seg, state *now, const term *before);
 bool interrupted_loads_gs(const instruction *decoded);
 /* The monitor's `faults`, for an entry that has a `fault`. */
 uint64_t interrupted_fault_at_load(void *context, state *now);
-/* After a summarised call. By `callees`, a handler that is given the frame of a fault points it at the
+/* After a summarised call. By `fix-up-handler`, a handler that is given the frame of a fault points it at the
  * fix-up. */
 void interrupted_take_fixup(segment *seg, state *now);
 /* Fills in the fix-up of a faulting ERETU. */

@@ -45,7 +45,12 @@ static void only_idle_tests_go(void **state G_GNUC_UNUSED)
     const term row = none_of_many(term_variable(store, 64, "z", 0)), idle = term_and(row, term_below(x, y));
     assert_ptr_equal(weakest(idle), term_below(x, y));
     const term bearing = term_and(none_of_many(x), term_below(x, y));
-    assert_ptr_equal(weakest(bearing), bearing);
+    assert_ptr_equal(weakest(bearing), none_of_many(x));
+    GHashTable *kept[3];
+    assert_int_equal(weaken(bearing, term_truth(store, true), kept, G_N_ELEMENTS(kept)), 2);
+    assert_ptr_equal(term_project(bearing, kept[1]), bearing);
+    g_hash_table_unref(kept[0]);
+    g_hash_table_unref(kept[1]);
 }
 
 static void the_answer_is_the_whole_formulas(void **state G_GNUC_UNUSED)
