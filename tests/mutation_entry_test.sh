@@ -56,7 +56,7 @@ expect_xpath "$(mutant incq)[@part='entry']/effect[not(@outside)][@name='memory 
 expect_no_xpath "$(mutant incq)/effect[@name='a summarised call']"
 
 # What follows it there is another summarised call, so nothing is left to compare.
-entering proved 'call count' GUARD='call count; mov %rsp, %rdi; call handler' \
+entering proved 'call count' CALL='mov %rsp, %rdi; sti; call *handler(%rip); call count; call *handler(%rip); cli' \
   ELSEWHERE='count: incq variable(%rip); ret' '[call count]' 'prologue = yes'
 explained handler-code 'what a handler works out before its last call' incq
 explained side-effects 'memory at variable' incq
