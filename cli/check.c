@@ -20,6 +20,11 @@ check_options command_check_options(const options *given)
                            given->mutate,  given->jobs,    given->time_limit, false};
 }
 
+bool command_is_brief(const options *given)
+{
+    return !given->xml && !given->html && !given->verbose && !given->replay;
+}
+
 static node *check_file(const char *path, const char *map, const check_options *settings, GError **error)
 {
     g_autoptr(image) kernel = image_open(path, map, error);
@@ -30,7 +35,7 @@ static void run_job(void *opaque, void *unused G_GNUC_UNUSED)
 {
     job *own = opaque;
     check_options settings = command_check_options(own->given);
-    settings.is_brief = !own->given->xml && !own->given->html && !own->given->verbose && !own->given->replay;
+    settings.is_brief = command_is_brief(own->given);
     progress_show("image %u of %u: reading %s", own->number, own->given->argument_count, own->path);
     own->result = check_file(own->path, own->given->map, &settings, &own->error);
     /* glibc keeps freed memory in the arena of the thread that took it, and the next image's threads may be

@@ -5,3 +5,5 @@
 #include "result/check.h"
 
 check_options command_check_options(const options *given);
+/* True if no report will show witnesses or pictures. */
+bool command_is_brief(const options *given);

@@ -60,11 +60,14 @@ static node *review_pair(const options *given, GError **error)
     if (!are_options_of_pair(given, error))
         return NULL;
     job jobs[SIDE_COUNT];
+    g_autoptr(query_cache) answers = query_cache_new(); /* Two builds ask much the same. */
     GThreadPool *workers = g_thread_pool_new(run_job, NULL, given->jobs == 1 ? 1 : SIDE_COUNT, FALSE, NULL);
     for (build_side which = 0; which < SIDE_COUNT; which++) {
         jobs[which] = (job){
             .path = given->arguments[which], .map = maps[which], .settings = command_check_options(given)};
         jobs[which].settings.profile_path = profiles[which] ? profiles[which] : given->profile;
+        jobs[which].settings.is_brief = command_is_brief(given);
+        jobs[which].settings.solving.answers = answers;
         g_thread_pool_push(workers, &jobs[which], NULL);
     }
     g_thread_pool_free(workers, FALSE, TRUE);
