@@ -111,6 +111,9 @@ typedef struct {
     term value; /* of a word on a stack, whose place is `top` */
 } lifetime;
 
+/* A class's number is 4 times its GS bases, and these. */
+enum { ON_USER_STACK = 1, ON_USER_CR3 = 2, CLASS_COUNT = 4 * (GS_LOST + 1) };
+
 typedef struct {
     arena *pool;
     situation_list *found;
@@ -121,8 +124,9 @@ typedef struct {
     word_survey words;
     GHashTable *answers; /* for a condition: 1 + whether it can hold */
     struct {
-        term cr3, is_foreign, is_users;
-    } last; /* Page tables seldom change, and their formula is costly. */
+        term gs, other_gs, cr3, is_foreign, on_stack;
+        term in_class[CLASS_COUNT];
+    } last; /* These seldom change, and their formulas are costly. */
 } survey;
 
 static bool can_hold(const survey *all, term path, term condition)
@@ -239,16 +243,6 @@ static situation situation_at(const survey *all, const event *moment)
     return here;
 }
 
-static term on_users_tables(survey *all, state *now)
-{
-    if (all->last.cr3 != now->word[CPU_CR3] || all->last.is_foreign != now->word[GHOST_FOREIGN_CR3]) {
-        all->last.cr3 = now->word[CPU_CR3];
-        all->last.is_foreign = now->word[GHOST_FOREIGN_CR3];
-        all->last.is_users = entry_state_lacks_cr3(all->seg, now);
-    }
-    return all->last.is_users;
-}
-
 static term holds_if(term condition, bool wanted)
 {
     return wanted ? condition : term_not(condition);
@@ -263,27 +257,46 @@ static term is_foreign_base(segment *seg, term base)
                          entry_state_lacks_gs(seg, base));
 }
 
+/* When the state is in each class. */
+static const term *classes_of(survey *all, state *now)
+{
+    segment *seg = all->seg;
+    const term *word = now->word, on_stack = segment_from_user(seg, word[FIELD_RSP]);
+    if (all->last.gs == word[CPU_GS_BASE] && all->last.other_gs == word[CPU_OTHER_GS_BASE] &&
+        all->last.cr3 == word[CPU_CR3] && all->last.is_foreign == word[GHOST_FOREIGN_CR3] &&
+        all->last.on_stack == on_stack)
+        return all->last.in_class;
+    all->last = (typeof(all->last)){word[CPU_GS_BASE], word[CPU_OTHER_GS_BASE], word[CPU_CR3],
+                                    word[GHOST_FOREIGN_CR3], .on_stack = on_stack};
+    term has_users = is_foreign_base(seg, word[CPU_GS_BASE]);
+    term lacks_other = is_foreign_base(seg, word[CPU_OTHER_GS_BASE]);
+    const term by_gs[] = {[GS_KERNELS] = term_not(has_users),
+                          [GS_USERS] = term_and(has_users, term_not(lacks_other)),
+                          [GS_LOST] = term_and(has_users, lacks_other)};
+    term on_tables = entry_state_lacks_cr3(seg, now);
+    for (unsigned each = 0; each < CLASS_COUNT; each++)
+        all->last.in_class[each] =
+            term_and(by_gs[each / 4], term_and(holds_if(on_tables, each & ON_USER_CR3),
+                                               holds_if(on_stack, each & ON_USER_STACK)));
+    return all->last.in_class;
+}
+
 /* Adds the situation once for each class that the state may be in. The kernel's own class harms no proof, so
  * the solver is spared that question. */
 static void add_classes(survey *all, state *now, term when, situation here)
 {
-    segment *seg = all->seg;
-    term has_users = is_foreign_base(seg, now->word[CPU_GS_BASE]);
-    term lacks_other = is_foreign_base(seg, now->word[CPU_OTHER_GS_BASE]);
-    const term by_gs[] = {[GS_KERNELS] = term_not(has_users),
-                          [GS_USERS] = term_and(has_users, term_not(lacks_other)),
-                          [GS_LOST] = term_and(has_users, lacks_other)};
-    term on_tables = on_users_tables(all, now), on_stack = segment_from_user(seg, now->word[FIELD_RSP]);
+    const term *classes = classes_of(all, now);
     const stack_top own = here.state.stack;
-    here.entry = seg->entry;
-    here.advice = seg->advice;
+    here.entry = all->seg->entry;
+    here.advice = all->seg->advice;
     here.state.has_interrupts_off = term_is_true(term_is(now->word[CPU_IF], 0));
-    for (unsigned each = 0; each < 4 * G_N_ELEMENTS(by_gs); each++) {
+    for (unsigned each = 0; each < CLASS_COUNT; each++) {
+        term in_class = classes[each];
+        if (term_is_false(in_class))
+            continue;
         here.state.gs = each / 4;
-        here.state.on_user_cr3 = each & 2;
-        here.state.stack = each & 1 ? (stack_top){STACK_OF_USER, false, 0} : own;
-        term in_class =
-            term_and(by_gs[each / 4], term_and(holds_if(on_tables, each & 2), holds_if(on_stack, each & 1)));
+        here.state.on_user_cr3 = each & ON_USER_CR3;
+        here.state.stack = each & ON_USER_STACK ? (stack_top){STACK_OF_USER, false, 0} : own;
         const bool is_plain =
             !each && !here.raises && !here.reads_below && all->given && term_is_true(all->given);
         if (is_plain ? term_may_meet(when, in_class) : can_hold(all, when, in_class))

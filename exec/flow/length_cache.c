@@ -3,7 +3,7 @@
 #include "exec/isa/instruction.h"
 
 /* A node has a word for each next byte: 0 if that is new, a length, or FIRST_NODE + the index of a node. */
-enum { FIRST_NODE = ZYDIS_MAX_INSTRUCTION_LENGTH + 1, NODE_LIMIT = 8192 };
+enum { FIRST_NODE = ZYDIS_MAX_INSTRUCTION_LENGTH + 1, NODE_LIMIT = 4096 };
 
 static uint16_t add_node(length_cache *known)
 {

@@ -14,7 +14,8 @@ typedef struct {
 
 typedef struct {
     arena *pool;
-    GHashTable *numbers; /* of each term's component */
+    unsigned *numbers; /* by a term's id: 1 + its component's, once that is known */
+    bool *is_gathered; /* likewise */
     LIST(component) components;
     term_list atoms; /* all but the truth variables */
 } partition;
@@ -38,11 +39,10 @@ static unsigned unite(partition *parts, unsigned a, unsigned b)
 /* Truth variables join nothing: they are features, which most atoms have. */
 static unsigned component_of(partition *parts, term a)
 {
-    void *known;
     if (!a || term_is_constant(a) || (a->op == OP_VARIABLE && !a->width))
         return NO_COMPONENT;
-    if (g_hash_table_lookup_extended(parts->numbers, a, NULL, &known))
-        return root_of(parts, GPOINTER_TO_UINT(known));
+    if (parts->numbers[a->id])
+        return root_of(parts, parts->numbers[a->id] - 1);
     unsigned number = NO_COMPONENT;
     if (a->op == OP_VARIABLE) {
         number = parts->components.count;
@@ -52,7 +52,7 @@ static unsigned component_of(partition *parts, term a)
         const unsigned next = component_of(parts, a->operand[i]);
         number = unite(parts, root_of(parts, number), next);
     }
-    g_hash_table_insert(parts->numbers, (void *)a, GUINT_TO_POINTER(number));
+    parts->numbers[a->id] = number + 1;
     return number;
 }
 
@@ -84,29 +84,37 @@ static bool is_selected(partition *parts, term atom, term newest, selection whic
     return which == KEEP_RELATIONS && parts->components.at[number].variables > 1;
 }
 
-static void gather_atoms(partition *parts, GHashTable *seen, term a)
+static bool is_new(const partition *parts, term a)
 {
-    if (a->op != OP_DECISION || !g_hash_table_add(seen, (void *)a))
+    const bool was_gathered = parts->is_gathered[a->id];
+    parts->is_gathered[a->id] = true;
+    return !was_gathered;
+}
+
+static void gather_atoms(partition *parts, term a)
+{
+    if (a->op != OP_DECISION || !is_new(parts, a))
         return;
     if (term_unsealed(a))
-        gather_atoms(parts, seen, term_unsealed(a));
-    else if (g_hash_table_add(seen, (void *)a->operand[0]) && component_of(parts, a->operand[0]))
+        gather_atoms(parts, term_unsealed(a));
+    else if (is_new(parts, a->operand[0]) && component_of(parts, a->operand[0]))
         list_add(parts->pool, &parts->atoms, a->operand[0]);
-    gather_atoms(parts, seen, a->operand[1]);
-    gather_atoms(parts, seen, a->operand[2]);
+    gather_atoms(parts, a->operand[1]);
+    gather_atoms(parts, a->operand[2]);
 }
 
 unsigned weaken(term formula, term facts, GHashTable **kept, unsigned room)
 {
     g_autoptr(arena) pool = arena_new();
-    partition parts = {pool, arena_table(pool, NULL, NULL), .components = {0}};
-    GHashTable *seen = arena_table(pool, NULL, NULL);
+    const size_t terms = MAX(formula->id, facts->id) + 1; /* A term is younger than its parts. */
+    partition parts = {pool, ARENA_NEW(pool, unsigned, terms), ARENA_NEW(pool, bool, terms),
+                       .components = {0}};
     list_add(pool, &parts.components, {.parent = NO_COMPONENT});
-    gather_atoms(&parts, seen, formula);
+    gather_atoms(&parts, formula);
     term newest = NULL;
     EACH(atom, parts.atoms)
         newest = newest && newest->id > (*atom)->id ? newest : *atom;
-    gather_atoms(&parts, seen, facts);
+    gather_atoms(&parts, facts);
     unsigned count = 0, last_size = 0;
     for (selection which = 0; which < SELECTION_COUNT && count < room; which++) {
         g_autoptr(GHashTable) chosen = g_hash_table_new(NULL, NULL);
