@@ -204,9 +204,7 @@ static bool asks_for(refinement *entered, uint64_t address, unsigned *reason)
 /* FRED's dispatcher jumps to the handler. */
 static bool is_handler_running(const segment *seg)
 {
-    const entered_call *running = seg->explored.calls, *first = running;
-    while (first && first->caller)
-        first = first->caller;
+    const entered_call *running = seg->explored.calls, *first = executor_first_call(&seg->explored);
     return running && (running == first || (seg->entry->is_fred && running->entry_rsp == first->entry_rsp));
 }
 

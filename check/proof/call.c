@@ -86,9 +86,7 @@ static bool is_in_loop(const cfg *graph, const vertex *at)
 
 void callee_watch_load(segment *seg, state *now, term address)
 {
-    const entered_call *running = seg->explored.calls, *first = running;
-    while (first && first->caller)
-        first = first->caller;
+    const entered_call *running = seg->explored.calls, *first = executor_first_call(&seg->explored);
     const bool is_handler = running && running->entry_rsp == first->entry_rsp; /* or what that jumps to */
     if (address == seg->work_flags && is_handler && list_has(seg->target->exit_work, running->target) &&
         !is_in_loop(code_cfg(seg->worker->text, running->target, true), seg->explored.at))

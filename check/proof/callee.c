@@ -104,3 +104,11 @@ bool callee_is_inside_handler(const segment *seg)
         each = each->caller;
     return each;
 }
+
+term callee_keeps_registers(const term *before, const term *after)
+{
+    term same = term_truth(before[FIELD_RSP]->store, true);
+    for (field each = 0; each < (field)REGISTER_COUNT; each++)
+        same = CALLER_SAVED & FIELD_BIT(each) ? same : term_and(same, term_equal(before[each], after[each]));
+    return same;
+}

@@ -28,3 +28,5 @@ uint64_t callee_fixed_target(const segment *seg, const call_site *call);
 bool callee_is_inside_handler(const segment *seg);
 /* True if the profile leaves GS to C code, as Xen's does: that swaps the bases of a guest's two modes. */
 bool callees_own_gs(const profile *rules);
+/* When a function has given back the registers that the ABI has it keep. */
+term callee_keeps_registers(const term *before, const term *after);

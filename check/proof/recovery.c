@@ -1,9 +1,9 @@
 #include "check/proof/recovery.h"
 
+#include "check/proof/callee.h"
 #include "check/proof/discharge.h"
 #include "check/proof/interrupted.h"
 #include "check/proof/run.h"
-#include "exec/abstract/effects.h"
 #include "image/fixup.h"
 
 static bool is_beside_swapgs(const image *kernel, check_worker *worker, uint64_t address)
@@ -42,9 +42,7 @@ static void find_at_return(const violation_search *search)
     const term *before = search->seg->initial->word, *after = search->at->snapshot->word;
     term same = term_and(term_equal(before[CPU_GS_BASE], after[CPU_GS_BASE]),
                          term_equal(before[CPU_CR3], after[CPU_CR3]));
-    for (field each = 0; each < (field)REGISTER_COUNT; each++)
-        same = CALLER_SAVED & FIELD_BIT(each) ? same : term_and(same, term_equal(before[each], after[each]));
-    violation_add(search, term_not(same), NULL, NULL);
+    violation_add(search, term_not(term_and(same, callee_keeps_registers(before, after))), NULL, NULL);
     violation_add(search, segment_is(after[CPU_OTHER_GS_BASE], search->seg->kernel_gs), NULL, NULL);
     USER_GS.on_the_way(search);
 }

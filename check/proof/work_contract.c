@@ -1,9 +1,9 @@
 #include "check/proof/work_contract.h"
 
 #include "check/obligations/no_pending_work.h"
+#include "check/proof/callee.h"
 #include "check/proof/discharge.h"
 #include "check/segment/frame_layout.h"
-#include "exec/abstract/effects.h"
 #include "exec/memory/memory.h"
 
 typedef void violation_finder(const violation_search *search, uint64_t bits);
@@ -18,9 +18,7 @@ static void find_changed_machine(const violation_search *search)
         term_is(term_with(OP_AND, step_rflags(after), step_rflags(before)->zeros & ~FLAG_MASK(FLAG_IF)), 0);
     for (size_t i = 0; i < G_N_ELEMENTS(KEPT); i++)
         same = term_and(same, term_equal(before[KEPT[i]], after[KEPT[i]]));
-    for (field each = 0; each < (field)REGISTER_COUNT; each++)
-        same = CALLER_SAVED & FIELD_BIT(each) ? same : term_and(same, term_equal(before[each], after[each]));
-    violation_add(search, term_not(same), NULL, NULL);
+    violation_add(search, term_not(term_and(same, callee_keeps_registers(before, after))), NULL, NULL);
 }
 
 /* A summary keeps the caller's stack and the stable words. */

@@ -28,6 +28,14 @@ bool path_is_over(const state *now)
     return term_is_false(now->path);
 }
 
+const entered_call *executor_first_call(const executor *run)
+{
+    const entered_call *first = run->calls;
+    while (first && first->caller)
+        first = first->caller;
+    return first;
+}
+
 bool event_ends(const event *each, end_reason reason)
 {
     return each->kind == EVENT_END && each->code == reason;

@@ -117,6 +117,9 @@ event *executor_log(executor *run, event_kind kind, term path);
 void path_end(executor *run, state *now, term when, end_reason reason, const char *text);
 bool path_is_over(const state *now);
 
+/* The call from the entry's own code that is running; or NULL. */
+const entered_call *executor_first_call(const executor *run);
+
 bool event_ends(const event *each, end_reason reason);
 bool event_is_unfinished(const event *each);
 /* Which limit the run has reached, in words for a report; or NULL. */
