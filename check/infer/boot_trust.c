@@ -1,12 +1,10 @@
 #include "check/infer/boot_trust.h"
 
-#include "check/infer/code_start.h"
-
-static bool any_not_run(const image *kernel, reference_list found, const boot_log *log, address_list dead)
+static bool any_not_run(const references *index, reference_list found, const boot_log *log, address_list dead)
 {
     EACH(each, found) {
         if (!g_hash_table_contains(log->ran, GSIZE_TO_POINTER(each->from)) &&
-            !list_has(dead, code_function_start(kernel, each->from)))
+            !list_has(dead, references_function_start(index, each->from)))
             return true;
     }
     return false;
@@ -19,15 +17,15 @@ static bool may_be_changed(const boot_data *data, const references *index, const
     const extent object = extent_of_object(data->kernel, read.start);
     const bool is_table = image_section_at(data->kernel, read.start)->bytes && object.size > sizeof(uint64_t);
     const unsigned kinds = REFERENCE_INDEXED_STORE | (is_table ? 0 : REFERENCE_ADDRESS);
-    return any_not_run(data->kernel, references_to(index, read, REFERENCE_STORE), log, dead) ||
-           any_not_run(data->kernel, references_to(index, object, kinds), log, dead);
+    return any_not_run(index, references_to(index, read, REFERENCE_STORE), log, dead) ||
+           any_not_run(index, references_to(index, object, kinds), log, dead);
 }
 
 static void add_spoiler(boot_data *data, const references *index, uint64_t address, extent read,
                         unsigned depth)
 {
     enum { CALLER_DEPTH = 3, SPOILER_LIMIT = 2000 };
-    const uint64_t function = code_function_start(data->kernel, address);
+    const uint64_t function = references_function_start(index, address);
     EACH(known, data->spoilers) {
         if (known->function == function && known->bytes.start == read.start)
             return;

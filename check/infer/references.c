@@ -1,5 +1,6 @@
 #include "check/infer/references.h"
 
+#include "check/infer/code_start.h"
 #include "image/patch/patch.h"
 
 #include <string.h>
@@ -20,6 +21,7 @@ struct references {
     LIST(swept) code;   /* by address */
     reference_list all; /* by `to` */
     address_list gs_users;
+    GHashTable *function_starts; /* of the addresses that have been asked about */
     uint64_t got; /* what position-independent code of the large model adds its offsets to; or 0 */
     uint64_t held[REGISTER_COUNT]; /* during the sweep, the address that each register derives from; or 0 */
     uint64_t label;                /* the last address that code took of itself */
@@ -328,7 +330,7 @@ static void cut_last_calls(references *index)
 static references *references_new(arena *pool, const image *kernel)
 {
     references *index = ARENA_NEW(pool, references, 1);
-    *index = (references){.pool = pool, .kernel = kernel};
+    *index = (references){.pool = pool, .kernel = kernel, .function_starts = arena_table(pool, NULL, NULL)};
     size_t count;
     const image_section *sections = image_sections(kernel, &count);
     for (size_t i = 0; i < count; i++) {
@@ -549,4 +551,13 @@ uint64_t references_block_start(const references *index, uint64_t address)
         address = last->address;
     }
     return address;
+}
+
+uint64_t references_function_start(const references *index, uint64_t address)
+{
+    void *key = GSIZE_TO_POINTER(address);
+    if (!g_hash_table_contains(index->function_starts, key))
+        g_hash_table_insert(index->function_starts, key,
+                            GSIZE_TO_POINTER(code_function_start(index->kernel, address)));
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(index->function_starts, key));
 }

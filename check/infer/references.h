@@ -49,3 +49,5 @@ address_list references_climb(const references *index, address_list from, GHashT
 void references_lead_to(const references *index, uint64_t address, GHashTable *leading);
 /* The start of a short stretch of code that is the only way to the instruction. */
 uint64_t references_block_start(const references *index, uint64_t address);
+/* As code_function_start, which must sweep for it if the image has no symbols. */
+uint64_t references_function_start(const references *index, uint64_t address);

@@ -42,9 +42,8 @@ static bool only_updates(const vertex *at)
            are_dead_after(at, flags_written(decoded), &(unsigned){0});
 }
 
-static bool may_come_from(term value, term earlier)
+static bool may_come_from(term value, term_list variables, term earlier)
 {
-    const term_list variables = term_variables(value);
     EACH(each, variables) {
         if (term_depends_on(earlier, *each))
             return true;
@@ -55,10 +54,11 @@ static bool may_come_from(term value, term earlier)
 /* The proof takes a load to find what any earlier access to those bytes has left or seen. */
 static void add_reread(word_survey *all, segment *seg, const access_arm *load, named_word name)
 {
+    const term_list variables = term_variables(load->value);
     name.is_unsure = true;
     EACH(earlier, all->accesses) {
         if (named_words_meet(&earlier->word, &name) && term_may_meet(earlier->access->path, load->path) &&
-            may_come_from(load->value, earlier->access->value)) {
+            may_come_from(load->value, variables, earlier->access->value)) {
             list_add(seg->pool, &all->found, {earlier->access->access, load->access, name});
             return;
         }

@@ -10,6 +10,7 @@ typedef struct {
 /* A store is held against every word of another region in turn, so the last answer is worth keeping. */
 struct base_distance {
     const region *from;
+    term difference;
     range up, down; /* the folding may see through only one of the two differences */
 };
 
@@ -357,13 +358,19 @@ bool place_lies_below(place at, place top, uint64_t bytes)
     return at.where == top.where && (uint64_t)top.offset - (uint64_t)at.offset - 1 < bytes;
 }
 
+static const struct base_distance *distance_of(const region *to, const region *from)
+{
+    if (to->latest->from != from) {
+        term difference = term_binary(OP_SUB, to->base, from->base);
+        *to->latest = (struct base_distance){from, difference, range_of(difference, 4),
+                                             range_of(term_binary(OP_SUB, from->base, to->base), 4)};
+    }
+    return to->latest;
+}
+
 bool places_apart_by(place a, place b, int64_t least, int64_t most)
 {
-    struct base_distance *bases = a.where->latest;
-    if (bases->from != b.where)
-        *bases =
-            (struct base_distance){b.where, range_of(term_binary(OP_SUB, a.where->base, b.where->base), 4),
-                                   range_of(term_binary(OP_SUB, b.where->base, a.where->base), 4)};
+    const struct base_distance *bases = distance_of(a.where, b.where);
     const int64_t offsets = (int64_t)((uint64_t)a.offset - (uint64_t)b.offset);
     return (offsets + bases->up.least >= least && offsets + bases->up.most <= most) ||
            (offsets - bases->down.most >= least && offsets - bases->down.least <= most);
@@ -373,8 +380,9 @@ term places_overlap(place a, unsigned size, place word)
 {
     if (places_apart_by(a, word, INT64_MIN, -(int64_t)size) || places_apart_by(a, word, 8, INT64_MAX))
         return term_truth(a.where->base->store, false);
-    term apart = term_binary(OP_SUB, place_address(a), place_address(word));
-    return term_below(term_with(OP_ADD, apart, size - 1), term_like(apart, size + 7));
+    term apart = distance_of(a.where, word.where)->difference;
+    return term_below(term_with(OP_ADD, apart, (uint64_t)a.offset - (uint64_t)word.offset + size - 1),
+                      term_like(apart, size + 7));
 }
 
 bool place_at_most(place a, place b)

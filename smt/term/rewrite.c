@@ -128,12 +128,16 @@ term_list term_variables(term a)
 
 bool term_depends_on(term a, term variable)
 {
+    if (a->id <= variable->id || a->op == OP_VARIABLE) /* A term is younger than its parts. */
+        return a == variable && a->op == OP_VARIABLE;
     const term_list variables = term_variables(a);
     return list_has(variables, variable);
 }
 
 term term_only_variable(term a)
 {
+    if (!a->operand[0])
+        return a->op == OP_VARIABLE ? a : NULL;
     const term_list variables = term_variables(a);
     return variables.count == 1 ? variables.at[0] : NULL;
 }
