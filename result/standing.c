@@ -92,9 +92,10 @@ static const premise OF_CODE[] = {
     {"direct-jumps",
      "code that was not explored enters the explored paths only by direct jumps and calls that a sweep from "
      "the symbols finds, and before an exit's decision only in a state that the entry's own code could have "
-     "there",
-     "the code between the last call and each exit",
-     "Labels in exit code are no functions, so no pointer to one is called."},
+     "there; it runs no far return or IRET that the sweep does not find",
+     "the code between the last call and each exit, and the list of exits",
+     "Labels in exit code are no functions, so no pointer to one is called. Compilers put no data among the "
+     "code, so the sweep stays in step."},
 };
 
 node *premise_record(node *parent, const premise *taken, const char *source)

@@ -69,4 +69,16 @@ variant no-pending-work "${late[@]}" ELSEWHERE='late: sti; nop; cli; ret'
 
 # One that runs after the guard, and leaves the frame alone, is no fault.
 variant proved AFTER_GUARD='call helper' ELSEWHERE='helper: incq variable(%rip); pushfq; cli; popfq; ret'
+# One that restores IF from its stack must not have let the word be changed, and a RET may be a jump.
+late() {
+  variant "$1" AFTER_GUARD='call helper' ELSEWHERE="helper: $2; ret; raise: orl \$0x200, (%rdi); ret; enable: sti; ret"
+}
+late no-irq-window 'pushfq; mov %rsp, %rdi; call raise; popfq'
+late no-irq-window 'pushfq; mov %rsp, variable(%rip); call 1f; popfq; ret; 1: mov variable(%rip), %rdi; jmp raise'
+late no-irq-window 'pushfq; lea variable(%rip), %rdi; cmpb $0, (%rdi); cmove %rsp, %rdi; orl $0x200, (%rdi); popfq'
+late no-irq-window 'pushfq; lea variable(%rip), %rdi; cmpb $0, (%rdi); je 1f; mov %rsp, %rdi; 1: orl $0x200, (%rdi); popfq'
+late no-irq-window 'push $0; mov %rsp, %rdi; call raise; pop %rdi; test %edi, %edi; jnz enable'
+late no-irq-window 'push %rsp; mov %rsp, %rdi; call raise; pop %rdi; cmp %rdi, %rsp; jne enable'
+late no-irq-window 'lea enable(%rip), %rdi; push %rdi'
+late proved 'pushfq; lea variable(%rip), %rdi; call raise; popfq'
 variant no-kernel-fault AFTER_GUARD='call helper' ELSEWHERE='helper: btsq $55, RCX + 8(%rsp); ret'

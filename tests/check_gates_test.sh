@@ -11,6 +11,9 @@ fault='fault: swap_if_user 8; serve; add $8, %rsp; swap_if_user; iretq'
 gates proved 'gate 32, irq; gate 14, fault' "$irq; $fault"
 expect_xpath "//entry[@name='fault'][@vector=14][@from='kernel']/obligation[@id='entry-frame'][@verdict='proved']"
 
+# Ring 3 has an SS of its own ring.
+gates proved 'gate 32, irq' 'irq: testb $3, 32(%rsp); jz 1f; swapgs; 1: serve; swap_if_user; iretq'
+
 # The vector decides whether there is an error code, and INT n pushes none.
 gates entry-state 'gate 14, irq' "$irq"
 gates entry-state 'gate 6, fault' "$fault"

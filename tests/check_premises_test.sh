@@ -30,6 +30,12 @@ belies 'belies .kernel-state.' BEFORE_GUARD='mov RBX(%rsp), %rax; mov %rax, STAC
 variant proved BEFORE_GUARD='mov RBX(%rsp), %rax; mov %rax, %gs:24'
 belies 'belies .fixed-code.' ELSEWHERE='patch: movb $0x90, fast(%rip); ret'
 
+belies 'stack is in the lower half' CALL='mov %rsp, %rbx; mov %rsp, %rdi; mov $0x400000, %esp; call *handler(%rip); cli; mov %rbx, %rsp'
+
+# The sweep for these is out of step after data, but a callee's graph is not.
+for stray in iretl lretq; do
+  variant unknown BEFORE_GUARD='call helper' ELSEWHERE="helper: cmpb \$0, variable(%rip); je 1f; ret; .byte 0x68; 1: $stray; .fill 4, 1, 0x90"
+done
 for stray in iretw iretl lretq lretl lretw; do
   variant unknown ELSEWHERE="stray: $stray"
   expect_xpath "//exit[@instruction='$stray'][@verdict='unknown']"

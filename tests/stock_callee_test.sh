@@ -94,3 +94,11 @@ done < <(for name in syscall_exit_to_user_mode irqentry_exit_to_user_mode; do
 done)
 ((${#EDITS[@]} >= 4)) || fail "only ${#EDITS[@]} tests of the bit were found"
 expect_refuted sysretq no-pending-work
+
+# An STI far down may be out of reach, and refutes nothing. Nor does what was read in the search for it.
+seek vprintk_store endbr64
+put sti
+plant "$WORK/planted"
+run_xml 3 check "$WORK/planted"
+expect_output 'must leave interrupts off'
+expect_no_xpath '//*[@verdict="refuted"]'

@@ -53,10 +53,12 @@ const callee *callee_read(const segment *seg, uint64_t address)
 {
     const check_worker *worker = seg->worker;
     const machine_rule *stated = &seg->target->rules->machine;
-    callee *known = known_callee(seg, address);
-    if (known->is_read || !address || !known->effects.returns || stated->enter_by_name == CHOICE_YES)
-        return known;
-    known->is_read = true;
+    callee *unread = known_callee(seg, address);
+    if (unread->read || !address || !unread->effects.returns || stated->enter_by_name == CHOICE_YES)
+        return unread->read ? unread->read : unread;
+    callee *known = ARENA_NEW(worker->pool, callee, 1);
+    *known = *unread;
+    unread->read = known;
     known->effects =
         callee_effects_of(worker->text, address, seg->target->is_large ? LARGE_IMAGE_BUDGET : CALLEE_BUDGET,
                           worker->effects, worker->returning, worker->pool);

@@ -4,12 +4,13 @@
 #include "check/segment/segment.h"
 #include "exec/abstract/callee_effects.h"
 
-typedef struct {
+typedef struct callee {
     uint64_t address;
     const char *name;
     call_rule rule;
     LIST(const call_rule *) claims; /* the sections that are kinder to it than the default summary */
-    bool is_read;
+    const struct callee
+        *read; /* the same with its code read, once some run has asked; others must not see that */
     callee_effects effects;
 } callee;
 

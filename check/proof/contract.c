@@ -55,6 +55,11 @@ static const char *doubt_of(const segment *seg, const callee *called, const inte
     if (!read->is_read)
         return arena_printf(seg->pool, "%s must leave interrupts off, and it calls too much code to read",
                             called->name);
+    if (read->is_guess)
+        return arena_printf(seg->pool,
+                            "%s must leave interrupts off, and whether the flags that %s restores have been "
+                            "changed is not known",
+                            called->name, target_locate(seg->target, seg->pool, read->enables_at));
     if (read->depth <= PLAIN_DEPTH)
         return NULL;
     return arena_printf(

@@ -74,6 +74,10 @@ static void describe_caller(segment *seg)
         const interruption *found = seg->entry->interrupts;
         user[FIELD_RFLAGS] = interrupted_flags(seg);
         user[FIELD_CS] = with_privilege(seg, user[FIELD_CS]);
+        /* Only AMD's SYSRET can leave ring 3 an SS with another RPL, that of STAR. */
+        if (!seg->entry->from_kernel && via == VIA_INTERRUPT)
+            user[FIELD_SS] = term_with(OP_OR, user[FIELD_SS],
+                                       seg->target->has_star ? seg->target->facts.star >> 48 & 3 : 3);
         if (seg->entry->from_kernel && via == VIA_INTERRUPT) {
             user[FIELD_SS] =
                 term_with(OP_AND, user[FIELD_SS], ~UINT64_C(7)); /* null, or of ring 0 and the GDT */

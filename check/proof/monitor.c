@@ -99,6 +99,7 @@ static void doubt_return_to_stack(segment *seg, const state *now, term old_rsp)
  */
 static void take_interrupt(segment *seg, state *now)
 {
+    premises_watch_interrupt(seg, now);
     obligations_step(seg, now, (transition){.kind = AT_INTERRUPT});
     if (now->frame_base) {
         layout_havoc_around(seg, now);

@@ -98,10 +98,37 @@ void premises_watch_arrival(segment *seg, state *now)
               "`data-selectors`");
 }
 
+/* An interrupt is taken to write only below RSP. One whose gate names the IST begins at its top again. */
+void premises_watch_interrupt(segment *seg, const state *now)
+{
+    const unsigned ist = entry_ist(seg->entry);
+    const region *own = seg->initial->stacks[0].pointer.where;
+    if (!ist || !(regions_related(now->stacks[0].pointer.where, own) ||
+                  (now->frame_base && regions_related(place_of(seg->space, now->frame_base).where, own))))
+        return;
+    /* A summarised callee keeps its caller's stack, and so has not let one in. */
+    term enabled = now->word[CPU_IF];
+    term is_enabled =
+        enabled->tags & TAINT_KERNEL ? segment_is(enabled, term_like(enabled, 1)) : term_is(enabled, 1);
+    EACH(each, seg->target->tables.gates) {
+        if (each->vector >= FIRST_INTERRUPT && each->through.ist == ist) {
+            belie(seg, now, is_enabled,
+                  arena_printf(seg->pool,
+                               "interrupts may be on while IST %u is in use, and one of vector %u would "
+                               "begin at its top again",
+                               ist, (unsigned)each->vector));
+            return;
+        }
+    }
+}
+
 /* resumes: a run-to-user function is proved from a machine on which the user's part is as the entry found it.
  */
 void premises_watch_handover(segment *seg, const state *now)
 {
+    term rsp = now->word[FIELD_RSP];
+    if (seg->entry->address >> 63 && term_is_constant(rsp) && !(rsp->value >> 63))
+        belie(seg, now, NULL, "this handler's stack is in the lower half, which belies `regions`");
     if (!seg->entry->feeds_resumer)
         return;
     term base = now->word[seg->swaps_gs ? CPU_OTHER_GS_BASE : CPU_GS_BASE];

@@ -12,3 +12,5 @@ void premises_watch_handover(segment *seg, const state *now);
 /* The path has come to the start of a function that is proved apart, from the state that a resumed entry has.
  */
 void premises_watch_resumer(segment *seg, state *now, const stated_resumer *reached);
+/* Wherever IF may be set. */
+void premises_watch_interrupt(segment *seg, const state *now);

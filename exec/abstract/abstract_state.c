@@ -1,5 +1,7 @@
 #include "exec/abstract/abstract_state.h"
 
+#include "exec/abstract/effects.h"
+
 term abstract_unknown(const abstract_domain *domain, unsigned width)
 {
     return term_variable(domain->store, width, "unknown", 0);
@@ -9,13 +11,17 @@ abstract_state *abstract_entry(abstract_domain *domain)
 {
     abstract_state *now = ARENA_NEW(domain->pool, abstract_state, 1);
     for (unsigned i = 0; i < CPU_COUNT; i++) {
-        const unsigned tags = i == FIELD_RSP ? IS_ADDRESS | IS_ON_STACK : i == CPU_GS_BASE ? IS_ADDRESS : 0;
+        static const unsigned TAGS[CPU_COUNT] = {[FIELD_RSP] = IS_ADDRESS | IS_ON_STACK,
+                                                 [CPU_GS_BASE] = IS_ADDRESS,
+                                                 [CPU_SYSTEM_FLAGS] = IS_FLAGS,
+                                                 [CPU_IF] = IS_FLAGS};
         now->cpu[i] = domain->entry[i] =
-            term_variable(domain->store, i >= CPU_CF && i <= CPU_STI_SHADOW ? 1 : 64, "entry", tags);
+            term_variable(domain->store, i >= CPU_CF && i <= CPU_STI_SHADOW ? 1 : 64, "entry", TAGS[i]);
     }
     /* The flags that have registers of their own are clear in this one, and the ABI has DF clear. */
     step_set_rflags(now->cpu, step_rflags(now->cpu));
     now->cpu[CPU_DF] = term_constant(domain->store, 1, 0);
+    now->lowest_exposed = INT64_MAX;
     domain->lowered = abstract_unknown(domain, 1);
     abstract_store(domain, now, now->cpu[FIELD_RSP], abstract_unknown(domain, 64), 8);
     return now;
@@ -26,6 +32,8 @@ void abstract_assign(const abstract_domain *domain, abstract_state *copy, const 
     for (unsigned i = 0; i < CPU_COUNT; i++)
         copy->cpu[i] = original->cpu[i];
     copy->joined = 0;
+    copy->is_exposed = original->is_exposed;
+    copy->lowest_exposed = original->lowest_exposed;
     copy->slots.count = original->slots.count;
     if (copy->slots.capacity < copy->slots.count) {
         copy->slots.capacity = copy->slots.count;
@@ -47,7 +55,7 @@ abstract_state *abstract_copy(const abstract_domain *domain, const abstract_stat
 static unsigned kind_within(const abstract_domain *domain, term value, unsigned choices)
 {
     if (!value->operand[0])
-        return term_is_constant(value) ? taint_of(domain->sources, value) : value->tags;
+        return term_is_constant(value) ? taint_of(domain->sources, value) : value->tags & ~(unsigned)IS_FLAGS;
     if (value->op == OP_ITE)
         return choices ? kind_within(domain, value->operand[1], choices - 1) &
                              kind_within(domain, value->operand[2], choices - 1)
@@ -73,6 +81,68 @@ bool abstract_is_at_most_entry_if(const abstract_domain *domain, term enabled)
     return enabled == domain->entry[CPU_IF] || enabled == domain->lowered || enabled->zeros;
 }
 
+/* From RSP on entry; INT64_MAX if that is not constant. */
+static int64_t height_of(const abstract_domain *domain, term address)
+{
+    term height = term_binary(OP_SUB, address, domain->entry[FIELD_RSP]);
+    return term_is_constant(height) ? (int64_t)height->value : INT64_MAX;
+}
+
+void abstract_expose(const abstract_domain *domain, abstract_state *now, term value)
+{
+    if (value->width != 64 || (value->tags & (IS_ON_STACK | IS_FLAGS)) != IS_ON_STACK)
+        return;
+    for (unsigned arm = 1; value->op == OP_ITE && arm <= 2; arm++)
+        now->lowest_exposed = MIN(now->lowest_exposed, height_of(domain, value->operand[arm]));
+    now->lowest_exposed = MIN(now->lowest_exposed, height_of(domain, value));
+    now->is_exposed = true;
+}
+
+/* IF is restored only from the entry's own flags, or from a word with that bit clear. */
+static bool may_be_flags(term value)
+{
+    return value->tags & IS_FLAGS || value->zeros & FLAG_MASK(FLAG_IF % value->width);
+}
+
+/* A pointer reaches upward from the lowest that is exposed, but by `callees` not to the saved registers or
+ * the return address. Compilers spill below it, and there only flags are doubted. */
+static bool is_in_reach(const abstract_domain *domain, const stack_slot *slot, int64_t lowest)
+{
+    term value = slot->word.value;
+    const int64_t height = height_of(domain, slot->address);
+    bool is_saved = height == 0;
+    for (field each = 0; each < FIELD_RIP; each++)
+        is_saved = is_saved || (value == domain->entry[each] && !(CALLER_SAVED & FIELD_BIT(each)));
+    return !is_saved && (height >= lowest || (may_be_flags(value) && !term_is_constant(value)));
+}
+
+void abstract_lose_exposed(const abstract_domain *domain, abstract_state *now, term written)
+{
+    EACH(slot, now->slots) {
+        term value = slot->word.value;
+        if (is_in_reach(domain, slot, now->lowest_exposed) &&
+            !(written && term_is_constant(term_binary(OP_SUB, slot->address, written))))
+            slot->word.value =
+                term_variable(domain->store, value->width, "lost", may_be_flags(value) ? IS_FLAGS : 0);
+    }
+}
+
+/* True if that exposes more of the stack. */
+static bool join_exposure(const abstract_domain *domain, abstract_state *into, const abstract_state *other)
+{
+    const bool was_exposed = into->is_exposed;
+    const int64_t lowest = into->lowest_exposed;
+    into->is_exposed |= other->is_exposed;
+    into->lowest_exposed = MIN(lowest, other->lowest_exposed);
+    for (field each = 0; each < FIELD_RIP; each++) {
+        if (into->cpu[each] != other->cpu[each]) {
+            abstract_expose(domain, into, into->cpu[each]);
+            abstract_expose(domain, into, other->cpu[each]);
+        }
+    }
+    return into->is_exposed != was_exposed || into->lowest_exposed != lowest;
+}
+
 /* A word changes only a few times: to a variable, and then to one of which less is known. Of its bits only
  * IF's is kept, for flags that were saved with interrupts off, and a constant low byte, for a truth value. */
 static bool join_word(const abstract_domain *domain, abstract_word *into, term other)
@@ -85,9 +155,11 @@ static bool join_word(const abstract_domain *domain, abstract_word *into, term o
     const uint64_t had_byte =
         other->width > 8 && !before && ((own->zeros | own->ones) & 0xff) == 0xff ? 0xff : 0;
     const uint64_t byte = ((own->zeros ^ other->zeros) | (own->ones ^ other->ones)) & 0xff ? 0 : had_byte;
-    if (into->is_joined && tags == before && !(was_clear & ~other->zeros) && byte == had_byte)
+    const unsigned as_flags = (own->tags | other->tags) & IS_FLAGS;
+    if (into->is_joined && tags == before && !(as_flags & ~own->tags) && !(was_clear & ~other->zeros) &&
+        byte == had_byte)
         return false;
-    term any = term_variable(domain->store, other->width, "joined", tags);
+    term any = term_variable(domain->store, other->width, "joined", tags | as_flags);
     any = term_with(OP_AND, any, ~((was_clear & other->zeros) | byte));
     *into = (abstract_word){term_with(OP_OR, any, own->ones & byte), true};
     return true;
@@ -109,7 +181,7 @@ static bool join_register(const abstract_domain *domain, abstract_state *into, u
 
 bool abstract_join(const abstract_domain *domain, abstract_state *into, const abstract_state *other)
 {
-    bool changed = false;
+    bool changed = join_exposure(domain, into, other);
     for (unsigned i = 0; i < CPU_COUNT; i++)
         changed |= join_register(domain, into, i, other->cpu[i]);
     for (unsigned i = into->slots.count; i-- > 0;) {

@@ -7,8 +7,8 @@
 #include "exec/isa/step.h"
 #include "exec/memory/taint.h"
 
-/* The tags of its variables. */
-enum { IS_ADDRESS = TAINT_KERNEL, IS_ON_STACK = TAINT_MACHINE };
+/* The tags of its variables. The first two are certain; the last says that it may hold saved flags. */
+enum { IS_ADDRESS = TAINT_KERNEL, IS_ON_STACK = TAINT_MACHINE, IS_FLAGS = TAINT_USER };
 
 typedef struct {
     term value;
@@ -24,6 +24,9 @@ typedef struct {
     term cpu[CPU_COUNT];
     uint64_t joined; /* a bit for each register */
     LIST(stack_slot) slots;
+    bool is_exposed; /* an address on its stack may be in memory, with a callee, or in a word that no longer
+                        shows it */
+    int64_t lowest_exposed; /* of those that are a constant above RSP on entry */
 } abstract_state;
 
 typedef struct {
@@ -50,3 +53,8 @@ term abstract_load(const abstract_state *now, term address);
 /* `value` may be NULL, for a write of `size` unknown bytes. */
 void abstract_store(const abstract_domain *domain, abstract_state *now, term address, term value,
                     unsigned size);
+/* Notes that the value is no longer followed. */
+void abstract_expose(const abstract_domain *domain, abstract_state *now, term value);
+/* Forgets the slots that a pointer may reach, but for those that are known to lie apart from `written`, which
+ * may be NULL. */
+void abstract_lose_exposed(const abstract_domain *domain, abstract_state *now, term written);

@@ -30,6 +30,10 @@ void abstract_write(abstract_run *run, term address, term value, unsigned size)
     offset -= pointer == FIELD_RSP ? 8 : 0; /* RSP at the call is above the return address. */
     for (uint64_t byte = offset; pointer < REGISTER_COUNT && byte != offset + size; byte++)
         run->effects.words_at[pointer] |= byte / 8 < 64 ? UINT64_C(1) << byte / 8 : 0;
+    if (address->tags & IS_ON_STACK || (run->now->is_exposed && !term_is_constant(address)))
+        abstract_lose_exposed(&run->domain, run->now, address);
+    if (value)
+        abstract_expose(&run->domain, run->now, value);
     if (abstract_kind(&run->domain, address) & IS_ON_STACK) {
         run->effects.is_unbalanced |= address == run->domain.entry[FIELD_RSP] && !value;
         abstract_store(&run->domain, run->now, address, value, size);
@@ -89,13 +93,31 @@ void abstract_havoc(const abstract_run *run, field_set written)
     }
 }
 
+void abstract_call(const abstract_run *run)
+{
+    for (field each = 0; each < FIELD_RIP; each++) {
+        if (CALLER_SAVED & FIELD_BIT(each))
+            abstract_expose(&run->domain, run->now, run->now->cpu[each]);
+    }
+    if (run->now->is_exposed)
+        abstract_lose_exposed(&run->domain, run->now, NULL);
+}
+
 /* An instruction that the model lacks writes what its operands say. */
 static void step_blindly(abstract_run *run, const instruction *decoded)
 {
-    abstract_havoc(run, instruction_writes(decoded));
+    bool stores = false;
     for (unsigned i = 0; i < decoded->decoded.operand_count; i++)
-        run->effects.stores |= decoded->operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY &&
-                               decoded->operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
+        stores |= decoded->operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY &&
+                  decoded->operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
+    for (field each = 0; each < FIELD_RIP; each++) {
+        if (instruction_reads(decoded) & FIELD_BIT(each))
+            abstract_expose(&run->domain, run->now, run->now->cpu[each]);
+    }
+    if (stores && run->now->is_exposed)
+        abstract_lose_exposed(&run->domain, run->now, NULL);
+    run->effects.stores |= stores;
+    abstract_havoc(run, instruction_writes(decoded));
     if (decoded->decoded.cpu_flags &&
         (decoded->decoded.cpu_flags->modified | decoded->decoded.cpu_flags->set_1) & ZYDIS_CPUFLAG_IF)
         run->now->cpu[CPU_IF] = abstract_unknown(&run->domain, 1);

@@ -3,6 +3,7 @@
 #include "exec/abstract/fixpoint.h"
 #include "exec/abstract/jump_table.h"
 #include "exec/abstract/no_return.h"
+#include "exec/flow/scan.h"
 #include "smt/term/rewrite.h"
 
 enum { DEPTH_LIMIT = 100, WRAPPER_SIZE = 48 };
@@ -78,6 +79,7 @@ static bool run_callee(analysis *work, term target)
         effects_join(&work->flow.run.effects, &CALLEE_UNREAD);
     effects_add_disturbances(&work->flow.run.effects, &called);
     follow_arguments(work, &called);
+    abstract_call(&work->flow.run);
     abstract_havoc(&work->flow.run, called.written);
     cpu[FIELD_RAX] = called.written & FIELD_BIT(FIELD_RAX) ? result : cpu[FIELD_RAX];
     if (called.flags_raised || !called.keeps_ac)
@@ -202,12 +204,19 @@ static void run_if_wrapper(analysis *work, uint64_t address)
     work->flow.run.effects.flags_through |= inside.effects.flags_through;
 }
 
+/* The ledger accounts only for the far returns and IRETs that its sweep finds. */
+static bool is_hidden_return(const analysis *work, const instruction *decoded)
+{
+    return decoded->flow == FLOW_FOREIGN && scan_misses_short_return(code_image(work->asked->text), decoded);
+}
+
 /* False if control does not go on to the vertex's successors. */
 static bool transfer(analysis *work, const vertex *at)
 {
     const instruction *decoded = at->decoded;
     if (at->unsupported || (decoded && (decoded->flow == FLOW_EXIT || decoded->flow == FLOW_FOREIGN))) {
         work->flow.run.effects.exits |= decoded && decoded->flow == FLOW_EXIT;
+        work->flow.run.effects.is_unbalanced |= decoded && is_hidden_return(work, decoded);
         effects_join(&work->flow.run.effects, &CALLEE_UNREAD);
         return false;
     }

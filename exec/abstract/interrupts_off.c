@@ -111,6 +111,7 @@ static bool run_callee(analysis *work, const vertex *at, term target)
     if (read)
         list_include(work->asked->known->pool, &work->own->callees, read);
 
+    abstract_call(run);
     abstract_havoc(run, called.written);
     if (called.saves_flags)
         run->now->cpu[FIELD_RAX] = without_interrupts(run->now->cpu[FIELD_RAX]);
@@ -170,8 +171,11 @@ static bool comes_to_sti(const analysis *work, const vertex *at)
 static bool restores_lost_flags(const analysis *work, const vertex *to, term when)
 {
     term word = term_only_variable(when);
-    return work->asked->depth > 1 && word && word->width >= 8 &&
-           when == term_bit(word, FLAG_IF % word->width) && comes_to_sti(work, to);
+    if (work->asked->depth <= 1 || !word || word->width < 8)
+        return false;
+    /* A compiler may have masked the word before it spilt it. */
+    const bool tests_all = word->tags & IS_FLAGS && when == term_not(term_is(word, 0));
+    return (tests_all || when == term_bit(word, FLAG_IF % word->width)) && comes_to_sti(work, to);
 }
 
 static void branch(analysis *work, const vertex *at, const vertex *to, term when)
@@ -201,7 +205,9 @@ static bool is_opaque(const vertex *at, const step_result *result)
 static void go_on(analysis *work, const vertex *at, const step_result *result)
 {
     term *rsp = &work->flow.run.now->cpu[FIELD_RSP];
-    if (at->decoded->flow == FLOW_RETURN)
+    /* A RET to any other place is a jump. */
+    if (at->decoded->flow == FLOW_RETURN &&
+        (result->target == work->flow.run.return_address || run_callee(work, at, result->target)))
         note_return(work);
     if (at->decoded->flow == FLOW_CALL && !at->is_local_call) {
         *rsp = term_with(OP_ADD, *rsp, 8);
@@ -234,6 +240,7 @@ static void transfer(analysis *work, const vertex *at)
     } else if (!run->now->cpu[CPU_IF]->zeros) {
         work->asked->contract->enables_at = at->address;
         work->asked->contract->depth = work->asked->depth;
+        work->asked->contract->is_guess = run->now->is_exposed && run->now->cpu[CPU_IF]->tags & IS_FLAGS;
     } else if (is_opaque(at, &result)) {
         abstract_havoc(run, leave_unread(work, at).written);
         note_return(work);

@@ -14,6 +14,7 @@ typedef struct {
     /* The contract holds only if these keep it too: indirect calls and jumps, and deep in its callees the
      * tests of saved flags whose origin is lost. */
     address_list unread;
+    bool is_guess; /* it does so by a POPF of a word that a pointer may have reached */
 } interrupts_contract;
 
 /* The contracts of one image, on the machines that lack these features. Calls of the `vouched` functions are

@@ -124,6 +124,25 @@ void scan_short_returns(const image *kernel, void (*found)(void *context, const 
     }
 }
 
+static void note_short_return(void *missed, const instruction *decoded)
+{
+    *(uint64_t *)missed = *(uint64_t *)missed == decoded->address ? 0 : *(uint64_t *)missed;
+}
+
+bool scan_misses_short_return(const image *kernel, const instruction *decoded)
+{
+    const image_section *section = image_section_at(kernel, decoded->address);
+    const image_symbol *symbol = image_symbol_before(kernel, decoded->address);
+    if (!section || !is_short_return(opcode_of(decoded->bytes, decoded->decoded.length)))
+        return false;
+    g_autoptr(arena) pool = arena_new();
+    uint64_t missed = decoded->address;
+    sweep_for_short_returns(
+        &(length_cache){.pool = pool}, section, symbol ? symbol->address - section->address : 0,
+        MIN(instruction_end(decoded) - section->address, section->size), note_short_return, &missed);
+    return missed;
+}
+
 bool scan_instruction_before(const image *kernel, uint64_t address, instruction *previous)
 {
     const image_section *section = image_section_at(kernel, address - 1);

@@ -32,6 +32,9 @@ bool scan_instruction_before(const image *kernel, uint64_t address, instruction 
 void scan_short_returns(const image *kernel, void (*found)(void *context, const instruction *decoded),
                         void *context);
 
+/* True of such an instruction if that sweep is out of step there, as after data among the code. */
+bool scan_misses_short_return(const image *kernel, const instruction *decoded);
+
 typedef struct {
     uint64_t from, to;
 } direct_jump;

@@ -156,11 +156,12 @@ reason = An event that interrupts the safe return of the SRSO mitigation complet
 # Calls
 
 [call indirect-calls]
-symbols = indirect bust_spinlocks
+symbols = indirect bust_spinlocks __put_task_struct kvfree_call_rcu
 interrupts = stay-off
 reason = The exit work calls notifiers, tracepoints, clocks and the scheduler with interrupts off, and an NMI's
     handlers always run so. None of them may enable interrupts, and none raises work after its last test.
-    bust_spinlocks can reach code that sleeps, but runs only for an oops or a panic.
+    bust_spinlocks can reach code that sleeps, but runs only for an oops or a panic. A wake-up can call __put_task_struct
+    and kvfree_call_rcu, which reach such code only if an argument allows it: an allocation's flags, or a missing rcu_head.
 
 [call handlers-end-with-interrupts-off]
 symbols = exit-work
