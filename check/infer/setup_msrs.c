@@ -153,6 +153,17 @@ static bool misses_lstar(const check_target *target, msr_write_list writes)
     return scan_instructions(target->pool, target->kernel, "\x0f\x07", ZYDIS_MNEMONIC_SYSRET).count;
 }
 
+/* With no functions to go by, a probe from each of many writes takes minutes. The report asks for a map. */
+static bool is_hopeless(const check_target *target)
+{
+    enum { MOST_WRITES = 64 };
+    size_t symbols;
+    image_symbols(target->kernel, &symbols);
+    return !symbols &&
+           scan_instructions(target->pool, target->kernel, "\x0f\x30", ZYDIS_MNEMONIC_WRMSR).count >
+               MOST_WRITES;
+}
+
 msr_write_list setup_find_writes(const check_target *target, check_worker *worker)
 {
     const address_list named = named_functions(target);
@@ -160,6 +171,8 @@ msr_write_list setup_find_writes(const check_target *target, check_worker *worke
         const msr_write_list writes = setup_boot_writes(target, worker, named);
         if (!misses_lstar(target, writes))
             return writes;
+        if (is_hopeless(target))
+            return (msr_write_list){0};
     }
     g_autoptr(GHashTable) probed = g_hash_table_new(NULL, NULL);
     search found = {target, worker, {0}, probed};

@@ -6,7 +6,7 @@
 #include "check/segment/exit_paths.h"
 #include "exec/symbolic/transfer.h"
 
-enum { DEFAULT_MAX_STEPS = 200000, PROBE_MAX_STEPS = 20000 };
+enum { DEFAULT_MAX_STEPS = 200000, PROBE_MAX_STEPS = 20000, FEW_QUESTIONS = 8, MANY_QUESTIONS = 2048 };
 
 static void execute_unwaived(segment *seg)
 {
@@ -34,6 +34,10 @@ static segment *run_once(const check_target *target, check_worker *worker, const
     seg->store = arena_adopt(pool, term_store_new(), (GDestroyNotify)term_store_free);
     seg->space = space_new(pool, target->kernel, seg->store);
     seg->space->prover = worker->prover;
+    /* A large image's entries index no array of their own, and its questions are slow. */
+    seg->space->questions_left = mode == SEGMENT_PROBE ? 0
+                                 : target->is_large    ? FEW_QUESTIONS
+                                                       : MANY_QUESTIONS;
     seg->space->image_stores = target->stores;
     seg->selectors_read = arena_table(pool, NULL, NULL);
     seg->stack_tops = arena_table(pool, NULL, NULL);

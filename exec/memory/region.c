@@ -221,9 +221,8 @@ void space_note_slack(address_space *space, term when, const char *text)
  * need one for each word at each store, and is given up on. Only a counted loop depends on the answers. */
 void space_rule_out(address_space *space, term path, term *conditions, unsigned count)
 {
-    enum { EXAMPLE_LIMIT = 128 };
     g_autofree bool *is_possible = g_new0(bool, count);
-    const bool is_worth_asking = space->loop.is_counted || space->examples < EXAMPLE_LIMIT;
+    const bool is_worth_asking = space->loop.is_counted || space->questions_left > 0;
     answer found = space->prover && is_worth_asking ? ANSWER_SATISFIABLE : ANSWER_UNKNOWN;
     while (found == ANSWER_SATISFIABLE) {
         term any = term_truth(space->store, false);
@@ -231,7 +230,7 @@ void space_rule_out(address_space *space, term path, term *conditions, unsigned 
             any = is_possible[i] ? any : term_or(any, conditions[i]);
         g_autoptr(model) example = NULL;
         found = solver_decide(space->prover, term_and(path, any), &example);
-        space->examples += found == ANSWER_SATISFIABLE && !space->loop.is_counted;
+        space->questions_left -= !space->loop.is_counted && !term_is_false(any);
         for (unsigned i = 0; found == ANSWER_SATISFIABLE && i < count; i++)
             is_possible[i] |= model_value(example, conditions[i]);
     }

@@ -98,7 +98,7 @@ typedef struct {
     LIST(written_range) ranges;
     loop_scope loop;
     unsigned strays; /* stores by a loop's changing pointer that may have hit a stack in use, or the frame */
-    unsigned examples;    /* of stores that hit, which space_rule_out has found */
+    int questions_left;   /* for space_rule_out */
     term vectors;         /* the base under which the vector registers are kept, once one is used */
     uint64_t vectors_set; /* a bit for each of their words that some path has written */
 } address_space;
