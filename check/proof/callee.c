@@ -69,9 +69,8 @@ const callee *callee_read(const segment *seg, uint64_t address)
 
 const callee *callee_at(const segment *seg, uint64_t address)
 {
-    const bool is_spared = seg->target->is_large &&
-                           (callee_is_inside_handler(seg) || list_has(seg->target->exit_work, address) ||
-                            (seg->mode == SEGMENT_PROBE && seg->entry->is_coarse));
+    const bool is_spared =
+        seg->target->is_large && (callee_is_inside_handler(seg) || list_has(seg->target->exit_work, address));
     return is_spared ? known_callee(seg, address) : callee_read(seg, address);
 }
 

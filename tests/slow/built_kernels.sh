@@ -14,7 +14,7 @@ build() {
   [[ -d $TREE ]] || tar -xf "$(scripts/fetch-package linux-source-6.12)/usr/src/linux-source-6.12.tar.xz" -C "$WORK"
   expect_status 0 "${make[@]}" "$3"
   for option in 64BIT KERNEL_GZIP -KERNEL_XZ -WERROR "${@:4}"; do
-    "$TREE/scripts/config" --file "$OBJECTS/.config" "$([[ $option == -* ]] && echo -d || echo -e)" "${option#-}"
+    "$TREE/scripts/config" --file "$OBJECTS/.config" "$([[ $option == -* ]] && echo --disable || echo --enable)" "${option#-}"
   done
   expect_status 0 "${make[@]}" olddefconfig
   for option in "${@:4}"; do
