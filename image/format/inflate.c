@@ -80,6 +80,16 @@ static bool fail_at_limit(const reservation *space, GError **error)
     return fail(error, "unpacks to more than the limit of %zu MiB", space->limit >> 20);
 }
 
+/* Pages that are given back read as zeros again. */
+static void release_padding(const reservation *space)
+{
+    enum { STRETCH = 1 << 20 };
+    for (size_t at = 0; at + STRETCH <= space->size; at += STRETCH) {
+        if (is_blank(space->bytes + at, STRETCH))
+            madvise(space->bytes + at, STRETCH, MADV_DONTNEED);
+    }
+}
+
 /* A kernel's zstd window spans the whole file, so a streaming reader such as libarchive holds it all twice.
  */
 static bool fill_from_zstd(GBytes *packed, reservation *space, GError **error)
@@ -94,6 +104,7 @@ static bool fill_from_zstd(GBytes *packed, reservation *space, GError **error)
         return fail(error, "cannot be unpacked: the data is damaged or cut short (%s)",
                     ZSTD_getErrorName(result));
     space->size = result;
+    release_padding(space);
     return true;
 }
 
