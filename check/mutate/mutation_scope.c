@@ -9,7 +9,7 @@ typedef struct {
     bool call_follows;
     bool undecided; /* a branch follows, or a store into the frame such as the result's */
     bool reads_frame;
-    term is_last; /* when it leads to an exit with no call between */
+    term is_last; /* of a step: when it leads to an exit with no call between */
 } outlook;
 
 static bool meet(term a, term b)
@@ -122,7 +122,7 @@ void mutation_scope_add_after_calls(GHashTable *addresses, const segment *seg)
     look_ahead(seg, ahead, early);
     for (unsigned i = 0; i < seg->explored.log.count; i++) {
         const event *each = &seg->explored.log.at[i];
-        if (each->kind == EVENT_STEP && !term_is_false(ahead[i].is_last))
+        if (ahead[i].is_last && !term_is_false(ahead[i].is_last))
             g_hash_table_add(addresses, GSIZE_TO_POINTER(each->at->address));
     }
 }

@@ -292,6 +292,7 @@ static void add_classes(survey *all, state *now, term when, situation here)
     here.state.has_interrupts_off = term_is_true(term_is(now->word[CPU_IF], 0));
     for (unsigned each = 0; each < CLASS_COUNT; each++) {
         term in_class = classes[each];
+        g_assert(in_class);
         if (term_is_false(in_class))
             continue;
         here.state.gs = each / 4;

@@ -84,7 +84,7 @@ static bool fail_at_limit(const reservation *space, GError **error)
 static void release_padding(const reservation *space)
 {
     enum { STRETCH = 1 << 20 };
-    for (size_t at = 0; at + STRETCH <= space->size; at += STRETCH) {
+    for (size_t at = 0; space->bytes && at + STRETCH <= space->size; at += STRETCH) {
         if (is_blank(space->bytes + at, STRETCH))
             madvise(space->bytes + at, STRETCH, MADV_DONTNEED);
     }

@@ -66,6 +66,7 @@ static Z3_ast upper_product(translation *known, term a, Z3_ast left, Z3_ast righ
 
 static bool is_costly(term a)
 {
+    g_assert(a->op != OP_MUL || a->operand[1]);
     return a->op >= OP_UDIV || (a->op == OP_MUL && !term_is_constant(a->operand[1]));
 }
 

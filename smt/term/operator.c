@@ -65,6 +65,7 @@ uint64_t operator_value(term shape, uint64_t a, uint64_t b, uint64_t c)
     case OP_EXTRACT:
         return (a >> shape->value) & mask;
     case OP_CONCAT:
+        g_assert(shape->operand[1]);
         return a << shape->operand[1]->width | b;
     case OP_SIGN_EXTEND:
         return (uint64_t)as_signed(a, inner) & mask;
