@@ -1,4 +1,4 @@
-/* SHA-256 by libgcrypt, which uses the CPU's instructions for it. GLib's takes eight times as long. */
+/* SHA-256 by libgcrypt, which uses the CPU's instructions for it. GLib's does not. */
 #pragma once
 
 #include <stddef.h>

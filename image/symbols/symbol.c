@@ -29,7 +29,7 @@ static void make_names_text(image *kernel)
     }
 }
 
-/* Where the name is, or would go. A GHashTable takes three times as long to fill with a kernel's names. */
+/* Where the name is, or would go. Unlike a GHashTable, the table is sized once. */
 static guint *name_slot(const image *kernel, const char *name)
 {
     const image_symbol *symbols = (const image_symbol *)kernel->symbols->data;
