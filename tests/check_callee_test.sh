@@ -81,4 +81,15 @@ late no-irq-window 'push $0; mov %rsp, %rdi; call raise; pop %rdi; test %edi, %e
 late no-irq-window 'push %rsp; mov %rsp, %rdi; call raise; pop %rdi; cmp %rdi, %rsp; jne enable'
 late no-irq-window 'lea enable(%rip), %rdi; push %rdi'
 late proved 'pushfq; lea variable(%rip), %rdi; call raise; popfq'
+# Those helpers are entered. Below a handler, only the reading of their code can tell.
+below() {
+  variant "$1" CALL='mov %rsp, %rdi; call outer' ELSEWHERE="outer: incq variable(%rip); call helper; ret;
+    helper: $2; ret; raise: orl \$0x200, (%rdi); ret; enable: sti; ret"
+}
+below no-irq-window 'pushfq; mov %rsp, %rdi; call raise; popfq'
+below no-irq-window 'pushfq; lea variable(%rip), %rdi; cmpb $0, (%rdi); cmove %rsp, %rdi; orl $0x200, (%rdi); popfq'
+below no-irq-window 'pushfq; lea variable(%rip), %rdi; cmpb $0, (%rdi); je 1f; mov %rsp, %rdi; 1: orl $0x200, (%rdi); popfq'
+below no-irq-window 'push $0; mov %rsp, %rdi; call raise; pop %rdi; test %edi, %edi; jnz enable'
+below no-irq-window 'lea enable(%rip), %rdi; push %rdi'
+below proved 'pushfq; lea variable(%rip), %rdi; call raise; popfq'
 variant no-kernel-fault AFTER_GUARD='call helper' ELSEWHERE='helper: btsq $55, RCX + 8(%rsp); ret'
