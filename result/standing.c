@@ -61,8 +61,10 @@ static const premise OF_CODE[] = {
     {"callees",
      "a summarised callee may rewrite the frame, the caller-saved registers, the arithmetic flags, IF and "
      "other memory; it keeps the callee-saved registers, GS, CR3, the other system flags and its caller's "
-     "stack, or puts another task's in their place; in a frame of kernel mode it keeps SS and the ring",
-     "the calls that are not entered", "That is the C calling convention, and what a task switch keeps."},
+     "stack, or puts another task's in their place; in a frame of kernel mode it keeps SS and the ring; "
+     "no pointer or index in it leads to a saved register or a return address",
+     "the calls that are not entered",
+     "That is the C calling convention, what a task switch keeps, and that no buffer overflows."},
     {"regions",
      "memory that is reached through unrelated pointers does not overlap, unless the user can steer one of "
      "them further than 16 MiB; no stack comes within 64 KiB of wrapping around, and a kernel that is linked "

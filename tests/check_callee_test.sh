@@ -92,4 +92,13 @@ below no-irq-window 'pushfq; lea variable(%rip), %rdi; cmpb $0, (%rdi); je 1f; m
 below no-irq-window 'push $0; mov %rsp, %rdi; call raise; pop %rdi; test %edi, %edi; jnz enable'
 below no-irq-window 'lea enable(%rip), %rdi; push %rdi'
 below proved 'pushfq; lea variable(%rip), %rdi; call raise; popfq'
+tested='pop %rdi; test %edi, %edi; jnz enable'
+below proved "push \$0; call raise; $tested"
+below no-irq-window "push \$0; movzbl variable(%rip), %edi; and \$1, %edi; movb \$1, (%rsp,%rdi); $tested"
+below no-irq-window "push \$0; push \$0; lea 8(%rsp), %rdi; call 1f; pop %rsi; $tested; ret; 1: orl \$1, -8(%rdi)"
+below no-irq-window "push \$0; call above; $tested; ret; above: orl \$1, 8(%rsp)"
+below no-irq-window "push \$0; call onward; $tested; ret; onward: jmp above; above: orl \$1, 8(%rsp)"
+below no-irq-window 'push %rbx; xor %ebx, %ebx; call clobber; test %ebx, %ebx; pop %rbx; jnz enable; ret; clobber: inc %ebx'
+below no-irq-window 'push %rsp; mov %rsp, %rdi; call raise; pop %rdi; cmp %rdi, %rsp; jne enable'
+below no-irq-window 'push %rbx; mov %rsp, %rdi; call raise; pop %rdi; cmp %rdi, %rbx; jne enable'
 variant no-kernel-fault AFTER_GUARD='call helper' ELSEWHERE='helper: btsq $55, RCX + 8(%rsp); ret'

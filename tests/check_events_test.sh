@@ -20,6 +20,8 @@ ist() {
 on_ist="GATES=gate 2, nmi, 1; gate 32, irq, 2; movw \$33 * 16 - 1, idt_pointer(%rip); $(ist 2 other_stack+4096)"
 variant proved "$on_ist" 'ELSEWHERE=irq: save_event; handle_by_gs_base'
 finds unknown 'IST 2 is' "$on_ist" 'ELSEWHERE=irq: save_event; testb $3, CS; jnz 7f; sti; nop; cli; 7: handle_by_gs_base'
+finds unknown 'IST 2 is' "$on_ist" 'ELSEWHERE=irq: save_event; testb $3, CS; jnz 7f
+  ; mov other_stack(%rip), %eax; and $0x200, %eax; push %rax; popfq; cli; 7: handle_by_gs_base'
 
 # What was run is no longer assumed.
 variant proved

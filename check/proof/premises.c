@@ -3,6 +3,7 @@
 #include "check/segment/formula.h"
 #include "exec/memory/home.h"
 #include "exec/memory/memory.h"
+#include "smt/term/rewrite.h"
 #include "spec/x86/msr.h"
 
 static void belie(segment *seg, const state *now, term when, const char *text)
@@ -107,9 +108,13 @@ void premises_watch_interrupt(segment *seg, const state *now)
                   (now->frame_base && regions_related(place_of(seg->space, now->frame_base).where, own))))
         return;
     /* A summarised callee keeps its caller's stack, and so has not let one in. */
-    term enabled = now->word[CPU_IF];
-    term is_enabled =
-        enabled->tags & TAINT_KERNEL ? segment_is(enabled, term_like(enabled, 1)) : term_is(enabled, 1);
+    term is_enabled = term_is(now->word[CPU_IF], 1);
+    EACH(call, seg->summaries) {
+        EACH(output, call->outputs) {
+            if (g_str_equal((*output)->name, "interrupts"))
+                is_enabled = term_substitute(is_enabled, *output, term_like(*output, 0));
+        }
+    }
     EACH(each, seg->target->tables.gates) {
         if (each->vector >= FIRST_INTERRUPT && each->through.ist == ist) {
             belie(seg, now, is_enabled,

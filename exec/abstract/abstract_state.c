@@ -21,7 +21,6 @@ abstract_state *abstract_entry(abstract_domain *domain)
     /* The flags that have registers of their own are clear in this one, and the ABI has DF clear. */
     step_set_rflags(now->cpu, step_rflags(now->cpu));
     now->cpu[CPU_DF] = term_constant(domain->store, 1, 0);
-    now->lowest_exposed = INT64_MAX;
     domain->lowered = abstract_unknown(domain, 1);
     abstract_store(domain, now, now->cpu[FIELD_RSP], abstract_unknown(domain, 64), 8);
     return now;
@@ -33,7 +32,6 @@ void abstract_assign(const abstract_domain *domain, abstract_state *copy, const 
         copy->cpu[i] = original->cpu[i];
     copy->joined = 0;
     copy->is_exposed = original->is_exposed;
-    copy->lowest_exposed = original->lowest_exposed;
     copy->slots.count = original->slots.count;
     if (copy->slots.capacity < copy->slots.count) {
         copy->slots.capacity = copy->slots.count;
@@ -81,21 +79,11 @@ bool abstract_is_at_most_entry_if(const abstract_domain *domain, term enabled)
     return enabled == domain->entry[CPU_IF] || enabled == domain->lowered || enabled->zeros;
 }
 
-/* From RSP on entry; INT64_MAX if that is not constant. */
-static int64_t height_of(const abstract_domain *domain, term address)
-{
-    term height = term_binary(OP_SUB, address, domain->entry[FIELD_RSP]);
-    return term_is_constant(height) ? (int64_t)height->value : INT64_MAX;
-}
-
 void abstract_expose(const abstract_domain *domain, abstract_state *now, term value)
 {
-    if (value->width != 64 || (value->tags & (IS_ON_STACK | IS_FLAGS)) != IS_ON_STACK)
-        return;
-    for (unsigned arm = 1; value->op == OP_ITE && arm <= 2; arm++)
-        now->lowest_exposed = MIN(now->lowest_exposed, height_of(domain, value->operand[arm]));
-    now->lowest_exposed = MIN(now->lowest_exposed, height_of(domain, value));
-    now->is_exposed = true;
+    /* The arithmetic flags depend on RSP too, and lead nowhere. */
+    now->is_exposed |= value->width >= 32 && value->tags & IS_ON_STACK &&
+                       (!(value->tags & IS_FLAGS) || abstract_kind(domain, value) & IS_ON_STACK);
 }
 
 /* IF is restored only from the entry's own flags, or from a word with that bit clear. */
@@ -104,43 +92,39 @@ static bool may_be_flags(term value)
     return value->tags & IS_FLAGS || value->zeros & FLAG_MASK(FLAG_IF % value->width);
 }
 
-/* A pointer reaches upward from the lowest that is exposed, but by `callees` not to the saved registers or
- * the return address. Compilers spill below it, and there only flags are doubted. */
-static bool is_in_reach(const abstract_domain *domain, const stack_slot *slot, int64_t lowest)
+/* By `callees`, no pointer or index leads to the return address or a saved register. */
+static bool is_saved(const abstract_domain *domain, const stack_slot *slot)
 {
-    term value = slot->word.value;
-    const int64_t height = height_of(domain, slot->address);
-    bool is_saved = height == 0;
-    for (field each = 0; each < FIELD_RIP; each++)
-        is_saved = is_saved || (value == domain->entry[each] && !(CALLER_SAVED & FIELD_BIT(each)));
-    return !is_saved && (height >= lowest || (may_be_flags(value) && !term_is_constant(value)));
+    for (field each = 0; each < FIELD_RIP; each++) {
+        if (slot->word.value == domain->entry[each] && each != FIELD_RSP && !(CALLER_SAVED & FIELD_BIT(each)))
+            return true;
+    }
+    return slot->address == domain->entry[FIELD_RSP];
 }
 
 void abstract_lose_exposed(const abstract_domain *domain, abstract_state *now, term written)
 {
     EACH(slot, now->slots) {
         term value = slot->word.value;
-        if (is_in_reach(domain, slot, now->lowest_exposed) &&
+        if (!is_saved(domain, slot) &&
             !(written && term_is_constant(term_binary(OP_SUB, slot->address, written))))
             slot->word.value =
                 term_variable(domain->store, value->width, "lost", may_be_flags(value) ? IS_FLAGS : 0);
     }
 }
 
-/* True if that exposes more of the stack. */
+/* True if that exposes the stack. */
 static bool join_exposure(const abstract_domain *domain, abstract_state *into, const abstract_state *other)
 {
     const bool was_exposed = into->is_exposed;
-    const int64_t lowest = into->lowest_exposed;
     into->is_exposed |= other->is_exposed;
-    into->lowest_exposed = MIN(lowest, other->lowest_exposed);
     for (field each = 0; each < FIELD_RIP; each++) {
         if (into->cpu[each] != other->cpu[each]) {
             abstract_expose(domain, into, into->cpu[each]);
             abstract_expose(domain, into, other->cpu[each]);
         }
     }
-    return into->is_exposed != was_exposed || into->lowest_exposed != lowest;
+    return into->is_exposed != was_exposed;
 }
 
 /* A word changes only a few times: to a variable, and then to one of which less is known. Of its bits only

@@ -26,7 +26,6 @@ typedef struct {
     LIST(stack_slot) slots;
     bool is_exposed; /* an address on its stack may be in memory, with a callee, or in a word that no longer
                         shows it */
-    int64_t lowest_exposed; /* of those that are a constant above RSP on entry */
 } abstract_state;
 
 typedef struct {

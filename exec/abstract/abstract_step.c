@@ -93,8 +93,14 @@ void abstract_havoc(const abstract_run *run, field_set written)
     }
 }
 
-void abstract_call(const abstract_run *run)
+void abstract_call(abstract_run *run, const uint64_t words_at[REGISTER_COUNT])
 {
+    for (unsigned i = 0; i < REGISTER_COUNT; i++) {
+        for (uint64_t word = 0; word < 64 && words_at[i] >> word; word++) {
+            if (words_at[i] >> word & 1)
+                abstract_write(run, term_with(OP_ADD, run->now->cpu[i], word * 8), NULL, 8);
+        }
+    }
     for (field each = 0; each < FIELD_RIP; each++) {
         if (CALLER_SAVED & FIELD_BIT(each))
             abstract_expose(&run->domain, run->now, run->now->cpu[each]);

@@ -21,7 +21,8 @@ unsigned abstract_entry_register(const abstract_run *run, term value, uint64_t *
 /* The address or per-CPU offset of the word that the value was loaded from, if that is known. */
 result_effect abstract_source_word(const abstract_run *run, term value);
 void abstract_pop_flags_from(abstract_run *run, term address);
-/* What any callee that stores may do to the stack of its caller, by the pointers that it can have. */
-void abstract_call(const abstract_run *run);
+/* What a callee does to the stack of its caller: the words that it is seen to write, and all that it may
+ * write by the pointers that it can have. */
+void abstract_call(abstract_run *run, const uint64_t words_at[REGISTER_COUNT]);
 void abstract_havoc(const abstract_run *run, field_set written);
 step_result abstract_step(abstract_run *run, const instruction *decoded);

@@ -54,19 +54,6 @@ static term result_value(const analysis *work, result_effect result)
     return value;
 }
 
-static void follow_arguments(analysis *work, const callee_effects *called)
-{
-    for (unsigned i = 0; i < REGISTER_COUNT; i++) {
-        for (uint64_t word = 0; word < 64 && called->words_at[i] >> word; word++) {
-            if (called->words_at[i] >> word & 1)
-                abstract_write(&work->flow.run, term_with(OP_ADD, work->flow.run.now->cpu[i], word * 8), NULL,
-                               8);
-        }
-        if (called->flags_through & FIELD_BIT(i))
-            abstract_pop_flags_from(&work->flow.run, work->flow.run.now->cpu[i]);
-    }
-}
-
 /* The return address has been popped. False if no path comes back that can be followed. */
 static bool run_callee(analysis *work, term target)
 {
@@ -78,8 +65,11 @@ static bool run_callee(analysis *work, term target)
     if (called.is_unbalanced)
         effects_join(&work->flow.run.effects, &CALLEE_UNREAD);
     effects_add_disturbances(&work->flow.run.effects, &called);
-    follow_arguments(work, &called);
-    abstract_call(&work->flow.run);
+    for (unsigned i = 0; i < REGISTER_COUNT; i++) {
+        if (called.flags_through & FIELD_BIT(i))
+            abstract_pop_flags_from(&work->flow.run, cpu[i]);
+    }
+    abstract_call(&work->flow.run, called.words_at);
     abstract_havoc(&work->flow.run, called.written);
     cpu[FIELD_RAX] = called.written & FIELD_BIT(FIELD_RAX) ? result : cpu[FIELD_RAX];
     if (called.flags_raised || !called.keeps_ac)

@@ -21,8 +21,9 @@ struct contract_cache {
  */
 typedef struct {
     bool returns;
-    bool saves_flags;  /* the bit of IF is clear in every result */
-    field_set written; /* of the caller-saved registers */
+    bool saves_flags;                  /* the bit of IF is clear in every result */
+    field_set written;                 /* the registers that it may not give back */
+    uint64_t words_at[REGISTER_COUNT]; /* as in callee_effects */
 } behaviour;
 
 typedef struct reading {
@@ -82,17 +83,16 @@ static void note_return(analysis *work)
 {
     work->found.returns = true;
     for (field each = 0; each < FIELD_RIP; each++) {
-        if (work->flow.run.now->cpu[each] != work->flow.run.domain.entry[each])
-            work->found.written |= FIELD_BIT(each) & CALLER_SAVED;
+        if (each != FIELD_RSP && work->flow.run.now->cpu[each] != work->flow.run.domain.entry[each])
+            work->found.written |= FIELD_BIT(each);
     }
     work->found.saves_flags &= (work->flow.run.now->cpu[FIELD_RAX]->zeros & FLAG_MASK(FLAG_IF)) != 0;
 }
 
-/* Its caller is taken to keep a value in a register only if the callee does, as with paravirt calls. */
 static behaviour leave_unread(analysis *work, const vertex *at)
 {
     list_include(work->asked->known->pool, &work->own->unread, at->address);
-    return (behaviour){.returns = true, .written = FIELD_BIT(FIELD_RAX) | FIELD_BIT(FIELD_RDX)};
+    return (behaviour){.returns = true, .written = CALLER_SAVED};
 }
 
 /* The return address has been popped. False if no path comes back. */
@@ -111,11 +111,20 @@ static bool run_callee(analysis *work, const vertex *at, term target)
     if (read)
         list_include(work->asked->known->pool, &work->own->callees, read);
 
-    abstract_call(run);
+    abstract_call(run, called.words_at);
     abstract_havoc(run, called.written);
     if (called.saves_flags)
         run->now->cpu[FIELD_RAX] = without_interrupts(run->now->cpu[FIELD_RAX]);
     return called.returns;
+}
+
+/* The callee returns to this function's caller. */
+static void run_tail_callee(analysis *work, const vertex *at, term target)
+{
+    term *rsp = &work->flow.run.now->cpu[FIELD_RSP];
+    *rsp = term_with(OP_ADD, *rsp, 8);
+    if (run_callee(work, at, target))
+        note_return(work);
 }
 
 static bool is_absent(const inquiry *asked, const patch_condition *condition)
@@ -205,10 +214,10 @@ static bool is_opaque(const vertex *at, const step_result *result)
 static void go_on(analysis *work, const vertex *at, const step_result *result)
 {
     term *rsp = &work->flow.run.now->cpu[FIELD_RSP];
-    /* A RET to any other place is a jump. */
-    if (at->decoded->flow == FLOW_RETURN &&
-        (result->target == work->flow.run.return_address || run_callee(work, at, result->target)))
+    if (at->decoded->flow == FLOW_RETURN && result->target == work->flow.run.return_address)
         note_return(work);
+    else if (at->decoded->flow == FLOW_RETURN)
+        run_tail_callee(work, at, result->target);
     if (at->decoded->flow == FLOW_CALL && !at->is_local_call) {
         *rsp = term_with(OP_ADD, *rsp, 8);
         if (!run_callee(work, at, result->target))
@@ -229,8 +238,7 @@ static void transfer(analysis *work, const vertex *at)
     abstract_run *run = &work->flow.run;
     const step_result result = at->decoded ? abstract_step(run, at->decoded) : (step_result){0};
     if (at->is_tail_call) {
-        if (run_callee(work, at, term_constant(run->domain.store, 64, at->address)))
-            note_return(work);
+        run_tail_callee(work, at, term_constant(run->domain.store, 64, at->address));
     } else if (!at->decoded && !at->unsupported) {
         fork_site(work, at);
     } else if (pops_lost_flags(work, at)) {
@@ -274,6 +282,7 @@ static behaviour read_function(inquiry *asked, reading *own)
     for (const vertex *at; !is_settled(asked) && (at = fixpoint_next(&work.flow));)
         transfer(&work, at);
     asked->contract->is_read &= !term_store_exhausted(work.flow.run.domain.store);
+    memcpy(work.found.words_at, work.flow.run.effects.words_at, sizeof work.found.words_at);
     return work.found;
 }
 

@@ -658,6 +658,11 @@ cr3-bits = PTI ? 0 : 0x1800
 reason = Without isolation no address space has a user's half, so these bits are clear already and clearing them changes
     nothing. entry-state speaks of CR3 only where isolation is on.
 
+[outside kernel-pcid]
+way-in = yes
+cr3-bits = (cr3 & 0x1800) == 0x800 ? 0x800 : 0
+reason = The kernel's tables are never loaded with a PCID of the user's half, so on them this bit is clear already.
+
 [outside cpu-number]
 entries = asm_exc_nmi* asm_exc_debug asm_exc_machine_check asm_exc_double_fault asm_exc_vmm_communication
 gs-base = yes
