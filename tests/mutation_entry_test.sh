@@ -32,6 +32,10 @@ explained unsaved-registers 'whether rdx is saved' 'push %rdx' 'push %rbx'
 expect_output '\[outside scrubbing\] Once a register'
 expect_same_when_planted "$KERNEL" '//mutant[@part="entry"]' --profile "$PROFILE"
 
+# The sides may part in any pass of a loop.
+entering proved '1: testb $1, variable(%rip); jz 2f; xor %ebx, %ebx; 2: shrq variable(%rip); jnz 1b'
+explained scrubbing "the handler's rbx" 'xor %ebx'
+
 # A register that the way out needs is not just scrubbed, whether it holds a constant or not.
 entering proved 'mov $1, %ebx' AFTER_GUARD='test %ebx, %ebx; jnz 1f; swapgs; 1:'
 expect_xpath "$(mutant 'mov $0x1,%ebx' 'mov $0x0')[@part='entry'][@as='refuted'][@by='user-gs']"

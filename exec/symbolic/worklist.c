@@ -117,9 +117,13 @@ static pass_outcome try_invariant(worklist *pass, const vertex *head, widening *
     executor_log(run, EVENT_FREED, general->path)->snapshot = state_copy(run->space, general);
     const state *start = passes ? state_copy(run->space, general) : NULL;
     pass_outcome found = PASS_COVERED;
-    for (state *again = run_pass(pass, head, general); again; again = again->next) {
+    for (state *again = run_pass(pass, head, general), *next; again; again = next) {
+        next = again->next;
         run->at = head;
-        if (!states_alike(general, again))
+        if (general->side == SIDE_BOTH && again->side != SIDE_BOTH)
+            worklist_send(pass, head,
+                          again); /* It has passed the mutant, and needs an invariant of its own. */
+        else if (!states_alike(general, again))
             path_end(run, again, NULL, END_INCOMPLETE, "this loop moves the stack");
         else if (passes && !counter_holds(passes, start, again))
             return PASS_MISCOUNTED;
@@ -217,6 +221,15 @@ static void run_widened(worklist *pass, const vertex *head, state *first)
                      : "no invariant was found for this loop within the limits; --max-steps raises one");
 }
 
+static void widen_waiting(worklist *pass, const vertex *head)
+{
+    for (state *each = take_merged(pass, head->position), *next; each; each = next) {
+        next = each->next;
+        run_widened(pass, head, each);
+        widen_waiting(pass, head);
+    }
+}
+
 static term waiting_paths(const worklist *pass, const vertex *at)
 {
     term any = term_truth(pass->run->space->store, false);
@@ -305,10 +318,7 @@ static void run_loop(worklist *pass, const vertex *head)
             !is_worth_unrolling(pass, head, passes, waiting_paths(pass, head) != entering, first_event))
             break;
     }
-    for (state *each = take_merged(pass, head->position), *next; each; each = next) {
-        next = each->next;
-        run_widened(pass, head, each);
-    }
+    widen_waiting(pass, head);
 }
 
 static void run_range(worklist *pass, unsigned from, unsigned to)
