@@ -27,3 +27,18 @@ int address_order(const void *left, const void *right)
     const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
     return (a > b) - (a < b);
 }
+
+void addresses_unite(arena *pool, address_list *into, address_list more)
+{
+    const address_list own = *into;
+    g_autofree uint64_t *all = g_new(uint64_t, own.count + more.count);
+    unsigned count = 0;
+    for (unsigned i = 0, j = 0; i < own.count || j < more.count; count++) {
+        all[count] = j == more.count || (i < own.count && own.at[i] < more.at[j]) ? own.at[i] : more.at[j];
+        i += i < own.count && own.at[i] == all[count];
+        j += j < more.count && more.at[j] == all[count];
+    }
+    if (count > own.count)
+        *into =
+            (address_list){memcpy(ARENA_NEW(pool, uint64_t, count), all, count * sizeof *all), count, count};
+}

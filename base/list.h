@@ -40,6 +40,8 @@
 
 typedef LIST(uint64_t) address_list;
 int address_order(const void *left, const void *right);
+/* Both are sorted and have no repeats, and `into` stays so. */
+void addresses_unite(arena *pool, address_list *into, address_list more);
 
 /* The elements, in a place that has room for one more. */
 void *list_grow(arena *pool, void *elements, unsigned count, unsigned *capacity, size_t size);

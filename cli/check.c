@@ -5,6 +5,7 @@
 #include "host/progress.h"
 
 #include <malloc.h>
+#include <sys/stat.h>
 
 typedef struct {
     const options *given;
@@ -25,10 +26,16 @@ bool command_is_brief(const options *given)
     return !given->xml && !given->html && !given->verbose && !given->replay;
 }
 
-static node *check_file(const char *path, const char *map, const check_options *settings, GError **error)
+static node *check_file(const char *path, const char *map, check_options settings, GError **error)
 {
+    /* Reading a large file leaves a core free, and a small kernel may never need Z3. */
+    enum { LARGE_FILE = 1 << 20 };
+    struct stat status;
+    g_autoptr(engine_stock) stock =
+        stat(path, &status) == 0 && status.st_size > LARGE_FILE ? engine_stock_new(CHECK_THREADS) : NULL;
+    settings.solving.stock = stock;
     g_autoptr(image) kernel = image_open(path, map, error);
-    return kernel ? check_image(kernel, settings, error) : NULL;
+    return kernel ? check_image(kernel, &settings, error) : NULL;
 }
 
 static void run_job(void *opaque, void *unused G_GNUC_UNUSED)
@@ -37,7 +44,7 @@ static void run_job(void *opaque, void *unused G_GNUC_UNUSED)
     check_options settings = command_check_options(own->given);
     settings.is_brief = command_is_brief(own->given);
     progress_show("image %u of %u: reading %s", own->number, own->given->argument_count, own->path);
-    own->result = check_file(own->path, own->given->map, &settings, &own->error);
+    own->result = check_file(own->path, own->given->map, settings, &own->error);
     /* glibc keeps freed memory in the arena of the thread that took it, and the next image's threads may be
      * given other arenas. */
     if (own->number < own->given->argument_count)

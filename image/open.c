@@ -134,6 +134,7 @@ image *image_open(const char *path, const char *map_path, GError **error)
     if (read_file(kernel, error) && elf_load(kernel, error) && read_symbols(kernel, map_path, error) &&
         find_code(kernel, error) && read_tables(kernel, error)) {
         g_ptr_array_add(kernel->assumptions, NULL);
+        g_array_sort(kernel->warnings, address_order);
         return g_steal_pointer(&kernel);
     }
     if (kernel->member)

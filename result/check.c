@@ -14,10 +14,6 @@
 #include "result/time_spent.h"
 #include "result/used_premises.h"
 
-/* Entries are dealt to a fixed number of threads, not to whichever thread is free: a solver's models depend
- * on what it was asked before, and a report must not. */
-enum { THREAD_COUNT = 2 };
-
 typedef struct {
     const check_target *target;
     const entry_inspector *inspector;
@@ -143,7 +139,7 @@ static void find_cut_point(arena *pool, image_check *all, const worker_thread *o
 static void *run_worker_thread(void *context)
 {
     const worker_thread *own = context;
-    for (unsigned i = own->number; i < own->all->results.count; i += THREAD_COUNT) {
+    for (unsigned i = own->number; i < own->all->results.count; i += CHECK_THREADS) {
         if (cut_serves(own->all->target, &own->all->target->entries.at[i])) {
             g_mutex_lock(own->all->cut_lock);
             g_mutex_unlock(own->all->cut_lock);
@@ -250,8 +246,8 @@ static bool check_entries(const check_target *target, const entry_inspector *ins
                        {ARENA_NEW(pool, entry_result *, count), count, count},
                        .reports = ARENA_NEW(pool, const entry_report *, count),
                        .cut_lock = ARENA_NEW(pool, GMutex, 1)};
-    worker_thread own[THREAD_COUNT];
-    for (unsigned i = 0; i < THREAD_COUNT; i++)
+    worker_thread own[CHECK_THREADS];
+    for (unsigned i = 0; i < CHECK_THREADS; i++)
         own[i] = (worker_thread){
             &all, i,
             seasoned && i == 1 ? seasoned

@@ -3,6 +3,10 @@
 
 #include "result/entry_report.h"
 
+/* Entries are dealt to a fixed number of threads, not to whichever thread is free: a solver's models depend
+ * on what it was asked before, and a report must not. */
+enum { CHECK_THREADS = 2 };
+
 /* Reads the profiles, starts the clock, and settles the machine and the entries. `*report` gets the start of
  * an <image> element. */
 check_target *check_prepare(arena *pool, const image *kernel, const check_options *options, node **report,

@@ -88,8 +88,7 @@ static void keep_record(build *own, entry_record *record, const entry_result *re
         if (stands_for(result->entry, each) && is_open_to(each, record->from_kernel))
             list_include(own->pool, &record->vectors, each->vector);
     }
-    EACH(site, result->unread)
-        list_include(own->pool, &own->unread, *site);
+    addresses_unite(own->pool, &own->unread, result->unread);
 }
 
 static bool ends_in_callee(const segment *seg)
@@ -138,7 +137,6 @@ static bool run_check(build *own, GError **error)
         record->element = element;
         g_ptr_array_add(own->entries, record++);
     }
-    list_sort(own->unread, address_order);
     return done;
 }
 

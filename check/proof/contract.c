@@ -42,8 +42,7 @@ static void assume_stays_off(segment *seg, const call_rule *stays_off, address_l
                              callee_effects *effects)
 {
     segment_rely_on(seg, &stays_off->head);
-    EACH(site, unread)
-        list_include(seg->pool, &seg->unread, *site);
+    addresses_unite(seg->pool, &seg->unread, unread);
     keep_interrupts(effects);
     effects->stores = false;
 }

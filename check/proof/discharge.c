@@ -272,8 +272,7 @@ void discharge_take_over(entry_result *result, segment *seg)
     EACH(head, seg->claims)
         list_include(result->pool, &result->claims, *head);
     result->implicit |= seg->implicit;
-    EACH(site, seg->unread)
-        list_include(result->pool, &result->unread, *site);
+    addresses_unite(result->pool, &result->unread, seg->unread);
     if (seg->mode != SEGMENT_ANY_FRAME || result->error)
         return;
     const address_list alike = seg->entry->family ? seg->entry->family->code : (address_list){0};

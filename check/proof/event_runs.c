@@ -15,14 +15,11 @@ bool event_is_served(const entry_point *entry, const installed_gate *installed)
 uint32_t event_vectors(const check_target *target, const entry_point *entry)
 {
     uint32_t vectors = entry->is_fred && entry->from_kernel ? UNMASKED_VECTORS | IRET_FAULT_VECTORS : 0;
+    if (!entry->gate || entry->gate->vector >= FIRST_INTERRUPT || !entry->from_kernel)
+        return vectors & target->interfering;
     EACH(each, target->tables.gates)
         vectors |= each->vector < FIRST_INTERRUPT && event_is_served(entry, each) ? 1U << each->vector : 0;
     return vectors & target->interfering;
-}
-
-event_runs event_runs_new(arena *pool, const check_target *target, bool is_coarse)
-{
-    return (event_runs){pool, target, is_coarse, .known = arena_table(pool, NULL, NULL)};
 }
 
 static bool says_same(const situation *a, const situation *b)
@@ -41,18 +38,35 @@ static bool says_same(const situation *a, const situation *b)
     return is_same;
 }
 
+static gboolean is_same_situation(const void *left, const void *right)
+{
+    const situation *a = left, *b = right;
+    return a->address == b->address && says_same(a, b);
+}
+
+static guint hash_situation(const void *key)
+{
+    const situation *at = key;
+    const interruption *found = &at->state;
+    const uint64_t counts = (at->stacks.count * 31 + at->words.count) * 31 + (unsigned)at->inside;
+    return (guint)(((at->address + found->stack.number + counts) * 31 + found->gs) * 4 +
+                   (unsigned)(found->on_user_cr3 * 2 + found->has_interrupts_off));
+}
+
+event_runs event_runs_new(arena *pool, const check_target *target, bool is_coarse)
+{
+    return (event_runs){pool, target, is_coarse,
+                        .known = arena_table(pool, hash_situation, is_same_situation)};
+}
+
 static void add_situation(event_runs *search, situation added)
 {
     added.address = search->is_coarse ? ANY_ADDRESS : added.address;
-    void *key = GSIZE_TO_POINTER(added.address);
-    if (!g_hash_table_contains(search->known, key))
-        g_hash_table_insert(search->known, key, ARENA_NEW(search->pool, situation_list, 1));
-    situation_list *there = g_hash_table_lookup(search->known, key);
-    EACH(other, *there) {
-        if (says_same(&added, other))
-            return;
-    }
-    list_add(search->pool, there, added);
+    if (g_hash_table_contains(search->known, &added))
+        return;
+    situation *kept = ARENA_NEW(search->pool, situation, 1);
+    *kept = added;
+    g_hash_table_add(search->known, kept);
     list_add(search->pool, &search->all, added);
 }
 

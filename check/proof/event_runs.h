@@ -21,7 +21,7 @@ typedef struct {
      * That adds states which the machine never has. */
     bool is_coarse;
     situation_list all;
-    GHashTable *known; /* by address: a situation_list, which spares adding one twice */
+    GHashTable *known; /* the situations, which spares adding one twice */
     LIST(event_run *) runs;
     bool unblocks_nmi;
 } event_runs;

@@ -89,8 +89,7 @@ static void enter_result(ledger *whole, const entry_result *result, exploration 
         list_include(pool, &whole->premises, *head);
     EACH(head, result->claims)
         list_include(pool, &whole->claims, *head);
-    EACH(site, result->unread)
-        list_include(pool, &whole->unread, *site);
+    addresses_unite(pool, &whole->unread, result->unread);
     for (const entry_result *part = result; part; part = part->onward) {
         GHashTableIter each;
         g_hash_table_iter_init(&each, part->explored);

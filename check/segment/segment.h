@@ -204,7 +204,7 @@ struct segment {
     unsigned implicit;     /* likewise, of implicit_premise */
     heading_list claims;   /* the sections that were proved of some callee */
     jump_list enablers;    /* from a late callee to the instruction in it that may enable interrupts */
-    address_list unread;   /* the sites inside late callees that are taken to leave interrupts off */
+    address_list unread;   /* the sites inside late callees that are taken to leave interrupts off, sorted */
 };
 
 void segment_free(segment *seg);

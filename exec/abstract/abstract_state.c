@@ -92,6 +92,16 @@ static bool may_be_flags(term value)
     return value->tags & IS_FLAGS || value->zeros & FLAG_MASK(FLAG_IF % value->width);
 }
 
+static term base_of(term address)
+{
+    return address->op == OP_ADD && term_is_constant(address->operand[1]) ? address->operand[0] : address;
+}
+
+static uint64_t offset_of(term address)
+{
+    return base_of(address) == address ? 0 : address->operand[1]->value;
+}
+
 /* By `callees`, no pointer or index leads to the return address or a saved register. */
 static bool is_saved(const abstract_domain *domain, const stack_slot *slot)
 {
@@ -106,8 +116,7 @@ void abstract_lose_exposed(const abstract_domain *domain, abstract_state *now, t
 {
     EACH(slot, now->slots) {
         term value = slot->word.value;
-        if (!is_saved(domain, slot) &&
-            !(written && term_is_constant(term_binary(OP_SUB, slot->address, written))))
+        if (!(written && base_of(slot->address) == base_of(written)) && !is_saved(domain, slot))
             slot->word.value =
                 term_variable(domain->store, value->width, "lost", may_be_flags(value) ? IS_FLAGS : 0);
     }
@@ -194,9 +203,10 @@ void abstract_store(const abstract_domain *domain, abstract_state *now, term add
     if (old && old->width > value->width)
         value = term_concat(term_extract(old, value->width, old->width - value->width), value);
     for (unsigned i = now->slots.count; i-- > 0;) {
-        term apart = term_binary(OP_SUB, now->slots.at[i].address, address);
+        term other = now->slots.at[i].address;
         const unsigned before = now->slots.at[i].word.value->width / 8 - 1;
-        if (term_is_constant(apart) && apart->value + before < size + before)
+        if (base_of(other) == base_of(address) &&
+            offset_of(other) - offset_of(address) + before < size + before)
             now->slots.at[i] = now->slots.at[--now->slots.count];
     }
     if (value)

@@ -136,6 +136,7 @@ step_result abstract_step(abstract_run *run, const instruction *decoded)
                          .arbitrary = bus_arbitrary,
                          .write_msr = bus_write_msr,
                          .context = run,
+                         .frees_minor_flags = true,
                          .read_vector = bus_read_vector,
                          .write_vector = bus_write_vector};
     const abstract_state before = *run->now;

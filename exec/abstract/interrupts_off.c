@@ -365,6 +365,7 @@ const interrupts_contract *interrupts_contract_of(contract_cache *known, uint64_
     keep_readings(known, asked.readings);
     if (!is_settled(&asked))
         gather_unread(known, read, arena_table(pool, NULL, NULL), &contract->unread);
+    list_sort(contract->unread, address_order);
     g_hash_table_insert(known->contracts, GSIZE_TO_POINTER(start), contract);
     return contract;
 }

@@ -12,7 +12,7 @@ typedef struct {
     uint64_t enables_at; /* an instruction that may enable them; or 0 */
     unsigned depth;      /* of that: 1 in the function's own code, 2 in a callee's, and so on */
     /* The contract holds only if these keep it too: indirect calls and jumps, and deep in its callees the
-     * tests of saved flags whose origin is lost. */
+     * tests of saved flags whose origin is lost. Sorted. */
     address_list unread;
     bool is_guess; /* it does so by a POPF of a word that a pointer may have reached */
 } interrupts_contract;

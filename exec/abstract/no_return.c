@@ -1,7 +1,8 @@
 #include "exec/abstract/no_return.h"
 
 enum { MAY_RETURN = 1, NEVER_RETURNS, BEING_READ };
-enum { THUNK_SIZE = 6 };
+enum { THUNK_SIZE = 6, GLANCE = 1000 };
+enum { ESCAPE = 0x0f, RET = 0xc3, JMP = 0xe9, SHORT_JMP = 0xeb };
 
 /* A compiler puts nothing after a call only if it does not return. Any other call is taken to, unasked. */
 static bool ends_function(const image *kernel, const vertex *call)
@@ -73,22 +74,39 @@ const bool *returning_vertices(arena *pool, const image *kernel, const cfg *grap
     return returns;
 }
 
-/* Nearly every function runs on into a RET if no branch is taken, and then its graph is not needed. */
-static bool shows_return(const image *kernel, uint64_t start)
+/* Where a JMP or Jcc leads; or 0. */
+static uint64_t jump_target(const uint8_t *bytes, unsigned length, uint64_t address)
 {
-    enum { GLANCE = 768, RET = 0xc3, JMP = 0xe9, SHORT_JMP = 0xeb };
-    const image_symbol *own = image_symbol_before(kernel, start);
+    int32_t distance = (int8_t)bytes[length - 1];
+    if (bytes[0] == JMP || (bytes[0] == ESCAPE && bytes[1] >> 4 == 8))
+        memcpy(&distance, bytes + length - sizeof distance, sizeof distance);
+    else if (bytes[0] != SHORT_JMP && bytes[0] >> 4 != 7)
+        return 0;
+    return address + length + (uint64_t)distance;
+}
+
+/* Nearly every function shows a way to a RET by its instructions' lengths and jumps, and then its graph is
+ * not needed. `*steps` bounds the search. */
+static bool shows_return(const image *kernel, const image_symbol *own, uint64_t address, unsigned *steps)
+{
     size_t available = 0;
-    const uint8_t *bytes = image_bytes(kernel, start, &available);
-    for (size_t at = 0, length = 1; own && bytes && length && at + 5 <= MIN(available, GLANCE);
-         at += length) {
-        const patch_site *site = bytes[at] == JMP ? patch_site_at(kernel, start + at) : NULL;
-        if (bytes[at] == RET || (site && !site->unsupported && site->variants->bytes[0] == RET))
-            return image_symbol_before(kernel, start + at) == own;
-        int32_t jump = bytes[at] == SHORT_JMP ? (int8_t)bytes[at + 1] : 0;
-        if (bytes[at] == JMP)
-            memcpy(&jump, bytes + at + 1, sizeof jump);
-        length = jump < 0 ? 0 : instruction_length(bytes + at, available - at) + (size_t)jump;
+    const uint8_t *bytes = image_bytes(kernel, address, &available);
+    for (unsigned length; *steps && (length = instruction_length(bytes, available));
+         address += length, bytes += length, available -= length) {
+        --*steps;
+        const patch_site *site = bytes[0] == JMP ? patch_site_at(kernel, address) : NULL;
+        if (bytes[0] == RET || (site && !site->unsupported && site->variants->bytes[0] == RET))
+            return image_symbol_before(kernel, address) == own;
+        const uint64_t target = jump_target(bytes, length, address);
+        if (bytes[0] == JMP || bytes[0] == SHORT_JMP) {
+            const image_symbol *there = image_symbol_before(kernel, target);
+            return image_symbol_before(kernel, address) == own &&
+                   (there == own ? target > address : there && there->address == target) &&
+                   shows_return(kernel, there, target, steps);
+        }
+        if (target > address && image_symbol_before(kernel, target) == own &&
+            shows_return(kernel, own, target, steps))
+            return true;
     }
     return false;
 }
@@ -112,7 +130,9 @@ bool never_returns(const image *kernel, uint64_t start, GHashTable *known)
     if (found)
         return found == NEVER_RETURNS;
     g_hash_table_insert(known, key, GUINT_TO_POINTER(BEING_READ));
-    found = shows_return(kernel, start) ? MAY_RETURN : read_graph(kernel, start, known);
+    const image_symbol *own = image_symbol_before(kernel, start);
+    found = own && shows_return(kernel, own, start, &(unsigned){GLANCE}) ? MAY_RETURN
+                                                                         : read_graph(kernel, start, known);
     const bool is_sure = found == NEVER_RETURNS || guesses == g_hash_table_lookup(known, NULL);
     g_hash_table_insert(known, key, GUINT_TO_POINTER(is_sure ? found : 0));
     return found == NEVER_RETURNS;

@@ -1,9 +1,8 @@
 /* Bytes tested many at once, for the searches that go through all of an image's code. */
 #pragma once
 
-#include <glib.h>
+#include <emmintrin.h>
 #include <stdint.h>
-#include <string.h>
 
 enum { LANE_COUNT = 64 };
 /* A bit for each byte of a block. */
@@ -13,14 +12,11 @@ typedef uint64_t byte_lanes;
 /* Those that have `value` under the mask. */
 static inline byte_lanes lanes_matching(const uint8_t *bytes, uint8_t mask, uint8_t value)
 {
-    uint8_t matches[LANE_COUNT];
-    for (unsigned i = 0; i < LANE_COUNT; i++)
-        matches[i] = (bytes[i] & mask) == value;
     byte_lanes found = 0;
-    for (unsigned i = 0; i < LANE_COUNT; i += 8) {
-        uint64_t eight;
-        memcpy(&eight, matches + i, sizeof eight);
-        found |= GUINT64_FROM_LE(eight) * 0x0102040810204080 >> 56 << i; /* gathers their low bits */
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < LANE_COUNT; i += sizeof(__m128i)) {
+        const __m128i masked = _mm_loadu_si128((const void *)(bytes + i)) & _mm_set1_epi8((char)mask);
+        found |= (byte_lanes)_mm_movemask_epi8(_mm_cmpeq_epi8(masked, _mm_set1_epi8((char)value))) << i;
     }
     return found;
 }

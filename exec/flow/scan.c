@@ -1,7 +1,6 @@
 #include "exec/flow/scan.h"
 
 #include "exec/flow/lanes.h"
-#include "exec/flow/length_cache.h"
 
 #include <string.h>
 
@@ -17,15 +16,18 @@ void scan_bytes(const image *kernel, const char *bytes, void (*found)(void *cont
     const image_section *sections = image_sections(kernel, &count);
     const size_t length = strlen(bytes);
     for (const image_section *each = sections; each < sections + count; each++) {
-        if (!each->executable || !each->bytes)
-            continue;
-        /* The last byte of each pattern is the rare one. */
-        const uint8_t *end = each->bytes + each->size;
-        for (const uint8_t *at = each->bytes; (at = memchr(at, bytes[length - 1], (size_t)(end - at)));
-             at++) {
-            const size_t offset = (size_t)(at + 1 - each->bytes);
-            if (offset >= length && memcmp(at + 1 - length, bytes, length) == 0)
-                found(context, each->address + offset - length);
+        for (size_t from = 0; each->executable && each->bytes && from < each->size; from += LANE_COUNT) {
+            const uint8_t *block = each->bytes + from;
+            byte_lanes wanted =
+                from + LANE_COUNT + length > each->size
+                    ? LANES_ALL
+                    : lanes_matching(block, 0xff, (uint8_t)bytes[0]) &
+                          lanes_matching(block + length - 1, 0xff, (uint8_t)bytes[length - 1]);
+            while (wanted) {
+                const size_t at = from + lanes_take(&wanted);
+                if (at + length <= each->size && memcmp(each->bytes + at, bytes, length) == 0)
+                    found(context, each->address + at);
+            }
         }
     }
 }
@@ -91,15 +93,14 @@ static uint8_t opcode_of(const uint8_t *bytes, unsigned length)
 }
 
 /* Sweeps the stretch of a section from one symbol to the next, as far as its last candidate. */
-static void sweep_for_short_returns(length_cache *lengths, const image_section *section, size_t from,
-                                    size_t to, void (*found)(void *context, const instruction *decoded),
-                                    void *context)
+static void sweep_for_short_returns(const image_section *section, size_t from, size_t to,
+                                    void (*found)(void *context, const instruction *decoded), void *context)
 {
     while (to > from && !is_short_return(section->bytes[to - 1]))
         to--;
     for (unsigned length = 1; from < to && length; from += length) {
         const uint8_t *bytes = section->bytes + from;
-        length = length_cache_ask(lengths, bytes, section->size - from);
+        length = instruction_length(bytes, section->size - from);
         instruction decoded;
         if (length && is_short_return(opcode_of(bytes, length)) &&
             instruction_decode(&decoded, bytes, length, section->address + from))
@@ -110,8 +111,6 @@ static void sweep_for_short_returns(length_cache *lengths, const image_section *
 void scan_short_returns(const image *kernel, void (*found)(void *context, const instruction *decoded),
                         void *context)
 {
-    g_autoptr(arena) pool = arena_new();
-    length_cache lengths = {.pool = pool};
     size_t count;
     const image_section *sections = image_sections(kernel, &count);
     for (const image_section *each = sections; each < sections + count; each++) {
@@ -119,7 +118,7 @@ void scan_short_returns(const image *kernel, void (*found)(void *context, const 
             const image_symbol *symbol = image_symbol_before(kernel, each->address + to - 1);
             from = symbol ? symbol->address - each->address : 0;
             if ((symbol && !symbol->is_data) || each->is_text)
-                sweep_for_short_returns(&lengths, each, from, to, found, context);
+                sweep_for_short_returns(each, from, to, found, context);
         }
     }
 }
@@ -135,11 +134,10 @@ bool scan_misses_short_return(const image *kernel, const instruction *decoded)
     const image_symbol *symbol = image_symbol_before(kernel, decoded->address);
     if (!section || !is_short_return(opcode_of(decoded->bytes, decoded->decoded.length)))
         return false;
-    g_autoptr(arena) pool = arena_new();
     uint64_t missed = decoded->address;
-    sweep_for_short_returns(
-        &(length_cache){.pool = pool}, section, symbol ? symbol->address - section->address : 0,
-        MIN(instruction_end(decoded) - section->address, section->size), note_short_return, &missed);
+    sweep_for_short_returns(section, symbol ? symbol->address - section->address : 0,
+                            MIN(instruction_end(decoded) - section->address, section->size),
+                            note_short_return, &missed);
     return missed;
 }
 

@@ -1,8 +1,10 @@
 /* Addition, subtraction and comparison. */
 #include "exec/isa/meanings.h"
 
-static term nibble_carry(term a, term b, term result)
+static term nibble_carry(execution *run, term a, term b, term result)
 {
+    if (run->outside->frees_minor_flags)
+        return flag_undefined(run, CPU_AF);
     return term_extract(term_binary(OP_XOR, term_binary(OP_XOR, a, b), result), 4, 1);
 }
 
@@ -13,7 +15,7 @@ static term add_with(execution *run, term a, term b, term carry)
     flags_describe(run, sum);
     flag_set_if(run, CPU_CF,
                 term_is_false(carry) ? wrapped : term_or(wrapped, term_and(carry, term_equal(sum, a))));
-    run->cpu[CPU_AF] = nibble_carry(a, b, sum);
+    run->cpu[CPU_AF] = nibble_carry(run, a, b, sum);
     run->cpu[CPU_OF] = sign_of(term_binary(OP_AND, term_binary(OP_XOR, a, sum), term_binary(OP_XOR, b, sum)));
     return sum;
 }
@@ -29,7 +31,7 @@ static term subtract_with(execution *run, term a, term b, term borrow)
     if (term_is_false(borrow))
         flag_set_if(run, CPU_ZF, equal);
     flag_set_if(run, CPU_CF, term_or(term_below(a, b), tipped));
-    run->cpu[CPU_AF] = nibble_carry(a, b, difference);
+    run->cpu[CPU_AF] = nibble_carry(run, a, b, difference);
     run->cpu[CPU_OF] =
         term_binary(OP_XOR, run->cpu[CPU_SF], term_from_truth(term_or(term_less(a, b), tipped), 1));
     return difference;

@@ -55,6 +55,8 @@ typedef struct {
     /* A write of CR0 or CR4, by `number`. If this is NULL, such a write is not modelled. */
     void (*write_control)(void *context, unsigned number, term value);
 
+    bool frees_minor_flags; /* PF and AF, which cost the most and are seldom read, are left arbitrary */
+
     /* Each group below may be NULL, and the instructions that need it are then not modelled. */
     term (*read_vector)(void *context, unsigned word);
     void (*write_vector)(void *context, unsigned word, term value); /* NULL for a value that is not known */

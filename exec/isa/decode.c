@@ -81,11 +81,15 @@ static const struct newcomer *newcomer_at(const uint8_t *bytes, size_t available
 bool instruction_decode(instruction *decoded, const uint8_t *bytes, size_t available, uint64_t address)
 {
     const ZydisDecoder decoder = long_mode_decoder();
-    *decoded = (instruction){.address = address};
+    memset(decoded, 0, offsetof(instruction, operands[3]));
+    decoded->address = address;
     const struct newcomer *newer = newcomer_at(bytes, available);
-    if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, newer ? (const uint8_t *)newer->like : bytes,
-                                           newer ? strlen(newer->like) : available, &decoded->decoded,
-                                           decoded->operands)))
+    ZydisDecoderContext context;
+    if (ZYAN_FAILED(
+            ZydisDecoderDecodeInstruction(&decoder, &context, newer ? (const uint8_t *)newer->like : bytes,
+                                          newer ? strlen(newer->like) : available, &decoded->decoded)) ||
+        ZYAN_FAILED(ZydisDecoderDecodeOperands(&decoder, &context, &decoded->decoded, decoded->operands,
+                                               decoded->decoded.operand_count)))
         return false;
     if (newer) {
         decoded->decoded.length = (uint8_t)strlen(newer->bytes);
@@ -125,11 +129,6 @@ unsigned instruction_measure(const uint8_t *bytes, size_t available, unsigned *h
             : raw->imm[0].size                                    ? raw->imm[0].offset
                                                                   : decoded.length;
     return decoded.length;
-}
-
-unsigned instruction_length(const uint8_t *bytes, size_t available)
-{
-    return instruction_measure(bytes, available, &(unsigned){0});
 }
 
 const char *fred_return_name(fred_return which)

@@ -45,7 +45,7 @@ void flags_describe(execution *run, term result)
 {
     flag_set_if(run, CPU_ZF, term_is(result, 0));
     run->cpu[CPU_SF] = sign_of(result);
-    run->cpu[CPU_PF] = parity(result);
+    run->cpu[CPU_PF] = run->outside->frees_minor_flags ? flag_undefined(run, CPU_PF) : parity(result);
 }
 
 static term is_less(const execution *run)

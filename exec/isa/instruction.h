@@ -34,9 +34,10 @@ typedef struct {
 } instruction;
 
 bool instruction_decode(instruction *decoded, const uint8_t *bytes, size_t available, uint64_t address);
-/* Only the length, which is several times faster; 0 if the bytes are no instruction. */
+/* Only the length, which is many times faster; 0 if the bytes are no instruction. */
 unsigned instruction_length(const uint8_t *bytes, size_t available);
-/* The same. Any bytes that begin with the same `*head` bytes are an instruction of that length. */
+/* The same, by the decoder. Any bytes that begin with the same `*head` bytes are an instruction of that
+ * length. */
 unsigned instruction_measure(const uint8_t *bytes, size_t available, unsigned *head);
 /* NULL for NO_ERET. */
 const char *fred_return_name(fred_return which);

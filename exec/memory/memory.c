@@ -155,10 +155,13 @@ static void spoil_aliases(address_space *space, state *now, place at, unsigned s
     g_autofree term *overlaps = g_new(term, now->cell_count);
     term never = term_truth(space->store, false);
     bool is_grave = false;
+    const region *apart = at.where;
     for (unsigned i = 0; i < now->cell_count; i++) {
         const place word = now->cells[i].at;
-        overlaps[i] =
-            word.where == at.where ? never : term_and(when, hits(space, at, size, impossible, word));
+        apart = word.where == apart || word.where == at.where || regions_lie_apart(at.where, word.where)
+                    ? word.where
+                    : NULL;
+        overlaps[i] = apart ? never : term_and(when, hits(space, at, size, impossible, word));
         if (overlaps[i] == never || !is_near_miss(space, now, at, word))
             continue;
         if (home_is_reloaded(space, at.where, word.where))

@@ -330,6 +330,12 @@ static term spelt_onto(address_space *space, place spelt, place other)
     return any;
 }
 
+bool regions_lie_apart(const region *a, const region *b)
+{
+    return term_is_false(a->user_controlled) && term_is_false(b->user_controlled) && !a->spellings.count &&
+           !b->spellings.count && !regions_related(a, b);
+}
+
 term places_may_meet(address_space *space, place a, place b)
 {
     if (a.where->base == space->vectors || b.where->base == space->vectors)

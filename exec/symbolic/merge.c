@@ -6,6 +6,7 @@
 typedef struct {
     term *slot;
     term ours, theirs;
+    term roots[2]; /* of those, without masks; NULL unless a callee's word of the frame is in one */
 } pairing;
 
 static bool is_masked(term value)
@@ -37,10 +38,10 @@ static bool interchangeable(const pairing *pair, const pairing *all, unsigned co
     if (ours->tags != theirs->tags || ours->zeros != theirs->zeros || ours->ones != theirs->ones ||
         !is_unexamined(ours) || !is_unexamined(theirs))
         return false;
-    term kept = unmasked(ours), dropped = unmasked(theirs);
+    term kept = pair->roots[0], dropped = pair->roots[1];
     for (const pairing *other = all; other < all + count; other++) {
-        term left = unmasked(other->ours), right = unmasked(other->theirs);
-        if ((other->ours != ours || other->theirs != theirs) &&
+        term left = other->roots[0], right = other->roots[1];
+        if (left && (other->ours != ours || other->theirs != theirs) &&
             (left == kept || left == dropped || right == kept || right == dropped))
             return false;
     }
@@ -75,18 +76,22 @@ void state_merge(address_space *space, state *into, const state *other)
     g_autofree pairing *pairs = g_new(pairing, STATE_WORDS + into->cell_count + other->cell_count);
     unsigned count = pair_memory(space, into, other, pairs);
     for (unsigned i = 0; i < STATE_WORDS && into->word[i]; i++)
-        pairs[count++] = (pairing){&into->word[i], into->word[i], other->word[i]};
+        pairs[count++] = (pairing){&into->word[i], into->word[i], .theirs = other->word[i]};
     if (into->epoch != other->epoch)
         into->epoch = ++space->epochs;
     into->path = term_or(into->path, other->path);
 
+    for (pairing *pair = pairs; pair < pairs + count; pair++) {
+        const bool is_of_frame = (pair->ours->tags | pair->theirs->tags) & TAINT_FRAME;
+        pair->roots[0] = is_of_frame ? unmasked(pair->ours) : NULL;
+        pair->roots[1] = is_of_frame ? unmasked(pair->theirs) : NULL;
+    }
     term in_other = NULL;
     for (const pairing *pair = pairs; pair < pairs + count; pair++) {
         if (pair->ours == pair->theirs) {
             *pair->slot = pair->ours;
         } else if (interchangeable(pair, pairs, count)) {
-            list_add(space->pool, &space->renamings,
-                     {other->path, unmasked(pair->theirs), unmasked(pair->ours)});
+            list_add(space->pool, &space->renamings, {other->path, pair->roots[1], pair->roots[0]});
             *pair->slot = pair->ours;
         } else {
             in_other = in_other ? in_other : term_given(other->path, into->path);

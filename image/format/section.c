@@ -1,6 +1,6 @@
 #include "image/format/section.h"
 
-#include <stdlib.h>
+#include "base/sorted.h"
 
 const image_section *image_sections(const image *kernel, size_t *count)
 {
@@ -8,17 +8,11 @@ const image_section *image_sections(const image *kernel, size_t *count)
     return (const image_section *)kernel->sections->data;
 }
 
-static int compare_with_section(const void *key, const void *element)
-{
-    const uint64_t address = *(const uint64_t *)key;
-    const image_section *section = element;
-    return address < section->address ? -1 : address - section->address >= section->size;
-}
-
 const image_section *image_section_at(const image *kernel, uint64_t address)
 {
-    return bsearch(&address, kernel->sections->data, kernel->sections->len, sizeof(image_section),
-                   compare_with_section);
+    const size_t count = array_count_up_to(kernel->sections, image_section, address);
+    const image_section *section = count ? &g_array_index(kernel->sections, image_section, count - 1) : NULL;
+    return section && address - section->address < section->size ? section : NULL;
 }
 
 const image_section *section_named(const image *kernel, const char *name)

@@ -124,21 +124,35 @@ static bool find_names(layout *table)
     return false;
 }
 
+typedef struct {
+    const char *text;
+    size_t length;
+} token_text;
+
 /* The first letter of what the tokens spell is the symbol's type. */
 static bool expand_names(arena *pool, const layout *table, image_symbol *symbols)
 {
+    enum {
+        SHORT_TOKEN = 16
+    }; /* A copy of a fixed size is several times faster. The index follows the tokens. */
     const uint8_t *bytes = table->data->bytes;
+    token_text tokens[TOKEN_COUNT];
+    for (size_t i = 0; i < TOKEN_COUNT; i++) {
+        const size_t start = table->tokens_at + number_at(table, table->index_at + sizeof(uint16_t) * i, 2);
+        tokens[i] = (token_text){(const char *)bytes + start, skip_token(table, start) - 1 - start};
+    }
     size_t at = table->names_at;
     for (size_t i = 0; i < table->count; i++) {
-        char name[NAME_LIMIT + 1];
+        char name[NAME_LIMIT + 1 + SHORT_TOKEN];
         size_t size = 0;
         for (size_t left = read_length(table, &at); left > 0; left--) {
-            const size_t token = load_unsigned(bytes + table->index_at + sizeof(uint16_t) * bytes[at++], 2);
-            for (const uint8_t *letter = bytes + table->tokens_at + token; *letter; letter++) {
-                if (size == sizeof name)
-                    return false;
-                name[size++] = (char)*letter;
-            }
+            const token_text *next = &tokens[bytes[at++]];
+            if (size + next->length > NAME_LIMIT + 1)
+                return false;
+            memcpy(name + size, next->text, SHORT_TOKEN);
+            if (next->length > SHORT_TOKEN)
+                memcpy(name + size, next->text, next->length);
+            size += next->length;
         }
         if (size < 2)
             return false;

@@ -1,10 +1,9 @@
 #include "image/patch/index.h"
 
+#include "base/sorted.h"
 #include "image/format/section.h"
 #include "image/patch/draft.h"
 #include "image/reader.h"
-
-#include <stdlib.h>
 
 typedef struct {
     uint64_t address;
@@ -84,15 +83,7 @@ bool patches_read(image *kernel, GError **error)
 
 static size_t count_edits_below(const GArray *edits, uint64_t address)
 {
-    size_t low = 0, high = edits->len;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (g_array_index(edits, edit, middle).address < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return address ? array_count_up_to(edits, edit, address - 1) : 0;
 }
 
 const edit *edits_within(const image *kernel, uint64_t address, uint64_t size, size_t *count)
@@ -115,21 +106,12 @@ static const patch_site *compose_site(const image *kernel, uint64_t address, uns
     return site;
 }
 
-static int compare_with_slot(const void *key, const void *element)
-{
-    const uint64_t address = *(const uint64_t *)key;
-    const site_slot *slot = element;
-    return address < slot->address ? -1 : address - slot->address >= slot->length;
-}
-
 const patch_site *patch_site_at(const image *kernel, uint64_t address)
 {
     patch_index *index = kernel->patches;
-    if (index->slots->len == 0)
-        return NULL;
-    site_slot *slot =
-        bsearch(&address, index->slots->data, index->slots->len, sizeof *slot, compare_with_slot);
-    if (!slot)
+    const size_t before = array_count_up_to(index->slots, site_slot, address);
+    site_slot *slot = before ? &g_array_index(index->slots, site_slot, before - 1) : NULL;
+    if (!slot || address - slot->address >= slot->length)
         return NULL;
     g_mutex_lock(&index->lock);
     if (!slot->site) {
@@ -193,8 +175,5 @@ bool patch_feature_named(const image *kernel, const char *name, uint64_t *number
 
 bool patch_trap_resumes(const image *kernel, uint64_t address)
 {
-    for (guint i = 0; i < kernel->warnings->len; i++)
-        if (g_array_index(kernel->warnings, uint64_t, i) == address)
-            return true;
-    return false;
+    return g_array_binary_search(kernel->warnings, &address, address_order, NULL);
 }

@@ -1,8 +1,13 @@
 #include "image/symbols/symbol.h"
 
+#include "base/sorted.h"
+
 image_symbol symbol_of(const char *name, uint64_t address, char type)
 {
-    return (image_symbol){.name = name, .address = address, .is_data = !strchr("tTwW", type), .type = type};
+    return (image_symbol){.name = name,
+                          .address = address,
+                          .is_data = (type | 0x20) != 't' && (type | 0x20) != 'w',
+                          .type = type};
 }
 
 static int compare_symbols(const void *left, const void *right)
@@ -19,42 +24,61 @@ static bool is_sorted(const image_symbol *symbols, size_t count)
     return true;
 }
 
-/* A name in a file is any bytes, but patterns and reports need text. */
-static void make_names_text(image *kernel)
+/* Eight bytes at a time. Its top bit tells that the name is not all ASCII. */
+static uint64_t hash_name(const char *name)
 {
-    for (guint i = 0; i < kernel->symbols->len; i++) {
-        image_symbol *symbol = &g_array_index(kernel->symbols, image_symbol, i);
-        if (!g_str_is_ascii(symbol->name) && !g_utf8_validate(symbol->name, -1, NULL))
-            symbol->name = arena_adopt(kernel->pool, g_utf8_make_valid(symbol->name, -1), g_free);
+    const size_t length = strlen(name);
+    uint64_t hash = length, word = 0, bits = 0;
+    for (size_t i = 0; i < length && length < sizeof word; i++)
+        word = word << 8 | (uint8_t)name[i];
+    for (size_t i = 0; i < length; i += sizeof word) {
+        if (length >= sizeof word)
+            memcpy(&word, name + MIN(i, length - sizeof word), sizeof word);
+        hash = (hash ^ hash >> 32 ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+        bits |= word;
     }
+    return hash >> 32 | (bits & UINT64_C(0x8080808080808080) ? UINT64_C(1) << 63 : 0);
 }
 
-/* Where the name is, or would go. Unlike a GHashTable, the table is sized once. */
-static guint *name_slot(const image *kernel, const char *name)
+/* Where the name is, or would go. Unlike a GHashTable, the table is sized once. A slot has 1 + the symbol's
+ * index in its low bits, and in the others some of the hash, so that a search seldom visits another symbol.
+ */
+static guint *name_slot(const image *kernel, const char *name, guint hash)
 {
     const image_symbol *symbols = (const image_symbol *)kernel->symbols->data;
-    for (uint64_t i = g_str_hash(name) * UINT64_C(0x9e3779b97f4a7c15) >> 32;; i++) {
-        guint *slot = &g_array_index(kernel->names, guint, i & (kernel->names->len - 1));
-        if (!*slot || strcmp(symbols[*slot - 1].name, name) == 0)
+    const guint low = kernel->names->len - 1;
+    for (guint i = hash;; i++) {
+        guint *slot = &g_array_index(kernel->names, guint, i & low);
+        if (!*slot || ((*slot ^ hash) <= low && strcmp(symbols[(*slot & low) - 1].name, name) == 0))
             return slot;
     }
 }
 
+/* Of several with one name, the global one wins, or else the first. */
+static void index_name(image *kernel, guint index)
+{
+    image_symbol *symbols = (image_symbol *)kernel->symbols->data, *added = &symbols[index];
+    uint64_t hash = hash_name(added->name);
+    if (hash >> 63) { /* A name in a file is any bytes, but patterns and reports need text. */
+        added->name = arena_adopt(kernel->pool, g_utf8_make_valid(added->name, -1), g_free);
+        hash = hash_name(added->name);
+    }
+    const guint low = kernel->names->len - 1;
+    guint *slot = name_slot(kernel, added->name, (guint)hash);
+    if (!*slot || (g_ascii_isupper(added->type) && !g_ascii_isupper(symbols[(*slot & low) - 1].type)))
+        *slot = ((guint)hash & ~low) | (index + 1);
+}
+
 void symbols_index(image *kernel)
 {
-    make_names_text(kernel);
     size_t count = 0;
     const image_symbol *symbols = image_symbols(kernel, &count);
     if (!is_sorted(symbols, count))
         g_array_sort(kernel->symbols, compare_symbols);
-    /* Of several with one name, the global one wins, or else the first. */
     g_array_set_size(kernel->names, 0);
     g_array_set_size(kernel->names, 2U << g_bit_storage(count));
-    for (guint i = 0; i < count; i++) {
-        guint *slot = name_slot(kernel, symbols[i].name);
-        if (!*slot || (g_ascii_isupper(symbols[i].type) && !g_ascii_isupper(symbols[*slot - 1].type)))
-            *slot = i + 1;
-    }
+    for (guint i = 0; i < count; i++)
+        index_name(kernel, i);
 }
 
 void symbols_mark_code(image *kernel)
@@ -75,7 +99,8 @@ const image_symbol *image_symbols(const image *kernel, size_t *count)
 
 const image_symbol *image_symbol_named(const image *kernel, const char *name)
 {
-    const guint found = kernel->names->len ? *name_slot(kernel, name) : 0;
+    const guint found =
+        kernel->names->len ? *name_slot(kernel, name, (guint)hash_name(name)) & (kernel->names->len - 1) : 0;
     return found ? &g_array_index(kernel->symbols, image_symbol, found - 1) : NULL;
 }
 
@@ -88,16 +113,7 @@ uint64_t symbol_address(const image *kernel, const char *name)
 /* How many symbols lie at or before the address. */
 static size_t count_up_to(const image *kernel, uint64_t address)
 {
-    size_t low = 0, high = 0;
-    const image_symbol *symbols = image_symbols(kernel, &high);
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (symbols[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return array_count_up_to(kernel->symbols, image_symbol, address);
 }
 
 uint64_t symbol_extent(const image *kernel, const image_symbol *symbol)

@@ -1,15 +1,10 @@
 #include "smt/solver/solver.h"
 
+#include "smt/solver/engine.h"
 #include "smt/solver/translate.h"
 #include "smt/term/rewrite.h"
 
-enum { DEFAULT_TIMEOUT_SECONDS = 20, MEMORY_LIMIT_MEGABYTES = 2048, WEAKENING_LIMIT = 3 };
-
-typedef struct {
-    Z3_context z3; /* made on first use: many runs fold every question */
-    Z3_solver solver;
-    unsigned seconds; /* the limit that it has */
-} engine;
+enum { DEFAULT_TIMEOUT_SECONDS = 20, WEAKENING_LIMIT = 3 };
 
 struct solver {
     solver_options options;
@@ -32,29 +27,15 @@ solver *solver_new(const solver_options *options)
     return prover;
 }
 
-static void stop(const engine *used)
-{
-    if (used->z3) {
-        Z3_solver_dec_ref(used->z3, used->solver);
-        Z3_del_context(used->z3);
-    }
-}
-
 void solver_free(solver *prover)
 {
     if (!prover)
         return;
-    stop(&prover->for_answers);
-    stop(&prover->for_models);
+    engine_stop(&prover->for_answers);
+    engine_stop(&prover->for_models);
     model_free(prover->latest);
     g_free(prover->reason);
     g_free(prover);
-}
-
-/* Z3's own handler ends with status 1, which would read as a refutation. */
-static void on_z3_error(Z3_context z3, Z3_error_code cause)
-{
-    g_log("exitproof", G_LOG_LEVEL_ERROR, "Z3 failed: %s", Z3_get_error_msg(z3, cause));
 }
 
 const char SOLVER_OUT_OF_TIME[] = "the time limit ran out; --time-limit raises it";
@@ -71,29 +52,7 @@ static void set_limits(const solver *prover, engine *used)
     gint64 seconds = MIN(prover->options.timeout_seconds, G_MAXUINT / 1000);
     if (prover->options.deadline)
         seconds = CLAMP((prover->options.deadline - g_get_monotonic_time()) / G_USEC_PER_SEC + 1, 1, seconds);
-    if (seconds == used->seconds)
-        return;
-    used->seconds = (unsigned)seconds;
-    Z3_context z3 = used->z3;
-    Z3_params limits = Z3_mk_params(z3);
-    Z3_params_inc_ref(z3, limits);
-    Z3_params_set_uint(z3, limits, Z3_mk_string_symbol(z3, "timeout"), used->seconds * 1000);
-    Z3_params_set_uint(z3, limits, Z3_mk_string_symbol(z3, "max_memory"), MEMORY_LIMIT_MEGABYTES);
-    /* Z3 would take Ctrl-C for itself, and give up only the one query. */
-    Z3_params_set_bool(z3, limits, Z3_mk_string_symbol(z3, "ctrl_c"), false);
-    Z3_solver_set_params(z3, used->solver, limits);
-    Z3_params_dec_ref(z3, limits);
-}
-
-static void start(engine *used)
-{
-    Z3_config config = Z3_mk_config();
-    Z3_context z3 = used->z3 = Z3_mk_context_rc(config);
-    Z3_del_config(config);
-    Z3_set_error_handler(z3, on_z3_error);
-    /* This one goes straight to SAT. The general engine can take seconds over a canonical-address test. */
-    used->solver = Z3_mk_solver_for_logic(z3, Z3_mk_string_symbol(z3, "QF_BV"));
-    Z3_solver_inc_ref(z3, used->solver);
+    engine_limit(used, (unsigned)seconds);
 }
 
 static answer give_up(solver *prover, char *reason)
@@ -153,8 +112,8 @@ static bool all_hold(model *values, const term *formulas, size_t count)
 static answer ask_z3(solver *prover, engine *used, const term *formulas, size_t count, bool exact,
                      model **example)
 {
-    if (!used->z3)
-        start(used);
+    if (!used->z3) /* Many runs fold every question. */
+        *used = engine_start(used == &prover->for_answers ? prover->options.stock : NULL);
     if (solver_out_of_time(prover))
         return give_up(prover, g_strdup(SOLVER_OUT_OF_TIME));
     set_limits(prover, used);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { FIRST_CAPACITY = 1 << 10, TERM_LIMIT = 2000000, CHUNK_TERMS = 128 };
+enum { FIRST_CAPACITY = 1 << 10, TERM_LIMIT = 2000000, CHUNK_TERMS = 128, RECENT_CONSTANTS = 256 };
 
 /* The tables name a term by 1 + its id, and none by 0. They would be twice as large with pointers. */
 typedef uint32_t handle;
@@ -30,6 +30,7 @@ struct term_store {
     size_t memo_capacity;
     uint32_t count, entries, layer;
     term truth[2];
+    term constants[RECENT_CONSTANTS]; /* the last of each hash */
 };
 
 static uint32_t mix(uint64_t a, uint64_t b, uint64_t c, uint64_t d)
@@ -200,9 +201,12 @@ term term_constant(term_store *store, unsigned width, uint64_t value)
 {
     g_assert(width >= 1 && width <= 64);
     value &= term_mask(width);
+    term *recent = &store->constants[(value + width * UINT64_C(0x100000001)) * 0x9e3779b97f4a7c15 >> 56];
+    if (*recent && (*recent)->value == value && (*recent)->width == width)
+        return *recent;
     const struct term shape = {
         .store = store, .width = width, .value = value, .ones = value, .zeros = ~value & term_mask(width)};
-    return intern(store, &shape);
+    return *recent = intern(store, &shape);
 }
 
 term term_like(term a, uint64_t value)

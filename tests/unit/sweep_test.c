@@ -1,6 +1,5 @@
 /* The fast ways through an image's bytes must agree with the plain ones. */
 #include "exec/flow/lanes.h"
-#include "exec/flow/length_cache.h"
 #include "exec/isa/instruction.h"
 
 #include <setjmp.h>
@@ -27,13 +26,10 @@ static uint8_t *likely_code(uint32_t seed)
 static void cached_lengths_are_the_decoders(void **unused G_GNUC_UNUSED)
 {
     for (uint32_t seed = 0; seed < 3; seed++) {
-        g_autoptr(arena) pool = arena_new();
         g_autofree uint8_t *bytes = likely_code(seed);
-        length_cache known = {.pool = pool};
         for (size_t i = 0; i < SIZE; i++)
-            assert_int_equal(length_cache_ask(&known, bytes + i, SIZE - i),
-                             instruction_length(bytes + i, SIZE - i));
-        assert_true(known.nodes.count > 1000);
+            assert_int_equal(instruction_length(bytes + i, SIZE - i),
+                             instruction_measure(bytes + i, SIZE - i, &(unsigned){0}));
     }
 }
 

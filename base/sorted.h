@@ -1,0 +1,38 @@
+/* Search in an array that is sorted by an address. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* How many of the elements, which are `size` bytes apart, have a key of at most `wanted`. Code is read in
+ * order, so the last answer is tried first: `*last` keeps it, and may hold anything. */
+static inline size_t sorted_count_up_to(const uint64_t *first_key, size_t size, size_t count, uint64_t wanted,
+                                        size_t *last)
+{
+    const size_t stride = size / sizeof *first_key;
+    size_t low = 0, high = count;
+    for (size_t tried = *last ? *last - 1 : 0; tried <= *last + 1 && tried < high; tried++) {
+        if (first_key[tried * stride] <= wanted)
+            low = tried + 1;
+        else
+            high = tried;
+    }
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (first_key[middle * stride] <= wanted)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return *last = low;
+}
+
+/* The same for a GArray of a type that has an `address`. Each use of this keeps a last answer for each
+ * thread. */
+#define array_count_up_to(array, type, wanted)                                                  \
+    ({                                                                                          \
+        static _Thread_local size_t last_;                                                      \
+        (array)->len ? sorted_count_up_to(&g_array_index(array, type, 0).address, sizeof(type), \
+                                          (array)->len, wanted, &last_)                         \
+                     : 0;                                                                       \
+    })

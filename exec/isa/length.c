@@ -1,0 +1,41 @@
+/* Instructions' lengths, for sweeps of millions. A length follows from the bytes before the first
+ * displacement or immediate, and compilers use few such heads, so the decoder sees each only once. */
+#include "exec/isa/instruction.h"
+
+#include <stdatomic.h>
+
+/* A node has a word for each next byte: 0 if that is new, a length, or the index of a node. */
+enum { ROOT = ZYDIS_MAX_INSTRUCTION_LENGTH + 1, NODE_LIMIT = 4096 };
+
+/* A trie of the heads. Threads read it without the lock, since no word is written twice. */
+static _Atomic uint16_t nodes[NODE_LIMIT][UINT8_MAX + 1];
+
+static unsigned learn(const uint8_t *bytes, size_t available)
+{
+    static GMutex lock;
+    static uint16_t last_node = ROOT;
+    unsigned head;
+    const unsigned length = instruction_measure(bytes, available, &head);
+    g_autoptr(GMutexLocker) held G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+    if (!length || last_node + head >= NODE_LIMIT)
+        return length;
+    _Atomic uint16_t *next = &nodes[ROOT][bytes[0]];
+    for (unsigned i = 1; i < head; i++) {
+        if (!*next)
+            *next = ++last_node;
+        next = &nodes[*next][bytes[i]];
+    }
+    if (!*next)
+        *next = (uint16_t)length;
+    return length;
+}
+
+unsigned instruction_length(const uint8_t *bytes, size_t available)
+{
+    if (available < ZYDIS_MAX_INSTRUCTION_LENGTH)
+        return instruction_measure(bytes, available, &(unsigned){0});
+    unsigned next = ROOT;
+    for (const uint8_t *each = bytes; next >= ROOT; each++)
+        next = atomic_load_explicit(&nodes[next][*each], memory_order_relaxed);
+    return next ? next : learn(bytes, available);
+}
