@@ -6,7 +6,10 @@ static const premise USER_CS = {"user-cs", "the frame's CS has RPL 3", "exits to
                                 "Whatever lets the user set its CS, such as a return from a signal or a "
                                 "debugger, must force that RPL, or IRETQ itself would hand over ring 0."};
 static const premise GDT_AGREES = {
-    "gdt-agrees", "the GDT holds flat segments where STAR and SYSENTER_CS imply them", "SYSRET and SYSEXIT",
+    "gdt-agrees",
+    "the GDT holds flat segments where STAR and SYSENTER_CS imply them or, in a kernel with no fast return, "
+    "where a system call's frame names them",
+    "SYSRET and SYSEXIT, and the selectors that a system call saves",
     "The processor manuals demand it of a kernel that uses them. It is proved where a profile says where the "
     "GDT is."};
 static const premise CACHED_SS = {"cached-ss-usable", "on AMD, the cached SS that SYSRET keeps is usable",
@@ -62,7 +65,7 @@ static const premise OF_CODE[] = {
      "a summarised callee may rewrite the frame, the caller-saved registers, the arithmetic flags, IF and "
      "other memory; it keeps the callee-saved registers, GS, CR3, the other system flags and its caller's "
      "stack, or puts another task's in their place; in a frame of kernel mode it keeps SS and the ring; "
-     "no pointer or index in it leads to a saved register or a return address",
+     "no pointer or index in it leads to a saved register or a return address, or out of a jump table",
      "the calls that are not entered",
      "That is the C calling convention, what a task switch keeps, and that no buffer overflows."},
     {"regions",
@@ -74,9 +77,11 @@ static const premise OF_CODE[] = {
      "each entry finds the kernel's own values in the other GS base and in the memory that it reads, such as "
      "its stack pointer, and a stack in each IST that a gate names; without FSGSBASE, the user's GS base is "
      "in the lower half; kernel code runs on the "
-     "CS of a gate or of STAR",
+     "CS of a gate or of STAR; a stack, GS base or CR3 that entry code takes from the kernel's memory, from "
+     "a constant or from its stack pointer is the right one",
      "the state that each entry begins in",
-     "Boot and the task switch set these up. The explored code is checked to leave them so."},
+     "Boot and the task switch set these up. The explored stores to fixed and per-CPU words are checked to "
+     "leave them so."},
     {"fixed-code", "code and read-only data change only as the image's patch tables say",
      "the explored instructions",
      "The proof is of the code as it boots. It says nothing of a path while a tracer, a probe or a live "

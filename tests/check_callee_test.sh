@@ -84,7 +84,7 @@ late proved 'pushfq; lea variable(%rip), %rdi; call raise; popfq'
 # Those helpers are entered. Below a handler, only the reading of their code can tell.
 below() {
   variant "$1" CALL='mov %rsp, %rdi; call outer' ELSEWHERE="outer: incq variable(%rip); call helper; ret;
-    helper: $2; ret; raise: orl \$0x200, (%rdi); ret; enable: sti; ret"
+    helper: $2; ret; raise: orl \$0x200, (%rdi); ret; enable: sti; ret" "${@:3}"
 }
 below no-irq-window 'pushfq; mov %rsp, %rdi; call raise; popfq'
 below no-irq-window 'pushfq; lea variable(%rip), %rdi; cmpb $0, (%rdi); cmove %rsp, %rdi; orl $0x200, (%rdi); popfq'
@@ -95,10 +95,19 @@ below proved 'pushfq; lea variable(%rip), %rdi; call raise; popfq'
 tested='pop %rdi; test %edi, %edi; jnz enable'
 below proved "push \$0; call raise; $tested"
 below no-irq-window "push \$0; movzbl variable(%rip), %edi; and \$1, %edi; movb \$1, (%rsp,%rdi); $tested"
-below no-irq-window "push \$0; push \$0; lea 8(%rsp), %rdi; call 1f; pop %rsi; $tested; ret; 1: orl \$1, -8(%rdi)"
+below no-irq-window "push \$0; push \$0; lea 8(%rsp), %rdi; call 1f; pop (%rsp); $tested; ret; 1: orl \$1, -8(%rdi)"
 below no-irq-window "push \$0; call above; $tested; ret; above: orl \$1, 8(%rsp)"
 below no-irq-window "push \$0; call onward; $tested; ret; onward: jmp above; above: orl \$1, 8(%rsp)"
 below no-irq-window 'push %rbx; xor %ebx, %ebx; call clobber; test %ebx, %ebx; pop %rbx; jnz enable; ret; clobber: inc %ebx'
 below no-irq-window 'push %rsp; mov %rsp, %rdi; call raise; pop %rdi; cmp %rdi, %rsp; jne enable'
 below no-irq-window 'push %rbx; mov %rsp, %rdi; call raise; pop %rdi; cmp %rdi, %rbx; jne enable'
+for second in nop:proved sti:no-irq-window; do
+  below "${second#*:}" "mov variable(%rip), %eax; and \$1, %eax; jmp *1f(, %rax, 8); $cases; 1: .quad 2b, 3b; .text" \
+    SECOND="${second%:*}"
+done
+# These are entered, for an argument, for flags that another has saved, and for a local whose address another has.
+late proved 'xor %edi, %edi; call 1f; ret; 1: incq variable(%rip); test %edi, %edi; jnz enable'
+late proved 'call 1f; incq variable(%rip); push %rax; popfq; ret; 1: incq variable(%rip); pushfq; pop %rax; cli'
+below no-irq-window 'pushfq; mov %rsp, variable(%rip); call 1f; popfq; ret; 1: mov variable(%rip), %rdi; jmp raise'
+below no-irq-window 'pushfq; lea 8(%rsp), %rdi; call 1f; popfq; ret; 1: orl $0x200, -8(%rdi)'
 variant no-kernel-fault AFTER_GUARD='call helper' ELSEWHERE='helper: btsq $55, RCX + 8(%rsp); ret'

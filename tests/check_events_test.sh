@@ -23,6 +23,10 @@ finds unknown 'IST 2 is' "$on_ist" 'ELSEWHERE=irq: save_event; testb $3, CS; jnz
 finds unknown 'IST 2 is' "$on_ist" 'ELSEWHERE=irq: save_event; testb $3, CS; jnz 7f
   ; mov other_stack(%rip), %eax; and $0x200, %eax; push %rax; popfq; cli; 7: handle_by_gs_base'
 
+# The user's RSP in the TSS would be the next interrupt's stack.
+finds unknown 'kernel-state' "GATES=gate 2, nmi, 1; gate 32, irq, 0; movw \$33 * 16 - 1, idt_pointer(%rip)" \
+  'ELSEWHERE=irq: save_event; mov %rbx, tss + 4(%rip); handle_by_gs_base'
+
 # What was run is no longer assumed.
 variant proved
 expect_verdict nmi-safe proved

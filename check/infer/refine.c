@@ -54,6 +54,14 @@ static bool sees_guard(const segment *seg)
     return false;
 }
 
+/* It may turn them off again, or else be small, and have an STI that its arguments rule out. */
+static bool may_keep_interrupts_off(const segment *seg, uint64_t function)
+{
+    const census *seen = census_of(seg->worker, function, SEARCH_BUDGET);
+    return seen->disables_interrupts ||
+           (!seg->target->is_large && seen->complete && seen->size <= LATE_HELPER_SIZE);
+}
+
 /* A register is known to come from its callee. A word of memory is only blamed on the latest, and not on the
  * handler where a guard is in plain sight. */
 static void enter_sources(search *work, term condition, unsigned reason, bool by_memory)
@@ -70,7 +78,7 @@ static void enter_sources(search *work, term condition, unsigned reason, bool by
         if (source == seg->summaries.at->target &&
             (is_memory ? sees_guard(seg) : variable->tags & TAINT_FRAME))
             continue;
-        if (reason != ENTER_FOR_EFFECTS || census_of(seg->worker, source, SEARCH_BUDGET)->disables_interrupts)
+        if (reason != ENTER_FOR_EFFECTS || may_keep_interrupts_off(seg, source))
             (is_memory || reason == ENTER_FOR_EFFECTS ? enter_if_small : enter)(
                 work, source, work->guard_holds && is_memory ? ENTER_FOR_EFFECTS : reason);
     }
@@ -154,6 +162,16 @@ static void enter_deciders(search *work, bool by_memory)
         if ((undecided && paths->instruction != EXIT_IRETQ) || work_unseen)
             enter_sources(work, narrows ? decision(work->seg, paths) : paths->taken, ENTER_FOR_DECISION,
                           by_memory);
+    }
+}
+
+/* POPF may have loaded what a callee had saved and returned. */
+static void enter_flag_savers(search *work)
+{
+    SEGMENT_EACH(each, work->seg) {
+        if (each->kind == EVENT_LOAD && each->at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_POPFQ &&
+            each->value[1]->tags & (TAINT_RESULT | TAINT_KERNEL))
+            enter_sources(work, each->value[1], ENTER_FOR_DECISION, false);
     }
 }
 
@@ -334,7 +352,9 @@ static bool refine(refinement *entered, const entry_result *result)
         g_hash_table_insert(entered, NULL, GUINT_TO_POINTER(true)))
         return true;
     work.outputs = blame_outputs(work.seg);
-    enter_deciders(&work, false);
+    enter_flag_savers(&work);
+    if (!work.added)
+        enter_deciders(&work, false);
     if (!work.added)
         enter_deciders(&work, true);
     if (entry_refutes(result, OBLIGATION_EQUIVALENCE, OBLIGATION_FAST_PATH))

@@ -6,6 +6,7 @@
 #include "check/segment/formula.h"
 #include "check/segment/frame_layout.h"
 #include "exec/memory/memory.h"
+#include "spec/x86/descriptor.h"
 
 static const char ADVICE[] = "Save each register in its slot before it is changed. If the entry stores "
                              "something else on purpose, name that under [saves NAME].";
@@ -45,6 +46,22 @@ static bool has_fast_exit(const segment *seg)
     return exit_fast_vertices(seg).count;
 }
 
+/* When the GDT is known, and the selector names no segment that the caller could have run on. */
+static term names_wrong_segment(const segment *seg, field which, term selector)
+{
+    const machine_facts *facts = &seg->cpu.facts;
+    term is_wrong = segment_truth(seg, facts->gdt_count);
+    for (unsigned i = 0; i < facts->gdt_count; i++) {
+        const uint64_t descriptor = facts->gdt[i].descriptor;
+        const bool is_code = descriptor >> DESCRIPTOR_CODE & 1, is_long = descriptor >> DESCRIPTOR_LONG & 1;
+        const bool fits = which == FIELD_SS ? !is_code : is_code && (is_long || is_32_bit(seg));
+        if (fits && (descriptor >> DESCRIPTOR_DPL & 3) == 3)
+            is_wrong = term_and(is_wrong, term_not(selector_same_entry(
+                                              selector, term_like(selector, facts->gdt[i].selector))));
+    }
+    return is_wrong;
+}
+
 /* A system call keeps no selectors. STAR says which the caller has only in a kernel that uses SYSRET, and a
  * 32-bit caller that leaves by IRETQ may have any that are not those of 64-bit code. */
 static term selector_differs(const segment *seg, field which, term held, term wanted)
@@ -56,7 +73,8 @@ static term selector_differs(const segment *seg, field which, term held, term wa
     const bool tells_mode = which == FIELD_CS && is_32_bit(seg) && seg->target->uses_sysret;
     term is_64_bit = tells_mode ? term_is(held, returns_user_cs(&seg->cpu, EXIT_SYSRETQ)->value)
                                 : segment_truth(seg, false);
-    return term_or(term_not(of_ring_3), is_64_bit);
+    return term_or(term_or(term_not(of_ring_3), is_64_bit),
+                   term_and(term_not(same), names_wrong_segment(seg, which, held)));
 }
 
 static term differs(const expectation *expected, field which, term held)

@@ -49,7 +49,8 @@ static bool is_made_from(term value, term source, GHashTable *seen)
 static term is_miscomputed(segment *seg, state *now)
 {
     term loaded = now->word[CPU_CR3], found = seg->initial->word[CPU_CR3];
-    term chosen = taint_when(seg->space->sources, loaded, TAINT_USER);
+    term chosen = term_or(taint_when(seg->space->sources, loaded, TAINT_USER),
+                          segment_truth(seg, loaded == term_like(loaded, 0)));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     if (term_is_false(seg->isolated) || !is_made_from(loaded, term_only_variable(found), seen))
         return chosen;
@@ -68,6 +69,55 @@ term entry_state_lacks_cr3(segment *seg, state *now)
     beside->word[GHOST_KERNEL_CR3] = seg->initial->word[GHOST_KERNEL_CR3];
     term is_users = formula_holds(seg, NULL, seg->target->rules->machine.user_cr3, beside, NULL);
     return is_users ? term_and(seg->isolated, is_users) : seg->isolated;
+}
+
+/* The kernel's base plus something is no base of the kernel's. */
+static term is_moved_base(segment *seg, term base)
+{
+    if (base->op == OP_ITE)
+        return term_ite(base->operand[0], is_moved_base(seg, base->operand[1]),
+                        is_moved_base(seg, base->operand[2]));
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    return is_made_from(base, term_only_variable(seg->kernel_gs), seen)
+               ? term_not(term_equal(base, seg->kernel_gs))
+               : segment_truth(seg, false);
+}
+
+/* What entry_state_lacks_gs does not see: that, and a base that the user has put in memory. */
+static term is_other_base(segment *seg, term base)
+{
+    const bool is_plain = taint_of(seg->space->sources, base) & segment_users_taints(seg);
+    return term_or(is_moved_base(seg, base),
+                   is_plain ? segment_truth(seg, false) : segment_from_user(seg, base));
+}
+
+/* Origins follow data, so a value that a loop has counted up does not show who set the count. */
+static bool is_counted(term value, GHashTable *seen)
+{
+    bool is_so = value->op == OP_VARIABLE &&
+                 (g_str_equal(value->name, "changing") || g_str_equal(value->name, "pass"));
+    for (unsigned i = value->op == OP_ITE; i < 3 && value->operand[i] && !is_so; i++)
+        is_so = g_hash_table_add(seen, (void *)value->operand[i]) && is_counted(value->operand[i], seen);
+    return is_so;
+}
+
+/* What the tests of origin let pass, and yet is not known to be the kernel's. */
+static void doubt_first_state(const violation_search *search, state *now)
+{
+    static const uint64_t ABOVE_4_GIB = 0x000fffff00000000;
+    segment *seg = search->seg;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    term tables = now->word[CPU_CR3], found = seg->initial->word[CPU_CR3];
+    if (is_counted(now->word[FIELD_RSP], seen) || is_counted(now->word[CPU_GS_BASE], seen) ||
+        is_counted(tables, seen))
+        violation_add_doubt(search, segment_truth(seg, true),
+                            "a loop works out the handler's RSP, GS base or CR3, and the user may have a say "
+                            "in how often it goes round");
+    g_hash_table_remove_all(seen);
+    if (tables->zeros & ~found->zeros & ABOVE_4_GIB && is_made_from(tables, term_only_variable(found), seen))
+        violation_add_doubt(search, segment_truth(seg, true),
+                            "the handler's CR3 has lost its upper half, which is right only if all page "
+                            "tables lie below 4 GiB; use a 64-bit operation");
 }
 
 static const char *flag_advice(const segment *seg, flag which)
@@ -127,10 +177,17 @@ static void at_handover(const violation_search *search)
                               ? "Run SWAPGS only if the user's base is loaded: test the saved CS first."
                               : "Run SWAPGS once on every path from user mode, before the first call.");
     user_gs_doubt_need(search, first);
+    const bool is_first = ((const handover *)search->at->detail)->is_first;
+    if (is_first && seg->swaps_gs)
+        violation_add_in_word(search, is_other_base(seg, now->word[CPU_GS_BASE]), "gs-base",
+                              "the callee runs without the kernel's GS base",
+                              "Load the kernel's base as it is.");
+    if (is_first)
+        doubt_first_state(search, now);
     violation_add_in_word(search, entry_state_lacks_cr3(seg, now), "cr3",
                           "isolation is on, and the callee runs on the user's page tables",
                           "Load the kernel's CR3 before the first call.");
-    if (!seg->entry->from_kernel && ((const handover *)search->at->detail)->is_first)
+    if (!seg->entry->from_kernel && is_first)
         violation_add(search, term_and(seg->isolated, is_miscomputed(seg, now)),
                       "isolation is on, and the callee runs on page tables that are not the kernel's",
                       "Derive the kernel's CR3 from the one that the entry finds, and from nothing else.");

@@ -187,6 +187,22 @@ static void add_changes(arena *pool, footprint *found, segment *seg, arm_list ac
     }
 }
 
+/* Each word that a store at a small index may leave a value of the user's in. */
+static void add_spoilt_by_index(arena *pool, footprint *found, segment *seg, const access_arm *store)
+{
+    named_word name;
+    if (store->access->kind != EVENT_STORE || !footprint_reach(seg, store, &name) ||
+        name.bytes > LARGEST_FRAME ||
+        term_is_false(footprint_outlasts(
+            seg, store, &name, taint_when(seg->space->sources, store->value, segment_users_taints(seg)))))
+        return;
+    for (uint64_t skipped = 0; skipped < name.bytes + (name.first & 7); skipped += 8) {
+        name.offset = (name.first & ~UINT64_C(7)) + skipped;
+        if (!word_set_find(found->spoilt, &name))
+            list_add(pool, &found->spoilt, name);
+    }
+}
+
 void footprint_add(arena *pool, footprint *found, segment *seg)
 {
     const arm_list accesses = footprint_accesses(seg);
@@ -198,11 +214,17 @@ void footprint_add(arena *pool, footprint *found, segment *seg)
         if (event_is_note(each, NOTE_HANDOVER) && each->snapshot->layout)
             add_slots(pool, found, seg, each->snapshot);
     }
+    const uint64_t tss = seg->target->tables.tss, top = tss + tss_stack_offset(entry_ist(seg->entry));
+    if (tss && seg->entry->gate)
+        list_add(pool, &found->trusted,
+                 {.offset = top & ~UINT64_C(7), .first = top, .bytes = 8, .by = seg->entry->address});
     GHashTable *used = pointers_used(seg, accesses);
     EACH(each, accesses) {
         named_word name;
-        if (!footprint_name(seg, each->at, &name))
+        if (!footprint_name(seg, each->at, &name)) {
+            add_spoilt_by_index(pool, found, seg, each);
             continue;
+        }
         name.by = each->access->at->address;
         if (each->access->kind == EVENT_LOAD && g_hash_table_contains(used, each->value) &&
             each->value == home_initial_word(seg->space, each->at))

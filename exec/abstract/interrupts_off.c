@@ -2,6 +2,7 @@
 
 #include "exec/abstract/effects.h"
 #include "exec/abstract/fixpoint.h"
+#include "exec/abstract/jump_table.h"
 #include "exec/abstract/no_return.h"
 #include "smt/term/rewrite.h"
 
@@ -48,6 +49,8 @@ typedef struct {
     const bool *may_return; /* from each vertex */
     reading *own;
     behaviour found;
+    code *text;
+    bool is_stale; /* the graph lacks a case of a switch */
 } analysis;
 
 static const reading *analyse(inquiry *asked, uint64_t address, field_set clear);
@@ -211,6 +214,20 @@ static bool is_opaque(const vertex *at, const step_result *result)
            (decoded->flow == FLOW_JUMP && (!decoded->is_direct || (at->site && at->site->retargeted)));
 }
 
+/* Its cases become edges. */
+static bool is_switch(analysis *work, const vertex *at, const step_result *result)
+{
+    const abstract_run *run = &work->flow.run;
+    if (!at->decoded || at->decoded->flow != FLOW_JUMP || at->decoded->is_direct || at->site ||
+        !result->modelled)
+        return false;
+    const address_list cases = jump_table_switch(run->domain.pool, work->asked->known->kernel, at->address,
+                                                 result->target, run->loaded);
+    EACH(each, cases)
+        work->is_stale |= code_learn_jump(work->text, at->address, *each);
+    return cases.count;
+}
+
 static void go_on(analysis *work, const vertex *at, const step_result *result)
 {
     term *rsp = &work->flow.run.now->cpu[FIELD_RSP];
@@ -249,7 +266,7 @@ static void transfer(analysis *work, const vertex *at)
         work->asked->contract->enables_at = at->address;
         work->asked->contract->depth = work->asked->depth;
         work->asked->contract->is_guess = run->now->is_exposed && run->now->cpu[CPU_IF]->tags & IS_FLAGS;
-    } else if (is_opaque(at, &result)) {
+    } else if (is_opaque(at, &result) && !is_switch(work, at, &result)) {
         abstract_havoc(run, leave_unread(work, at).written);
         note_return(work);
         for (unsigned i = 0; i < at->successor_count; i++)
@@ -259,18 +276,17 @@ static void transfer(analysis *work, const vertex *at)
     }
 }
 
-/* The graph is not kept: there may be thousands. */
-static behaviour read_function(inquiry *asked, reading *own)
+static behaviour read_function(inquiry *asked, reading *own, code *text)
 {
     const image *kernel = asked->known->kernel;
     g_autoptr(arena) pool = arena_new();
-    g_autoptr(code) text = code_new(kernel);
     const cfg *graph = code_cfg(text, own->address, true);
     analysis work = {asked,
                      fixpoint_new(pool, kernel, graph),
                      returning_vertices(pool, kernel, graph, asked->known->returning),
                      own,
-                     {.saves_flags = true}};
+                     {.saves_flags = true},
+                     .text = text};
     term *cpu = work.flow.run.now->cpu;
     asked->read += graph->count;
     cpu[CPU_IF] = term_like(cpu[CPU_IF], 0);
@@ -283,7 +299,7 @@ static behaviour read_function(inquiry *asked, reading *own)
         transfer(&work, at);
     asked->contract->is_read &= !term_store_exhausted(work.flow.run.domain.store);
     memcpy(work.found.words_at, work.flow.run.effects.words_at, sizeof work.found.words_at);
-    return work.found;
+    return work.is_stale && !is_settled(asked) ? read_function(asked, own, text) : work.found;
 }
 
 /* A recursive call is taken to keep the contract. If it does not, neither does the function that was asked
@@ -300,7 +316,9 @@ static const reading *analyse(inquiry *asked, uint64_t address, field_set clear)
     g_hash_table_add(asked->readings, known);
     asked->contract->is_read &= asked->read < BUDGET && asked->depth < DEPTH_LIMIT;
     asked->depth++;
-    known->found = is_settled(asked) ? known->found : read_function(asked, known);
+    g_autoptr(code) text =
+        code_new(asked->known->kernel); /* The graph is not kept: there may be thousands. */
+    known->found = is_settled(asked) ? known->found : read_function(asked, known, text);
     known->is_cut_short = is_settled(asked);
     asked->depth--;
     return known;

@@ -41,6 +41,8 @@ typedef struct {
 #define LARGER_SAVE "larger_save"
 /* The `name` of a free word of the registers' contents, which may be the user's. */
 #define SAVED_STATE "saved_state"
+/* That of CR2, which the user may have chosen. */
+#define FAULT_ADDRESS "fault_address"
 
 /* What an instruction does beyond the registers. */
 typedef struct {
@@ -55,8 +57,6 @@ typedef struct {
     /* A write of CR0 or CR4, by `number`. If this is NULL, such a write is not modelled. */
     void (*write_control)(void *context, unsigned number, term value);
 
-    bool frees_minor_flags; /* PF and AF, which cost the most and are seldom read, are left arbitrary */
-
     /* Each group below may be NULL, and the instructions that need it are then not modelled. */
     term (*read_vector)(void *context, unsigned word);
     void (*write_vector)(void *context, unsigned word, term value); /* NULL for a value that is not known */
@@ -66,6 +66,8 @@ typedef struct {
      * UINT64_MAX, and they are stored as a range. */
     uint64_t (*bound)(void *context, term count, term address);
     bool (*store_range)(void *context, const string_range *range); /* false if it cannot be done */
+
+    bool frees_minor_flags; /* PF and AF, which cost the most and are seldom read, are left arbitrary */
 } bus;
 
 typedef struct {

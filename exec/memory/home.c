@@ -48,7 +48,7 @@ void home_may_equal(address_space *space, term word, term address)
     list_include(space->pool, constants, address);
 }
 
-static void may_find(address_space *space, term word, term value)
+void home_may_find(address_space *space, term word, term value)
 {
     if (!term_is_constant(value))
         space_inherit(space, word, value);
@@ -64,7 +64,7 @@ static void may_find_initial_value(address_space *space, term word, place at)
     uint64_t initial = 0;
     if (bytes && available >= sizeof initial)
         memcpy(&initial, bytes, sizeof initial);
-    may_find(space, word, term_like(word, initial));
+    home_may_find(space, word, term_like(word, initial));
 }
 
 term home_unknown_word(address_space *space, place at)
@@ -76,7 +76,7 @@ term home_unknown_word(address_space *space, place at)
         if (!may_be_one_word(space, each->at, at))
             continue;
         EACH(value, each->stored)
-            may_find(space, word, *value);
+            home_may_find(space, word, *value);
         if (each->first)
             space_inherit(space, word, each->first);
     }
@@ -86,6 +86,16 @@ term home_unknown_word(address_space *space, place at)
     home *own = home_at(space, at);
     own->first = own->first ? own->first : word;
     list_add(space->pool, &own->unknowns, word);
+    return word;
+}
+
+term home_mixed_word(address_space *space, place at, term one, term other)
+{
+    const taint origins = taint_of(space->sources, one) | taint_of(space->sources, other);
+    term word = term_variable(space->store, 64, "memory", TAINT_KERNEL | origins);
+    home_may_find(space, word, home_unknown_word(space, at));
+    home_may_find(space, word, one);
+    home_may_find(space, word, other);
     return word;
 }
 

@@ -39,18 +39,6 @@ static void set_word(address_space *space, state *now, place at, term value)
     now->cells[index] = (cell){at, value};
 }
 
-static term read_word(address_space *space, state *now, place at)
-{
-    bool found;
-    const unsigned index = find(now, at, &found);
-    if (found)
-        return now->cells[index].value;
-    term value = home_unread_word(space, at, now->epoch);
-    range_note_read(space, now, at);
-    set_word(space, now, at, value);
-    return value;
-}
-
 static bool covers(place start, int64_t end, place word)
 {
     return word.where == start.where && word.offset >= start.offset && word.offset < end;
@@ -80,6 +68,47 @@ static bool is_stack_only(const state *now, const region *where)
     return false;
 }
 
+/* True if words at the two places are one word or lie apart. */
+static bool are_in_step(place a, place b)
+{
+    return (a.offset & 7) == (b.offset & 7) &&
+           (term_binary(OP_SUB, a.where->base, b.where->base)->zeros & 7) == 7;
+}
+
+/* When a load from `at` reaches the word, if that is on a stack and an index may lead there. */
+static term reaches_on_stack(const state *now, place at, place word)
+{
+    const bool may_reach =
+        word.where != at.where && regions_related(at.where, word.where) &&
+        (is_stack_only(now, word.where) ||
+         (is_on_stack(now, word) && places_apart_by(at, word, -LARGEST_FRAME, LARGEST_FRAME)));
+    return may_reach ? places_overlap(at, 8, word) : term_truth(at.where->base->store, false);
+}
+
+/* A word with no cell may be another spelling of one on a stack, and must not lose that one's origins. Of a
+ * kernel's value, it is enough to be related to it. */
+static term or_stack_word(address_space *space, const state *now, place at, term unread)
+{
+    term found = unread, is_users = term_truth(space->store, false);
+    for (const cell *each = now->cells; at.where->base->operand[0] && each < now->cells + now->cell_count;
+         each++) {
+        term reached = reaches_on_stack(now, at, each->at);
+        if (term_is_false(reached))
+            continue;
+        if (!(taint_of(space->sources, each->value) & (TAINT_USER | TAINT_FRAME | TAINT_USER_GS))) {
+            home_may_find(space, unread, each->value);
+            continue;
+        }
+        is_users = term_or(is_users, reached);
+        found = term_ite(
+            reached,
+            are_in_step(at, each->at) ? each->value : home_mixed_word(space, at, each->value, unread), found);
+    }
+    if (found != unread)
+        space_rule_out(space, range_unwrapped_path(now), &is_users, 1);
+    return term_is_false(is_users) ? unread : found;
+}
+
 /* A user's index or pointer has usually been tested, and its store would otherwise put every word in doubt.
  * Gives a way of steering it that the path rules out. */
 static term ruled_out(const address_space *space, term path, place at)
@@ -94,6 +123,28 @@ static term ruled_out(const address_space *space, term path, place at)
             return ways[i];
     }
     return term_truth(space->store, false);
+}
+
+/* What the user can steer a load to, the user may have filled. */
+static term or_users_word(address_space *space, const state *now, place at, term unread)
+{
+    term steered = at.where->user_controlled;
+    if (term_is_constant(steered) || ruled_out(space, now->path, at) == steered)
+        return unread;
+    return term_ite(steered, home_mixed_word(space, at, unread, at.where->base), unread);
+}
+
+static term read_word(address_space *space, state *now, place at)
+{
+    bool found;
+    const unsigned index = find(now, at, &found);
+    if (found)
+        return now->cells[index].value;
+    term value =
+        or_users_word(space, now, at, or_stack_word(space, now, at, home_unread_word(space, at, now->epoch)));
+    range_note_read(space, now, at);
+    set_word(space, now, at, value);
+    return value;
 }
 
 static bool is_stable(const address_space *space, place word)
@@ -146,11 +197,21 @@ static term hits_by_reloaded_top(address_space *space, place at, unsigned size, 
     return term_or(differs, places_overlap((place){word.where, at.offset}, size, word));
 }
 
-/* The words of other regions that a store of `size` bytes may hit then hold anything. An index into a stack
+/* A word that a store has hit. If that took the user's steering, it may hold anything. */
+static term spoilt_by(address_space *space, place at, term stored, cell old)
+{
+    if (!regions_related(at.where, old.at.where))
+        return home_unknown_word(space, old.at);
+    return stored->width == 64 && are_in_step(at, old.at) ? stored
+                                                          : home_mixed_word(space, old.at, stored, old.value);
+}
+
+/* The words of other regions that a store may hit are changed where it does. An index into a stack
  * is usually bounded by the path. That is not asked of XSAVE's many optional words at an aligned pointer, nor
  * of a pointer that plain widening has made up. */
-static void spoil_aliases(address_space *space, state *now, place at, unsigned size, term when)
+static void spoil_aliases(address_space *space, state *now, place at, term stored, term when)
 {
+    const unsigned size = stored->width / 8;
     term impossible = ruled_out(space, term_and(now->path, when), at);
     g_autofree term *overlaps = g_new(term, now->cell_count);
     term never = term_truth(space->store, false);
@@ -178,7 +239,7 @@ static void spoil_aliases(address_space *space, state *now, place at, unsigned s
         if (overlaps[i] == never)
             continue;
         space->strays += is_changing && is_near_miss(space, now, at, other->at);
-        other->value = term_ite(overlaps[i], home_unknown_word(space, other->at), other->value);
+        other->value = term_ite(overlaps[i], spoilt_by(space, at, stored, *other), other->value);
     }
 }
 
@@ -250,7 +311,7 @@ static void store_at(address_space *space, state *now, place at, term value, ter
     set_word(space, now, word, merged);
     if (!is_stack_only(now, word.where) && !is_on_stack(now, word))
         home_note_store(space, word, merged);
-    spoil_aliases(space, now, at, here / 8, when);
+    spoil_aliases(space, now, at, term_extract(value, 0, here), when);
     if (here < value->width)
         store_at(space, now, place_plus(word, 8), term_extract(value, here, value->width - here), when);
 }

@@ -165,8 +165,8 @@ static void predict(prediction *run, const test_case *subject, GRand *random)
     term cpu[CPU_COUNT];
     load_state(run, cpu);
     term was_masked = term_not(term_bit(cpu[CPU_IF], 0));
-    const bus outside = {load,        store,        arbitrary, ignore_msr, run,        ignore_control,
-                         read_vector, write_vector, store_if,  bound,      store_range};
+    const bus outside = {load,        store,        arbitrary, ignore_msr, run,         ignore_control,
+                         read_vector, write_vector, store_if,  bound,      store_range, false};
     const step_result result = step(&subject->decoded, cpu, &outside);
     if (!result.modelled) {
         run->runnable = false;
