@@ -3,6 +3,7 @@
 
 #include "diff/confirm.h"
 #include "host/progress.h"
+#include "smt/solver/engine.h"
 
 #include <malloc.h>
 #include <sys/stat.h>

@@ -1,9 +1,15 @@
 /* A Z3 context and its solver. */
 #pragma once
 
-#include "smt/solver/solver.h"
-
+#include <glib.h>
 #include <z3.h>
+
+/* Z3's contexts take as long to make as dozens of questions. A thread makes these while other work is done.
+ */
+typedef struct engine_stock engine_stock;
+engine_stock *engine_stock_new(int count);
+void engine_stock_free(engine_stock *stock);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(engine_stock, engine_stock_free)
 
 typedef struct {
     Z3_context z3;

@@ -7,18 +7,11 @@
 
 typedef enum { ANSWER_UNSATISFIABLE, ANSWER_SATISFIABLE, ANSWER_UNKNOWN } answer;
 
-/* Z3's contexts take as long to make as dozens of questions. A thread makes these while other work is done.
- */
-typedef struct engine_stock engine_stock;
-engine_stock *engine_stock_new(int count);
-void engine_stock_free(engine_stock *stock);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(engine_stock, engine_stock_free)
-
 typedef struct solver_options {
-    unsigned timeout_seconds; /* for each query; 0 means the default */
-    query_cache *answers;     /* if set, a question that wants no model is asked only once */
-    engine_stock *stock;      /* may be NULL */
-    gint64 deadline;          /* by g_get_monotonic_time; after it Z3 is asked nothing. 0 for none */
+    unsigned timeout_seconds;   /* for each query; 0 means the default */
+    query_cache *answers;       /* if set, a question that wants no model is asked only once */
+    struct engine_stock *stock; /* may be NULL */
+    gint64 deadline;            /* by g_get_monotonic_time; after it Z3 is asked nothing. 0 for none */
 
     /* Optional hooks, none of them trusted. `guess` changes the values, which the solver then
      * evaluates. `weaken` picks sets of atoms, and the formula is first asked with those alone. If `doubt`
