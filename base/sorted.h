@@ -11,7 +11,7 @@ static inline size_t sorted_count_up_to(const uint64_t *first_key, size_t size, 
 {
     const size_t stride = size / sizeof *first_key;
     size_t low = 0, high = count;
-    for (size_t tried = *last ? *last - 1 : 0; tried <= *last + 1 && tried < high; tried++) {
+    for (size_t tried = *last > 2 ? *last - 3 : 0; tried <= *last + 1 && tried < high; tried++) {
         if (first_key[tried * stride] <= wanted)
             low = tried + 1;
         else

@@ -9,7 +9,7 @@
 
 #define OUT_OF_MEMORY "out of memory; raise the limit on it, or do less at once (-j 1)"
 
-enum { ROOM_PER_ARENA = 1 << 30 };
+enum { ROOM_PER_ARENA = 1 << 30, GROWTH = 1 << 20 };
 
 static void (*on_shortage)(const char *message);
 
@@ -25,6 +25,10 @@ void memory_watch(void (*give_up)(const char *message))
     const GLogLevelFlags fatal = G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION;
     g_log_set_handler("GLib", fatal, on_fatal_log, NULL);
     g_log_set_handler("exitproof", fatal, on_fatal_log, NULL);
+    /* A thread's arena would grow by a system call for each block. */
+    mallopt(M_TOP_PAD, GROWTH);
+    mallopt(M_MMAP_THRESHOLD, 2 * GROWTH);
+    mallopt(M_TRIM_THRESHOLD, 8 * GROWTH);
     /* glibc reserves 64 MB of addresses for each thread's arena, which count against `ulimit -v`. */
     struct rlimit room;
     if (getrlimit(RLIMIT_AS, &room) == 0 && room.rlim_cur != RLIM_INFINITY)

@@ -136,10 +136,11 @@ static void find_cut_point(arena *pool, image_check *all, const worker_thread *o
     entry_result_drop_segments(pioneer);
 }
 
-static void *run_worker_thread(void *context)
+static void prove_share(const worker_thread *own, bool from_kernel)
 {
-    const worker_thread *own = context;
     for (unsigned i = own->number; i < own->all->results.count; i += CHECK_THREADS) {
+        if (own->all->target->entries.at[i].from_kernel != from_kernel)
+            continue;
         if (cut_serves(own->all->target, &own->all->target->entries.at[i])) {
             g_mutex_lock(own->all->cut_lock);
             g_mutex_unlock(own->all->cut_lock);
@@ -150,6 +151,15 @@ static void *run_worker_thread(void *context)
         report_entry(own, i);
         entry_result_drop_segments(result);
     }
+}
+
+/* Entries from user mode begin with the same late callees, and one thread would wait while the other reads
+ * them. */
+static void *run_worker_thread(void *context)
+{
+    const worker_thread *own = context;
+    prove_share(own, own->number == 0);
+    prove_share(own, own->number != 0);
     return NULL;
 }
 
@@ -256,7 +266,7 @@ static bool check_entries(const check_target *target, const entry_inspector *ins
             arena_adopt(pool, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                         (GDestroyNotify)g_hash_table_unref)};
     worker_learn_all(own[0].worker, own[1].worker);
-    /* The other thread begins with the system calls, which need no cut point. */
+    /* The other thread begins with the entries from kernel mode, which need no cut point. */
     g_mutex_lock(all.cut_lock);
     GThread *other = g_thread_new("entries", run_worker_thread, &own[0]);
     find_cut_point(pool, &all, &own[1]);

@@ -298,7 +298,7 @@ static bool went_with_its_path(const comparison *own, build_side richer, const m
     size_t symbols = 0;
     image_symbols(other, &symbols);
     return site->follows_stores && symbols && !image_symbol_named(other, site->caller) &&
-           !term_is_false(term_and(site->covered.runs, site->covered.skips));
+           term_may_meet(site->covered.runs, site->covered.skips);
 }
 
 /* The places that have no partner bear the difference; if none does, the first that may. */
@@ -312,8 +312,8 @@ static void blame(const comparison *own, unsigned first, build_side richer, shor
             if (!each->name || !site || (!any && each->sites[!richer]))
                 continue;
             term runs = comparable(own, site->covered.runs, richer);
-            const bool is_needed = !term_is_false(term_and(runs, found.not_on_all)),
-                       is_missed = !term_is_false(term_and(runs, found.on_none));
+            const bool is_needed = term_may_meet(runs, found.not_on_all),
+                       is_missed = term_may_meet(runs, found.on_none);
             if (is_needed || (is_missed && (any || !went_with_its_path(own, richer, site))))
                 each->found = MAX(each->found, richer == SIDE_OLD ? EFFECT_WORSE : EFFECT_BETTER);
             is_borne |= is_needed || is_missed;

@@ -8,8 +8,7 @@ enum { LARGEST_HELPER = 200, DEEPEST_HELPER = 4 };
 static bool is_last_call(const segment *seg, const event *call)
 {
     SEGMENT_EACH(each, seg) {
-        if (each > call && event_is_note(each, NOTE_HANDOVER) &&
-            !term_is_false(term_and(each->path, call->path)))
+        if (each > call && event_is_note(each, NOTE_HANDOVER) && term_may_meet(each->path, call->path))
             return false;
     }
     return true;

@@ -47,7 +47,7 @@ static void prefer_quiet_kernel(term_list *soft_constraints, const segment *seg,
         const bool is_rare = each->at->decoded->flow == FLOW_TRAP || (each->in_loop && each->at->loop_end);
         const bool is_branch = each->at->decoded->flow == FLOW_BRANCH && each->value[0];
         const term_list variables = is_branch ? term_variables(each->value[0]) : (term_list){0};
-        if (!(is_rare || has_new(seen, variables)) || term_is_false(term_and(each->path, returns)))
+        if (!(is_rare || has_new(seen, variables)) || !term_may_meet(each->path, returns))
             continue;
         rare = is_rare ? term_or(rare, each->path) : rare;
         for (unsigned i = 0; i < variables.count; i++) {
@@ -92,7 +92,7 @@ static answer prefer_in_order(solver *prover, term required, term_list soft_cons
         const bool is_feature = wanted->operand[0]->op == OP_VARIABLE;
         term_list_add(&kept, wanted);
         if (!model_value(*values, wanted) &&
-            ((is_feature && term_is_false(term_and(kept.at[0], wanted))) ||
+            ((is_feature && !term_may_meet(kept.at[0], wanted)) ||
              solver_satisfy(prover, kept.at, kept.count, values) != ANSWER_SATISFIABLE))
             kept.count--;
         else if (is_feature)

@@ -121,8 +121,8 @@ hurdles projection_hurdles(const projection *onto, term runs, term ends)
     const term_list literals = one_way(runs, true), others = one_way(runs, false);
     EACH(literal, literals) {
         const term atom = (*literal)->operand[0], failed = term_not(*literal);
-        if (!list_has(others, *literal) || selector_of(onto, atom) ||
-            !term_is_false(term_and(runs, failed)) || term_is_false(term_and(ends, failed)))
+        if (!list_has(others, *literal) || selector_of(onto, atom) || term_may_meet(runs, failed) ||
+            !term_may_meet(ends, failed))
             continue;
         term word = term_only_variable(atom);
         const uint64_t bits = word ? variable_turning_bits(atom, word) : 0;
@@ -175,7 +175,7 @@ static void spell(GString *text, term condition, bool binds_tightly, unsigned *s
 const char *coverage_text(arena *pool, coverage covered, term care)
 {
     term runs = term_given(covered.runs, care);
-    const bool is_partial = !term_is_false(term_and(covered.runs, covered.skips));
+    const bool is_partial = term_may_meet(covered.runs, covered.skips);
     if (term_is_constant(runs))
         return term_is_false(runs) ? "never" : is_partial ? "on some paths" : "always";
     g_autoptr(GString) text = g_string_new(NULL);

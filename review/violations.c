@@ -58,8 +58,8 @@ static bool is_on_the_way_in(const violation *possible)
 {
     term handled = segment_truth(possible->seg, false);
     SEGMENT_EACH(each, possible->seg) {
-        if (each->at == possible->at && !term_is_false(term_and(each->path, possible->when)))
-            return term_is_false(term_and(handled, each->path));
+        if (each->at == possible->at && term_may_meet(each->path, possible->when))
+            return !term_may_meet(handled, each->path);
         if (event_is_note(each, NOTE_HANDOVER))
             handled = term_or(handled, each->path);
     }

@@ -139,7 +139,7 @@ static const event *tester_of(const segment *seg, const exit_paths *paths, const
                                     GUINT_TO_POINTER(atoms_if_shared(found, each->value[i], theirs)));
             const unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, each->value[i]));
             const unsigned rank = count * 2 + (each->at->decoded->flow == FLOW_BRANCH);
-            if (count && rank <= best_rank && !term_is_false(term_and(each->path, paths->taken))) {
+            if (count && rank <= best_rank && term_may_meet(each->path, paths->taken)) {
                 best = each;
                 best_rank = rank;
             }
@@ -154,10 +154,11 @@ static uint64_t parting_of(const segment *seg, const exit_paths *paths, term par
 {
     uint64_t address = seg->entry->address;
     bool is_open = false;
+    term outside = term_not(part);
     SEGMENT_EACH(each, seg) {
-        if (each->kind != EVENT_STEP || term_is_false(term_and(each->path, paths->taken)))
+        if (each->kind != EVENT_STEP || !term_may_meet(each->path, paths->taken))
             continue;
-        const bool is_settled = term_is_true(term_implies(each->path, part));
+        const bool is_settled = !term_may_meet(each->path, outside);
         address = is_open ? each->at->address : address;
         is_open = !is_settled;
     }

@@ -17,7 +17,7 @@ static const event *first_read(const segment *seg, const exit_state *end)
     for (const event *each = seg->explored.log.at; each < end->at; each++) {
         int64_t offset;
         if ((each->kind != EVENT_LOAD && each->kind != EVENT_NOTE) ||
-            term_is_false(term_and(each->path, end->at->path)))
+            !term_may_meet(each->path, end->at->path))
             continue;
         if (event_is_note(each, NOTE_SUMMARISED))
             first = NULL;

@@ -47,9 +47,9 @@ static const char *interrupts_of(const drawing *out, term enabled)
     term is_set = term_is(enabled, 1), chosen = rewrite(out->choices, enabled);
     if (term_is_constant(chosen))
         return chosen->value ? "on" : "off";
-    if (term_is_false(term_and(out->until->path, is_set)))
+    if (!term_may_meet(out->until->path, is_set))
         return "off";
-    return term_is_false(term_and(out->until->path, term_not(is_set))) ? "on" : "either";
+    return !term_may_meet(out->until->path, term_not(is_set)) ? "on" : "either";
 }
 
 static const char *name_of(const segment *seg, stack_top top)

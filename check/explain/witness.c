@@ -170,7 +170,7 @@ static model *path_to_draw(segment *seg, term taken)
     EACH(word, seg->work_words)
         term_list_add(&plain, term_is(*word, 0));
     EACH(each, plain) {
-        if (!term_is_false(term_and(term_and(taken, wanted.at[1]), *each)))
+        if (term_may_meet(term_and(taken, wanted.at[1]), *each))
             term_list_add(&wanted, *each);
     }
     model *values = NULL;

@@ -240,7 +240,7 @@ boot_state *boot_state_merge(boot_state *a, boot_state *b)
     if (!a || !b)
         return a ? a : b;
     term path = term_or(a->path, b->path);
-    const bool overlap = !term_is_false(term_and(a->path, b->path));
+    const bool overlap = term_may_meet(a->path, b->path);
     combine_states(a, b, choose, overlap ? boot_data_unknown(a->data, 0) : term_given(a->path, path));
     a->path = path;
     boot_state_trim_path(a);

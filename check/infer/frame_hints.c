@@ -19,7 +19,7 @@ static bool is_read(const segment *seg, const event *handed, int64_t offset)
             continue;
         if (each->kind == EVENT_STORE)
             intact = term_and(intact, term_not(each->path));
-        else if (!term_is_false(term_and(intact, each->path)))
+        else if (term_may_meet(intact, each->path))
             return true;
     }
     return false;

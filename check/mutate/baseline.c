@@ -22,7 +22,7 @@ static void sort_addresses(baseline *original, const segment *seg)
             continue;
         if (ahead[each - seg->explored.log.at])
             g_hash_table_add(original->way_in, GSIZE_TO_POINTER(each->at->address));
-        if (!term_is_false(term_and(each->path, handed_over)))
+        if (term_may_meet(each->path, handed_over))
             g_hash_table_add(original->later, GSIZE_TO_POINTER(each->at->address));
     }
 }

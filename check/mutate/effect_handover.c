@@ -122,7 +122,7 @@ static term compare_calls(effect_list *effects, segment *seg)
         if (a->side != SIDE_ORIGINAL || !way_in_ends(a))
             continue;
         SEGMENT_EACH(b, seg) {
-            if (b->side != SIDE_MUTANT || !way_in_ends(b) || term_is_false(term_and(a->path, b->path)))
+            if (b->side != SIDE_MUTANT || !way_in_ends(b) || !term_may_meet(a->path, b->path))
                 continue;
             meeting met = {effects, seg, a->snapshot, b->snapshot, term_and(a->path, b->path)};
             if (!is_same_call(a, b)) {

@@ -14,7 +14,7 @@ typedef struct {
 
 static bool meet(term a, term b)
 {
-    return !term_is_false(term_and(a, b));
+    return term_may_meet(a, b);
 }
 
 /* Fills in an outlook for each step, and adds to `early` the addresses of those that a call follows. */

@@ -103,7 +103,7 @@ static void prepare_to_enter(segment *seg, state *now, const callee *called)
         list_include(seg->pool, &seg->editors, called->address);
     if ((called->rule.edits_frame == EDITS_BEFORE || seg->plan.edits_frame ||
          (list_has(seg->target->exit_work, called->address) && !seg->entry->is_fred)) &&
-        !term_is_false(term_and(seg->plan.entered, now->path)))
+        term_may_meet(seg->plan.entered, now->path))
         callee_havoc_frame(seg, now);
 }
 

@@ -48,7 +48,7 @@ static void find_on_paths(goal *claim, segment *seg, const exit_paths *paths, ui
     const unsigned first = found->count;
     EACH(end, paths->states) {
         const violation_search search = {seg, end->at, event_ends(end->at, END_EXIT) ? end : NULL, found};
-        if (term_is_false(term_and(end->at->path, owed)))
+        if (!term_may_meet(end->at->path, owed))
             continue;
         if (defined->at_exit && search.end)
             defined->at_exit(&search);

@@ -10,7 +10,7 @@ static event_list last_stretch(const segment *seg, const event *end)
     bool on_path = false;
     for (const event *each = end; each > seg->explored.log.at && !term_is_false(alive);) {
         each--;
-        on_path = each->path == seen ? on_path : !term_is_false(term_and(each->path, alive));
+        on_path = each->path == seen ? on_path : term_may_meet(each->path, alive);
         seen = each->path;
         if (on_path && event_is_note(each, NOTE_SUMMARISED)) {
             alive = term_and(alive, term_not(each->path));

@@ -180,7 +180,7 @@ static void add_changes(arena *pool, footprint *found, segment *seg, arm_list ac
     EACH(each, accesses) {
         named_word name;
         if (each->access->kind == EVENT_STORE && footprint_name(seg, each->at, &name) &&
-            !word_set_find(found->changed, &name) && !term_is_false(term_and(each->path, returns))) {
+            !word_set_find(found->changed, &name) && term_may_meet(each->path, returns)) {
             name.by = each->access->at->address;
             list_add(pool, &found->changed, name);
         }

@@ -18,7 +18,7 @@ static void settle_interrupts(state *now)
 {
     term enabled = now->word[CPU_IF];
     if (!term_is_constant(enabled) && enabled->op != OP_VARIABLE &&
-        term_is_false(term_and(now->path, term_is(enabled, 1))))
+        !term_may_meet(now->path, term_is(enabled, 1)))
         now->word[CPU_IF] = term_like(enabled, 0);
 }
 

@@ -238,7 +238,7 @@ static void watch_cr3(segment *seg, const state *now, term value)
     term keeps_tlb = seg->entry->cut_layout ? term_bit(value, 63) : is_set_by_code(value, 63);
     term has_pcids = term_is(seg->pcids, 1);
     if (seg->target->lacks_pcids ||
-        (!term_is_false(keeps_tlb) && term_is_false(term_and(term_and(now->path, keeps_tlb), has_pcids))))
+        (!term_is_false(keeps_tlb) && !term_may_meet(term_and(now->path, keeps_tlb), has_pcids)))
         belie(seg, now, term_and(keeps_tlb, term_not(has_pcids)),
               "this sets bit 63 of CR3 while PCIDs are off, which faults and belies `no-exceptions`");
 }

@@ -215,8 +215,7 @@ static bool reads_below(const survey *all, const event *moment)
         term is_read = held && each->value->width == 64 && !(each->top.offset & 7)
                            ? segment_is(each->value, held)
                            : segment_truth(seg, held);
-        if (!term_is_false(is_read) &&
-            !term_is_false(term_and(term_and(moment->path, each->until->path), is_read)))
+        if (!term_is_false(is_read) && term_may_meet(term_and(moment->path, each->until->path), is_read))
             return true;
     }
     return false;

@@ -24,7 +24,7 @@ term waivers_apply(goal *claim, const violation_search *search, uint64_t address
                 ? formula_holds(seg, NULL, each->condition, state_copy(seg->space, seg->initial), &seg->user)
                 : NULL;
         lifted = holds ? term_and(lifted, holds) : lifted;
-        if (term_is_false(term_and(taken, lifted)))
+        if (!term_may_meet(taken, lifted))
             continue;
         owed = term_and(owed, term_not(lifted));
         if (each->unknown == CHOICE_YES) {

@@ -96,6 +96,9 @@ static uint8_t opcode_of(const uint8_t *bytes, unsigned length)
 static void sweep_for_short_returns(const image_section *section, size_t from, size_t to,
                                     void (*found)(void *context, const instruction *decoded), void *context)
 {
+    while (to - from >= LANE_COUNT && !(lanes_matching(section->bytes + to - LANE_COUNT, 0xfe, 0xca) |
+                                        lanes_matching(section->bytes + to - LANE_COUNT, 0xff, 0xcf)))
+        to -= LANE_COUNT;
     while (to > from && !is_short_return(section->bytes[to - 1]))
         to--;
     for (unsigned length = 1; from < to && length; from += length) {

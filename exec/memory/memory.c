@@ -216,13 +216,10 @@ static void spoil_aliases(address_space *space, state *now, place at, term store
     g_autofree term *overlaps = g_new(term, now->cell_count);
     term never = term_truth(space->store, false);
     bool is_grave = false;
-    const region *apart = at.where;
     for (unsigned i = 0; i < now->cell_count; i++) {
         const place word = now->cells[i].at;
-        apart = word.where == apart || word.where == at.where || regions_lie_apart(at.where, word.where)
-                    ? word.where
-                    : NULL;
-        overlaps[i] = apart ? never : term_and(when, hits(space, at, size, impossible, word));
+        overlaps[i] =
+            word.where == at.where ? never : term_and(when, hits(space, at, size, impossible, word));
         if (overlaps[i] == never || !is_near_miss(space, now, at, word))
             continue;
         if (home_is_reloaded(space, at.where, word.where))
@@ -241,6 +238,16 @@ static void spoil_aliases(address_space *space, state *now, place at, term store
         space->strays += is_changing && is_near_miss(space, now, at, other->at);
         other->value = term_ite(overlaps[i], spoilt_by(space, at, stored, *other), other->value);
     }
+}
+
+static bool may_have_aliases(const state *now, const region *where)
+{
+    const region *last = where;
+    for (const cell *each = now->cells; each < now->cells + now->cell_count; last = each++->at.where) {
+        if (each->at.where != last && each->at.where != where && !regions_lie_apart(where, each->at.where))
+            return true;
+    }
+    return false;
 }
 
 /* Some bits of a word. Those of an address are the kernel's, although they no longer look it. */
@@ -311,7 +318,8 @@ static void store_at(address_space *space, state *now, place at, term value, ter
     set_word(space, now, word, merged);
     if (!is_stack_only(now, word.where) && !is_on_stack(now, word))
         home_note_store(space, word, merged);
-    spoil_aliases(space, now, at, term_extract(value, 0, here), when);
+    if (may_have_aliases(now, at.where))
+        spoil_aliases(space, now, at, term_extract(value, 0, here), when);
     if (here < value->width)
         store_at(space, now, place_plus(word, 8), term_extract(value, here, value->width - here), when);
 }

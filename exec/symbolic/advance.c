@@ -63,7 +63,7 @@ static void bus_store_if(void *context, term condition, term address, term value
 {
     wiring *wires = context;
     address_space *space = wires->run->space;
-    if (term_is_false(term_and(wires->now->path, condition)))
+    if (!term_may_meet(wires->now->path, condition))
         return;
     term old = memory_load(space, wires->now, address, value->width / 8);
     memory_store_if(space, wires->now, condition, address, value);

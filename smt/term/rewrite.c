@@ -134,12 +134,24 @@ bool term_depends_on(term a, term variable)
     return list_has(variables, variable);
 }
 
+/* False once it meets a second. */
+static bool find_variable(term a, GHashTable *seen, term *found)
+{
+    if (!a || term_is_constant(a) || !g_hash_table_add(seen, (void *)a))
+        return true;
+    if (a->op == OP_VARIABLE)
+        return !*found && (*found = a);
+    return find_variable(a->operand[0], seen, found) && find_variable(a->operand[1], seen, found) &&
+           find_variable(a->operand[2], seen, found);
+}
+
 term term_only_variable(term a)
 {
     if (!a->operand[0])
         return a->op == OP_VARIABLE ? a : NULL;
-    const term_list variables = term_variables(a);
-    return variables.count == 1 ? variables.at[0] : NULL;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    term found = NULL;
+    return find_variable(a, seen, &found) ? found : NULL;
 }
 
 term_list term_atoms(term a)
