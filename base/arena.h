@@ -18,3 +18,5 @@ void *arena_adopt(arena *pool, void *object, GDestroyNotify release);
 GPtrArray *arena_pointers(arena *pool);
 GArray *arena_array(arena *pool, size_t element_size);
 GHashTable *arena_table(arena *pool, GHashFunc hash, GEqualFunc equal);
+/* For tables that own neither their keys nor their values. */
+void table_add_all(GHashTable *table, GHashTable *more);

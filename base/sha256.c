@@ -2,6 +2,7 @@
 
 #include <gcrypt.h>
 #include <glib.h>
+#include <string.h>
 
 enum { DIGEST_SIZE = 32 };
 
@@ -34,4 +35,11 @@ char *sha256_finish(sha256 *sum)
         text[i] = "0123456789abcdef"[digest[i / 2] >> (i % 2 ? 0 : 4) & 0xf];
     gcry_md_close(sum);
     return text;
+}
+
+char *sha256_of_text(const char *text)
+{
+    sha256 *sum = sha256_new();
+    sha256_add(sum, text, strlen(text));
+    return sha256_finish(sum);
 }

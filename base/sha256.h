@@ -9,3 +9,4 @@ sha256 *sha256_new(void);
 void sha256_add(sha256 *sum, const void *bytes, size_t size);
 /* Frees `sum`, and gives it in hexadecimal. The caller frees that. */
 char *sha256_finish(sha256 *sum);
+char *sha256_of_text(const char *text);

@@ -73,10 +73,7 @@ static void keep_record(build *own, entry_record *record, const entry_result *re
     if (record->hardening)
         arena_adopt(own->pool, record->hardening, (GDestroyNotify)measures_free);
     arena_adopt(own->pool, record->violations, (GDestroyNotify)violations_free);
-    GHashTableIter explored;
-    g_hash_table_iter_init(&explored, result->explored);
-    for (void *address; g_hash_table_iter_next(&explored, &address, NULL);)
-        g_hash_table_add(own->explored, address);
+    table_add_all(own->explored, result->explored);
     for (isolation setting = 0; setting < ISOLATION_COUNT; setting++)
         arena_adopt(own->pool, record->costs[setting], (GDestroyNotify)node_free);
     for (obligation each = EXIT_OBLIGATION_COUNT; each < OBLIGATION_COUNT; each++) {

@@ -5,6 +5,7 @@
 #include "check/infer/frame_inference.h"
 #include "check/infer/irq_helper.h"
 #include "check/infer/live_flags.h"
+#include "check/infer/locals.h"
 #include "check/proof/call.h"
 #include "check/proof/callee.h"
 #include "check/segment/formula.h"
@@ -162,42 +163,11 @@ static bool is_mitigation(const segment *seg, const state *now, uint64_t target)
     return is_in_assembly && is_patched_in(seg) && is_small(callee_census(seg, target));
 }
 
-static bool is_local(const segment *seg, const state *now, term value)
-{
-    if (value->op == OP_ITE && value->width == 64 && value->operand[1]->op != OP_ITE)
-        return is_local(seg, now, value->operand[1]) || is_local(seg, now, value->operand[2]);
-    const entered_call *first = seg->explored.calls;
-    while (first->caller)
-        first = first->caller;
-    term depth = value->width == 64 ? term_binary(OP_SUB, first->entry_rsp, value) : NULL;
-    term height = depth ? term_binary(OP_SUB, value, now->word[FIELD_RSP]) : NULL;
-    return depth && term_is_constant(depth) && depth->value < LARGEST_FRAME && term_is_constant(height) &&
-           height->value < LARGEST_FRAME;
-}
-
-static bool saves_frame_pointer(const instruction *decoded)
-{
-    return decoded->decoded.mnemonic == ZYDIS_MNEMONIC_PUSH &&
-           instruction_reads(decoded) == (FIELD_BIT(FIELD_RBP) | FIELD_BIT(FIELD_RSP)) &&
-           decoded->operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER;
-}
-
-/* A summary keeps its caller's stack, but for the words that it is seen to write. A small callee that can
- * have the address of an entered function's local is not left to that. */
+/* A summary keeps its caller's stack, but for the words that it is seen to write. A small callee is not left
+ * to that. */
 static bool may_write_local(const segment *seg, const state *now, const census *seen)
 {
-    if (!seg->explored.calls || !seen->complete || !seen->stores || seen->size > HELPER_SIZE)
-        return false;
-    for (field each = 0; each < FIELD_RIP; each++) {
-        if (CALLER_SAVED & FIELD_BIT(each) && is_local(seg, now, now->word[each]))
-            return true;
-    }
-    SEGMENT_EACH(each, seg) {
-        if (each->kind == EVENT_STORE && each->depth && !saves_frame_pointer(each->at->decoded) &&
-            is_local(seg, now, each->value[1]))
-            return true;
-    }
-    return false;
+    return seen->complete && seen->stores && seen->size <= HELPER_SIZE && locals_are_exposed(seg, now);
 }
 
 static bool is_needed(const segment *seg, const state *now, const callee *called, const call_site *call,

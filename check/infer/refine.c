@@ -405,22 +405,13 @@ static bool refutes_more(const entry_result *refined, const entry_result *result
     return gains && !loses && entry_verdict(result) == VERDICT_REFUTED;
 }
 
-static refinement *refinement_copy(refinement *entered)
-{
-    refinement *copy = g_hash_table_new(NULL, NULL);
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, entered);
-    for (void *key, *value; g_hash_table_iter_next(&each, &key, &value);)
-        g_hash_table_insert(copy, key, value);
-    return copy;
-}
-
 entry_result *refine_entry(const check_target *target, check_worker *worker, const entry_point *entry)
 {
     g_autoptr(GHashTable) entered = g_hash_table_new(NULL, NULL);
     entry_result *result = entry_prove(target, worker, entry, call_planner(entered));
     for (unsigned round = 0; round < REFINEMENT_LIMIT; round++) {
-        g_autoptr(GHashTable) more = refinement_copy(entered);
+        g_autoptr(GHashTable) more = g_hash_table_new(NULL, NULL);
+        table_add_all(more, entered);
         if (!refine(more, result))
             break;
         entry_result *refined = entry_prove(target, worker, entry, call_planner(more));

@@ -61,6 +61,20 @@ static bool is_recorded(const node *element, const char *name, const heading *ex
     return false;
 }
 
+static void add_effect(mutant_result *met, const char *name, const char *entry, const heading *excuse)
+{
+    node *element = node_add(met->element, "effect");
+    node_set(element, "name", name);
+    if (entry)
+        node_set(element, "entry", entry);
+    if (excuse) {
+        node_set(element, "outside", excuse->id);
+        list_add(met->pool, &met->premises, excuse);
+    } else {
+        node_set(met->element, "result", "unexplained");
+    }
+}
+
 /* What the solver cannot rule out is taken to differ. */
 static void record_effect(mutant_result *met, segment *seg, const effect *found)
 {
@@ -71,15 +85,7 @@ static void record_effect(mutant_result *met, segment *seg, const effect *found)
     if (is_recorded(met->element, found->name, excuse) ||
         segment_decide(seg, found->when) == ANSWER_UNSATISFIABLE)
         return;
-    node *element = node_add(met->element, "effect");
-    node_set(element, "name", found->name);
-    node_set(element, "entry", seg->entry->name);
-    if (excuse) {
-        node_set(element, "outside", excuse->id);
-        list_add(met->pool, &met->premises, excuse);
-    } else {
-        node_set(met->element, "result", "unexplained");
-    }
+    add_effect(met, found->name, seg->entry->name, excuse);
 }
 
 static void record_effects(mutant_result *met, twin_run run)
@@ -93,12 +99,8 @@ static void record_effects(mutant_result *met, twin_run run)
 /* Where no twin is run, it is not known that the mutant ends in the same state. */
 static void record_uncompared(mutant_result *met, const char *name, const heading *excuse)
 {
-    if (is_recorded(met->element, name, excuse))
-        return;
-    node *element = node_add(met->element, "effect");
-    node_set(element, "name", name);
-    node_set(element, "outside", excuse->id);
-    list_add(met->pool, &met->premises, excuse);
+    if (!is_recorded(met->element, name, excuse))
+        add_effect(met, name, NULL, excuse);
 }
 
 /* True if the model keeps nothing of it that the rest of the original's proof rests on. */

@@ -90,12 +90,8 @@ static void enter_result(ledger *whole, const entry_result *result, exploration 
     EACH(head, result->claims)
         list_include(pool, &whole->claims, *head);
     addresses_unite(pool, &whole->unread, result->unread);
-    for (const entry_result *part = result; part; part = part->onward) {
-        GHashTableIter each;
-        g_hash_table_iter_init(&each, part->explored);
-        for (void *address; g_hash_table_iter_next(&each, &address, NULL);)
-            g_hash_table_add(explored->addresses, address);
-    }
+    for (const entry_result *part = result; part; part = part->onward)
+        table_add_all(explored->addresses, part->explored);
 }
 
 static void guard_bytes(const ledger *whole, epilogue_list *epilogues, uint64_t from, uint64_t exit)

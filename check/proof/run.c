@@ -16,8 +16,7 @@ static void execute_unwaived(segment *seg)
         if (each->features)
             segment_rely_on(seg, &each->head);
     }
-    /* A run with no name speaks of a few instructions, on any machine. */
-    for (unsigned i = 0; i < seg->target->absent.count && (*seg->entry->name || seg->entry->fault); i++) {
+    for (unsigned i = 0; i < seg->target->absent.count && !entry_is_fragment(seg->entry); i++) {
         const patch_switch selector = {.is_feature = true, .number = seg->target->absent.at[i]};
         path_end(&seg->explored, now, segment_switch(seg, &selector, false), END_WAIVED, NULL);
     }

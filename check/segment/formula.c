@@ -186,7 +186,7 @@ void formula_assume_of_load(segment *seg, state *now, term loaded)
 {
     if (seg->entry->interrupts && !now->frame_base) /* They speak of where C code runs. */
         return;
-    if (!*seg->entry->name && !seg->entry->fault) /* Such a run is of a few instructions, in any state. */
+    if (entry_is_fragment(seg->entry))
         return;
     EACH(stated, seg->target->rules->assumptions) {
         if (!(stated->from & (seg->entry->from_kernel ? FROM_KERNEL : FROM_USER)) ||

@@ -33,21 +33,16 @@ check_worker *worker_new(const check_target *target)
     return worker;
 }
 
-static void copy_pair(void *key, void *value, void *table)
-{
-    g_hash_table_insert(table, key, value);
-}
-
 void worker_learn_returning(check_worker *worker, const check_worker *from)
 {
-    g_hash_table_foreach(from->returning, copy_pair, worker->returning);
+    table_add_all(worker->returning, from->returning);
 }
 
 void worker_learn_all(check_worker *worker, const check_worker *from)
 {
     worker_learn_returning(worker, from);
-    g_hash_table_foreach(from->effects, copy_pair, worker->effects);
-    g_hash_table_foreach(from->censuses, copy_pair, worker->censuses);
+    table_add_all(worker->effects, from->effects);
+    table_add_all(worker->censuses, from->censuses);
 }
 
 void worker_free(check_worker *worker)
@@ -59,6 +54,11 @@ void worker_free(check_worker *worker)
 bool entry_is_call(const entry_point *entry)
 {
     return entry->rule.result ? entry->rule.result == CHOICE_YES : entry->rule.via != VIA_INTERRUPT;
+}
+
+bool entry_is_fragment(const entry_point *entry)
+{
+    return !*entry->name && !entry->fault;
 }
 
 bool entry_is_fast(const entry_point *entry)

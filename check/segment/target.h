@@ -165,4 +165,6 @@ choice entry_via(const entry_point *entry);
 unsigned entry_ist(const entry_point *entry);
 /* By SYSCALL or SYSENTER, from user mode. */
 bool entry_is_fast(const entry_point *entry);
+/* A run from it speaks of a few instructions, in any state and on any machine. */
+bool entry_is_fragment(const entry_point *entry);
 bool entry_matches(const entry_point *entry, word_list patterns);

@@ -394,3 +394,17 @@ bool place_at_most(place a, place b)
 {
     return places_apart_by(a, b, INT64_MIN, 0);
 }
+
+bool place_lies_in(place start, int64_t end, place word)
+{
+    return word.where == start.where && word.offset >= start.offset && word.offset < end;
+}
+
+bool space_is_stable(const address_space *space, place word)
+{
+    EACH(stable, space->stable) {
+        if (stable->where == word.where && stable->offset == word.offset)
+            return true;
+    }
+    return false;
+}

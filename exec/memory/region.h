@@ -134,3 +134,7 @@ bool place_lies_below(place at, place top, uint64_t bytes);
 bool places_apart_by(place a, place b, int64_t least, int64_t most);
 /* True if `a` is certain to be no higher than `b`. */
 bool place_at_most(place a, place b);
+
+/* From `start`, and below the offset `end` in its region. */
+bool place_lies_in(place start, int64_t end, place word);
+bool space_is_stable(const address_space *space, place word);

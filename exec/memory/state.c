@@ -50,3 +50,21 @@ bool states_alike(const state *a, const state *b)
            a->layout == b->layout && a->side == b->side && a->stack_count == b->stack_count &&
            memcmp(a->stacks, b->stacks, a->stack_count * sizeof(stack)) == 0;
 }
+
+bool state_has_on_stack(const state *now, place word)
+{
+    for (unsigned i = 0; i < now->stack_count; i++) {
+        if (place_lies_in(now->stacks[i].pointer, now->stacks[i].top, word))
+            return true;
+    }
+    return false;
+}
+
+bool state_is_stack_only(const state *now, const region *where)
+{
+    for (unsigned i = 0; i < now->stack_count; i++) {
+        if (now->stacks[i].pointer.where == where)
+            return !where->in_image && !(where->base->tags & TAINT_MACHINE);
+    }
+    return false;
+}

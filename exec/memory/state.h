@@ -50,3 +50,7 @@ void state_merge(address_space *space, state *into, const state *other);
 int cell_order(const cell *a, const cell *b);
 /* Makes `cells` the state's own, with room for one more. */
 void state_own_cells(address_space *space, state *now);
+
+bool state_has_on_stack(const state *now, place word);
+/* A stack in the image, or in a per-CPU area, shares its region with variables. */
+bool state_is_stack_only(const state *now, const region *where);

@@ -1,11 +1,13 @@
 #include "frama/wp/cache.h"
 
+#include "base/sha256.h"
+
 #include <jansson.h>
 #include <stdlib.h>
 
 static char *entry_path(const char *key)
 {
-    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
+    g_autofree char *hash = sha256_of_text(key);
     return g_build_filename(g_get_user_cache_dir(), "exitproof", "proofs", hash, NULL);
 }
 

@@ -1,5 +1,6 @@
 #include "reports/text/identity.h"
 
+#include "base/sha256.h"
 #include "reports/text/text.h"
 
 #include <string.h>
@@ -8,7 +9,7 @@ const char *finding_digest(arena *pool, const char *text)
 {
     g_auto(GStrv) parts = g_regex_split_simple("\\+?0x[0-9a-f]+", text, G_REGEX_RAW, 0);
     g_autofree char *plain = g_strjoinv("", parts);
-    g_autofree char *sum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, plain, -1);
+    g_autofree char *sum = sha256_of_text(plain);
     return arena_printf(pool, "%.6s", sum);
 }
 

@@ -1,5 +1,6 @@
 #include "smt/search/cross_check.h"
 
+#include "base/sha256.h"
 #include "host/process.h"
 #include "smt/search/smtlib.h"
 
@@ -26,7 +27,7 @@ bool cross_check_prepare(const solver_options *options, GError **error)
 /* Named by its content: the same in every run, whichever thread asks, and once however often it is asked. */
 static bool save(const char *folder, const char *script, answer by_z3, GError **error)
 {
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, script, -1);
+    g_autofree char *digest = sha256_of_text(script);
     g_autofree char *path = g_strdup_printf("%s/%.24s.smt2", folder, digest);
     g_autofree char *text = g_strdup_printf("(set-info :status %s)\n%s", STATUSES[by_z3], script);
     return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);

@@ -1,0 +1,39 @@
+#include "check/infer/locals.h"
+
+#include "exec/abstract/effects.h"
+
+static bool is_local(const segment *seg, const state *now, term value)
+{
+    if (value->op == OP_ITE && value->width == 64 && value->operand[1]->op != OP_ITE)
+        return is_local(seg, now, value->operand[1]) || is_local(seg, now, value->operand[2]);
+    const entered_call *first = seg->explored.calls;
+    while (first->caller)
+        first = first->caller;
+    term depth = value->width == 64 ? term_binary(OP_SUB, first->entry_rsp, value) : NULL;
+    term height = depth ? term_binary(OP_SUB, value, now->word[FIELD_RSP]) : NULL;
+    return depth && term_is_constant(depth) && depth->value < LARGEST_FRAME && term_is_constant(height) &&
+           height->value < LARGEST_FRAME;
+}
+
+static bool saves_frame_pointer(const instruction *decoded)
+{
+    return decoded->decoded.mnemonic == ZYDIS_MNEMONIC_PUSH &&
+           instruction_reads(decoded) == (FIELD_BIT(FIELD_RBP) | FIELD_BIT(FIELD_RSP)) &&
+           decoded->operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER;
+}
+
+bool locals_are_exposed(const segment *seg, const state *now)
+{
+    if (!seg->explored.calls)
+        return false;
+    for (field each = 0; each < FIELD_RIP; each++) {
+        if (CALLER_SAVED & FIELD_BIT(each) && is_local(seg, now, now->word[each]))
+            return true;
+    }
+    SEGMENT_EACH(each, seg) {
+        if (each->kind == EVENT_STORE && each->depth && !saves_frame_pointer(each->at->decoded) &&
+            is_local(seg, now, each->value[1]))
+            return true;
+    }
+    return false;
+}
