@@ -79,10 +79,10 @@ GHashTable *arena_table(arena *pool, GHashFunc hash, GEqualFunc equal)
     return arena_adopt(pool, g_hash_table_new(hash, equal), (GDestroyNotify)g_hash_table_unref);
 }
 
-void table_add_all(GHashTable *table, GHashTable *more)
+void table_add_all(GHashTable *into, GHashTable *from)
 {
     GHashTableIter each;
-    g_hash_table_iter_init(&each, more);
+    g_hash_table_iter_init(&each, from);
     for (void *key, *value; g_hash_table_iter_next(&each, &key, &value);)
-        g_hash_table_insert(table, key, value);
+        g_hash_table_insert(into, key, value);
 }

@@ -19,4 +19,4 @@ GPtrArray *arena_pointers(arena *pool);
 GArray *arena_array(arena *pool, size_t element_size);
 GHashTable *arena_table(arena *pool, GHashFunc hash, GEqualFunc equal);
 /* For tables that own neither their keys nor their values. */
-void table_add_all(GHashTable *table, GHashTable *more);
+void table_add_all(GHashTable *into, GHashTable *from);

@@ -42,9 +42,13 @@ static void survey(check_target *target, const vertex *at)
 
 void entry_code_survey(check_target *target, check_worker *worker)
 {
+    g_autoptr(GHashTable) surveyed = g_hash_table_new(NULL, NULL); /* Gates share most of their code. */
     EACH(entry, target->entries) {
         const cfg *graph = code_cfg(worker->text, entry->address, false);
-        for (unsigned i = 0; i < graph->count; i++)
-            survey(target, graph->order[i]);
+        for (unsigned i = 0; i < graph->count; i++) {
+            const vertex *at = graph->order[i];
+            if (at->variant || g_hash_table_add(surveyed, GSIZE_TO_POINTER(at->address)))
+                survey(target, at);
+        }
     }
 }

@@ -77,7 +77,7 @@ const bool *returning_vertices(arena *pool, const image *kernel, const cfg *grap
 /* Where a JMP or Jcc leads; or 0. */
 static uint64_t jump_target(const uint8_t *bytes, unsigned length, uint64_t address)
 {
-    int32_t distance = (int8_t)bytes[length - 1];
+    int32_t distance = (bytes[length - 1] ^ 0x80) - 0x80;
     if (bytes[0] == JMP || (bytes[0] == ESCAPE && bytes[1] >> 4 == 8))
         memcpy(&distance, bytes + length - sizeof distance, sizeof distance);
     else if (bytes[0] != SHORT_JMP && bytes[0] >> 4 != 7)
