@@ -98,7 +98,7 @@ below no-irq-window "push \$0; movzbl variable(%rip), %edi; and \$1, %edi; movb 
 below no-irq-window "push \$0; push \$0; lea 8(%rsp), %rdi; call 1f; pop (%rsp); $tested; ret; 1: orl \$1, -8(%rdi)"
 below no-irq-window "push \$0; call above; $tested; ret; above: orl \$1, 8(%rsp)"
 below no-irq-window "push \$0; call onward; $tested; ret; onward: jmp above; above: orl \$1, 8(%rsp)"
-below no-irq-window 'push %rbx; xor %ebx, %ebx; call clobber; test %ebx, %ebx; pop %rbx; jnz enable; ret; clobber: inc %ebx'
+below no-irq-window 'push %rbx; xor %ebx, %ebx; call clobber; test %ebx, %ebx; pop %rbx; jnz enable; ret; clobber: inc %rbx'
 below no-irq-window 'push %rsp; mov %rsp, %rdi; call raise; pop %rdi; cmp %rdi, %rsp; jne enable'
 below no-irq-window 'push %rbx; mov %rsp, %rdi; call raise; pop %rdi; cmp %rdi, %rbx; jne enable'
 for second in nop:proved sti:no-irq-window; do

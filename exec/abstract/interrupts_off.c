@@ -82,11 +82,21 @@ static void send(analysis *work, const vertex *to)
         fixpoint_send(&work->flow, to);
 }
 
+/* By `callees`, a callee-saved register whose value is merely lost has been given back. */
+static bool is_written(const abstract_run *run, field which)
+{
+    term value = run->now->cpu[which];
+    uint64_t offset;
+    return which != FIELD_RSP && value != run->domain.entry[which] &&
+           (CALLER_SAVED & FIELD_BIT(which) || term_is_constant(value) ||
+            abstract_entry_register(run, value, &offset) < REGISTER_COUNT);
+}
+
 static void note_return(analysis *work)
 {
     work->found.returns = true;
     for (field each = 0; each < FIELD_RIP; each++) {
-        if (each != FIELD_RSP && work->flow.run.now->cpu[each] != work->flow.run.domain.entry[each])
+        if (is_written(&work->flow.run, each))
             work->found.written |= FIELD_BIT(each);
     }
     work->found.saves_flags &= (work->flow.run.now->cpu[FIELD_RAX]->zeros & FLAG_MASK(FLAG_IF)) != 0;
