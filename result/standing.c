@@ -77,8 +77,8 @@ static const premise OF_CODE[] = {
      "each entry finds the kernel's own values in the other GS base and in the memory that it reads, such as "
      "its stack pointer, and a stack in each IST that a gate names; without FSGSBASE, the user's GS base is "
      "in the lower half; kernel code runs on the "
-     "CS of a gate or of STAR; a stack, GS base or CR3 that entry code takes from the kernel's memory, from "
-     "a constant or from its stack pointer is the right one",
+     "CS of a gate or of STAR; a stack, GS base or CR3 that entry code makes from the kernel's memory, "
+     "registers and constants is the right one, where `user-cr3` does not say more",
      "the state that each entry begins in",
      "Boot and the task switch set these up. The explored stores to fixed and per-CPU words are checked to "
      "leave them so."},

@@ -108,6 +108,7 @@ done
 # These are entered, for an argument, for flags that another has saved, and for a local whose address another has.
 late proved 'xor %edi, %edi; call 1f; ret; 1: incq variable(%rip); test %edi, %edi; jnz enable'
 late proved 'call 1f; incq variable(%rip); push %rax; popfq; ret; 1: incq variable(%rip); pushfq; pop %rax; cli'
+late proved 'call 1f; incq variable(%rip); test %eax, %eax; jnz enable; ret; 1: incq variable(%rip); pushfq; pop %rax; cli; and $0x200, %eax'
 below no-irq-window 'pushfq; mov %rsp, variable(%rip); call 1f; popfq; ret; 1: mov variable(%rip), %rdi; jmp raise'
 below no-irq-window 'pushfq; lea 8(%rsp), %rdi; call 1f; popfq; ret; 1: orl $0x200, -8(%rdi)'
 variant no-kernel-fault AFTER_GUARD='call helper' ELSEWHERE='helper: btsq $55, RCX + 8(%rsp); ret'

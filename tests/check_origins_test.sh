@@ -14,6 +14,12 @@ on_stack entry-state 'and $1, %esi; mov R9(%rsp,%rsi), %rax'
 on_stack entry-state 'push %rbx; push %rbx; and $1, %esi; mov %rdx, (%rsp,%rsi,8); pop %rax; pop %rsi'
 on_stack entry-state 'mov variable(,%rsi,8), %rax'
 on_stack entry-state 'mov %cr2, %rax'
+on_stack entry-state 'cpuid; shl $12, %rax; add %rsp, %rax'
+on_stack entry-state 'mov %fs, %eax; shl $8, %rax; add %rsp, %rax'
+on_stack entry-state 'xor %ecx, %ecx; rdpkru; add %rsp, %rax'
+on_stack proved 'lsl variable(%rip), %esi; and $1, %esi; mov variable(,%rsi,8), %rax'
+on_stack unknown 'movzwl %si, %esi; mov variable(,%rsi,8), %rax'
+expect_output 'is loaded at an index'
 on_stack unknown 'xor %eax, %eax; 1: inc %rax; dec %rsi; jnz 1b'
 expect_output 'a loop works out'
 
@@ -37,6 +43,17 @@ with_tables unknown 'and $~0x1000, %eax'
 expect_output 'lost its upper half'
 with_tables entry-state 'xor %eax, %eax'
 with_tables entry-state 'and $1, %esi; mov R9(%rsp,%rsi,8), %rax; btr $12, %rax'
+
+# A helper that is taken for entry code may not copy by the user's DF, and one that stores and stops is a handler.
+copy='copy: mov $variable, %rsi; lea 8(%rsi), %rdi; mov $1, %ecx; rep movsq; ret'
+irq() { gates "$1" 'gate 32, irq' "irq: swap_if_user; save; $2; call *handler(%rip); cli; restore; swap_if_user; iretq; $copy"; }
+irq proved 'cld; call copy'
+irq entry-state 'call copy; cld'
+expect_output 'a string instruction runs with the DF'
+irq proved 'std; mov $variable, %rdi; mov $1, %ecx; rep stosb; cld'
+gates entry-state 'gate 32, irq' 'irq: save; call die; die: incq variable(%rip); 1: hlt; jmp 1b'
+# The stubs may call the code that they share.
+gates proved 'gate 32, irq' 'irq: call common; common: add $8, %rsp; swap_if_user; serve; swap_if_user; iretq'
 
 # The next entry would follow what this one has left at an index.
 variant unknown SAVE='save; and $1, %esi; mov %rdx, %gs:(,%rsi,8)'

@@ -12,7 +12,7 @@
 #include "check/segment/frame_layout.h"
 #include "smt/term/rewrite.h"
 
-enum { HELPER_SIZE = 64, PROBE_BUDGET = 400, PROBE_DEPTH = 3, PROLOGUE_SIZE = 256 };
+enum { HELPER_SIZE = 64, LATE_WRITER_SIZE = 400, PROBE_BUDGET = 400, PROBE_DEPTH = 3, PROLOGUE_SIZE = 256 };
 
 static const char ON_USERS_STACK[] =
     "this handler runs on a stack that the user chooses, and is not followed";
@@ -93,6 +93,14 @@ static bool is_frame_built(segment *seg, state *now)
                               : frame_infer(seg, now, (frame_hints){0}, &(frame_layout){0}) != NULL;
 }
 
+/* As when a stub calls the code that all vectors share. */
+static bool has_saved_nothing(segment *seg, state *now)
+{
+    frame_layout layout = {0};
+    return seg->entry->gate && !layout_stated(seg) && frame_infer(seg, now, (frame_hints){0}, &layout) &&
+           !(layout.saved & (FIELD_BIT(FIELD_RIP) - 1) & ~FIELD_BIT(FIELD_RSP));
+}
+
 /* Calls are entered until the frame has been built: they are what builds it. */
 static bool is_prologue(segment *seg, state *now, const callee *called)
 {
@@ -106,7 +114,7 @@ static bool is_prologue(segment *seg, state *now, const callee *called)
     if (seg->explored.calls && seg->target->rules->machine.enter_by_name == CHOICE_YES &&
         !seg->entry->from_kernel)
         return true;
-    return moves_the_frame(seg) ||
+    return moves_the_frame(seg) || (called->effects.exits && has_saved_nothing(seg, now)) ||
            (is_small(glance(seg, called->address)) && (is_patched_in(seg) || !is_frame_built(seg, now)));
 }
 
@@ -167,7 +175,9 @@ static bool is_mitigation(const segment *seg, const state *now, uint64_t target)
  * to that. */
 static bool may_write_local(const segment *seg, const state *now, const census *seen)
 {
-    return seen->complete && seen->stores && seen->size <= HELPER_SIZE && locals_are_exposed(seg, now);
+    const unsigned most =
+        state_interrupts_off(now) && !seg->target->is_large ? LATE_WRITER_SIZE : HELPER_SIZE;
+    return seen->complete && seen->stores && seen->size <= most && locals_are_exposed(seg, now);
 }
 
 static bool is_needed(const segment *seg, const state *now, const callee *called, const call_site *call,

@@ -175,6 +175,17 @@ static void enter_flag_savers(search *work)
     }
 }
 
+/* An STI or a POPF may go by what a small callee has saved, in any form. */
+static void enter_flag_keepers(search *work)
+{
+    const segment *seg = work->seg;
+    for (unsigned i = 1; i < seg->summaries.count && seg->entered.count && !seg->target->is_large; i++) {
+        const census *seen = callee_census(seg, seg->summaries.at[i].target);
+        if (seen->complete && seen->disables_interrupts && seen->size <= LATE_HELPER_SIZE)
+            enter(work, seg->summaries.at[i].target, ENTER_FOR_EFFECTS);
+    }
+}
+
 static void enter_borrower(search *work)
 {
     EACH(call, work->seg->summaries) {
@@ -267,7 +278,7 @@ static void enter_entry_code(search *work)
         const census *seen = callee_census(work->seg, call->handler);
         const bool is_given_frame = at->snapshot->frame_base && layout_argument(work->seg, at->snapshot);
         if (seen->complete && seen->size <= LATE_HELPER_SIZE &&
-            (!call->is_first || (!call->returns && seen->size <= HALT_SIZE) ||
+            (!call->is_first || (!call->returns && seen->size <= HALT_SIZE && !seen->stores) ||
              (!is_given_frame && is_followed_by_call(work->seg, at))))
             enter(work, call->handler, ENTER_AS_ENTRY_CODE);
     }
@@ -365,6 +376,8 @@ static bool refine(refinement *entered, const entry_result *result)
         enter_suspects(&work);
     if (!work.added && entry_refutes(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_PENDING_WORK))
         enter_for_interrupts(&work);
+    if (!work.added && entry_refutes(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_IRQ_WINDOW))
+        enter_flag_keepers(&work);
     return work.added;
 }
 

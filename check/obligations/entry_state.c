@@ -101,6 +101,34 @@ static bool is_counted(term value, GHashTable *seen)
     return is_so;
 }
 
+/* LSL, by which a kernel reads the CPU's number, keeps the user's register only if the kernel's descriptor is
+ * wrong. */
+static term if_lsl_succeeds(term when)
+{
+    const term_list variables = term_variables(when);
+    EACH(each, variables) {
+        if ((*each)->width == 1 && g_str_equal((*each)->name, "lsl"))
+            when = term_substitute(when, *each, term_like(*each, 1));
+    }
+    return when;
+}
+
+/* When the value has come from a table, at an index of the user's. */
+static term is_picked(const violation_search *search, term value)
+{
+    term picked = segment_truth(search->seg, false);
+    for (const event *each = search->seg->explored.log.at; each < search->at; each++) {
+        if (each->kind != EVENT_LOAD || !(each->value[0]->tags & TAINT_USER) ||
+            !term_only_variable(each->value[1]))
+            continue;
+        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+        if (is_made_from(value, term_only_variable(each->value[1]), seen))
+            picked = term_or(picked, term_and(each->path, taint_when(search->seg->space->sources,
+                                                                     each->value[0], TAINT_USER)));
+    }
+    return if_lsl_succeeds(picked);
+}
+
 /* What the tests of origin let pass, and yet is not known to be the kernel's. */
 static void doubt_first_state(const violation_search *search, state *now)
 {
@@ -113,6 +141,11 @@ static void doubt_first_state(const violation_search *search, state *now)
         violation_add_doubt(search, segment_truth(seg, true),
                             "a loop works out the handler's RSP, GS base or CR3, and the user may have a say "
                             "in how often it goes round");
+    violation_add_doubt(
+        search,
+        term_or(is_picked(search, now->word[FIELD_RSP]),
+                term_or(is_picked(search, now->word[CPU_GS_BASE]), is_picked(search, tables))),
+        "the handler's RSP, GS base or CR3 is loaded at an index that the user has a say in");
     g_hash_table_remove_all(seen);
     if (tables->zeros & ~found->zeros & ABOVE_4_GIB && is_made_from(tables, term_only_variable(found), seen))
         violation_add_doubt(search, segment_truth(seg, true),
@@ -165,6 +198,21 @@ static const char *gs_advice(const interruption *inside)
                  "FSGSBASE save it and load the kernel's.";
 }
 
+static const hazard BACKWARDS = {"a string instruction runs with the DF that the entry found",
+                                 "Run CLD before it.", "rflags"};
+
+/* A callee that is taken for entry code is not owed the state, but this is the use that it could make of DF.
+ */
+static void watch(segment *seg, state *now, const transition *taken)
+{
+    if (taken->kind != AT_STEP || seg->explored.at->decoded->decoded.meta.category != ZYDIS_CATEGORY_STRINGOP)
+        return;
+    /* A repeated one is run once for each value, which the path then tells. */
+    term found = seg->initial->word[CPU_DF], used = taken->before[CPU_DF];
+    if (used->tags & TAINT_USER || (found->tags & TAINT_USER && !term_may_meet(now->path, term_is(found, 0))))
+        hazard_note(seg, now, &BACKWARDS, term_is(used, 1), NULL);
+}
+
 static void at_handover(const violation_search *search)
 {
     segment *seg = search->seg;
@@ -197,6 +245,7 @@ static void at_handover(const violation_search *search)
         "rsp", "the callee runs on a stack that the user chooses",
         "Load RSP from the kernel's own memory before the first call.");
     find_live_flags(search, now);
+    hazard_charge(search, &BACKWARDS, segment_truth(seg, true));
 }
 
 static term is_changed(const violation_search *search, cpu_register which)
@@ -229,4 +278,4 @@ static void at_return(const violation_search *search)
         "Switch CR3 only for a return to user mode, or write back the value that was found.");
 }
 
-const obligation_definition ENTRY_STATE = {.at_handover = at_handover, .at_return = at_return};
+const obligation_definition ENTRY_STATE = {.step = watch, .at_handover = at_handover, .at_return = at_return};

@@ -41,8 +41,8 @@ typedef struct {
 #define LARGER_SAVE "larger_save"
 /* The `name` of a free word of the registers' contents, which may be the user's. */
 #define SAVED_STATE "saved_state"
-/* That of CR2, which the user may have chosen. */
-#define FAULT_ADDRESS "fault_address"
+/* That of other state which the user may have set, such as CR2 or PKRU. */
+#define USERS_STATE "users_state"
 
 /* What an instruction does beyond the registers. */
 typedef struct {

@@ -25,7 +25,10 @@ bool step_acts_unseen(const instruction *decoded)
 
 static term unknown(execution *run, unsigned width)
 {
-    return arbitrary(run, width, ZydisMnemonicGetString(run->decoded->decoded.mnemonic));
+    const ZydisMnemonic name = run->decoded->decoded.mnemonic;
+    const bool is_users =
+        name == ZYDIS_MNEMONIC_RDPKRU || name == ZYDIS_MNEMONIC_STMXCSR || name == ZYDIS_MNEMONIC_VSTMXCSR;
+    return arbitrary(run, width, is_users ? USERS_STATE : ZydisMnemonicGetString(name));
 }
 
 void isa_nothing(execution *run)
@@ -52,8 +55,11 @@ void isa_rdtscp(execution *run)
 
 void isa_cpuid(execution *run)
 {
-    isa_rdtscp(run);
-    register_write(run, FIELD_RBX, unknown(run, 32));
+    static const field OUTPUTS[] = {FIELD_RAX, FIELD_RDX, FIELD_RCX, FIELD_RBX};
+    const char *name =
+        term_is_constant(register_read(run, FIELD_RAX, 32)) ? "cpuid" : USERS_STATE; /* by its leaf */
+    for (size_t i = 0; i < G_N_ELEMENTS(OUTPUTS); i++)
+        register_write(run, OUTPUTS[i], arbitrary(run, 32, name));
 }
 
 void isa_rdpkru(execution *run)

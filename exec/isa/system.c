@@ -61,7 +61,7 @@ void isa_read_control(execution *run)
     if (run->decoded->operands[1].reg.value == ZYDIS_REGISTER_CR3)
         operand_write(run, 0, run->cpu[CPU_CR3]);
     else if (run->decoded->operands[1].reg.value == ZYDIS_REGISTER_CR2)
-        operand_write(run, 0, arbitrary(run, 64, FAULT_ADDRESS));
+        operand_write(run, 0, arbitrary(run, 64, USERS_STATE));
     else
         isa_read_unknown(run);
 }

@@ -134,8 +134,9 @@ static taint origin_of(const char *name)
         return TAINT_USER | TAINT_MACHINE;
     if (g_str_equal(name, LARGER_SAVE))
         return TAINT_MACHINE;
-    return g_str_equal(name, SAVED_STATE) || g_str_equal(name, FAULT_ADDRESS) ? TAINT_USER | TAINT_KERNEL
-                                                                              : TAINT_KERNEL;
+    return g_str_equal(name, SAVED_STATE) || g_str_equal(name, USERS_STATE) || g_str_equal(name, "selector")
+               ? TAINT_USER | TAINT_KERNEL
+               : TAINT_KERNEL;
 }
 
 static term bus_arbitrary(void *context, unsigned width, const char *name)
