@@ -67,9 +67,9 @@ static void may_find_initial_value(address_space *space, term word, place at)
     home_may_find(space, word, term_like(word, initial));
 }
 
-term home_unknown_word(address_space *space, place at)
+static term unknown_word(address_space *space, place at, taint origins)
 {
-    const taint origins = at.where->base == space->vectors ? TAINT_VECTOR | TAINT_USER : 0;
+    origins |= at.where->base == space->vectors ? TAINT_VECTOR | TAINT_USER : 0;
     term word = term_variable(space->store, 64, "memory", TAINT_KERNEL | origins);
     may_find_initial_value(space, word, at);
     EACH(each, space->homes) {
@@ -89,13 +89,15 @@ term home_unknown_word(address_space *space, place at)
     return word;
 }
 
-term home_mixed_word(address_space *space, place at, term one, term other)
+term home_unknown_word(address_space *space, place at)
 {
-    const taint origins = taint_of(space->sources, one) | taint_of(space->sources, other);
-    term word = term_variable(space->store, 64, "memory", TAINT_KERNEL | origins);
-    home_may_find(space, word, home_unknown_word(space, at));
-    home_may_find(space, word, one);
-    home_may_find(space, word, other);
+    return unknown_word(space, at, 0);
+}
+
+term home_mixed_word(address_space *space, place at, term value, term old)
+{
+    term word = unknown_word(space, at, taint_of(space->sources, value) | taint_of(space->sources, old));
+    home_may_find(space, word, value);
     return word;
 }
 

@@ -5,8 +5,8 @@
 
 /* A new variable for the word at `at`. */
 term home_unknown_word(address_space *space, place at);
-/* One that may also hold bytes of these two values, and so has their origins. */
-term home_mixed_word(address_space *space, place at, term one, term other);
+/* One that may also hold `value`, or bytes of it and of `old`, and so has their origins. */
+term home_mixed_word(address_space *space, place at, term value, term old);
 /* The same variable for each path that first reads the word in this epoch, so that such paths can be merged.
  */
 term home_unread_word(address_space *space, place at, uint64_t epoch);

@@ -66,7 +66,7 @@ static term or_users_word(address_space *space, const state *now, place at, term
     term steered = at.where->user_controlled;
     if (term_is_constant(steered) || ruled_out(space, now->path, at) == steered)
         return unread;
-    return term_ite(steered, home_mixed_word(space, at, unread, at.where->base), unread);
+    return term_ite(steered, home_mixed_word(space, at, at.where->base, unread), unread);
 }
 
 term overlap_find(address_space *space, const state *now, place at, term unread)
