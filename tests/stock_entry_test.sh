@@ -70,3 +70,10 @@ expect_entry_refuted entry_SYSCALL_64 entry-state 'stack that the user chooses'
 seek irqentry_exit 'testb \$0x2,0x91'
 put swapgs
 expect_entry_refuted asm_exc_divide_error entry-state 'another GS base'
+
+# error_entry is entry code by the way it returns, even if the stack that it gives is not used. The frame is whole on either.
+open_stock 6.12
+seek asm_exc_overflow 'mov %rax,%rsp'
+remove
+plant "$WORK/planted"
+run_xml 0 check "$WORK/planted"

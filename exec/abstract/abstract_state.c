@@ -22,7 +22,8 @@ abstract_state *abstract_entry(abstract_domain *domain)
     step_set_rflags(now->cpu, step_rflags(now->cpu));
     now->cpu[CPU_DF] = term_constant(domain->store, 1, 0);
     domain->lowered = abstract_unknown(domain, 1);
-    abstract_store(domain, now, now->cpu[FIELD_RSP], abstract_unknown(domain, 64), 8);
+    domain->return_address = abstract_unknown(domain, 64);
+    abstract_store(domain, now, now->cpu[FIELD_RSP], domain->return_address, 8);
     return now;
 }
 
@@ -109,7 +110,7 @@ static bool is_saved(const abstract_domain *domain, const stack_slot *slot)
         if (slot->word.value == domain->entry[each] && each != FIELD_RSP && !(CALLER_SAVED & FIELD_BIT(each)))
             return true;
     }
-    return slot->address == domain->entry[FIELD_RSP];
+    return slot->address == domain->entry[FIELD_RSP] || slot->word.value == domain->return_address;
 }
 
 void abstract_lose_exposed(const abstract_domain *domain, abstract_state *now, term written)

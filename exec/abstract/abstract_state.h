@@ -33,6 +33,7 @@ typedef struct {
     term_store *store;
     taints *sources;
     term entry[CPU_COUNT];
+    term return_address;
     term lowered; /* an IF that is on only if it was on entry */
 } abstract_domain;
 

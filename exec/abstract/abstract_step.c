@@ -39,7 +39,7 @@ void abstract_write(abstract_run *run, term address, term value, unsigned size)
         abstract_store(&run->domain, run->now, address, value, size);
     } else {
         run->effects.stores = true;
-        run->has_stashed_return |= value == run->return_address;
+        run->has_stashed_return |= value == run->domain.return_address;
     }
 }
 

@@ -8,7 +8,6 @@
 typedef struct {
     abstract_domain domain;
     abstract_state *now;
-    term return_address;
     bool has_stashed_return; /* the return address was stored off the stack */
     GHashTable *loaded;      /* for a variable that was loaded: its address */
     term known_load;         /* what the current instruction has read from a known slot; or NULL */

@@ -129,7 +129,7 @@ static void leave(analysis *work, term target, bool by_return)
 {
     term *rsp = &work->flow.run.now->cpu[FIELD_RSP], start = work->flow.run.domain.entry[FIELD_RSP];
     term height = term_binary(OP_SUB, *rsp, start), back = abstract_load(work->flow.run.now, start);
-    const bool goes_back = target == work->flow.run.return_address;
+    const bool goes_back = target == work->flow.run.domain.return_address;
     /* No search for side entries would find a computed jump into exit code. */
     if (term_is_constant(target))
         work->flow.run.effects.is_unbalanced |= glance_at(work, target->value).exits;
@@ -139,7 +139,7 @@ static void leave(analysis *work, term target, bool by_return)
         glance_at(work, *each);
     if (goes_back && term_is_constant(height) && height->value == 8) {
         note_return(work);
-    } else if (*rsp == start && back == work->flow.run.return_address && !goes_back &&
+    } else if (*rsp == start && back == work->flow.run.domain.return_address && !goes_back &&
                !term_is_constant(target)) {
         *rsp = term_with(OP_ADD, start, 8);
         run_callee(work, target);

@@ -15,7 +15,6 @@ fixpoint fixpoint_new(arena *pool, const image *kernel, const cfg *graph)
             work.edges[graph->order[i]->successors[j]->position]++;
     }
     work.run.now = abstract_entry(&work.run.domain);
-    work.run.return_address = abstract_load(work.run.now, work.run.now->cpu[FIELD_RSP]);
     return work;
 }
 

@@ -241,7 +241,7 @@ static bool is_switch(analysis *work, const vertex *at, const step_result *resul
 static void go_on(analysis *work, const vertex *at, const step_result *result)
 {
     term *rsp = &work->flow.run.now->cpu[FIELD_RSP];
-    if (at->decoded->flow == FLOW_RETURN && result->target == work->flow.run.return_address)
+    if (at->decoded->flow == FLOW_RETURN && result->target == work->flow.run.domain.return_address)
         note_return(work);
     else if (at->decoded->flow == FLOW_RETURN)
         run_tail_callee(work, at, result->target);
