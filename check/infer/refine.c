@@ -336,6 +336,28 @@ static bool correct_frame(refinement *entered, const entry_result *result)
     return add_hint(entered, REFINED_OUTLYING, hints.outlying) || pads;
 }
 
+/* The likeliest first. */
+static void enter_blamed(search *work)
+{
+    const entry_result *result = work->result;
+    work->outputs = blame_outputs(work->seg);
+    enter_flag_savers(work);
+    if (!work->added)
+        enter_deciders(work, false);
+    if (!work->added)
+        enter_deciders(work, true);
+    if (entry_refutes(result, OBLIGATION_EQUIVALENCE, OBLIGATION_FAST_PATH))
+        enter_borrower(work);
+    if (!work->added && entry_refutes(result, OBLIGATION_EQUIVALENCE, OBLIGATION_NO_KERNEL_FAULT))
+        enter_late_helpers(work);
+    if (!work->added)
+        enter_suspects(work);
+    if (!work->added && entry_refutes(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_PENDING_WORK))
+        enter_for_interrupts(work);
+    if (!work->added && entry_refutes(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_IRQ_WINDOW))
+        enter_flag_keepers(work);
+}
+
 /* Adds to `entered` the callees that may be why `result` is no proof. False if there are none. */
 static bool refine(refinement *entered, const entry_result *result)
 {
@@ -362,22 +384,7 @@ static bool refine(refinement *entered, const entry_result *result)
         entry_refutes(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_PENDING_WORK) &&
         g_hash_table_insert(entered, NULL, GUINT_TO_POINTER(true)))
         return true;
-    work.outputs = blame_outputs(work.seg);
-    enter_flag_savers(&work);
-    if (!work.added)
-        enter_deciders(&work, false);
-    if (!work.added)
-        enter_deciders(&work, true);
-    if (entry_refutes(result, OBLIGATION_EQUIVALENCE, OBLIGATION_FAST_PATH))
-        enter_borrower(&work);
-    if (!work.added && entry_refutes(result, OBLIGATION_EQUIVALENCE, OBLIGATION_NO_KERNEL_FAULT))
-        enter_late_helpers(&work);
-    if (!work.added)
-        enter_suspects(&work);
-    if (!work.added && entry_refutes(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_PENDING_WORK))
-        enter_for_interrupts(&work);
-    if (!work.added && entry_refutes(result, OBLIGATION_NO_IRQ_WINDOW, OBLIGATION_NO_IRQ_WINDOW))
-        enter_flag_keepers(&work);
+    enter_blamed(&work);
     return work.added;
 }
 
