@@ -65,7 +65,8 @@ static const premise OF_CODE[] = {
      "a summarised callee may rewrite the frame, the caller-saved registers, the arithmetic flags, IF and "
      "other memory; it keeps the callee-saved registers, GS, CR3, the other system flags and its caller's "
      "stack, or puts another task's in their place; in a frame of kernel mode it keeps SS and the ring; "
-     "no pointer or index in it leads to a saved register or a return address, or out of a jump table",
+     "no pointer or index in it leads to a saved register or a return address, or out of a jump table, which "
+     "ends at the first entry that leads to no code or into the middle of another function",
      "the calls that are not entered",
      "That is the C calling convention, what a task switch keeps, and that no buffer overflows."},
     {"regions",
@@ -78,7 +79,8 @@ static const premise OF_CODE[] = {
      "its stack pointer, and a stack in each IST that a gate names; without FSGSBASE, the user's GS base is "
      "in the lower half; kernel code runs on the "
      "CS of a gate or of STAR; a stack, GS base or CR3 that entry code makes from the kernel's memory, "
-     "registers and constants is the right one, where `user-cr3` does not say more",
+     "registers and constants is the right one, where `user-cr3` does not say more, and an LSL that gives "
+     "the index of one succeeds",
      "the state that each entry begins in",
      "Boot and the task switch set these up. The explored stores to fixed and per-CPU words are checked to "
      "leave them so."},
