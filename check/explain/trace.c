@@ -49,7 +49,7 @@ static const char *interrupts_of(const drawing *out, term enabled)
         return chosen->value ? "on" : "off";
     if (!term_may_meet(out->until->path, is_set))
         return "off";
-    return !term_may_meet(out->until->path, term_not(is_set)) ? "on" : "either";
+    return term_may_meet(out->until->path, term_not(is_set)) ? "either" : "on";
 }
 
 static const char *name_of(const segment *seg, stack_top top)

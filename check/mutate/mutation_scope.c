@@ -12,11 +12,6 @@ typedef struct {
     term is_last; /* of a step: when it leads to an exit with no call between */
 } outlook;
 
-static bool meet(term a, term b)
-{
-    return term_may_meet(a, b);
-}
-
 /* Fills in an outlook for each step, and adds to `early` the addresses of those that a call follows. */
 static void look_ahead(const segment *seg, outlook *ahead, GHashTable *early)
 {
@@ -36,11 +31,11 @@ static void look_ahead(const segment *seg, outlook *ahead, GHashTable *early)
         reads_frame = reads_frame || event_is_note(each, NOTE_FRAME_READ);
         if (each->kind != EVENT_STEP)
             continue;
-        if (meet(each->path, calls)) {
+        if (term_may_meet(each->path, calls)) {
             ahead[i].call_follows = true;
             g_hash_table_add(early, GSIZE_TO_POINTER(each->at->address));
         } else {
-            ahead[i] = (outlook){false, meet(each->path, pending), .reads_frame = reads_frame};
+            ahead[i] = (outlook){false, term_may_meet(each->path, pending), .reads_frame = reads_frame};
             if (each->at->decoded->flow == FLOW_BRANCH)
                 pending = term_or(pending, each->path);
         }
@@ -88,7 +83,7 @@ void mutation_scope_add_exits(arena *pool, instruction_list *scope, const segmen
         if (ahead[i].reads_frame)
             begun = term_or(begun, each->path);
         if (!g_hash_table_contains(early, GSIZE_TO_POINTER(each->at->address)) &&
-            (!ahead[i].undecided || meet(each->path, begun)))
+            (!ahead[i].undecided || term_may_meet(each->path, begun)))
             add_step(pool, scope, seg, each, leaves);
     }
 }
