@@ -17,12 +17,14 @@
     for (typeof(*(list).at) *(each) = (list).at; (each) && (each) < (list).at + (list).count; (each)++)
 
 /* Appends the value, and gives its address. */
-#define list_add(pool, list, ...)                                                                           \
-    ({                                                                                                      \
-        typeof(*(list)->at) added_ = __VA_ARGS__;                                                           \
-        (list)->at = list_grow(pool, (list)->at, (list)->count, &(list)->capacity, sizeof(typeof(added_))); \
-        (list)->at[(list)->count] = added_;                                                                 \
-        &(list)->at[(list)->count++];                                                                       \
+#define list_add(pool, list, ...)                                                                      \
+    ({                                                                                                 \
+        typeof(*(list)->at) added_ = __VA_ARGS__;                                                      \
+        if ((list)->count >= (list)->capacity)                                                         \
+            (list)->at =                                                                               \
+                list_grow(pool, (list)->at, (list)->count, &(list)->capacity, sizeof(typeof(added_))); \
+        (list)->at[(list)->count] = added_;                                                            \
+        &(list)->at[(list)->count++];                                                                  \
     })
 
 /* These two are for lists of numbers or pointers. */

@@ -5,11 +5,14 @@
 #include <glib.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 #define OUT_OF_MEMORY "out of memory; raise the limit on it, or do less at once (-j 1)"
 
-enum { ROOM_PER_ARENA = 1 << 30, GROWTH = 1 << 20 };
+enum { ROOM_PER_ARENA = 1 << 30, GROWTH = 1 << 20, HUGE_PAGE = 2 << 20 };
+/* glibc gives each thread's arena heaps of this size and alignment. */
+enum { HEAP_SIZE = 64 << 20 };
 
 static void (*on_shortage)(const char *message);
 
@@ -25,13 +28,15 @@ void memory_watch(void (*give_up)(const char *message))
     const GLogLevelFlags fatal = G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION;
     g_log_set_handler("GLib", fatal, on_fatal_log, NULL);
     g_log_set_handler("exitproof", fatal, on_fatal_log, NULL);
-    /* A thread's arena would grow by a system call for each block. */
-    mallopt(M_TOP_PAD, GROWTH);
+    struct rlimit room = {RLIM_INFINITY, 0}, data = room;
+    getrlimit(RLIMIT_AS, &room);
+    getrlimit(RLIMIT_DATA, &data);
+    /* A heap would grow by a system call for each block, and could then hold no huge page. */
+    mallopt(M_TOP_PAD, room.rlim_cur == RLIM_INFINITY && data.rlim_cur == RLIM_INFINITY ? HEAP_SIZE : GROWTH);
     mallopt(M_MMAP_THRESHOLD, 2 * GROWTH);
     mallopt(M_TRIM_THRESHOLD, 8 * GROWTH);
-    /* glibc reserves 64 MB of addresses for each thread's arena, which count against `ulimit -v`. */
-    struct rlimit room;
-    if (getrlimit(RLIMIT_AS, &room) == 0 && room.rlim_cur != RLIM_INFINITY)
+    /* A heap's addresses count against `ulimit -v`, used or not. */
+    if (room.rlim_cur != RLIM_INFINITY)
         mallopt(M_ARENA_MAX, (int)CLAMP(room.rlim_cur / ROOM_PER_ARENA, 1, 64));
 }
 
@@ -46,8 +51,21 @@ void *__libc_memalign(size_t alignment, size_t size);
 /* Only a damaged file makes a library ask for more, and its reader is to say which file that is. */
 enum { LARGEST_NEED = 1 << 30 };
 
+/* Page faults would take a tenth of a check. A heap that stays within its first huge page is spared it. */
+static void note_growth(char *block)
+{
+    static _Thread_local char *advised;
+    const size_t offset = GPOINTER_TO_SIZE(block) % HEAP_SIZE;
+    if (offset < HUGE_PAGE || block - offset == advised)
+        return;
+    advised = block - offset;
+    madvise(advised + HUGE_PAGE, HEAP_SIZE - HUGE_PAGE, MADV_HUGEPAGE);
+}
+
 static void *granted(void *block, size_t size)
 {
+    if (size >= 4096 && size < GROWTH)
+        note_growth(block);
     if (G_UNLIKELY(!block) && size && size <= LARGEST_NEED && on_shortage)
         on_shortage(OUT_OF_MEMORY);
     return block;

@@ -79,6 +79,7 @@ static void choose_reader(image *kernel)
 
 static bool read_symbols(image *kernel, const char *map_path, GError **error)
 {
+    debug_read_ahead(kernel);
     if (!symtab_read(kernel, error))
         return false;
     symbols_index(kernel);

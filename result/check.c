@@ -1,5 +1,6 @@
 #include "result/check.h"
 
+#include "base/task.h"
 #include "check/infer/refine.h"
 #include "check/infer/setup.h"
 #include "check/infer/shared_exit.h"
@@ -35,36 +36,27 @@ typedef struct {
 typedef struct {
     arena *pool;
     const image *kernel;
-    GThread *thread;
+    task *running;
     site_list found;
 } site_search;
 
-static void *find_sites(void *context)
+static void find_sites(void *context)
 {
     site_search *search = context;
     search->found = sites_find(search->pool, search->kernel);
-    return NULL;
 }
 
-static site_list site_search_finish(site_search *search)
+static site_list site_search_finish(const site_search *search)
 {
-    if (search->thread)
-        g_thread_join(g_steal_pointer(&search->thread));
+    task_wait(search->running);
     return search->found;
-}
-
-static void site_search_free(site_search *search)
-{
-    site_search_finish(search);
-    arena_free(search->pool);
 }
 
 static site_search *site_search_start(arena *pool, const image *kernel)
 {
-    site_search *search =
-        arena_adopt(pool, ARENA_NEW(pool, site_search, 1), (GDestroyNotify)site_search_free);
-    *search = (site_search){.pool = arena_new(), kernel};
-    search->thread = g_thread_new("sites", find_sites, search);
+    site_search *search = ARENA_NEW(pool, site_search, 1);
+    *search = (site_search){.pool = arena_adopt(pool, arena_new(), (GDestroyNotify)arena_free), kernel};
+    search->running = task_start(pool, "sites", find_sites, search);
     return search;
 }
 
@@ -155,12 +147,11 @@ static void prove_share(const worker_thread *own, bool from_kernel)
 
 /* Entries from user mode begin with the same late callees, and one thread would wait while the other reads
  * them. */
-static void *run_worker_thread(void *context)
+static void run_worker_thread(void *context)
 {
     const worker_thread *own = context;
     prove_share(own, own->number == 0);
     prove_share(own, own->number != 0);
-    return NULL;
 }
 
 static int by_name(const void *left, const void *right)
@@ -268,11 +259,11 @@ static bool check_entries(const check_target *target, const entry_inspector *ins
     worker_learn_all(own[0].worker, own[1].worker);
     /* The other thread begins with the entries from kernel mode, which need no cut point. */
     g_mutex_lock(all.cut_lock);
-    GThread *other = g_thread_new("entries", run_worker_thread, &own[0]);
+    task *other = task_start(pool, "entries", run_worker_thread, &own[0]);
     find_cut_point(pool, &all, &own[1]);
     g_mutex_unlock(all.cut_lock);
     run_worker_thread(&own[1]);
-    g_thread_join(other);
+    task_wait(other);
     if (target->interfering)
         prove_interference(pool, &own[0]);
     EACH(result, all.results)

@@ -1,5 +1,6 @@
 #include "check/proof/event_runs.h"
 
+#include "base/task.h"
 #include "check/proof/overwrite.h"
 #include "check/proof/run.h"
 #include "smt/term/rewrite.h"
@@ -144,7 +145,7 @@ typedef struct {
     bool is_first_workers;
 } share;
 
-static void *do_share(void *given)
+static void do_share(void *given)
 {
     const share *own = given;
     g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
@@ -154,16 +155,16 @@ static void *do_share(void *given)
         if (is_first == own->is_first_workers && g_hash_table_add(done, owner))
             own->job(own->search, owner, own->context);
     }
-    return NULL;
 }
 
 void event_runs_for_owners(const event_runs *search,
                            void (*job)(const event_runs *, entry_result *, const void *), const void *context)
 {
     share others = {search, job, context, false};
-    GThread *other = g_thread_new("events", do_share, &others);
+    g_autoptr(arena) pool = arena_new();
+    task *other = task_start(pool, "events", do_share, &others);
     do_share(&(share){search, job, context, true});
-    g_thread_join(other);
+    task_wait(other);
 }
 
 static void run_new(const event_runs *search, entry_result *owner, const void *context G_GNUC_UNUSED)
@@ -204,6 +205,12 @@ static term in_class(const event_run *run)
     return segment_truth(run->seg, true);
 }
 
+static void add_found(void *own, const situation *added)
+{
+    add_situation(own, *added);
+}
+
+/* Each run drops its own repeats, of which a coarse one has thousands. */
 static void survey_runs(const event_runs *search, entry_result *owner, const void *context G_GNUC_UNUSED)
 {
     EACH(each, search->runs) {
@@ -211,9 +218,10 @@ static void survey_runs(const event_runs *search, entry_result *owner, const voi
         if (run->owner != owner)
             continue;
         const bool is_due = search->is_coarse ? !run->harvested : run->harvested != run->interrupted.count;
-        run->own = (situation_list){0};
+        event_runs own = event_runs_new(run->seg->pool, search->target, search->is_coarse);
         if (is_due && !run->seg->error)
-            situations_add(run->seg->pool, &run->own, run->seg, search->is_coarse ? NULL : in_class(run));
+            situations_find(own.pool, run->seg, search->is_coarse ? NULL : in_class(run), add_found, &own);
+        run->own = own.all;
         run->harvested = run->interrupted.count;
     }
 }

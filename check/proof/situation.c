@@ -116,7 +116,8 @@ enum { ON_USER_STACK = 1, ON_USER_CR3 = 2, CLASS_COUNT = 4 * (GS_LOST + 1) };
 
 typedef struct {
     arena *pool;
-    situation_list *found;
+    void (*found)(void *context, const situation *);
+    void *context;
     segment *seg;
     term given;
     int inside;
@@ -300,7 +301,7 @@ static void add_classes(survey *all, state *now, term when, situation here)
         const bool is_plain =
             !each && !here.raises && !here.reads_below && all->given && term_is_true(all->given);
         if (is_plain ? term_may_meet(when, in_class) : can_hold(all, when, in_class))
-            list_add(all->pool, all->found, here);
+            all->found(all->context, &here);
     }
 }
 
@@ -377,10 +378,12 @@ static int sole_vector(const check_target *target, const entry_point *entry)
     return is_unmasked ? (int)entry->gate->vector : NO_SOLE_VECTOR;
 }
 
-void situations_add(arena *pool, situation_list *found, segment *seg, term given)
+void situations_find(arena *pool, segment *seg, term given, void (*found)(void *, const situation *),
+                     void *context)
 {
     survey all = {pool,
                   found,
+                  context,
                   seg,
                   given,
                   sole_vector(seg->target, seg->entry),
@@ -397,4 +400,20 @@ void situations_add(arena *pool, situation_list *found, segment *seg, term given
         EACH(end, paths->states)
             add_faults(&all, end);
     }
+}
+
+typedef struct {
+    arena *pool;
+    situation_list *found;
+} collection;
+
+static void collect(void *context, const situation *added)
+{
+    const collection *all = context;
+    list_add(all->pool, all->found, *added);
+}
+
+void situations_add(arena *pool, situation_list *found, segment *seg, term given)
+{
+    situations_find(pool, seg, given, collect, &(collection){pool, found});
 }

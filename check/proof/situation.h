@@ -22,8 +22,10 @@ typedef struct situation {
 } situation;
 typedef LIST(situation) situation_list;
 
-/* Adds those of the paths on which `given` holds. Without it the solver is not asked, so some of them may be
+/* Finds those of the paths on which `given` holds. Without it the solver is not asked, so some of them may be
  * on paths that cannot be taken. */
+void situations_find(arena *pool, segment *seg, term given, void (*found)(void *, const situation *),
+                     void *context);
 void situations_add(arena *pool, situation_list *found, segment *seg, term given);
 
 /* The stack that a state runs on, if the user does not choose it. `*is_inherited` tells that it is the one

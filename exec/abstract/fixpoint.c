@@ -18,16 +18,23 @@ fixpoint fixpoint_new(arena *pool, const image *kernel, const cfg *graph)
     return work;
 }
 
+static void keep(fixpoint *work, unsigned position)
+{
+    if (work->before[position])
+        abstract_assign(&work->run.domain, work->before[position], work->run.now);
+    else
+        work->before[position] = abstract_copy(&work->run.domain, work->run.now);
+}
+
+/* What comes by the only edge covers what came before, and a join would only lose how its words relate. */
 void fixpoint_send(fixpoint *work, const vertex *to)
 {
-    abstract_state **known = &work->before[to->position];
-    /* What comes by the only edge covers what came before, and a join would only lose how its words relate.
-     */
-    if (!*known)
-        *known = abstract_copy(&work->run.domain, work->run.now);
-    else if (work->edges[to->position] == 1)
-        abstract_assign(&work->run.domain, *known, work->run.now);
-    else if (!abstract_join(&work->run.domain, *known, work->run.now))
+    const bool is_only_edge = work->edges[to->position] == 1;
+    if (is_only_edge && to->position == work->following)
+        work->falls_on = true;
+    else if (is_only_edge || !work->before[to->position])
+        keep(work, to->position);
+    else if (!abstract_join(&work->run.domain, work->before[to->position], work->run.now))
         return;
     work->is_stale[to->position] = true;
     work->next = MIN(work->next, to->position);
@@ -39,7 +46,12 @@ const vertex *fixpoint_next(fixpoint *work)
         work->next++;
     if (work->next == work->graph->count || term_store_exhausted(work->run.domain.store))
         return NULL;
-    work->is_stale[work->next] = false;
-    abstract_assign(&work->run.domain, work->run.now, work->before[work->next]);
+    const bool is_in_place = work->falls_on && work->next == work->following;
+    if (work->falls_on && !is_in_place)
+        keep(work, work->following);
+    if (!is_in_place)
+        abstract_assign(&work->run.domain, work->run.now, work->before[work->next]);
+    work->is_stale[work->next] = work->falls_on = false;
+    work->following = work->next + 1;
     return work->graph->order[work->next];
 }

@@ -24,7 +24,8 @@ typedef struct {
     const image_symbol *function; /* NULL for an entry */
     bool is_function;
     uint64_t start;
-    GHashTable *known;
+    vertex **known; /* an open hash table, of a size that is a power of two */
+    size_t room;
     LIST(vertex *) vertices;
 } builder;
 
@@ -67,29 +68,44 @@ static const patch_site *site_at(const code *text, uint64_t address)
     return (text->shows_thunks ? patch_site_in_thunk : patch_site_at)(text->kernel, address);
 }
 
-static guint hash_vertex(const void *key)
+static bool is_same_vertex(const vertex *a, const vertex *b)
 {
-    return g_int64_hash(&((const vertex *)key)->address);
-}
-
-static gboolean same_vertex(const void *left, const void *right)
-{
-    const vertex *a = left, *b = right;
     return a->address == b->address && a->variant == b->variant && a->is_tail_call == b->is_tail_call &&
            a->side == b->side;
 }
 
+/* Where it is, or would go. A GHashTable would take a third of the time that a graph does. */
+static vertex **slot_of(const builder *build, const vertex *key)
+{
+    for (size_t i = key->address * 0x9e3779b97f4a7c15 >> 32;; i++) {
+        vertex **slot = &build->known[i & (build->room - 1)];
+        if (!*slot || is_same_vertex(*slot, key))
+            return slot;
+    }
+}
+
+static void make_room(builder *build)
+{
+    enum { FIRST_ROOM = 256 };
+    build->room = MAX(4 * build->room, FIRST_ROOM);
+    g_free(build->known);
+    build->known = g_new0(vertex *, build->room);
+    EACH(each, build->vertices)
+        *slot_of(build, *each) = *each;
+}
+
 static vertex *vertex_like(builder *build, const vertex *key)
 {
-    vertex *found = g_hash_table_lookup(build->known, key);
-    if (!found) {
-        found = ARENA_NEW(build->text->pool, vertex, 1);
-        *found = *key;
-        found->position = build->vertices.count;
-        list_add(build->text->pool, &build->vertices, found);
-        g_hash_table_add(build->known, found);
+    if (build->vertices.count >= build->room / 3)
+        make_room(build);
+    vertex **slot = slot_of(build, key);
+    if (!*slot) {
+        *slot = ARENA_NEW(build->text->pool, vertex, 1);
+        **slot = *key;
+        (*slot)->position = build->vertices.count;
+        list_add(build->text->pool, &build->vertices, *slot);
     }
-    return found;
+    return *slot;
 }
 
 /* Control stays in a variant until it leaves the site. */
@@ -124,7 +140,7 @@ static const instruction *decode_packed(code *text, const uint8_t *bytes, size_t
 {
     enum { BATCH = 16, FEWEST_OPERANDS = 3 };
     if (text->spare_size < sizeof(instruction)) {
-        text->spare = (char *)ARENA_NEW(text->pool, instruction, BATCH);
+        text->spare = arena_adopt(text->pool, g_new(instruction, BATCH), g_free);
         text->spare_size = BATCH * sizeof(instruction);
     }
     instruction *decoded = (void *)text->spare;
@@ -312,11 +328,11 @@ const cfg *code_small_cfg(code *text, uint64_t start, bool is_function, unsigned
     if (GPOINTER_TO_UINT(g_hash_table_lookup(text->exceeded[is_function], key)) >= most)
         return NULL;
 
-    g_autoptr(GHashTable) known = g_hash_table_new(hash_vertex, same_vertex);
-    builder build = {text, image_symbol_before(text->kernel, start), is_function, start, known, {0}};
+    builder build = {text, image_symbol_before(text->kernel, start), is_function, .start = start};
     vertex *first = vertex_at(&build, NULL, start);
     for (guint i = 0; i < build.vertices.count && build.vertices.count <= most; i++)
         expand(&build, build.vertices.at[i]);
+    g_free(build.known);
     if (build.vertices.count > most) {
         g_hash_table_insert(text->exceeded[is_function], key, GUINT_TO_POINTER(most));
         return NULL;

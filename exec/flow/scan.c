@@ -191,6 +191,21 @@ static void consider_jump(jump_search *search, const image_section *section, siz
     }
 }
 
+/* The bytes of a block that may be opcodes with a 32-bit displacement to a target. */
+static byte_lanes far_jumps_in(const jump_search *search, const uint8_t *bytes, uint64_t address)
+{
+    byte_lanes opcodes = lanes_matching(bytes, 0xfe, 0xe8) |
+                         (lanes_matching(bytes, 0xf0, 0x80) & lanes_matching(bytes - 1, 0xff, 0x0f)),
+               found = 0;
+    while (opcodes) {
+        const unsigned lane = lanes_take(&opcodes);
+        int32_t far;
+        memcpy(&far, bytes + lane + 1, sizeof far);
+        found |= (byte_lanes)may_be_target(search, address + lane + 1 + sizeof far + (uint64_t)far) << lane;
+    }
+    return found;
+}
+
 /* Away from the targets, only an opcode with a 32-bit displacement is worth a look. */
 static void search_section(jump_search *search, const image_section *section)
 {
@@ -199,10 +214,9 @@ static void search_section(jump_search *search, const image_section *section)
         const uint64_t at = section->address + from;
         const uint8_t *bytes = section->bytes + from;
         byte_lanes wanted = LANES_ALL;
-        if (from && from + LANE_COUNT <= section->size && !may_be_target(search, at) &&
+        if (from && from + LANE_COUNT + sizeof(int32_t) <= section->size && !may_be_target(search, at) &&
             !may_be_target(search, at - SHORT_REACH) && !may_be_target(search, at + SHORT_REACH))
-            wanted = lanes_matching(bytes, 0xfe, 0xe8) |
-                     (lanes_matching(bytes, 0xf0, 0x80) & lanes_matching(bytes - 1, 0xff, 0x0f));
+            wanted = far_jumps_in(search, bytes, at);
         while (wanted) {
             const size_t offset = from + lanes_take(&wanted);
             if (offset < section->size)

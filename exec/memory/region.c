@@ -58,8 +58,11 @@ const alias *space_mirror_of(const address_space *space, term address, term *ore
  */
 static bool visit(address_space *space, term value)
 {
-    while (space->visited.count <= value->id)
-        list_add(space->pool, &space->visited, 0);
+    while (space->visited.count <= value->id) {
+        space->visited.at = list_grow(space->pool, space->visited.at, space->visited.count,
+                                      &space->visited.capacity, sizeof *space->visited.at);
+        space->visited.count = space->visited.capacity;
+    }
     const bool is_new = space->visited.at[value->id] != space->walks;
     space->visited.at[value->id] = space->walks;
     return is_new;

@@ -37,13 +37,6 @@ void state_own_cells(address_space *space, state *now)
         memcpy(now->cells, old, now->cell_count * sizeof(cell));
 }
 
-int cell_order(const cell *a, const cell *b)
-{
-    if (a->at.where != b->at.where)
-        return a->at.where->id < b->at.where->id ? -1 : 1;
-    return (a->at.offset > b->at.offset) - (a->at.offset < b->at.offset);
-}
-
 bool states_alike(const state *a, const state *b)
 {
     return a->word[FIELD_RSP] == b->word[FIELD_RSP] && a->frame_base == b->frame_base &&

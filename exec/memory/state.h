@@ -47,7 +47,13 @@ bool state_interrupts_off(const state *now);
 bool states_alike(const state *a, const state *b);
 void state_merge(address_space *space, state *into, const state *other);
 
-int cell_order(const cell *a, const cell *b);
+static inline int cell_order(const cell *a, const cell *b)
+{
+    if (a->at.where != b->at.where)
+        return a->at.where->id < b->at.where->id ? -1 : 1;
+    return (a->at.offset > b->at.offset) - (a->at.offset < b->at.offset);
+}
+
 /* Makes `cells` the state's own, with room for one more. */
 void state_own_cells(address_space *space, state *now);
 

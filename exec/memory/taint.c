@@ -5,6 +5,7 @@
 struct taints {
     const image *kernel;
     GHashTable *by_term, *by_question;
+    uint64_t highest; /* of the image's addresses */
 };
 
 static const uint64_t HIGH_HALF = 0xffffffff00000000, KERNEL_SPACE = 0xffff800000000000;
@@ -14,7 +15,11 @@ static const uint64_t SLIDE = 0x2aaab000;
 taints *taints_new(arena *pool, const image *kernel)
 {
     taints *known = ARENA_NEW(pool, taints, 1);
-    *known = (taints){kernel, arena_table(pool, NULL, NULL), arena_table(pool, NULL, NULL)};
+    size_t count;
+    const image_section *sections = image_sections(kernel, &count);
+    *known = (taints){kernel, arena_table(pool, NULL, NULL), arena_table(pool, NULL, NULL), 0};
+    for (size_t i = 0; i < count; i++)
+        known->highest = MAX(known->highest, sections[i].address + sections[i].size - 1);
     return known;
 }
 
@@ -22,8 +27,9 @@ taints *taints_new(arena *pool, const image *kernel)
 bool taint_is_image_address(const taints *known, uint64_t value)
 {
     const image *kernel = known->kernel;
-    return value >= 0x100000 && (image_section_at(kernel, value) || image_section_at(kernel, value - 1) ||
-                                 (!(value & HIGH_HALF) && image_section_at(kernel, value | HIGH_HALF)));
+    return value >= 0x100000 && value - 1 <= known->highest &&
+           (image_section_at(kernel, value) || image_section_at(kernel, value - 1) ||
+            (!(value & HIGH_HALF) && image_section_at(kernel, value | HIGH_HALF)));
 }
 
 static bool is_pair(term value)

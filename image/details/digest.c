@@ -1,6 +1,7 @@
 #include "image/details/digest.h"
 
 #include "base/sha256.h"
+#include "base/task.h"
 
 #include <glib.h>
 #include <unistd.h>
@@ -8,12 +9,12 @@
 struct digest {
     int descriptor;
     int abandoned;
-    GThread *worker;
-    GOnce joined;
+    task *hashing;
+    char *text;
 };
 
 /* Reading, unlike mapping, keeps a large file's DWARF out of the resident set. */
-static void *hash_file(void *data)
+static void hash_file(void *data)
 {
     digest *hash = data;
     sha256 *sum = sha256_new();
@@ -22,31 +23,26 @@ static void *hash_file(void *data)
     while (!g_atomic_int_get(&hash->abandoned) && (size = read(hash->descriptor, block, sizeof block)) > 0)
         sha256_add(sum, block, (size_t)size);
     g_autofree char *text = sha256_finish(sum);
-    return size == 0 ? g_steal_pointer(&text) : NULL;
-}
-
-static void *join(void *worker)
-{
-    return g_thread_join(worker);
+    hash->text = size == 0 ? g_steal_pointer(&text) : NULL;
 }
 
 const char *digest_text(digest *hash)
 {
-    return g_once(&hash->joined, join, hash->worker);
+    task_wait(hash->hashing);
+    return hash->text;
 }
 
-static void digest_free(digest *hash)
+static void digest_abandon(digest *hash)
 {
     g_atomic_int_set(&hash->abandoned, TRUE);
     g_free((char *)digest_text(hash));
     close(hash->descriptor);
-    g_free(hash);
 }
 
 digest *digest_start(arena *pool, int descriptor)
 {
-    digest *hash = g_new(digest, 1);
-    *hash = (digest){.descriptor = descriptor, .joined = G_ONCE_INIT};
-    hash->worker = g_thread_new("sha256", hash_file, hash);
-    return arena_adopt(pool, hash, (GDestroyNotify)digest_free);
+    digest *hash = ARENA_NEW(pool, digest, 1);
+    hash->descriptor = descriptor;
+    hash->hashing = task_start(pool, "sha256", hash_file, hash);
+    return arena_adopt(pool, hash, (GDestroyNotify)digest_abandon);
 }

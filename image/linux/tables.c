@@ -160,7 +160,7 @@ static bool read_marked(image *kernel, GArray *edits, GError **error)
     const image_symbol *symbols = image_symbols(kernel, &count);
     for (size_t i = 0; i < count; i++) {
         const char *name = symbols[i].name;
-        if (name[0] != '_')
+        if (name[0] != '_' || name[1] != '_' || (name[2] | 0x20) != 's')
             continue;
         if (g_str_has_prefix(name, "__SCT__") && !add_trampoline(kernel, &symbols[i], edits, error))
             return false;

@@ -46,7 +46,8 @@ bool linux_has_function(const image *kernel, const char *name)
     size_t count = 0;
     const image_symbol *symbols = image_symbols(kernel, &count);
     for (size_t i = 0; i < count; i++)
-        if (strncmp(symbols[i].name, name, length) == 0 && symbols[i].name[length] == '.')
+        if (*symbols[i].name == *name && strncmp(symbols[i].name, name, length) == 0 &&
+            symbols[i].name[length] == '.')
             return true;
     return false;
 }

@@ -32,12 +32,6 @@ bool edit_add(const image *kernel, GArray *edits, edit entry, const char *table,
     return true;
 }
 
-static int compare_edits(const void *left, const void *right)
-{
-    const edit *a = left, *b = right;
-    return (a->address > b->address) - (a->address < b->address);
-}
-
 static bool gather_sites(patch_index *index, GError **error)
 {
     site_slot *last = NULL;
@@ -76,7 +70,7 @@ bool patches_read(image *kernel, GError **error)
     index->pool = arena_adopt(kernel->pool, arena_new(), (GDestroyNotify)arena_free);
     if (!kernel->reader->read_edits(kernel, index->edits, error))
         return false;
-    g_array_sort(index->edits, compare_edits);
+    array_sort_by_address(index->edits, edit);
     mark_code_variable(kernel);
     return gather_sites(index, error);
 }
@@ -106,18 +100,24 @@ static const patch_site *compose_site(const image *kernel, uint64_t address, uns
     return site;
 }
 
+static size_t count_slots_up_to(const patch_index *index, uint64_t address)
+{
+    return array_count_up_to(index->slots, site_slot, address);
+}
+
 const patch_site *patch_site_at(const image *kernel, uint64_t address)
 {
     patch_index *index = kernel->patches;
-    const size_t before = array_count_up_to(index->slots, site_slot, address);
+    const size_t before = count_slots_up_to(index, address);
     site_slot *slot = before ? &g_array_index(index->slots, site_slot, before - 1) : NULL;
     if (!slot || address - slot->address >= slot->length)
         return NULL;
     g_mutex_lock(&index->lock);
     if (!slot->site) {
-        size_t count = 0;
-        const edit *edits = edits_within(kernel, slot->address, slot->length, &count);
-        slot->site = compose_site(kernel, slot->address, slot->length, edits, count);
+        const guint end = before < index->slots->len ? slot[1].first_edit : index->edits->len;
+        slot->site =
+            compose_site(kernel, slot->address, slot->length,
+                         &g_array_index(index->edits, edit, slot->first_edit), end - slot->first_edit);
     }
     g_mutex_unlock(&index->lock);
     return slot->site;
@@ -125,9 +125,8 @@ const patch_site *patch_site_at(const image *kernel, uint64_t address)
 
 bool patch_site_starts_in(const image *kernel, uint64_t address, uint64_t size)
 {
-    const GArray *edits = kernel->patches->edits;
-    const size_t first = count_edits_below(edits, address);
-    return first < edits->len && g_array_index(edits, edit, first).address - address < size;
+    const size_t before = count_slots_up_to(kernel->patches, address + size - 1);
+    return before && g_array_index(kernel->patches->slots, site_slot, before - 1).address >= address;
 }
 
 const patch_site *patch_site_behind(const image *kernel, uint64_t address)

@@ -1,5 +1,6 @@
 #include "image/symbols/debug.h"
 
+#include "base/task.h"
 #include "image/reader.h"
 #include "image/symbols/btf.h"
 #include "image/symbols/dwarf.h"
@@ -11,6 +12,8 @@
 struct debug_info {
     GMutex lock;
     bool tried_btf, tried_dwarf;
+    image_table btf_table;
+    task *btf_reading;
     struct btf *btf;
     Dwarf *dwarf;
 };
@@ -31,13 +34,32 @@ debug_info *debug_info_new(arena *pool)
     return arena_adopt(pool, debug, debug_info_free);
 }
 
+static void read_btf(void *context)
+{
+    debug_info *debug = context;
+    debug->btf = btf__new(debug->btf_table.bytes, (uint32_t)debug->btf_table.size);
+}
+
+static bool find_btf(const image *kernel)
+{
+    image_table *table = &kernel->debug->btf_table;
+    return table_find(kernel, ".BTF", "__start_BTF", "__stop_BTF", table, NULL) && table->size;
+}
+
+void debug_read_ahead(image *kernel)
+{
+    debug_info *debug = kernel->debug;
+    debug->tried_btf = find_btf(kernel);
+    if (debug->tried_btf)
+        debug->btf_reading = task_start(kernel->pool, "btf", read_btf, debug);
+}
+
 static const struct btf *btf_of(const image *kernel)
 {
     debug_info *debug = kernel->debug;
-    image_table table;
-    if (!debug->tried_btf && table_find(kernel, ".BTF", "__start_BTF", "__stop_BTF", &table, NULL) &&
-        table.size)
-        debug->btf = btf__new(table.bytes, (uint32_t)table.size);
+    task_wait(debug->btf_reading);
+    if (!debug->tried_btf && find_btf(kernel))
+        read_btf(debug);
     debug->tried_btf = true;
     return debug->btf;
 }

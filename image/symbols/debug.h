@@ -6,6 +6,8 @@
 #include <elfutils/libdw.h>
 
 debug_info *debug_info_new(arena *pool);
+/* Begins to read a section of BTF on another thread. */
+void debug_read_ahead(image *kernel);
 /* Adds the variables that BTF places in this section. */
 void debug_add_symbols(image *kernel, const image_section *section);
 /* NULL if the image has no DWARF. Unlock it in either case. */

@@ -10,12 +10,6 @@ image_symbol symbol_of(const char *name, uint64_t address, char type)
                           .type = type};
 }
 
-static int compare_symbols(const void *left, const void *right)
-{
-    const image_symbol *a = left, *b = right;
-    return (a->address > b->address) - (a->address < b->address);
-}
-
 static bool is_sorted(const image_symbol *symbols, size_t count)
 {
     for (size_t i = 1; i < count; i++)
@@ -74,7 +68,7 @@ void symbols_index(image *kernel)
     size_t count = 0;
     const image_symbol *symbols = image_symbols(kernel, &count);
     if (!is_sorted(symbols, count))
-        g_array_sort(kernel->symbols, compare_symbols);
+        array_sort_by_address(kernel->symbols, image_symbol);
     g_array_set_size(kernel->names, 0);
     g_array_set_size(kernel->names, 2U << g_bit_storage(count));
     for (guint i = 0; i < count; i++)

@@ -1,9 +1,11 @@
 #include "smt/solver/engine.h"
 
+#include "base/task.h"
+
 enum { MEMORY_LIMIT_MEGABYTES = 2048 };
 
 struct engine_stock {
-    GThread *maker;
+    arena *pool;
     GAsyncQueue *ready;
     int count, left;
 };
@@ -54,30 +56,38 @@ void engine_limit(engine *used, unsigned seconds)
     Z3_params_dec_ref(z3, limits);
 }
 
-static void *fill_stock(void *context)
+/* Z3 sets the solver itself up, and reads in its own code, at the first question. */
+static void warm_up(engine *made)
+{
+    engine_limit(made, 1);
+    Z3_solver_push(made->z3, made->solver);
+    Z3_solver_from_string(made->z3, made->solver,
+                          "(declare-const x (_ BitVec 8)) (assert (bvult (bvadd x #x02) (bvlshr x #x01)))");
+    Z3_solver_check(made->z3, made->solver);
+    Z3_solver_pop(made->z3, made->solver, 1);
+}
+
+static void fill_stock(void *context)
 {
     engine_stock *stock = context;
     for (int i = 0; i < stock->count; i++) {
-        const engine made = engine_start(NULL);
-        /* Z3 sets the solver itself up at the first push. */
-        Z3_solver_push(made.z3, made.solver);
-        Z3_solver_pop(made.z3, made.solver, 1);
+        engine made = engine_start(NULL);
+        warm_up(&made);
         g_async_queue_push(stock->ready, g_memdup2(&made, sizeof made));
     }
-    return NULL;
 }
 
 engine_stock *engine_stock_new(int count)
 {
     engine_stock *stock = g_new(engine_stock, 1);
-    *stock = (engine_stock){.ready = g_async_queue_new(), .count = count, .left = count};
-    stock->maker = g_thread_new("engines", fill_stock, stock);
+    *stock = (engine_stock){arena_new(), g_async_queue_new(), .count = count, .left = count};
+    task_start(stock->pool, "engines", fill_stock, stock);
     return stock;
 }
 
 void engine_stock_free(engine_stock *stock)
 {
-    g_thread_join(stock->maker);
+    arena_free(stock->pool);
     for (engine *unused; (unused = g_async_queue_try_pop(stock->ready)); g_free(unused))
         engine_stop(unused);
     g_async_queue_unref(stock->ready);

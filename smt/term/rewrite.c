@@ -86,24 +86,24 @@ term rewrite(rewriter *pass, term original)
     return result;
 }
 
-static void gather_variables(term a, GHashTable *seen, term_list *found)
+static void gather_variables(term a, uint32_t walk, term_list *found)
 {
-    if (!a || term_is_constant(a) || !g_hash_table_add(seen, (void *)a))
+    if (!a || term_is_constant(a) || !store_visit(walk, a))
         return;
     if (a->op == OP_VARIABLE)
         term_list_add(found, a);
     for (unsigned i = 0; i < 3; i++)
-        gather_variables(a->operand[i], seen, found);
+        gather_variables(a->operand[i], walk, found);
 }
 
-static void gather_atoms(term a, GHashTable *seen, term_list *found)
+static void gather_atoms(term a, uint32_t walk, term_list *found)
 {
-    if (a->op != OP_DECISION || !g_hash_table_add(seen, (void *)a))
+    if (a->op != OP_DECISION || !store_visit(walk, a))
         return;
-    if (g_hash_table_add(seen, (void *)a->operand[0]))
+    if (store_visit(walk, a->operand[0]))
         term_list_add(found, a->operand[0]);
-    gather_atoms(a->operand[1], seen, found);
-    gather_atoms(a->operand[2], seen, found);
+    gather_atoms(a->operand[1], walk, found);
+    gather_atoms(a->operand[2], walk, found);
 }
 
 static int by_age(const void *left, const void *right)
@@ -112,11 +112,10 @@ static int by_age(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static term_list gather(term a, void (*walk)(term, GHashTable *, term_list *))
+static term_list gather(term a, void (*visit)(term, uint32_t, term_list *))
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     term_list found = {0};
-    walk(a, seen, &found);
+    visit(a, store_begin_walk(a->store), &found);
     list_sort(found, by_age);
     return found;
 }
@@ -135,23 +134,22 @@ bool term_depends_on(term a, term variable)
 }
 
 /* False once it meets a second. */
-static bool find_variable(term a, GHashTable *seen, term *found)
+static bool find_variable(term a, uint32_t walk, term *found)
 {
-    if (!a || term_is_constant(a) || !g_hash_table_add(seen, (void *)a))
+    if (!a || term_is_constant(a) || !store_visit(walk, a))
         return true;
     if (a->op == OP_VARIABLE)
         return !*found && (*found = a);
-    return find_variable(a->operand[0], seen, found) && find_variable(a->operand[1], seen, found) &&
-           find_variable(a->operand[2], seen, found);
+    return find_variable(a->operand[0], walk, found) && find_variable(a->operand[1], walk, found) &&
+           find_variable(a->operand[2], walk, found);
 }
 
 term term_only_variable(term a)
 {
     if (!a->operand[0])
         return a->op == OP_VARIABLE ? a : NULL;
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     term found = NULL;
-    return find_variable(a, seen, &found) ? found : NULL;
+    return find_variable(a, store_begin_walk(a->store), &found) ? found : NULL;
 }
 
 term_list term_atoms(term a)

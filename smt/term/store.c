@@ -28,7 +28,7 @@ struct term_store {
     size_t capacity;
     memo *memos;
     size_t memo_capacity;
-    uint32_t count, entries, layer;
+    uint32_t count, entries, layer, walks;
     term truth[2];
     term constants[RECENT_CONSTANTS]; /* the last of each hash */
 };
@@ -166,14 +166,27 @@ bool term_store_exhausted(const term_store *store)
     return store->count > TERM_LIMIT;
 }
 
-static memo *memo_for(term a, term b, term c)
+uint32_t store_begin_walk(term_store *store)
+{
+    if (store->walks == UINT32_MAX) {
+        for (handle each = 1; each <= store->count; each++)
+            term_at(store, each)->walk = store->walks = 0;
+    }
+    return ++store->walks;
+}
+
+G_GNUC_NO_INLINE static void renew_memos(term_store *store)
+{
+    store->memo_capacity = MAX((size_t)2 << g_bit_storage(store->count) >> 1, FIRST_CAPACITY / 4);
+    g_free(store->memos);
+    store->memos = cleared(store->memo_capacity, sizeof(memo));
+}
+
+static inline memo *memo_for(term a, term b, term c)
 {
     term_store *store = a->store;
-    if (store->memo_capacity * 2 <= store->count) {
-        store->memo_capacity = MAX((size_t)2 << g_bit_storage(store->count) >> 1, FIRST_CAPACITY / 4);
-        g_free(store->memos);
-        store->memos = cleared(store->memo_capacity, sizeof(memo));
-    }
+    if (store->memo_capacity * 2 <= store->count)
+        renew_memos(store);
     /* A walk meets terms that were made together, so this keeps to a few lines of the cache. */
     return &store->memos[(handle_of(a) + 3 * handle_of(b) + 7 * handle_of(c)) & (store->memo_capacity - 1)];
 }

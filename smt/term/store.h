@@ -20,3 +20,13 @@ void operator_known_bits(struct term *shape);
 bool term_is_choice(term a);
 /* The same operation as `shape` on other operands, folded. */
 term term_rebuild(term shape, const term operand[3]);
+
+/* A walk over the parts of a term, which ends when the next begins. */
+uint32_t store_begin_walk(term_store *store);
+/* True the first time. */
+static inline bool store_visit(uint32_t walk, term a)
+{
+    const bool is_new = a->walk != walk;
+    ((struct term *)a)->walk = walk;
+    return is_new;
+}

@@ -50,6 +50,7 @@ struct term {
     uint32_t uses;        /* how many terms have it as an operand */
     uint32_t layer;       /* the id of the first term in its layer */
     uint32_t first_user;  /* the store's: 1 + the id of the first term that had it as its youngest operand */
+    uint32_t walk;        /* the store's: the last walk that met it */
     term_op op;
     unsigned width; /* 0 for a truth value */
 };
