@@ -1,7 +1,6 @@
 #include "result/assumptions.h"
 
 #include "check/proof/contract.h"
-#include "exec/flow/scan.h"
 #include "result/address_text.h"
 #include "result/reliance.h"
 #include "result/standing.h"
@@ -276,24 +275,11 @@ static void add_implicit(node *report, const ledger *whole)
                 "one."});
 }
 
-static void note_found(void *found, uint64_t address G_GNUC_UNUSED)
-{
-    *(bool *)found = true;
-}
-
-/* Under FRED, nothing else returns to user mode. */
-static bool has_eretu(const image *kernel)
-{
-    bool found = false;
-    scan_bytes(kernel, "\xf3\x0f\x01\xca", note_found, &found);
-    return found;
-}
-
 void assumptions_record(node *report, const ledger *whole)
 {
     const check_target *target = whole->target;
     const profile *rules = target->rules;
-    standing_record(report, &target->facts, !target->has_fred && has_eretu(target->kernel),
+    standing_record(report, &target->facts, !target->has_fred && whole->sites.spells_eretu,
                     target->interfering);
     standing_record_for_code(report);
     for (const premise *const *each = image_assumptions(target->kernel); *each; each++)

@@ -210,7 +210,7 @@ const ledger *ledger_of(const check_target *target, check_worker *worker, site_l
     whole->side_entries = side_entries_find(target, worker->text, &explored);
     EACH(joining, whole->side_entries)
         enter_side_entry(whole, joining);
-    whole->swap = stray_swap_find(target, worker, &explored);
+    whole->swap = stray_swap_find(target, worker, &explored, sites.gs_writes);
     list_sort(whole->accounts, by_address);
     EACH(account, whole->accounts) {
         account->is_belied = (whole->broken.count || whole->swap.at) && account->to_user.count;

@@ -87,6 +87,7 @@ static void at_iret(void *context, uint64_t address)
 
 static void at_eretu(void *context, uint64_t address)
 {
+    ((site_search *)context)->found.spells_eretu = true;
     classify(context, address, EXIT_IRETQ);
 }
 
@@ -126,6 +127,13 @@ static void at_short_return(void *context, const instruction *decoded)
                  {decoded->address, EXIT_IRETQ, .unmodelled = unmodelled_name(decoded)});
 }
 
+static void add_gs_writes(site_search *count, const char *opcode, ZydisMnemonic name)
+{
+    const address_list found = scan_instructions(count->pool, count->kernel, opcode, name);
+    EACH(each, found)
+        list_add(count->pool, &count->found.gs_writes, *each);
+}
+
 site_list sites_find(arena *pool, const image *kernel)
 {
     site_search count = {.pool = pool, .kernel = kernel};
@@ -135,6 +143,9 @@ site_list sites_find(arena *pool, const image *kernel)
     scan_short_returns(kernel, at_short_return, &count);
     count.seeks_eretu = true;
     scan_bytes(kernel, "\xf3\x0f\x01\xca", at_eretu, &count);
+    add_gs_writes(&count, "\x0f\x01\xf8", ZYDIS_MNEMONIC_SWAPGS);
+    add_gs_writes(&count, "\xf3\x48\x0f\xae", ZYDIS_MNEMONIC_WRGSBASE);
+    add_gs_writes(&count, "\xf3\x49\x0f\xae", ZYDIS_MNEMONIC_WRGSBASE);
     return count.found;
 }
 

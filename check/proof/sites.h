@@ -21,6 +21,8 @@ typedef struct {
 typedef struct {
     LIST(exit_site) exits;
     LIST(byte_match) matches;
+    address_list gs_writes; /* each SWAPGS and WRGSBASE */
+    bool spells_eretu;
 } site_list;
 
 site_list sites_find(arena *pool, const image *kernel);

@@ -58,18 +58,14 @@ static void go_to_callers(ascent *up)
               g_hash_table_lookup(up->reached, GSIZE_TO_POINTER(call->to)));
 }
 
-stray_swap stray_swap_find(const check_target *target, check_worker *worker, const exploration *explored)
+stray_swap stray_swap_find(const check_target *target, check_worker *worker, const exploration *explored,
+                           address_list gs_writes)
 {
     if (!target->is_large || callees_own_gs(target->rules))
         return (stray_swap){0};
     arena *pool = target->pool;
     ascent up = {target, arena_table(pool, NULL, NULL), arena_table(pool, NULL, NULL)};
-    begin_at(&up, worker, explored,
-             scan_instructions(pool, target->kernel, "\x0f\x01\xf8", ZYDIS_MNEMONIC_SWAPGS));
-    for (char rex = 0x48; rex <= 0x49; rex++)
-        begin_at(&up, worker, explored,
-                 scan_instructions(pool, target->kernel, (const char[]){'\xf3', rex, '\x0f', '\xae', 0},
-                                   ZYDIS_MNEMONIC_WRGSBASE));
+    begin_at(&up, worker, explored, gs_writes);
     for (unsigned depth = 1; g_hash_table_size(up.newest); depth++) {
         EACH(call, explored->summarised) {
             void *swap = g_hash_table_lookup(up.reached, GSIZE_TO_POINTER(call->to));

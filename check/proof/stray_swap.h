@@ -9,4 +9,5 @@ typedef struct {
     uint64_t summarised; /* a callee that leads there by direct calls */
 } stray_swap;
 
-stray_swap stray_swap_find(const check_target *target, check_worker *worker, const exploration *explored);
+stray_swap stray_swap_find(const check_target *target, check_worker *worker, const exploration *explored,
+                           address_list gs_writes);

@@ -89,11 +89,10 @@ static term of_definition(meaning *context, const named_value *line, GError **er
     return value;
 }
 
-static term of_feature(meaning *context, const named_value *line, GError **error)
+static term of_feature(meaning *context, const named_value *line)
 {
-    patch_switch selector = {.is_feature = true};
-    if (!formula_number(context->target, line->value, &selector.number, error))
-        return NULL;
+    const patch_switch selector = {.is_feature = true,
+                                   .number = target_feature_number(context->target, line)};
     return term_from_truth(segment_switch(context->seg, &selector, false), 64);
 }
 
@@ -111,7 +110,7 @@ static term lookup(void *opaque, const char *name, GError **error)
     if (line)
         return of_definition(context, line, error);
     if (context->seg && (line = profile_find(rules->features, name)))
-        return of_feature(context, line, error);
+        return of_feature(context, line);
     uint64_t number;
     if (of_image(context->target->kernel, name, &number))
         return term_constant(context->store, 64, number);

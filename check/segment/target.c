@@ -100,6 +100,12 @@ symbol_list target_symbols(const check_target *target, const char *pattern)
     return found;
 }
 
+uint64_t target_feature_number(const check_target *target, const named_value *line)
+{
+    g_assert(g_hash_table_contains(target->feature_numbers, line));
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(target->feature_numbers, line));
+}
+
 const waiver *target_waiver_of_exit(const check_target *target, uint64_t address)
 {
     g_autofree char *number = g_strdup_printf("0x%" PRIx64, address);

@@ -123,9 +123,10 @@ typedef struct {
     const struct thunk_proof *thunks;
     entry_list entries;
     inference_list inferred;
-    GHashTable *marks;         /* the waiver of each address that one names in `through` */
-    GHashTable *edit_ends;     /* the edit_rule of each address that one names in `until` */
-    GHashTable *feature_names; /* the profile's, by number */
+    GHashTable *marks;           /* the waiver of each address that one names in `through` */
+    GHashTable *edit_ends;       /* the edit_rule of each address that one names in `until` */
+    GHashTable *feature_names;   /* the profile's, by number */
+    GHashTable *feature_numbers; /* by their lines */
 } check_target;
 
 /* What one thread works with. */
@@ -154,6 +155,8 @@ const char *target_symbol(const check_target *target, uint64_t address);
 const char *target_locate(const check_target *target, arena *pool, uint64_t address);
 /* The name of the exit at this address, which is filed under that instruction. */
 const char *target_exit_name(const check_target *target, uint64_t address, exit_instruction filed);
+/* Of a line under [features]. */
+uint64_t target_feature_number(const check_target *target, const named_value *line);
 /* The waiver that lets the whole exit at this address go unchecked, or NULL. */
 const waiver *target_waiver_of_exit(const check_target *target, uint64_t address);
 

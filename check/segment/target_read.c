@@ -45,13 +45,10 @@ static bool read_absent_features(check_target *target, const waiver *stated, GEr
 {
     for (word_list name = stated->features; name && *name; name++) {
         const named_value *line = profile_find(target->rules->features, *name);
-        uint64_t number;
         if (!line)
             return fail(error, "%s:%u: %s is not under [features]", stated->head.section->file,
                         stated->head.section->line, *name);
-        if (!formula_number(target, line->value, &number, error))
-            return false;
-        list_include(target->pool, &target->absent, number);
+        list_include(target->pool, &target->absent, target_feature_number(target, line));
     }
     return true;
 }
@@ -108,6 +105,7 @@ check_target *target_new(arena *pool, const image *kernel, const check_options *
         .marks = arena_table(pool, NULL, NULL),
         .edit_ends = arena_table(pool, NULL, NULL),
         .feature_names = arena_table(pool, NULL, NULL),
+        .feature_numbers = arena_table(pool, NULL, NULL),
         .entry_code = arena_table(pool, NULL, NULL),
         .is_large = image_family(kernel) || code_size(kernel) > LARGE_IMAGE,
     };
@@ -128,6 +126,7 @@ check_target *target_new(arena *pool, const image *kernel, const check_options *
         if (!formula_number(target, line->value, &number, error))
             return NULL;
         g_hash_table_insert(target->feature_names, GSIZE_TO_POINTER(number), (void *)line->head.id);
+        g_hash_table_insert(target->feature_numbers, line, GSIZE_TO_POINTER(number));
     }
     EACH(stated, rules->waivers) {
         if (!read_absent_features(target, stated, error))

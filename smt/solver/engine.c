@@ -56,23 +56,14 @@ void engine_limit(engine *used, unsigned seconds)
     Z3_params_dec_ref(z3, limits);
 }
 
-/* Z3 sets the solver itself up, and reads in its own code, at the first question. */
-static void warm_up(engine *made)
-{
-    engine_limit(made, 1);
-    Z3_solver_push(made->z3, made->solver);
-    Z3_solver_from_string(made->z3, made->solver,
-                          "(declare-const x (_ BitVec 8)) (assert (bvult (bvadd x #x02) (bvlshr x #x01)))");
-    Z3_solver_check(made->z3, made->solver);
-    Z3_solver_pop(made->z3, made->solver, 1);
-}
-
 static void fill_stock(void *context)
 {
     engine_stock *stock = context;
     for (int i = 0; i < stock->count; i++) {
-        engine made = engine_start(NULL);
-        warm_up(&made);
+        const engine made = engine_start(NULL);
+        /* Z3 sets the solver itself up at the first push. */
+        Z3_solver_push(made.z3, made.solver);
+        Z3_solver_pop(made.z3, made.solver, 1);
         g_async_queue_push(stock->ready, g_memdup2(&made, sizeof made));
     }
 }

@@ -78,32 +78,8 @@ static Z3_ast set_free(translation *known, term a)
     return Z3_mk_fresh_const(known->z3, "costly", sort);
 }
 
-static bool is_range_test(term a)
-{
-    return a->op == OP_BELOW && term_is_constant(a->operand[1]) && a->operand[0]->op == OP_ADD &&
-           term_is_constant(a->operand[0]->operand[1]);
-}
-
-/* `x + offset < size` as two bounds on x, between which the range may wrap. An adder costs Z3 milliseconds.
- */
-static Z3_ast range_test(translation *known, term a)
-{
-    Z3_context z3 = known->z3;
-    term tested = a->operand[0]->operand[0];
-    const uint64_t mask = term_mask(tested->width), first = -a->operand[0]->operand[1]->value & mask,
-                   end = (first + a->operand[1]->value) & mask;
-    Z3_ast value = translate(known, tested);
-    Z3_sort sort = Z3_get_sort(z3, value);
-    const Z3_ast bounds[] = {
-        hold(known, Z3_mk_bvuge(z3, value, hold(known, Z3_mk_unsigned_int64(z3, first, sort)))),
-        hold(known, Z3_mk_bvult(z3, value, hold(known, Z3_mk_unsigned_int64(z3, end, sort))))};
-    return (first <= end ? Z3_mk_and : Z3_mk_or)(z3, 2, bounds);
-}
-
 static Z3_ast make(translation *known, term a)
 {
-    if (is_range_test(a))
-        return range_test(known, a);
     Z3_ast part[3] = {NULL};
     for (unsigned i = 0; i < 3 && a->operand[i]; i++)
         part[i] = translate(known, a->operand[i]);

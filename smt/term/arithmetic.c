@@ -92,6 +92,19 @@ static term fold_and(term a, term b)
     return NULL;
 }
 
+/* The word that was cut in two, as for WRMSR, if these are its low and its high bits. */
+static term rejoined(term low, term high)
+{
+    if (low->op != OP_CONCAT || !is_value(low->operand[0], 0) || !has_constant(high, OP_SHL) ||
+        !has_constant(high->operand[0], OP_SHR))
+        return NULL;
+    term cut = low->operand[1], whole = high->operand[0]->operand[0];
+    return is_value(high->operand[1], cut->width) && high->operand[0]->operand[1] == high->operand[1] &&
+                   cut->op == OP_EXTRACT && cut->operand[0] == whole && cut->value == 0
+               ? whole
+               : NULL;
+}
+
 static term fold_or(term a, term b)
 {
     if (a == b || within(b, a))
@@ -102,7 +115,7 @@ static term fold_or(term a, term b)
         return term_with(OP_OR, a->operand[0], a->operand[1]->value | b->value);
     if (term_is_constant(b) && only_in_offset(a, b->value))
         return term_with(OP_ADD, a->operand[0], a->operand[1]->value | b->value);
-    return NULL;
+    return rejoined(a, b) ? rejoined(a, b) : rejoined(b, a);
 }
 
 static term fold_xor(term a, term b)
