@@ -34,9 +34,10 @@ static void draft_unread_handlers(drafting *work, const entry_point *entry)
     const cfg *graph = code_cfg(work->worker->text, entry->address, false);
     for (unsigned i = 0; i < graph->count; i++) {
         const instruction *call = graph->order[i]->decoded;
-        const interrupts_contract *read = call && call->flow == FLOW_CALL && call->is_direct
-                                              ? interrupts_contract_of(work->target->contracts, call->target)
-                                              : NULL;
+        const interrupts_contract *read =
+            call && call->flow == FLOW_CALL && call->is_direct
+                ? interrupts_contract_of(work->target->contracts, call->target, work->worker->returning)
+                : NULL;
         if (read && read->is_read && !read->enables_at && read->unread.count)
             draft_interrupts_off(work, call->target);
     }

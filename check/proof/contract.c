@@ -137,9 +137,10 @@ contract contract_at(segment *seg, const state *now, const callee *called, uint6
 {
     const bool is_late = seg->plan.is_late && state_interrupts_off(now);
     contract found = {address ? called->effects : CALLEE_UNREAD, called->rule, NULL};
-    const interrupts_contract *read = is_late && address && found.effects.enables_interrupts
-                                          ? interrupts_contract_of(seg->target->contracts, address)
-                                          : NULL;
+    const interrupts_contract *read =
+        is_late && address && found.effects.enables_interrupts
+            ? interrupts_contract_of(seg->target->contracts, address, seg->worker->returning)
+            : NULL;
     if (read && read->is_read && !read->enables_at && !read->unread.count)
         keep_interrupts(&found.effects);
     if (read && read->enables_at && now->word[GHOST_UNSEEN_WORK]->ones != UINT64_MAX)

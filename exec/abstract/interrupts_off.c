@@ -10,11 +10,11 @@ enum { BUDGET = 200000, DEPTH_LIMIT = 100, RESTORE_SIZE = 4 };
 static const field ARGUMENTS[] = {FIELD_RDI, FIELD_RSI, FIELD_RDX, FIELD_RCX, FIELD_R8, FIELD_R9};
 
 struct contract_cache {
-    GMutex lock;
-    arena *pool;
     const image *kernel;
     address_list absent, vouched;
-    GHashTable *contracts, *returning;
+    GMutex lock; /* over the rest */
+    arena *pool;
+    GHashTable *contracts;
     GHashTable *readings; /* those of the contracts that hold */
 };
 
@@ -38,7 +38,9 @@ typedef struct reading {
 
 typedef struct {
     contract_cache *known;
+    arena *pool;
     GHashTable *readings; /* the new ones */
+    GHashTable *returning;
     interrupts_contract *contract;
     unsigned read, depth;
 } inquiry;
@@ -104,7 +106,7 @@ static void note_return(analysis *work)
 
 static behaviour leave_unread(analysis *work, const vertex *at)
 {
-    list_include(work->asked->known->pool, &work->own->unread, at->address);
+    list_include(work->asked->pool, &work->own->unread, at->address);
     return (behaviour){.returns = true, .written = CALLER_SAVED};
 }
 
@@ -122,7 +124,7 @@ static bool run_callee(analysis *work, const vertex *at, term target)
     const reading *read = is_fixed ? analyse(work->asked, target->value, clear) : NULL;
     const behaviour called = read ? read->found : leave_unread(work, at);
     if (read)
-        list_include(work->asked->known->pool, &work->own->callees, read);
+        list_include(work->asked->pool, &work->own->callees, read);
 
     abstract_call(run, called.words_at);
     abstract_havoc(run, called.written);
@@ -203,7 +205,7 @@ static bool restores_lost_flags(const analysis *work, const vertex *to, term whe
 static void branch(analysis *work, const vertex *at, const vertex *to, term when)
 {
     if (restores_lost_flags(work, to, when))
-        list_include(work->asked->known->pool, &work->own->unread, at->address);
+        list_include(work->asked->pool, &work->own->unread, at->address);
     else if (!term_is_false(when))
         send(work, to);
 }
@@ -293,7 +295,7 @@ static behaviour read_function(inquiry *asked, reading *own, code *text)
     const cfg *graph = code_cfg(text, own->address, true);
     analysis work = {asked,
                      fixpoint_new(pool, kernel, graph),
-                     returning_vertices(pool, kernel, graph, asked->known->returning),
+                     returning_vertices(pool, kernel, graph, asked->returning),
                      own,
                      {.saves_flags = true},
                      .text = text};
@@ -317,11 +319,13 @@ static behaviour read_function(inquiry *asked, reading *own, code *text)
 static const reading *analyse(inquiry *asked, uint64_t address, field_set clear)
 {
     const reading wanted = {address, clear, .found = {.returns = true, .written = CALLER_SAVED}};
-    reading *known = g_hash_table_lookup(asked->known->readings, &wanted);
-    known = known ? known : g_hash_table_lookup(asked->readings, &wanted);
+    reading *known = g_hash_table_lookup(asked->readings, &wanted);
+    g_mutex_lock(&asked->known->lock);
+    known = known ? known : g_hash_table_lookup(asked->known->readings, &wanted);
+    g_mutex_unlock(&asked->known->lock);
     if (known)
         return known;
-    known = ARENA_NEW(asked->known->pool, reading, 1);
+    known = ARENA_NEW(asked->pool, reading, 1);
     *known = wanted;
     g_hash_table_add(asked->readings, known);
     asked->contract->is_read &= asked->read < BUDGET && asked->depth < DEPTH_LIMIT;
@@ -334,14 +338,14 @@ static const reading *analyse(inquiry *asked, uint64_t address, field_set clear)
     return known;
 }
 
-static void gather_unread(contract_cache *known, const reading *read, GHashTable *seen, address_list *unread)
+static void gather_unread(arena *pool, const reading *read, GHashTable *seen, address_list *unread)
 {
     if (!g_hash_table_add(seen, (void *)read))
         return;
     EACH(site, read->unread)
-        list_include(known->pool, unread, *site);
+        list_include(pool, unread, *site);
     EACH(callee, read->callees)
-        gather_unread(known, *callee, seen, unread);
+        gather_unread(pool, *callee, seen, unread);
 }
 
 /* What holds is kept even if the function that was asked about fails, since the next is likely to call it. */
@@ -369,31 +373,38 @@ contract_cache *contract_cache_new(arena *pool, const image *kernel, address_lis
 {
     contract_cache *known = ARENA_NEW(pool, contract_cache, 1);
     arena *own = arena_adopt(pool, arena_new(), (GDestroyNotify)arena_free);
-    *known = (contract_cache){.pool = own,
-                              kernel,
+    *known = (contract_cache){kernel,
                               absent,
                               vouched,
-                              arena_table(own, NULL, NULL),
+                              .pool = own,
                               arena_table(own, NULL, NULL),
                               arena_table(own, hash_reading, same_reading)};
     return known;
 }
 
-const interrupts_contract *interrupts_contract_of(contract_cache *known, uint64_t start)
+/* Threads read side by side, and share what they have finished. */
+const interrupts_contract *interrupts_contract_of(contract_cache *known, uint64_t start,
+                                                  GHashTable *returning)
 {
-    g_autoptr(GMutexLocker) held G_GNUC_UNUSED = g_mutex_locker_new(&known->lock);
+    g_mutex_lock(&known->lock);
     interrupts_contract *contract = g_hash_table_lookup(known->contracts, GSIZE_TO_POINTER(start));
+    g_mutex_unlock(&known->lock);
     if (contract)
         return contract;
-    g_autoptr(arena) pool = arena_new();
-    contract = ARENA_NEW(known->pool, interrupts_contract, 1);
+    g_autoptr(arena) scratch = arena_new();
+    arena *pool = arena_new();
+    contract = ARENA_NEW(pool, interrupts_contract, 1);
     contract->is_read = true;
-    inquiry asked = {known, arena_table(pool, hash_reading, same_reading), .contract = contract};
+    inquiry asked = {known, pool, arena_table(scratch, hash_reading, same_reading), returning,
+                     .contract = contract};
     const reading *read = analyse(&asked, start, 0);
-    keep_readings(known, asked.readings);
     if (!is_settled(&asked))
-        gather_unread(known, read, arena_table(pool, NULL, NULL), &contract->unread);
+        gather_unread(pool, read, arena_table(scratch, NULL, NULL), &contract->unread);
     list_sort(contract->unread, address_order);
+
+    g_autoptr(GMutexLocker) held G_GNUC_UNUSED = g_mutex_locker_new(&known->lock);
+    arena_adopt(known->pool, pool, (GDestroyNotify)arena_free);
+    keep_readings(known, asked.readings);
     g_hash_table_insert(known->contracts, GSIZE_TO_POINTER(start), contract);
     return contract;
 }

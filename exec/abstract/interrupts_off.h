@@ -22,4 +22,6 @@ typedef struct {
 typedef struct contract_cache contract_cache;
 contract_cache *contract_cache_new(arena *pool, const image *kernel, address_list absent,
                                    address_list vouched);
-const interrupts_contract *interrupts_contract_of(contract_cache *known, uint64_t start);
+/* `returning` is the calling thread's, for never_returns. */
+const interrupts_contract *interrupts_contract_of(contract_cache *known, uint64_t start,
+                                                  GHashTable *returning);
