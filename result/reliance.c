@@ -21,9 +21,10 @@ static bool rests_on(const ledger *whole, const entry_result *result, const head
     bool rests = uses(result, head);
     EACH(each, whole->target->work_contracts)
         rests |= (*each)->proof && !result->entry->from_kernel && uses((*each)->proof, head);
+    if (!interference_concerns(whole->target, result->entry))
+        return rests;
     EACH(other, whole->entries)
-        rests = rests || (whole->target->interfering && uses(*other, head) &&
-                          interference_concerns(whole->target, result->entry));
+        rests = rests || uses(*other, head);
     return rests;
 }
 

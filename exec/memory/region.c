@@ -195,7 +195,7 @@ static void add_spellings(address_space *space, region *where)
     }
 }
 
-static const region *region_of(address_space *space, term base, bool in_image)
+static const region *find_region(address_space *space, term base, bool in_image)
 {
     region *found = g_hash_table_lookup(space->regions[in_image], base);
     if (found)
@@ -212,6 +212,14 @@ static const region *region_of(address_space *space, term base, bool in_image)
     add_spellings(space, found);
     g_hash_table_insert(space->regions[in_image], (void *)base, found);
     return found;
+}
+
+static const region *region_of(address_space *space, term base, bool in_image)
+{
+    const region **recent = &space->recent[base->id % G_N_ELEMENTS(space->recent)];
+    if (!*recent || (*recent)->base != base || (*recent)->in_image != in_image)
+        *recent = find_region(space, base, in_image);
+    return *recent;
 }
 
 void space_note_slack(address_space *space, term when, const char *text)

@@ -81,6 +81,7 @@ typedef struct {
     solver *prover;                  /* may be NULL; it only spares later questions */
     const store_index *image_stores; /* may be NULL, for none */
     GHashTable *regions[2];          /* by base: outside the image, and inside */
+    const region *recent[64];        /* of those, by their bases' ids */
     GHashTable *roots;               /* for a variable that stands for other pointers: a term_list of those */
     GHashTable *constants; /* for a variable that may be one of some addresses: a term_list of those */
     GHashTable *tables;    /* for a variable that was loaded from a constant table: its address */

@@ -6,8 +6,13 @@
 typedef struct {
     term *slot;
     term ours, theirs;
-    term roots[2]; /* of those, without masks; NULL unless a callee's word of the frame is in one */
 } pairing;
+
+/* Two values, of which one holds a callee's word of the frame. */
+typedef struct {
+    term ours, theirs;
+    term roots[2]; /* those, without masks */
+} frame_pair;
 
 static bool is_masked(term value)
 {
@@ -32,17 +37,16 @@ static bool is_unexamined(term value)
 /* Two such words are both simply "anything", so one can stand for the other, if their variables occur
  * nowhere but in this very pair. This keeps the frame a set of plain variables however many calls may have
  * been the last. */
-static bool interchangeable(const pairing *pair, const pairing *all, unsigned count)
+static bool interchangeable(term ours, term theirs, const frame_pair *all, unsigned count)
 {
-    term ours = pair->ours, theirs = pair->theirs;
     if (ours->tags != theirs->tags || ours->zeros != theirs->zeros || ours->ones != theirs->ones ||
         !is_unexamined(ours) || !is_unexamined(theirs))
         return false;
-    term kept = pair->roots[0], dropped = pair->roots[1];
-    for (const pairing *other = all; other < all + count; other++) {
+    term kept = unmasked(ours), dropped = unmasked(theirs);
+    for (const frame_pair *other = all; other < all + count; other++) {
         term left = other->roots[0], right = other->roots[1];
-        if (left && (other->ours != ours || other->theirs != theirs) &&
-            (left == kept || left == dropped || right == kept || right == dropped))
+        if ((left == kept || left == dropped || right == kept || right == dropped) &&
+            (other->ours != ours || other->theirs != theirs))
             return false;
     }
     return true;
@@ -76,22 +80,25 @@ void state_merge(address_space *space, state *into, const state *other)
     g_autofree pairing *pairs = g_new(pairing, STATE_WORDS + into->cell_count + other->cell_count);
     unsigned count = pair_memory(space, into, other, pairs);
     for (unsigned i = 0; i < STATE_WORDS && into->word[i]; i++)
-        pairs[count++] = (pairing){&into->word[i], into->word[i], .theirs = other->word[i]};
+        pairs[count++] = (pairing){&into->word[i], into->word[i], other->word[i]};
     if (into->epoch != other->epoch)
         into->epoch = ++space->epochs;
     into->path = term_or(into->path, other->path);
 
-    for (pairing *pair = pairs; pair < pairs + count; pair++) {
-        const bool is_of_frame = (pair->ours->tags | pair->theirs->tags) & TAINT_FRAME;
-        pair->roots[0] = is_of_frame ? unmasked(pair->ours) : NULL;
-        pair->roots[1] = is_of_frame ? unmasked(pair->theirs) : NULL;
+    g_autofree frame_pair *of_frame = g_new(frame_pair, count);
+    unsigned frame_count = 0;
+    for (const pairing *pair = pairs; pair < pairs + count; pair++) {
+        if ((pair->ours->tags | pair->theirs->tags) & TAINT_FRAME)
+            of_frame[frame_count++] =
+                (frame_pair){pair->ours, pair->theirs, {unmasked(pair->ours), unmasked(pair->theirs)}};
     }
     term in_other = NULL;
     for (const pairing *pair = pairs; pair < pairs + count; pair++) {
         if (pair->ours == pair->theirs) {
             *pair->slot = pair->ours;
-        } else if (interchangeable(pair, pairs, count)) {
-            list_add(space->pool, &space->renamings, {other->path, pair->roots[1], pair->roots[0]});
+        } else if (interchangeable(pair->ours, pair->theirs, of_frame, frame_count)) {
+            list_add(space->pool, &space->renamings,
+                     {other->path, unmasked(pair->theirs), unmasked(pair->ours)});
             *pair->slot = pair->ours;
         } else {
             in_other = in_other ? in_other : term_given(other->path, into->path);

@@ -39,7 +39,7 @@ static size_t align_up(size_t offset, size_t alignment)
 }
 
 /* Reads 0 outside the data, which no check below takes for a table. */
-static uint64_t number_at(const layout *table, size_t offset, size_t size)
+static inline uint64_t number_at(const layout *table, size_t offset, size_t size)
 {
     const bool inside = offset < table->data->size && size <= table->data->size - offset;
     return inside ? load_unsigned(table->data->bytes + offset, size) : 0;
@@ -115,8 +115,9 @@ static bool find_names(layout *table)
     for (table->names_at = table->tokens_at; table->names_at >= table->alignment;
          table->names_at -= table->alignment) {
         table->count_at = table->names_at - table->alignment;
-        table->count = number_at(table, table->count_at, table->alignment);
+        table->count = number_at(table, table->count_at, 4);
         if (table->count > 0 && table->count <= SYMBOL_LIMIT &&
+            table->count == number_at(table, table->count_at, table->alignment) &&
             (count_fits(table, 4, 0) || count_fits(table, 4, 3) || count_fits(table, 4, 4) ||
              count_fits(table, 8, 0)))
             return true;

@@ -11,6 +11,7 @@
 #include "image/symbols/table.h"
 
 enum { ENDBR_SIZE = 4, MOVABS_SIZE = 10, TRAMPOLINE_SIZE = 8, KEY_FLAGS = 3, ABSOLUTE_LABEL_SIZE = 24 };
+enum { READ_AHEAD = 64 }; /* bytes of a table */
 
 /* Fills in the edit for the entry at this offset. One of length 0 changes nothing. */
 typedef void entry_reader(const image *kernel, const image_table *table, uint64_t at, edit *entry);
@@ -34,8 +35,18 @@ static uint8_t branch_size(const image *kernel, uint64_t address)
     return (uint8_t)MAX(length, 1);
 }
 
+/* A table's sites are far apart, and each would be a miss of the cache. */
+static void look_ahead(const image *kernel, const image_table *table, uint64_t at, bool is_relative)
+{
+    at += READ_AHEAD;
+    if (at + sizeof(uint64_t) <= table->size)
+        __builtin_prefetch(image_span(
+            kernel, is_relative ? table_target(table, at) : load_unsigned(table->bytes + at, 8), 1));
+}
+
 static void read_branch(const image *kernel, const image_table *table, uint64_t at, edit *entry)
 {
+    look_ahead(kernel, table, at, true);
     entry->address = table_target(table, at);
     entry->length = branch_size(kernel, entry->address);
 }
@@ -65,6 +76,7 @@ static void read_seal(const image *kernel, const image_table *table, uint64_t at
 /* The build may have made the call a NOP already, and zeroes the entries of functions that it dropped. */
 static void read_fentry(const image *kernel, const image_table *table, uint64_t at, edit *entry)
 {
+    look_ahead(kernel, table, at, false);
     entry->address = load_unsigned(table->bytes + at, 8);
     const uint8_t *bytes = entry->address ? image_span(kernel, entry->address, BRANCH_SIZE) : NULL;
     entry->length = entry->address && (!bytes || bytes[0] == OPCODE_CALL) ? BRANCH_SIZE : 0;
@@ -160,7 +172,7 @@ static bool read_marked(image *kernel, GArray *edits, GError **error)
     const image_symbol *symbols = image_symbols(kernel, &count);
     for (size_t i = 0; i < count; i++) {
         const char *name = symbols[i].name;
-        if (name[0] != '_' || name[1] != '_' || (name[2] | 0x20) != 's')
+        if (name[0] != '_' || name[1] != '_' || g_ascii_tolower(name[2]) != 's')
             continue;
         if (g_str_has_prefix(name, "__SCT__") && !add_trampoline(kernel, &symbols[i], edits, error))
             return false;

@@ -48,31 +48,42 @@ static guint *name_slot(const image *kernel, const char *name, guint hash)
     }
 }
 
-/* Of several with one name, the global one wins, or else the first. */
-static void index_name(image *kernel, guint index)
+/* A name in a file is any bytes, but patterns and reports need text. */
+static guint hash_as_text(image *kernel, image_symbol *symbol)
 {
-    image_symbol *symbols = (image_symbol *)kernel->symbols->data, *added = &symbols[index];
-    uint64_t hash = hash_name(added->name);
-    if (hash >> 63) { /* A name in a file is any bytes, but patterns and reports need text. */
-        added->name = arena_adopt(kernel->pool, g_utf8_make_valid(added->name, -1), g_free);
-        hash = hash_name(added->name);
-    }
+    const uint64_t hash = hash_name(symbol->name);
+    if (hash >> 63)
+        symbol->name = arena_adopt(kernel->pool, g_utf8_make_valid(symbol->name, -1), g_free);
+    return (guint)(hash >> 63 ? hash_name(symbol->name) : hash);
+}
+
+/* Of several with one name, the global one wins, or else the first. */
+static void index_name(image *kernel, guint index, guint hash)
+{
+    const image_symbol *symbols = (const image_symbol *)kernel->symbols->data, *added = &symbols[index];
     const guint low = kernel->names->len - 1;
-    guint *slot = name_slot(kernel, added->name, (guint)hash);
+    guint *slot = name_slot(kernel, added->name, hash);
     if (!*slot || (g_ascii_isupper(added->type) && !g_ascii_isupper(symbols[(*slot & low) - 1].type)))
-        *slot = ((guint)hash & ~low) | (index + 1);
+        *slot = (hash & ~low) | (index + 1);
 }
 
 void symbols_index(image *kernel)
 {
+    enum { AHEAD = 16 }; /* Each slot is a miss of the cache. */
     size_t count = 0;
     const image_symbol *symbols = image_symbols(kernel, &count);
     if (!is_sorted(symbols, count))
         array_sort_by_address(kernel->symbols, image_symbol);
     g_array_set_size(kernel->names, 0);
     g_array_set_size(kernel->names, 2U << g_bit_storage(count));
+    g_autofree guint *hashes = g_new0(guint, count + AHEAD);
     for (guint i = 0; i < count; i++)
-        index_name(kernel, i);
+        hashes[i] = hash_as_text(kernel, &g_array_index(kernel->symbols, image_symbol, i));
+    for (guint i = 0; i < count; i++) {
+        __builtin_prefetch(
+            &g_array_index(kernel->names, guint, hashes[i + AHEAD] & (kernel->names->len - 1)));
+        index_name(kernel, i, hashes[i]);
+    }
 }
 
 void symbols_mark_code(image *kernel)
