@@ -1,5 +1,6 @@
 #include "exec/flow/scan.h"
 
+#include "base/task.h"
 #include "exec/flow/lanes.h"
 
 #include <string.h>
@@ -155,7 +156,9 @@ bool scan_instruction_before(const image *kernel, uint64_t address, instruction 
 typedef struct {
     const image *kernel;
     GHashTable *targets;
-    uint8_t near[PAGE_FILTER]; /* by hash of the page: may it hold a target? */
+    const uint8_t *near; /* by hash of the page: may it hold a target? */
+    const image_section *section;
+    size_t from, to;
     arena *pool;
     jump_list found;
 } jump_search;
@@ -207,10 +210,12 @@ static byte_lanes far_jumps_in(const jump_search *search, const uint8_t *bytes, 
 }
 
 /* Away from the targets, only an opcode with a 32-bit displacement is worth a look. */
-static void search_section(jump_search *search, const image_section *section)
+static void search_stretch(void *context)
 {
     enum { SHORT_REACH = LANE_COUNT + 130 };
-    for (size_t from = 0; from < section->size; from += LANE_COUNT) {
+    jump_search *search = context;
+    const image_section *section = search->section;
+    for (size_t from = search->from; from < search->to; from += LANE_COUNT) {
         const uint64_t at = section->address + from;
         const uint8_t *bytes = section->bytes + from;
         byte_lanes wanted = LANES_ALL;
@@ -225,24 +230,39 @@ static void search_section(jump_search *search, const image_section *section)
     }
 }
 
+/* Another thread takes the second half of a large one. */
+static void search_section(jump_search *search, const image_section *section)
+{
+    enum { LARGE_SECTION = 4 << 20 };
+    g_autoptr(arena) pool = arena_new();
+    search->section = section;
+    search->to = section->size < LARGE_SECTION ? section->size : section->size / 2 / LANE_COUNT * LANE_COUNT;
+    g_autoptr(arena) theirs = arena_new();
+    jump_search rest = {search->kernel, search->targets, search->near,  section,
+                        search->to,     section->size,   .pool = theirs};
+    task *other = rest.from < rest.to ? task_start(pool, "jumps", search_stretch, &rest) : NULL;
+    search_stretch(search);
+    task_wait(other);
+    EACH(each, rest.found)
+        list_add(search->pool, &search->found, *each);
+}
+
 jump_list scan_jumps_to(arena *pool, const image *kernel, GHashTable *targets)
 {
-    g_autofree jump_search *search = g_new0(jump_search, 1);
-    search->kernel = kernel;
-    search->targets = targets;
-    search->pool = pool;
+    g_autofree uint8_t *near = g_new0(uint8_t, PAGE_FILTER);
     GHashTableIter each;
     g_hash_table_iter_init(&each, targets);
     for (void *target; g_hash_table_iter_next(&each, &target, NULL);)
-        search->near[(GPOINTER_TO_SIZE(target) >> 8) % PAGE_FILTER] = true;
+        near[(GPOINTER_TO_SIZE(target) >> 8) % PAGE_FILTER] = true;
 
+    jump_search search = {kernel, targets, near, .pool = pool};
     size_t count;
     const image_section *sections = image_sections(kernel, &count);
     for (size_t i = 0; i < count; i++) {
         if (sections[i].executable && sections[i].bytes)
-            search_section(search, &sections[i]);
+            search_section(&search, &sections[i]);
     }
-    return search->found;
+    return search.found;
 }
 
 typedef struct {

@@ -1,6 +1,5 @@
 #include "image/format/inflate.h"
 
-#include "base/task.h"
 #include "image/format/magic.h"
 #include "image/private.h"
 
@@ -91,27 +90,12 @@ static void release_padding(const reservation *space)
     }
 }
 
-static void populate(void *context)
-{
-    const reservation *space = context;
-    enum { MOST = 64 << 20 }; /* of a size that the file only claims */
-    madvise(space->bytes, MIN(space->room, MOST), MADV_POPULATE_WRITE);
-}
-
-/* Another core clears the pages ahead of it. */
-static size_t run_zstd(GBytes *packed, reservation *space)
-{
-    g_autoptr(arena) pool = arena_new();
-    task_start(pool, "pages", populate, space);
-    return ZSTD_decompress(space->bytes, space->room, g_bytes_get_data(packed, NULL),
-                           g_bytes_get_size(packed));
-}
-
 /* A kernel's zstd window spans the whole file, so a streaming reader such as libarchive holds it all twice.
  */
 static bool fill_from_zstd(GBytes *packed, reservation *space, GError **error)
 {
-    const size_t result = run_zstd(packed, space);
+    const size_t result =
+        ZSTD_decompress(space->bytes, space->room, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed));
     if (ZSTD_getErrorCode(result) == ZSTD_error_dstSize_tooSmall)
         return space->room == space->limit ? fail_at_limit(space, error)
                                            : resize(space, MAX(2 * space->room, FIRST_ROOM), error) &&

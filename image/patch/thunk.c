@@ -35,8 +35,9 @@ static const char *write_body(site_draft *draft, const edit *body)
 /* A paranoid thunk is the end of a CFI check, and is left to `cfi-checks`. */
 static void list_if_indirect(image *kernel, const image_symbol *symbol)
 {
-    const char *suffix =
-        g_str_has_prefix(symbol->name, "__x86_indirect_") ? strstr(symbol->name, "thunk_") : NULL;
+    const char *suffix = *symbol->name == '_' && g_str_has_prefix(symbol->name, "__x86_indirect_")
+                             ? strstr(symbol->name, "thunk_")
+                             : NULL;
     for (unsigned number = 0; suffix && number < RETURN_THUNK; number++) {
         if (!g_strcmp0(suffix + strlen("thunk_"), REGISTERS[number]) && !strstr(symbol->name, "_paranoid_"))
             list_add(kernel->pool, &kernel->thunks.named, {symbol->address, number});
