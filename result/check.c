@@ -112,8 +112,10 @@ static void prove_interference(arena *pool, const worker_thread *own)
     }
 }
 
+/* The first interrupts are run whole: one for the cut point, and up to the first that does the exit work. */
 static void find_cut_point(arena *pool, image_check *all, const worker_thread *own)
 {
+    enum { MOST_PIONEERS = 3 };
     address_list served = {0};
     for (unsigned i = 0; i < all->results.count && !all->inspector; i++) {
         if (cut_serves(all->target, &all->target->entries.at[i]))
@@ -121,11 +123,17 @@ static void find_cut_point(arena *pool, image_check *all, const worker_thread *o
     }
     if (served.count < 2)
         return;
-    entry_result *pioneer = prove_entry(own, (unsigned)served.at[0]);
-    report_entry(own, (unsigned)served.at[0]);
-    all->pioneer = pioneer;
-    all->cut = shared_exit_find(pool, pioneer);
-    entry_result_drop_segments(pioneer);
+    cut_point *cut = NULL;
+    bool is_settled = false;
+    for (unsigned i = 0; i < MIN(served.count - 1, MOST_PIONEERS) && !is_settled; i++) {
+        entry_result *pioneer = prove_entry(own, (unsigned)served.at[i]);
+        report_entry(own, (unsigned)served.at[i]);
+        cut = i ? cut : shared_exit_find(pool, pioneer);
+        is_settled = !cut || shared_exit_find_work(pool, cut, pioneer);
+        entry_result_drop_segments(pioneer);
+    }
+    all->pioneer = all->results.at[served.at[0]];
+    all->cut = cut;
 }
 
 static void prove_share(const worker_thread *own, bool from_kernel)
@@ -188,6 +196,11 @@ static void note_cut_point(node *report, const image_check *all)
                                "%s: the code from there on was proved once for %u of the entries",
                                all->cut->start.name, sharing),
                  "name", "cut-point");
+    for (unsigned i = 0; sharing && i < all->cut->contracts.count; i++)
+        node_set(node_add_text(report, "inferred",
+                               "%s: its contract was proved once for the entries that end at the cut point",
+                               all->cut->contracts.at[i]->start.name),
+                 "name", "contract");
 }
 
 static void explain_no_exit(node *report, const check_target *target)

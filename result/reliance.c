@@ -15,12 +15,19 @@ static bool uses(const entry_result *result, const heading *head)
             entry_matches(result->entry, ((const entry_rule *)head)->symbols));
 }
 
-/* A work contract serves any entry from user mode, and an event's proof takes in every entry's states. */
+/* The image's own work contracts serve any entry from user mode. */
+static bool work_contract_serves(const check_target *target, const entry_result *result,
+                                 const work_contract *contract)
+{
+    return result->advice.cut || (!result->entry->from_kernel && list_has(target->work_contracts, contract));
+}
+
+/* An event's proof takes in every entry's states. */
 static bool rests_on(const ledger *whole, const entry_result *result, const heading *head)
 {
     bool rests = uses(result, head);
-    EACH(each, whole->target->work_contracts)
-        rests |= (*each)->proof && !result->entry->from_kernel && uses((*each)->proof, head);
+    EACH(each, whole->contracts)
+        rests |= work_contract_serves(whole->target, result, *each) && uses((*each)->proof, head);
     if (!interference_concerns(whole->target, result->entry))
         return rests;
     EACH(other, whole->entries)

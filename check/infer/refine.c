@@ -4,6 +4,7 @@
 #include "check/infer/call_plan.h"
 #include "check/infer/frame_hints.h"
 #include "check/infer/returned_frame.h"
+#include "check/infer/work_loop.h"
 #include "check/proof/callee.h"
 #include "check/proof/discharge.h"
 #include "check/proof/work_summary.h"
@@ -298,23 +299,17 @@ static void enter_fatal_handler(search *work)
                                           GUINT_TO_POINTER(ENTER_FOR_EFFECTS));
 }
 
-static bool is_weak(const check_target *target, const work_contract *contract)
-{
-    return contract && contract->proof &&
-           (!contract->leaves_interrupts_off || target->work_bits & ~contract->sees);
-}
-
 /* Then that is what the refutation shows, and no callee is to blame. An entry may have the same loop inlined.
  */
 static bool has_weak_contract(const search *work)
 {
     const check_target *target = work->seg->target;
     EACH(call, work->seg->summaries) {
-        if (is_weak(target, work_contract_of(work->seg, call->target)))
+        if (work_contract_is_weak(target, work_contract_of(work->seg, call->before, call->target)))
             return true;
     }
     EACH(each, target->work_contracts) {
-        if (is_weak(target, *each))
+        if (work_contract_is_weak(target, *each))
             return !may_skip_work(work);
     }
     return false;

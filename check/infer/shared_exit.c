@@ -1,6 +1,7 @@
 #include "check/infer/shared_exit.h"
 
 #include "check/infer/call_plan.h"
+#include "check/infer/work_loop.h"
 #include "check/proof/discharge.h"
 
 enum { ATTEMPT_LIMIT = 3 };
@@ -24,15 +25,34 @@ static address_list late_labels(const segment *seg)
     return labels;
 }
 
-const cut_point *shared_exit_find(arena *pool, const entry_result *pioneer)
+cut_point *shared_exit_find(arena *pool, const entry_result *pioneer)
 {
     if (pioneer->error || entry_verdict(pioneer) != VERDICT_PROVED)
         return NULL;
     const address_list labels = late_labels(pioneer->any_frame);
-    const cut_point *cut = NULL;
+    cut_point *cut = NULL;
     for (unsigned i = 0; i < MIN(labels.count, ATTEMPT_LIMIT) && !cut; i++)
         cut = cut_point_prove(pool, pioneer, labels.at[i]);
     return cut;
+}
+
+bool shared_exit_find_work(arena *pool, cut_point *cut, const entry_result *pioneer)
+{
+    const segment *whole = pioneer->any_frame;
+    const check_target *target = whole->target;
+    if (pioneer->error || entry_verdict(pioneer) != VERDICT_PROVED || !target->exit_work.count ||
+        target->work_contracts.count)
+        return true;
+    bool has_met_loop = false;
+    EACH(function, target->work_loops) {
+        if (!list_has(whole->entered, *function))
+            continue;
+        has_met_loop = true;
+        const work_contract *contract = work_loop_contract(pool, target, whole->worker, *function);
+        if (contract && !work_contract_is_weak(target, contract))
+            cut_point_add_contract(pool, cut, pioneer, contract);
+    }
+    return has_met_loop;
 }
 
 /* The code after the cut may put back what the entry has left in a word, and only a whole run would see that.

@@ -36,6 +36,8 @@ static bool holds_loop(search *work, const outline *function, uint64_t address)
         segment_run(work->target, work->worker, &entry, SEGMENT_PROBE, irq_helper_planner());
     const uint64_t bits = seg->error ? 0 : work_bits_acted_on(seg);
     work->target->work_bits |= bits;
+    if (bits)
+        list_add(work->target->pool, &work->target->work_loops, address);
     if (bits && (function->largest_loop > LARGE_LOOP || (work->target->has_fred && work->target->is_large)))
         list_add(work->target->pool, &work->large, address);
     return bits;
@@ -135,13 +137,27 @@ static void find_skippers(search *work, uint64_t holder)
     }
 }
 
+const work_contract *work_loop_contract(arena *pool, const check_target *target, check_worker *worker,
+                                        uint64_t function)
+{
+    const work_contract *plain =
+        work_contract_prove(pool, target, worker, function, false, call_planner(NULL));
+    const work_contract *given =
+        plain && plain->proof && target->work_bits & ~plain->sees
+            ? work_contract_prove(pool, target, worker, function, true, call_planner(NULL))
+            : NULL;
+    return given && given->sees & ~plain->sees ? given : plain;
+}
+
+bool work_contract_is_weak(const check_target *target, const work_contract *contract)
+{
+    return contract && contract->proof &&
+           (!contract->leaves_interrupts_off || target->work_bits & ~contract->sees);
+}
+
 static void add_contract(check_target *target, check_worker *worker, uint64_t function)
 {
-    const work_contract *best = work_contract_prove(target, worker, function, false, call_planner(NULL));
-    const work_contract *other = best && best->proof && target->work_bits & ~best->sees
-                                     ? work_contract_prove(target, worker, function, true, call_planner(NULL))
-                                     : NULL;
-    best = other && other->sees & ~best->sees ? other : best;
+    const work_contract *best = work_loop_contract(target->pool, target, worker, function);
     if (best)
         list_add(target->pool, &target->work_contracts, best);
     if (!best || !best->proof)

@@ -160,7 +160,7 @@ term callee_enters(void *context, state *now, const call_site *call)
     const callee *called = callee_at(seg, call->target);
     if (!term_is_false(seg->plan.entered))
         apply_claims_before(seg, now, called);
-    seg->work_contract = term_is_true(seg->plan.entered) ? work_contract_of(seg, call->target) : NULL;
+    seg->work_contract = term_is_true(seg->plan.entered) ? work_contract_of(seg, now, call->target) : NULL;
     if (seg->work_contract)
         seg->plan.entered = segment_truth(seg, false);
     if (!is_inside && seg->mode != SEGMENT_PROBE && called->rule.prologue != CHOICE_YES)

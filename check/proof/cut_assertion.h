@@ -15,6 +15,7 @@ struct cut_point {
      * ghosts, and that the pointers in these words are unrelated. */
     uint64_t zeros[GHOST_UNSEEN_WORK], ones[GHOST_UNSEEN_WORK];
     word_set pointers;
+    work_contract_list contracts; /* of the exit work on the way there */
 };
 
 /* False if the entry's exits are held to another reference, or to other premises, than a cut point's are. */

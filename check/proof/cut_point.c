@@ -60,7 +60,7 @@ static bool record_first_state(arena *pool, cut_point *cut, segment *seg)
     return true;
 }
 
-const cut_point *cut_point_prove(arena *pool, const entry_result *pioneer, uint64_t address)
+cut_point *cut_point_prove(arena *pool, const entry_result *pioneer, uint64_t address)
 {
     const segment *whole = pioneer->any_frame;
     const patch_site *site = patch_site_at(whole->target->kernel, address);
@@ -80,4 +80,12 @@ const cut_point *cut_point_prove(arena *pool, const entry_result *pioneer, uint6
     interference_survey(onward);
     entry_result_drop_segments(onward);
     return is_proved ? cut : NULL;
+}
+
+void cut_point_add_contract(arena *pool, cut_point *cut, const entry_result *pioneer,
+                            const work_contract *contract)
+{
+    if (contract->proof && contract->keeps_rip && entry_verdict(pioneer) == VERDICT_PROVED &&
+        list_has(pioneer->any_frame->entered, contract->start.address))
+        list_add(pool, &cut->contracts, contract);
 }

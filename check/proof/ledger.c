@@ -1,5 +1,6 @@
 #include "check/proof/ledger.h"
 
+#include "check/proof/cut_assertion.h"
 #include "check/proof/work_summary.h"
 
 static verdict worst_of(arrival_list arrivals)
@@ -92,6 +93,14 @@ static void enter_result(ledger *whole, const entry_result *result, exploration 
     addresses_unite(pool, &whole->unread, result->unread);
     for (const entry_result *part = result; part; part = part->onward)
         table_add_all(explored->addresses, part->explored);
+}
+
+static void enter_contracts(ledger *whole, work_contract_list contracts)
+{
+    EACH(each, contracts) {
+        if ((*each)->proof)
+            list_include(whole->target->pool, &whole->contracts, *each);
+    }
 }
 
 static void guard_bytes(const ledger *whole, epilogue_list *epilogues, uint64_t from, uint64_t exit)
@@ -194,10 +203,13 @@ const ledger *ledger_of(const check_target *target, check_worker *worker, site_l
     entry_result_list results = {0};
     EACH(result, entries)
         list_add(target->pool, &results, *result);
-    EACH(each, target->work_contracts) {
-        if ((*each)->proof)
-            list_add(target->pool, &results, (entry_result *)(*each)->proof);
+    enter_contracts(whole, target->work_contracts);
+    EACH(result, entries) {
+        if ((*result)->advice.cut)
+            enter_contracts(whole, (*result)->advice.cut->contracts);
     }
+    EACH(each, whole->contracts)
+        list_add(target->pool, &results, (entry_result *)(*each)->proof);
     EACH(result, results)
         enter_result(whole, *result, &explored);
     enter_sites(whole, worker, &explored.epilogues);

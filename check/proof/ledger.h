@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     const check_target *target;
     entry_result_list entries;
+    work_contract_list contracts; /* that were proved, for some of those to rest on */
     site_list sites;
     LIST(exit_account) accounts; /* by address */
     side_entry_list side_entries;

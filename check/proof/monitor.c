@@ -35,9 +35,7 @@ static void pass_label(segment *seg, state *now, const waiver *mark)
 static bool is_ordinary_code(segment *seg, const state *now)
 {
     return seg->target->is_large && (seg->entry->is_function || callee_is_inside_handler(seg)) &&
-           now->word[CPU_GS_BASE] == (seg->swaps_gs ? seg->kernel_gs : seg->user_gs) &&
-           now->word[CPU_CR3] == now->word[GHOST_KERNEL_CR3] &&
-           term_is_false(segment_from_user(seg, now->word[FIELD_RSP]));
+           segment_is_ordinary(seg, now);
 }
 
 static void note_moment(segment *seg, state *now)

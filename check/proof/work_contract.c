@@ -42,14 +42,22 @@ static void find_changed_memory(const violation_search *search)
     }
 }
 
-/* A summary would hide a store into the frame. Restarting a critical section, as rseq does, needs only RIP.
- */
-static void find_edits(const violation_search *search)
+/* No event is run inside the function, so all of it must be ordinary kernel code. */
+static void find_entry_code(const violation_search *search)
+{
+    SEGMENT_EACH(each, search->seg) {
+        if (event_is_note(each, NOTE_SWITCHED) && !segment_is_ordinary(search->seg, each->snapshot))
+            violation_add(&(violation_search){search->seg, .found = search->found}, each->path, NULL, NULL);
+    }
+}
+
+/* A summary would hide a store into these slots of the frame. */
+static void find_edits(const violation_search *search, uint64_t fields)
 {
     segment *seg = search->seg;
     state *now = search->at->snapshot;
     for (field each = 0; each < FIELD_COUNT; each++) {
-        if (each != FIELD_RIP && now->layout->saved & FIELD_BIT(each))
+        if (fields & now->layout->saved & FIELD_BIT(each))
             violation_add(search,
                           term_not(term_equal(layout_word(seg, now, now->layout->offset[each]),
                                               now->word[GHOST_REFERENCE + each])),
@@ -63,7 +71,8 @@ static void find_excess(const violation_search *search, uint64_t bits G_GNUC_UNU
     find_changed_memory(search);
     NO_IRQ_WINDOW.on_the_way(search);
     USER_GS.on_the_way(search);
-    find_edits(search);
+    find_entry_code(search);
+    find_edits(search, ~FIELD_BIT(FIELD_RIP)); /* which rseq changes, to restart a critical section */
 }
 
 static void find_interrupts_on(const violation_search *search, uint64_t bits G_GNUC_UNUSED)
@@ -97,17 +106,17 @@ static uint64_t bits_seen(const entry_result *proof, uint64_t bits)
     return seen;
 }
 
-const work_contract *work_contract_prove(const check_target *target, check_worker *worker, uint64_t function,
-                                         bool is_given_work, advisor advice)
+const work_contract *work_contract_prove(arena *pool, const check_target *target, check_worker *worker,
+                                         uint64_t function, bool is_given_work, advisor advice)
 {
-    work_contract *made = ARENA_NEW(target->pool, work_contract, 1);
-    made->start = (entry_point){.name = target_locate(target, target->pool, function),
+    work_contract *made = ARENA_NEW(pool, work_contract, 1);
+    made->start = (entry_point){.name = target_locate(target, pool, function),
                                 .address = function,
                                 .rule = {.via = VIA_RESUME, .result = CHOICE_YES},
                                 .is_function = true,
                                 .is_given_work = is_given_work,
                                 .is_coarse = true};
-    entry_result *proof = arena_adopt(target->pool, entry_prove(target, worker, &made->start, advice),
+    entry_result *proof = arena_adopt(pool, entry_prove(target, worker, &made->start, advice),
                                       (GDestroyNotify)entry_result_free);
     const segment *seg = proof->any_frame;
     const bool holds = !proof->error && entry_is_finished(proof) && !proof->exits.count &&
@@ -118,6 +127,7 @@ const work_contract *work_contract_prove(const check_target *target, check_worke
         made->layout = *layout_first(seg);
         made->flags_clear = step_rflags(seg->initial->word)->zeros;
         made->leaves_interrupts_off = never(proof, find_interrupts_on, 0);
+        made->keeps_rip = never(proof, find_edits, FIELD_BIT(FIELD_RIP));
         made->sees = bits_seen(proof, seg->work_mask);
     }
     entry_result_drop_segments(proof);

@@ -3,7 +3,6 @@
 
 #include "check/proof/work_summary.h"
 
-/* NULL if the profile gives no frame to call the function with. The target owns
- * it. */
-const work_contract *work_contract_prove(const check_target *target, check_worker *worker, uint64_t function,
-                                         bool is_given_work, advisor advice);
+/* NULL if the profile gives no frame to call the function with. The arena owns it. */
+const work_contract *work_contract_prove(arena *pool, const check_target *target, check_worker *worker,
+                                         uint64_t function, bool is_given_work, advisor advice);

@@ -1,5 +1,6 @@
 #include "check/proof/work_summary.h"
 
+#include "check/proof/cut_assertion.h"
 #include "check/proof/summary.h"
 #include "check/segment/frame_layout.h"
 
@@ -14,13 +15,22 @@ static bool meets(segment *seg, const state *now, const work_contract *given)
            segment_decide(seg, term_and(now->path, is_unfit)) == ANSWER_UNSATISFIABLE;
 }
 
-const work_contract *work_contract_of(const segment *seg, uint64_t function)
+static const work_contract *find_in(work_contract_list contracts, uint64_t function)
 {
-    EACH(each, seg->target->work_contracts) {
-        if ((*each)->start.address == function && !seg->entry->from_kernel)
+    EACH(each, contracts) {
+        if ((*each)->start.address == function)
             return *each;
     }
     return NULL;
+}
+
+const work_contract *work_contract_of(const segment *seg, const state *now, uint64_t function)
+{
+    if (seg->entry->from_kernel)
+        return NULL;
+    const work_contract *shared =
+        seg->advice.cut && state_interrupts_off(now) ? find_in(seg->advice.cut->contracts, function) : NULL;
+    return shared ? shared : find_in(seg->target->work_contracts, function);
 }
 
 /* A flag that the function was not told of is as unseen after it as before. */
@@ -42,6 +52,7 @@ void work_contract_apply(segment *seg, state *now, const work_contract *given)
     term untold = given->start.is_given_work ? term_binary(OP_AND, now->word[GHOST_UNSEEN_WORK],
                                                            term_complement(now->word[FIELD_RSI]))
                                              : segment_word(seg, 0);
+    seg->implicit |= given->proof->implicit;
     callee_effects effects = CALLEE_UNREAD;
     effects.interrupts = is_off && given->leaves_interrupts_off ? IF_OFF : IF_ANY;
     summary_apply(seg, now, &(call_rule){0}, effects);

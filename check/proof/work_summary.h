@@ -13,11 +13,13 @@ typedef struct work_contract {
     frame_layout layout;
     uint64_t flags_clear; /* the bits of RFLAGS that the proof began without */
     bool leaves_interrupts_off;
-    uint64_t sees; /* these work flags are clear at its return, unless it was to be given one and was not */
+    bool keeps_rip; /* its own code stores into no slot of the frame, and not even into that one */
+    uint64_t sees;  /* these work flags are clear at its return, unless it was to be given one and was not */
 } work_contract;
 
-/* NULL if the function has none. */
-const work_contract *work_contract_of(const segment *seg, uint64_t function);
+/* NULL if the function has none. That of a cut point only saves time, so it is not given with interrupts on.
+ */
+const work_contract *work_contract_of(const segment *seg, const state *now, uint64_t function);
 /* With interrupts on, it is any callee's summary. A state that lacks more of what it requires is not
  * followed. */
 void work_contract_apply(segment *seg, state *now, const work_contract *given);

@@ -137,3 +137,10 @@ void segment_free(segment *seg)
     g_clear_error(&seg->error);
     arena_free(seg->pool);
 }
+
+bool segment_is_ordinary(segment *seg, const state *now)
+{
+    return now->word[CPU_GS_BASE] == (seg->swaps_gs ? seg->kernel_gs : seg->user_gs) &&
+           now->word[CPU_CR3] == now->word[GHOST_KERNEL_CR3] &&
+           term_is_false(segment_from_user(seg, now->word[FIELD_RSP]));
+}

@@ -240,3 +240,5 @@ void segment_assume(segment *seg, term fact);
 answer segment_decide(const segment *seg, term condition);
 /* When a value that paths have merged is the very term `wanted`. */
 term segment_is(term value, term wanted);
+/* True if the state plainly has the kernel's GS base, CR3 and stack. */
+bool segment_is_ordinary(segment *seg, const state *now);

@@ -78,6 +78,7 @@ typedef struct {
 } inference;
 typedef LIST(inference) inference_list;
 typedef LIST(patch_switch) switch_list;
+typedef LIST(const struct work_contract *) work_contract_list;
 
 typedef struct {
     arena *pool;
@@ -108,12 +109,12 @@ typedef struct {
     /* What the image's own code shows: the functions that hold its work loop or end in it, the bits that the
      * loop acts on, and the features that select VERW and CLAC. */
     address_list exit_work;
+    address_list work_loops; /* those that hold one */
     address_list work_calls; /* the calls in those functions that lead to the loop, or decide to skip it */
     uint64_t work_bits;
-    bool work_moves_machine; /* one of those functions itself changes a GS base or CR3 */
-    bool ignores_work_loop;  /* the profile's mask is all that counts */
-    LIST(const struct work_contract *)
-    work_contracts; /* of those that are too large to enter from every entry */
+    bool work_moves_machine;           /* one of those functions itself changes a GS base or CR3 */
+    bool ignores_work_loop;            /* the profile's mask is all that counts */
+    work_contract_list work_contracts; /* of those that are too large to enter from every entry */
     switch_list verw_switches, smap_switches;
     GHashTable *entry_code;   /* the symbols that hold the entries' own code */
     address_list entry_calls; /* what that code calls directly */
