@@ -63,3 +63,43 @@ second_breaks equivalence '' '' '' '[edit zero]' 'entries = second' 'rbx = 0'
 two_gates proved '' 'cmpb $0, %gs:32; je shared; std' ''
 two_gates unknown '' '' 'jmp 1f; stray: jmp 2f; 1: nop; 2:'
 expect_output 'stray.* leads past the exit decision'
+
+# In a large image the exit work is proved once too, if the first gate has run it whole.
+slots=() offset=0
+for name in r{15..8} rbp rdi rsi rdx rcx rbx rax rip cs rflags rsp ss; do
+  slots+=("$name = $offset") offset=$((offset + 8))
+done
+frame=('[frame]' 'at = rsp' "${slots[@]}")
+# with_work EXPECTED SECOND BODY: what the second gate does before the work, and what that does in its loop.
+with_work() {
+  local handle='swapgs; save; cld; mov %rsp, %rdi; call *handler(%rip); cli; xor %ebp, %ebp'
+  local finish='mov %rsp, %rdi; call work; jmp shared'
+  variant "$1" BEFORE_GUARD='xor %ebp, %ebp; mov %rsp, %rdi; call work' ELSEWHERE="
+    first: $handle; $finish; second: $handle; $2; $finish; shared: restore; swapgs; iretq;
+    .type work, @function; work: push %rbx; mov %rdi, %rbx; 1: mov %gs:16, %rax; test \$1, %al; jz 2f;
+    sti; call *handler(%rip); cli; $3; jmp 1b; 2: pop %rbx; ret; .size work, . - work;
+    padding: .skip 5 << 20, 0xcc" '[entry first second]' 'via = interrupt' "${work[@]}" 'work-mask = 1' "${frame[@]}"
+}
+CONTRACT="//inferred[@name='contract'][starts-with(., 'work:')]"
+with_work proved '' ''
+expect_xpath "$CONTRACT"
+expect_xpath "//call[@name='work'][@treatment='summarised']"
+
+# A gate that calls it without what the contract requires runs it itself.
+with_work entry-state std ''
+with_work no-irq-window 'sti; nop' ''
+with_work unknown swapgs ''
+
+# No contract hides what the work does only for the second gate, or with another GS base.
+for fault in 'incq RIP(%rbx)' 'incq R12(%rbx)'; do
+  with_work equivalence 'inc %ebp' "test %ebp, %ebp; jz 1b; $fault"
+  expect_xpath "//entry[@name='first'][@verdict='proved']"
+done
+with_work no-irq-window 'inc %ebp' 'test %ebp, %ebp; jz 1b; swapgs; sti; nop; cli; swapgs'
+with_work proved '' 'swapgs; swapgs'
+expect_no_xpath "$CONTRACT"
+
+# Without a stated frame there is none to call it with.
+frame=()
+with_work proved '' ''
+expect_no_xpath "$CONTRACT"

@@ -232,6 +232,8 @@ void layout_resume(segment *seg, state *now)
         adopt(seg, now, now->word[FIELD_RSP], *entry->cut_layout);
     else if (layout_stated(seg))
         layout_adopt_stated(seg, now);
+    else if (!seg->error && entry->is_function)
+        fail(&seg->error, "a contract needs a [frame]");
     else if (!seg->error)
         fail(&seg->error, "%s:%u: an entry via resume needs a [frame] that says where the fields are",
              section->file, section->line);

@@ -79,6 +79,8 @@ static term fold_and(term a, term b)
         return a;
     if (within(b, a))
         return b;
+    if (has_constant(b, OP_XOR) && b->operand[0] == a && is_value(b->operand[1], UINT64_MAX))
+        return term_like(a, 0);
     if (!term_is_constant(b))
         return NULL;
     if (has_constant(a, OP_AND))

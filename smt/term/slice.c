@@ -36,6 +36,13 @@ static term extract_shift(term a, unsigned low, unsigned width)
     return low + count + width <= a->width ? term_extract(a->operand[0], low + count, width) : NULL;
 }
 
+/* As after `if (flags & TF) flags = 0`. The other arm's bit may then meet the condition's own test of it. */
+static bool is_known_in_arm(term choice, unsigned bit)
+{
+    term then = choice->operand[1], otherwise = choice->operand[2];
+    return (then->zeros | then->ones | otherwise->zeros | otherwise->ones) >> bit & 1;
+}
+
 static term extract_inside(term a, unsigned low, unsigned width)
 {
     term inner = a->operand[0];
@@ -55,7 +62,7 @@ static term extract_inside(term a, unsigned low, unsigned width)
     case OP_SAR:
         return extract_shift(a, low, width);
     case OP_ITE:
-        if (!term_is_choice(a))
+        if (!term_is_choice(a) && !(width == 1 && is_known_in_arm(a, low)))
             return NULL;
         return term_ite(inner, term_extract(a->operand[1], low, width),
                         term_extract(a->operand[2], low, width));
