@@ -136,10 +136,21 @@ static void find_cut_point(arena *pool, image_check *all, const worker_thread *o
     all->cut = cut;
 }
 
+/* The second thread has the pioneers, so the first takes what it can of the entries from kernel mode. The
+ * events among those are run again, side by side, by the threads that they were dealt to. */
+static unsigned thread_of(const image_check *all, unsigned index)
+{
+    const entry_point *entry = &all->target->entries.at[index];
+    return entry->from_kernel && !all->inspector && !interference_concerns(all->target, entry)
+               ? 0
+               : index % CHECK_THREADS;
+}
+
 static void prove_share(const worker_thread *own, bool from_kernel)
 {
-    for (unsigned i = own->number; i < own->all->results.count; i += CHECK_THREADS) {
-        if (own->all->target->entries.at[i].from_kernel != from_kernel)
+    for (unsigned i = 0; i < own->all->results.count; i++) {
+        if (thread_of(own->all, i) != own->number ||
+            own->all->target->entries.at[i].from_kernel != from_kernel)
             continue;
         if (cut_serves(own->all->target, &own->all->target->entries.at[i])) {
             g_mutex_lock(own->all->cut_lock);
