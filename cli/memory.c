@@ -10,7 +10,7 @@
 
 #define OUT_OF_MEMORY "out of memory; raise the limit on it, or do less at once (-j 1)"
 
-enum { ROOM_PER_ARENA = 1 << 30, GROWTH = 1 << 20, HUGE_PAGE = 2 << 20 };
+enum { ROOM_PER_ARENA = 1 << 30, GROWTH = 1 << 20, HUGE_PAGE = 2 << 20, SMALL_BLOCK = 4 << 10 };
 /* glibc gives each thread's arena heaps of this size and alignment. */
 enum { HEAP_SIZE = 64 << 20 };
 
@@ -52,20 +52,22 @@ void *__libc_memalign(size_t alignment, size_t size);
 enum { LARGEST_NEED = 1 << 30 };
 
 /* Page faults would take a tenth of a check. A heap that stays within its first huge page is spared it. */
-static void note_growth(char *block)
+static void ask_for_huge_pages(char *block, size_t size)
 {
     static _Thread_local char *advised;
     const size_t offset = GPOINTER_TO_SIZE(block) % HEAP_SIZE;
-    if (offset < HUGE_PAGE || block - offset == advised)
+    /* A small block may be another thread's, and a large one has a mapping of its own. */
+    if (size < SMALL_BLOCK || size >= GROWTH || offset < HUGE_PAGE || block - offset == advised)
         return;
+    const int cause = errno;
     advised = block - offset;
     madvise(advised + HUGE_PAGE, HEAP_SIZE - HUGE_PAGE, MADV_HUGEPAGE);
+    errno = cause;
 }
 
 static void *granted(void *block, size_t size)
 {
-    if (size >= 4096 && size < GROWTH)
-        note_growth(block);
+    ask_for_huge_pages(block, size);
     if (G_UNLIKELY(!block) && size && size <= LARGEST_NEED && on_shortage)
         on_shortage(OUT_OF_MEMORY);
     return block;

@@ -41,7 +41,7 @@ lint-files:
 
 test-programs: all $(UNITS) $(TOOLS)
 $(UNITS) $(TOOLS): %: %.o $(SUPPORT) $(CORE)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lcmocka
+	$(CC) $(CFLAGS) -fno-lto $(LDFLAGS) -o $@ $^ $(LDLIBS) -lcmocka
 
 # Of the core it links only the meaning of instructions, so that it cannot share a fault with the executor.
 GENERATOR_SHARES := base/arena.o base/list.o smt/term/% spec/x86/frame.o spec/x86/obligation.o exec/isa/%
