@@ -1,6 +1,7 @@
 /* `exitproof check`: one image, or many. */
 #include "cli/check.h"
 
+#include "cli/memory.h"
 #include "diff/confirm.h"
 #include "host/progress.h"
 #include "smt/solver/engine.h"
@@ -81,6 +82,8 @@ bool command_check(const options *given, node *report, GError **error)
     const unsigned count = given->argument_count;
     if (given->map && count > 1)
         return fail(error, "--map belongs to one image, and %u were given", count);
+    if (count == 1)
+        memory_use_huge_pages();
     g_autofree job *jobs = g_new0(job, count);
     GThreadPool *workers = g_thread_pool_new(run_job, NULL, (int)CLAMP(given->jobs, 1, count), FALSE, NULL);
     for (unsigned i = 0; i < count; i++) {

@@ -5,6 +5,7 @@
 #include <glib.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
@@ -15,11 +16,18 @@ enum { ROOM_PER_ARENA = 1 << 30, GROWTH = 1 << 20, HUGE_PAGE = 2 << 20, SMALL_BL
 enum { HEAP_SIZE = 64 << 20 };
 
 static void (*on_shortage)(const char *message);
+static bool wants_huge_pages;
 
 static void on_fatal_log(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED,
                          const char *message, void *context G_GNUC_UNUSED)
 {
     on_shortage(strstr(message, "failed to allocate") ? OUT_OF_MEMORY : message);
+}
+
+static rlim_t limit_on(__rlimit_resource_t resource)
+{
+    struct rlimit found;
+    return getrlimit(resource, &found) == 0 ? found.rlim_cur : RLIM_INFINITY;
 }
 
 void memory_watch(void (*give_up)(const char *message))
@@ -28,16 +36,21 @@ void memory_watch(void (*give_up)(const char *message))
     const GLogLevelFlags fatal = G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION;
     g_log_set_handler("GLib", fatal, on_fatal_log, NULL);
     g_log_set_handler("exitproof", fatal, on_fatal_log, NULL);
-    struct rlimit room = {RLIM_INFINITY, 0}, data = room;
-    getrlimit(RLIMIT_AS, &room);
-    getrlimit(RLIMIT_DATA, &data);
-    /* A heap would grow by a system call for each block, and could then hold no huge page. */
-    mallopt(M_TOP_PAD, room.rlim_cur == RLIM_INFINITY && data.rlim_cur == RLIM_INFINITY ? HEAP_SIZE : GROWTH);
+    /* A thread's arena would grow by a system call for each block. */
+    mallopt(M_TOP_PAD, GROWTH);
     mallopt(M_MMAP_THRESHOLD, 2 * GROWTH);
     mallopt(M_TRIM_THRESHOLD, 8 * GROWTH);
     /* A heap's addresses count against `ulimit -v`, used or not. */
-    if (room.rlim_cur != RLIM_INFINITY)
-        mallopt(M_ARENA_MAX, (int)CLAMP(room.rlim_cur / ROOM_PER_ARENA, 1, 64));
+    if (limit_on(RLIMIT_AS) != RLIM_INFINITY)
+        mallopt(M_ARENA_MAX, (int)CLAMP(limit_on(RLIMIT_AS) / ROOM_PER_ARENA, 1, 64));
+}
+
+/* A heap can hold huge pages only if it is mapped whole from the start. */
+void memory_use_huge_pages(void)
+{
+    wants_huge_pages = limit_on(RLIMIT_AS) == RLIM_INFINITY && limit_on(RLIMIT_DATA) == RLIM_INFINITY;
+    if (wants_huge_pages)
+        mallopt(M_TOP_PAD, HEAP_SIZE);
 }
 
 /* These stand in front of glibc's for every library of the process. AddressSanitizer brings its own. */
@@ -51,7 +64,7 @@ void *__libc_memalign(size_t alignment, size_t size);
 /* Only a damaged file makes a library ask for more, and its reader is to say which file that is. */
 enum { LARGEST_NEED = 1 << 30 };
 
-/* Page faults would take a tenth of a check. A heap that stays within its first huge page is spared it. */
+/* A heap that stays small is left as it is. */
 static void ask_for_huge_pages(char *block, size_t size)
 {
     static _Thread_local char *advised;
@@ -67,7 +80,8 @@ static void ask_for_huge_pages(char *block, size_t size)
 
 static void *granted(void *block, size_t size)
 {
-    ask_for_huge_pages(block, size);
+    if (wants_huge_pages)
+        ask_for_huge_pages(block, size);
     if (G_UNLIKELY(!block) && size && size <= LARGEST_NEED && on_shortage)
         on_shortage(OUT_OF_MEMORY);
     return block;

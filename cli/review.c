@@ -1,6 +1,7 @@
 /* `exitproof review`: two images checked side by side, then compared. */
 #include "review/review.h"
 #include "cli/check.h"
+#include "cli/memory.h"
 #include "cli/review_series.h"
 #include "diff/confirm.h"
 
@@ -59,6 +60,7 @@ static node *review_pair(const options *given, GError **error)
     const char *const maps[SIDE_COUNT] = {given->old_map, given->new_map};
     if (!are_options_of_pair(given, error))
         return NULL;
+    memory_use_huge_pages();
     job jobs[SIDE_COUNT];
     g_autoptr(query_cache) answers = query_cache_new(); /* Two builds ask much the same. */
     GThreadPool *workers = g_thread_pool_new(run_job, NULL, given->jobs == 1 ? 1 : SIDE_COUNT, FALSE, NULL);
