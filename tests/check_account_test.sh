@@ -85,3 +85,9 @@ expect_output 'this loop moves the stack'
 variant unknown --timeout=1 BEFORE_GUARD='mov RBX(%rsp), %eax; mov RDX(%rsp), %edx; imul %rdx, %rax;
   movabs $3141592661 * 2718281831, %rdx; cmp %rdx, %rax; je fast'
 expect_output '--timeout'
+
+# Two threads search a large section, each a half. The jump lies in the second, or across their border.
+for before in '5 << 20' '(3 << 20) - (. - entry) - 1' '(3 << 20) - (. - entry) - 3'; do
+  variant unknown ELSEWHERE=".skip $before, 0xcc; stray: jmp fast; rest: .skip (6 << 20) - (. - entry), 0xcc"
+  expect_output 'stray.* leads past the exit decision'
+done

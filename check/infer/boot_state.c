@@ -101,16 +101,14 @@ static void write_word(boot_state *state, term base, uint64_t offset, term word)
 
 uint64_t address_offset(term address)
 {
-    if (term_is_constant(address))
-        return address->value;
-    return address->op == OP_ADD && term_is_constant(address->operand[1]) ? address->operand[1]->value : 0;
+    return term_is_constant(address) ? address->value : term_offset(address);
 }
 
 static term address_base(term address)
 {
     if (term_is_constant(address))
         return NULL;
-    return address_offset(address) ? address->operand[0] : address;
+    return term_base(address);
 }
 
 term boot_state_load(const boot_state *state, term address, unsigned size)

@@ -43,8 +43,7 @@ static term when_foreign(segment *seg, const state *now, term word, unsigned dep
 
 static term when_elsewhere(segment *seg, const state *now, term pointer, unsigned depth)
 {
-    if (pointer->op == OP_ADD && term_is_constant(pointer->operand[1]))
-        pointer = pointer->operand[0];
+    pointer = term_base(pointer);
     if (pointer->op != OP_ITE || !depth)
         return segment_truth(seg, is_elsewhere(seg, now, pointer));
     return term_ite(pointer->operand[0], when_elsewhere(seg, now, pointer->operand[1], depth - 1),

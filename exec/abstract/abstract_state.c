@@ -93,16 +93,6 @@ static bool may_be_flags(term value)
     return value->tags & IS_FLAGS || value->zeros & FLAG_MASK(FLAG_IF % value->width);
 }
 
-static term base_of(term address)
-{
-    return address->op == OP_ADD && term_is_constant(address->operand[1]) ? address->operand[0] : address;
-}
-
-static uint64_t offset_of(term address)
-{
-    return base_of(address) == address ? 0 : address->operand[1]->value;
-}
-
 /* By `callees`, no pointer or index leads to the return address or a saved register. */
 static bool is_saved(const abstract_domain *domain, const stack_slot *slot)
 {
@@ -117,7 +107,7 @@ void abstract_lose_exposed(const abstract_domain *domain, abstract_state *now, t
 {
     EACH(slot, now->slots) {
         term value = slot->word.value;
-        if (!(written && base_of(slot->address) == base_of(written)) && !is_saved(domain, slot))
+        if (!(written && term_base(slot->address) == term_base(written)) && !is_saved(domain, slot))
             slot->word.value =
                 term_variable(domain->store, value->width, "lost", may_be_flags(value) ? IS_FLAGS : 0);
     }
@@ -206,8 +196,8 @@ void abstract_store(const abstract_domain *domain, abstract_state *now, term add
     for (unsigned i = now->slots.count; i-- > 0;) {
         term other = now->slots.at[i].address;
         const unsigned before = now->slots.at[i].word.value->width / 8 - 1;
-        if (base_of(other) == base_of(address) &&
-            offset_of(other) - offset_of(address) + before < size + before)
+        if (term_base(other) == term_base(address) &&
+            term_offset(other) - term_offset(address) + before < size + before)
             now->slots.at[i] = now->slots.at[--now->slots.count];
     }
     if (value)

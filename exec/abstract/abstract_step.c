@@ -15,10 +15,9 @@ static term bus_load(void *context, term address, unsigned size, bool by_gs G_GN
 
 unsigned abstract_entry_register(const abstract_run *run, term value, uint64_t *offset)
 {
-    const bool has_offset = value->op == OP_ADD && term_is_constant(value->operand[1]);
-    *offset = has_offset ? value->operand[1]->value : 0;
+    *offset = term_offset(value);
     unsigned which = 0;
-    while (which < REGISTER_COUNT && run->domain.entry[which] != (has_offset ? value->operand[0] : value))
+    while (which < REGISTER_COUNT && run->domain.entry[which] != term_base(value))
         which++;
     return which;
 }

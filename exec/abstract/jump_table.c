@@ -14,9 +14,7 @@ static uint64_t table_of(term target, GHashTable *loaded)
 {
     term address =
         g_hash_table_lookup(loaded, is_of_offsets(target) ? target->operand[0]->operand[0] : target);
-    return address && address->op == OP_ADD && term_is_constant(address->operand[1])
-               ? address->operand[1]->value
-               : 0;
+    return address ? term_offset(address) : 0;
 }
 
 address_list jump_table_cases(arena *pool, const image *kernel, term target, GHashTable *loaded)

@@ -44,10 +44,8 @@ static term mirrors(const alias *other, term base)
 
 const alias *space_mirror_of(const address_space *space, term address, term *ored)
 {
-    term base =
-        address->op == OP_ADD && term_is_constant(address->operand[1]) ? address->operand[0] : address;
     EACH(other, space->aliases) {
-        *ored = mirrors(other, base);
+        *ored = mirrors(other, term_base(address));
         if (*ored)
             return other;
     }
@@ -273,24 +271,22 @@ place place_of(address_space *space, term address)
 {
     if (term_is_constant(address))
         return (place){region_of(space, term_like(address, 0), true), (int64_t)address->value};
-    const bool has_offset = address->op == OP_ADD && term_is_constant(address->operand[1]);
-    term base = has_offset ? address->operand[0] : address;
-    const uint64_t offset = has_offset ? address->operand[1]->value : 0;
+    term base = term_base(address);
+    const uint64_t offset = term_offset(address);
     EACH(other, space->aliases) {
         if (mirrors(other, base))
             base = other->original;
     }
     /* A segment base is added to the link address of a per-CPU variable, and still points elsewhere. */
     const bool indexes_image =
-        has_offset && taint_of(space->sources, address->operand[1]) && !holds_segment_base(space, base, 8);
+        offset && taint_of(space->sources, address->operand[1]) && !holds_segment_base(space, base, 8);
     return (place){region_of(space, base, indexes_image), (int64_t)offset};
 }
 
 bool space_is_pointer(address_space *space, term value)
 {
-    term base = value->op == OP_ADD && term_is_constant(value->operand[1]) ? value->operand[0] : value;
     return taint_of(space->sources, value) & TAINT_KERNEL &&
-           (!(value->tags & TAINT_KERNEL) || g_hash_table_contains(space->regions[0], base));
+           (!(value->tags & TAINT_KERNEL) || g_hash_table_contains(space->regions[0], term_base(value)));
 }
 
 term place_address(place at)

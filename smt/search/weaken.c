@@ -71,9 +71,7 @@ typedef enum { KEEP_BOUNDS, KEEP_NEWEST, KEEP_RELATIONS, SELECTION_COUNT } selec
 
 static bool is_bound(term atom)
 {
-    term left = atom->operand[0];
-    left = left->op == OP_ADD && term_is_constant(left->operand[1]) ? left->operand[0] : left;
-    return left->op == OP_VARIABLE && term_is_constant(atom->operand[1]);
+    return term_base(atom->operand[0])->op == OP_VARIABLE && term_is_constant(atom->operand[1]);
 }
 
 static bool is_selected(partition *parts, term atom, term newest, selection which)

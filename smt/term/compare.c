@@ -83,11 +83,6 @@ term term_bit(term a, unsigned index)
     return term_is(term_extract(a, index, 1), 1);
 }
 
-static term without_offset(term a)
-{
-    return a->op == OP_ADD && term_is_constant(a->operand[1]) ? a->operand[0] : a;
-}
-
 static bool same_high_part(term a, term b)
 {
     return a->op == OP_CONCAT && b->op == OP_CONCAT && a->operand[0] == b->operand[0];
@@ -104,7 +99,7 @@ term term_equal(term a, term b)
         return term_is(b, a->value);
     if (term_is_constant(b))
         return term_is(a, b->value);
-    if ((a->ones & b->zeros) || (a->zeros & b->ones) || without_offset(a) == without_offset(b))
+    if ((a->ones & b->zeros) || (a->zeros & b->ones) || term_base(a) == term_base(b))
         return term_truth(a->store, false);
     if (a->width == 1)
         return term_equal(term_is(a, 1), term_is(b, 1));

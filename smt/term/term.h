@@ -122,3 +122,12 @@ static inline uint64_t term_mask(unsigned width)
 {
     return width >= 64 ? UINT64_MAX : (UINT64_C(1) << width) - 1;
 }
+/* A constant addend is kept outermost. These split it off, and it is 0 if there is none. */
+static inline term term_base(term a)
+{
+    return a->op == OP_ADD && term_is_constant(a->operand[1]) ? a->operand[0] : a;
+}
+static inline uint64_t term_offset(term a)
+{
+    return term_base(a) == a ? 0 : a->operand[1]->value;
+}

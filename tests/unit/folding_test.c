@@ -176,11 +176,45 @@ static void z3_proves_narrow_terms_equal(void **state G_GNUC_UNUSED)
                compare_by_proof);
 }
 
+/* Random expressions seldom have these shapes. Each is tried with every near miss, on every byte. */
+static void halves_rejoin_only_if_they_fit(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(term_store) store = term_store_new();
+    g_autoptr(model) values = model_new();
+    term x = term_variable(store, 8, "x", 0);
+    for (unsigned shape = 0; shape < 4 * 4 * 4 * 2; shape++) {
+        const unsigned width = 1 + shape % 4, down = 1 + shape / 4 % 4, up = 1 + shape / 16 % 4,
+                       low = shape / 64;
+        term joined = term_binary(OP_OR, term_resize(term_extract(x, low, width), 8),
+                                  term_with(OP_SHL, term_with(OP_SHR, x, down), up));
+        assert_int_equal(joined == x, width == down && down == up && !low);
+        for (uint64_t value = 0; value <= UINT8_MAX; value++) {
+            model_set(values, x, value);
+            assert_int_equal(model_value(values, joined),
+                             (uint8_t)((value >> low & term_mask(width)) | value >> down << up));
+        }
+    }
+}
+
+static void a_cleared_flag_meets_its_test(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(term_store) store = term_store_new();
+    term flags = term_variable(store, 64, "flags", 0);
+    term mended =
+        term_ite(term_is(term_with(OP_AND, flags, 6), 0), flags, term_with(OP_AND, flags, ~UINT64_C(14)));
+    assert_true(term_is_false(term_bit(mended, 1)) && term_is_false(term_bit(mended, 2)));
+    assert_true(term_bit(mended, 3) == term_is(term_with(OP_AND, flags, 14), 8));
+    assert_true(term_binary(OP_AND, flags, term_complement(flags)) == term_like(flags, 0));
+    assert_false(term_is_constant(term_binary(OP_AND, flags, term_with(OP_XOR, flags, INT64_MAX))));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(terms_have_the_values_that_z3_gives),
         cmocka_unit_test(z3_proves_narrow_terms_equal),
+        cmocka_unit_test(halves_rejoin_only_if_they_fit),
+        cmocka_unit_test(a_cleared_flag_meets_its_test),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
