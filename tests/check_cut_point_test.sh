@@ -99,6 +99,32 @@ with_work no-irq-window 'inc %ebp' 'test %ebp, %ebp; jz 1b; swapgs; sti; nop; cl
 with_work proved '' 'swapgs; swapgs'
 expect_no_xpath "$CONTRACT"
 
+# Nor what the second gate knows of a pointer: that it leads to the frame or the work flags, or is the user's.
+given='test %ebp, %ebp; jz 1b'
+with_work equivalence 'inc %ebp; lea RAX(%rsp), %r12' "$given; incq (%r12)"
+with_work unknown 'inc %ebp; mov RDX(%rsp), %r12' "$given; incq (%r12)"
+with_work unknown 'inc %ebp; lea RAX(%rsp), %rax; mov %rax, %gs:24' "$given; mov %gs:24, %rax; incq (%rax)"
+with_work unknown 'inc %ebp; lea RAX(%rsp), %rax; mov %rax, %gs:24' \
+  "$given; mov %gs:24, %rax; mov %rax, variable(%rip); mov variable(%rip), %rax; incq (%rax)"
+with_work unknown 'inc %ebp; mov RDX(%rsp), %r12' "$given; mov %r12, STACK"
+expect_output 'belies .kernel-state.'
+with_work proved '' 'mov %gs:24, %rax; incq (%rax)'
+expect_xpath "//call[@name='work'][@treatment='summarised']"
+for left in 'mov %rbx, %gs:24' 'sti; call *%r12; cli'; do
+  with_work proved '' "$left"
+  expect_no_xpath "$CONTRACT"
+done
+with_work equivalence 'mov %rsp, %rdx; mov %rsp, %rdi; call work; incq RAX(%rdx); jmp shared' ''
+
+# A loop that is too large to enter has its contract, or no proof.
+large='.rept 250; nop; .endr'
+with_work proved '' "$large"
+expect_xpath "//inferred[@name='contract'][starts-with(., 'work returns')]"
+with_work unknown '' "$large; incq (%r12)"
+expect_output 'too large to enter, and was not shown'
+with_work unknown 'mov %rsp, %gs:24' "$large; mov %gs:24, %rax; incq (%rax)"
+expect_output 'too large to enter, and may take'
+
 # Without a stated frame there is none to call it with.
 frame=()
 with_work proved '' ''

@@ -184,8 +184,9 @@ void callee_summarise(void *context, state *now, const call_site *call)
     const callee *called = seg->plan.is_late && !seg->work_contract ? callee_read(seg, call->target)
                                                                     : callee_at(seg, call->target);
     const uint64_t address = callee_fixed_target(seg, call);
-    list_add(seg->pool, &seg->summaries,
-             {seg->explored.at->address, call->target, state_copy(seg->space, now), {0}});
+    list_add(
+        seg->pool, &seg->summaries,
+        {seg->explored.at->address, call->target, state_copy(seg->space, now), .pointer = call->pointer});
     if (seg->work_contract) {
         work_contract_apply(seg, now, seg->work_contract);
         if (!path_is_over(now))
@@ -227,7 +228,7 @@ void callee_jumped_to(void *context, state *now, term target)
         return;
     seg->plan = (call_plan){.entered = segment_truth(seg, false)};
     list_add(seg->pool, &seg->summaries,
-             {seg->explored.at->address, call.target, state_copy(seg->space, now), {0}});
+             {seg->explored.at->address, call.target, .before = state_copy(seg->space, now)});
     hand_over(seg, now, &call, callee_at(seg, 0), is_first);
     if (!path_is_over(now))
         path_end(&seg->explored, now, NULL, END_NO_RETURN, NULL);

@@ -9,6 +9,7 @@
 #include "check/proof/other_frame.h"
 #include "check/proof/premises.h"
 #include "check/proof/thunks.h"
+#include "check/proof/work_pointers.h"
 #include "check/segment/formula.h"
 #include "check/segment/frame_layout.h"
 #include "exec/memory/memory.h"
@@ -207,10 +208,12 @@ static void access_memory(void *context, state *now, const event *access, bool b
     if (access->kind == EVENT_LOAD)
         callee_watch_load(seg, now, access->value[0]);
     obligations_step(seg, now, (transition){AT_ACCESS, .access = access, .by_gs = by_gs});
-    if (access->kind == EVENT_STORE)
+    if (access->kind == EVENT_STORE) {
         premises_watch_store(seg, now, access);
-    else
+        work_pointers_watch_store(seg, now, access);
+    } else {
         formula_assume_of_load(seg, now, access->value[1]);
+    }
     if (access->kind == EVENT_STORE && seg->entry->family && seg->entry->family->store == access->at->address)
         vary_stub(seg, now, access);
     if (!layout_holds(seg, now, access->value[0], &offset))

@@ -118,9 +118,10 @@ const work_contract *work_contract_prove(arena *pool, const check_target *target
                                 .is_coarse = true};
     entry_result *proof = arena_adopt(pool, entry_prove(target, worker, &made->start, advice),
                                       (GDestroyNotify)entry_result_free);
-    const segment *seg = proof->any_frame;
+    segment *seg = proof->any_frame;
     const bool holds = !proof->error && entry_is_finished(proof) && !proof->exits.count &&
-                       seg->at_cut.states.count && never(proof, find_excess, 0);
+                       seg->at_cut.states.count && work_pointers_are_own(pool, seg, &made->sources) &&
+                       never(proof, find_excess, 0);
     const bool was_run = !proof->error;
     if (holds) {
         made->proof = proof;

@@ -33,17 +33,27 @@ const work_contract *work_contract_of(const segment *seg, const state *now, uint
     return shared ? shared : find_in(seg->target->work_contracts, function);
 }
 
+static const char *refusal(segment *seg, const state *now, const work_contract *given)
+{
+    if (!given->proof)
+        return "this exit work is too large to enter, and was not shown to keep GS, CR3, the flags, the "
+               "frame and "
+               "its caller's registers, and to use no pointer of its caller's but the frame";
+    if (!meets(seg, now, given))
+        return "the exit work is called without the frame, or without the kernel's GS base, CR3, stack or "
+               "flags";
+    return work_pointers_planted(seg, now, &given->sources)
+               ? "this exit work is too large to enter, and may take from memory a pointer that its caller "
+                 "knows"
+               : NULL;
+}
+
 /* A flag that the function was not told of is as unseen after it as before. */
 void work_contract_apply(segment *seg, state *now, const work_contract *given)
 {
-    if (!given->proof || !meets(seg, now, given)) {
-        path_end(
-            &seg->explored, now, NULL, END_INCOMPLETE,
-            !given->proof
-                ? "this exit work is too large to enter, and was not shown to keep GS, CR3, the flags, "
-                  "the frame and its caller's registers"
-                : "the exit work is called without the frame, or without the kernel's GS base, CR3, stack or "
-                  "flags");
+    const char *refused = refusal(seg, now, given);
+    if (refused) {
+        path_end(&seg->explored, now, NULL, END_INCOMPLETE, refused);
         return;
     }
     const bool is_off =
@@ -56,5 +66,7 @@ void work_contract_apply(segment *seg, state *now, const work_contract *given)
     callee_effects effects = CALLEE_UNREAD;
     effects.interrupts = is_off && given->leaves_interrupts_off ? IF_OFF : IF_ANY;
     summary_apply(seg, now, &(call_rule){0}, effects);
+    EACH(output, seg->summaries.at[seg->summaries.count - 1].outputs)
+        list_add(seg->pool, &seg->left_by_work, *output);
     now->word[GHOST_UNSEEN_WORK] = term_with(OP_OR, untold, is_off ? ~given->sees : UINT64_MAX);
 }

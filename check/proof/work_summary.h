@@ -4,7 +4,7 @@
  * that again but for the frame's contents and IF, and that some work flags were found clear. */
 #pragma once
 
-#include "check/proof/entry.h"
+#include "check/proof/work_pointers.h"
 
 typedef struct work_contract {
     entry_point start;
@@ -12,6 +12,7 @@ typedef struct work_contract {
         *proof; /* NULL if the function was not followed to its end, or does more than is allowed */
     frame_layout layout;
     uint64_t flags_clear; /* the bits of RFLAGS that the proof began without */
+    work_sources sources; /* of its pointers, and of what it stores */
     bool leaves_interrupts_off;
     bool keeps_rip; /* its own code stores into no slot of the frame, and not even into that one */
     uint64_t sees;  /* these work flags are clear at its return, unless it was to be given one and was not */

@@ -110,6 +110,7 @@ typedef struct {
     uint64_t from, target; /* the target is 0 for an indirect one */
     const state *before;
     term_list outputs;
+    term pointer; /* as in call_site */
 } summary;
 
 /* A word that was guessed to be of the frame although it is no register, and what a callee is taken to have
@@ -156,7 +157,8 @@ struct segment {
     advisor advice;                            /* without one, every call is summarised */
     call_plan plan;                            /* for the current call */
     const struct work_contract *work_contract; /* that stands in for the current callee; or NULL */
-    GError *error;                             /* a fault in the profile; the rest then means nothing */
+    term_list left_by_work; /* what such callees have left in the registers that they need not keep */
+    GError *error;          /* a fault in the profile; the rest then means nothing */
 
     arena *pool;
     term_store *store;

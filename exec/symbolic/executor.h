@@ -57,6 +57,7 @@ typedef struct {
     bool is_tail;
     bool is_interrupt; /* it is no call: an interrupt may come before the first */
     bool departs; /* it is no call, but a jump or a return with which entry code may leave for a handler */
+    term pointer; /* the target, of a call or an indirect jump; or NULL */
 } call_site;
 
 /* Each hook may end the path, or a part of it. */

@@ -136,7 +136,8 @@ static void call(executor *run, state *now, const call_site *site, outgoing_list
 static void call_and_go_on(worklist *pass, const vertex *at, state *now, term target)
 {
     outgoing_list returned = {0};
-    call(pass->run, now, &(call_site){.target = term_is_constant(target) ? target->value : 0}, &returned);
+    call(pass->run, now,
+         &(call_site){.target = term_is_constant(target) ? target->value : 0, .pointer = target}, &returned);
     EACH(each, returned) {
         if (each->address == instruction_end(at->decoded))
             worklist_send(pass, at->successors[0], each->now);
@@ -178,7 +179,7 @@ static void jump_indirectly(worklist *pass, const vertex *at, state *now, term t
         }
     }
     if (!path_is_over(now) && can_tail_call(run, now))
-        tail_call(pass, now, 0);
+        call(run, now, &(call_site){.is_tail = true, .pointer = target}, pass->outgoing);
     else
         path_end(run, now, NULL, END_INCOMPLETE, "the target of this jump is not known");
 }
