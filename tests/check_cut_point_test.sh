@@ -70,12 +70,12 @@ for name in r{15..8} rbp rdi rsi rdx rcx rbx rax rip cs rflags rsp ss; do
   slots+=("$name = $offset") offset=$((offset + 8))
 done
 frame=('[frame]' 'at = rsp' "${slots[@]}")
-# with_work EXPECTED SECOND BODY: what the second gate does before the work, and what that does in its loop.
+# with_work EXPECTED BEFORE BODY [AFTER]: what the work does in its loop, and the second gate around it.
 with_work() {
   local handle='swapgs; save; cld; mov %rsp, %rdi; call *handler(%rip); cli; xor %ebp, %ebp'
-  local finish='mov %rsp, %rdi; call work; jmp shared'
+  local finish='mov %rsp, %rdi; call work'
   variant "$1" BEFORE_GUARD='xor %ebp, %ebp; mov %rsp, %rdi; call work' ELSEWHERE="
-    first: $handle; $finish; second: $handle; $2; $finish; shared: restore; swapgs; iretq;
+    first: $handle; $finish; jmp shared; second: $handle; $2; $finish; ${4:-}; jmp shared; shared: restore; swapgs; iretq;
     .type work, @function; work: push %rbx; mov %rdi, %rbx; 1: mov %gs:16, %rax; test \$1, %al; jz 2f;
     sti; call *handler(%rip); cli; $3; jmp 1b; 2: pop %rbx; ret; .size work, . - work;
     padding: .skip 5 << 20, 0xcc" '[entry first second]' 'via = interrupt' "${work[@]}" 'work-mask = 1' "${frame[@]}"
@@ -114,7 +114,11 @@ for left in 'mov %rbx, %gs:24' 'sti; call *%r12; cli'; do
   with_work proved '' "$left"
   expect_no_xpath "$CONTRACT"
 done
-with_work equivalence 'mov %rsp, %rdx; mov %rsp, %rdi; call work; incq RAX(%rdx); jmp shared' ''
+
+
+# Nor what the work leaves behind.
+with_work equivalence 'mov %rsp, %rdx' '' 'incq RAX(%rdx)'
+with_work equivalence 'mov %rsp, %rbx' '' 'mov -16(%rsp), %rax; incq RAX(%rax)'
 
 # A loop that is too large to enter has its contract, or no proof.
 large='.rept 250; nop; .endr'
@@ -124,6 +128,16 @@ with_work unknown '' "$large; incq (%r12)"
 expect_output 'too large to enter, and was not shown'
 with_work unknown 'mov %rsp, %gs:24' "$large; mov %gs:24, %rax; incq (%rax)"
 expect_output 'too large to enter, and may take'
+with_work unknown 'mov %rsp, variable + 8(%rip)' \
+  "$large; mov %gs:24, %ecx; and \$8, %ecx; lea variable(%rip), %rax; mov (%rax, %rcx), %rax; incq (%rax)"
+expect_output 'too large to enter, and may take'
+with_work unknown 'mov %gs:24, %rdx; mov %rsp, 8(%rdx); add $8, %rdx; mov %rdx, %gs:32' \
+  "$large; mov %gs:32, %rax; mov (%rax), %rax; incq (%rax)"
+expect_output 'too large to enter, and may take'
+for use in 'mov (%rax), %rax; incq (%rax)' 'call *%rax; cli; mov %rsp, %rdi; call work' 'mov %gs:40, %eax; incq variable(%rax)' 'mov %rax, STACK'; do
+  with_work unknown '' "$large; movl \$8, %gs:40" "$use"
+  expect_output 'what the exit work has left'
+done
 
 # Without a stated frame there is none to call it with.
 frame=()

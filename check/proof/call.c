@@ -151,6 +151,7 @@ static void hand_over(segment *seg, state *now, const call_site *call, const cal
 term callee_enters(void *context, state *now, const call_site *call)
 {
     segment *seg = context;
+    work_pointers_watch_call(seg, now, call);
     const bool had_frame = now->frame_base, is_inside = had_frame && callee_is_inside_handler(seg);
     seg->plan = (call_plan){.entered = segment_truth(seg, false)};
     if (seg->advice.plan_call)

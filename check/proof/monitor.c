@@ -208,12 +208,11 @@ static void access_memory(void *context, state *now, const event *access, bool b
     if (access->kind == EVENT_LOAD)
         callee_watch_load(seg, now, access->value[0]);
     obligations_step(seg, now, (transition){AT_ACCESS, .access = access, .by_gs = by_gs});
-    if (access->kind == EVENT_STORE) {
+    work_pointers_watch_access(seg, now, access);
+    if (access->kind == EVENT_STORE)
         premises_watch_store(seg, now, access);
-        work_pointers_watch_store(seg, now, access);
-    } else {
+    else
         formula_assume_of_load(seg, now, access->value[1]);
-    }
     if (access->kind == EVENT_STORE && seg->entry->family && seg->entry->family->store == access->at->address)
         vary_stub(seg, now, access);
     if (!layout_holds(seg, now, access->value[0], &offset))

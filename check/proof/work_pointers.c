@@ -2,6 +2,7 @@
 
 #include "check/segment/frame_layout.h"
 #include "exec/memory/memory.h"
+#include "smt/term/rewrite.h"
 
 static bool have_root(term_list roots, term_list wanted)
 {
@@ -15,7 +16,7 @@ static bool have_root(term_list roots, term_list wanted)
 /* A pointer that is loaded from two words, as an unaligned one is, has no index in it. */
 static bool is_indexed(place at)
 {
-    return at.where->base->operand[0] && at.where->base->op != OP_CONCAT;
+    return at.where->base->operand[0] && (at.where->base->op != OP_CONCAT || at.where->base->zeros);
 }
 
 static bool is_on_own_stack(const segment *seg, place at)
@@ -60,11 +61,14 @@ bool work_pointers_are_own(arena *pool, segment *seg, work_sources *sources)
     const arm_list accesses = footprint_accesses(seg);
     EACH(each, accesses) {
         const bool leaves = each->access->kind == EVENT_STORE && !is_on_own_stack(seg, each->at);
-        if (is_callers_word(seg, each->at) || (leaves && is_delicate(seg, each->value)))
+        if (is_callers_word(seg, each->at) ||
+            (leaves && (is_indexed(each->at) || is_delicate(seg, each->value))))
             return false;
         add_roots(seg, &used, each->at.where->base);
-        if (leaves)
-            add_roots(seg, &used, each->value);
+        if (!leaves)
+            continue;
+        add_roots(seg, &used, each->value);
+        list_include(pool, &sources->written, (uint64_t)each->at.offset);
     }
     EACH(call, seg->summaries) {
         if (call->pointer)
@@ -85,40 +89,92 @@ bool work_pointers_are_own(arena *pool, segment *seg, work_sources *sources)
     return true;
 }
 
-static bool may_be_source(place at, const work_sources *sources)
+/* A run to a cut point can afford to tell no words apart. */
+static bool may_be_source(const segment *seg, place at, const work_sources *sources)
 {
-    return is_indexed(at) || (sources->has_array && at.where->in_image) ||
+    return seg->advice.cut || is_indexed(at) || (sources->has_array && at.where->in_image) ||
            list_has(sources->offsets, (uint64_t)at.offset);
 }
 
-/* The function takes nothing from its caller's stack. The word that this stack came from leads to the frame.
- */
+static bool holds_delicate(segment *seg, const home *word, term_list leading)
+{
+    EACH(value, word->stored) {
+        if (is_delicate(seg, *value) || have_root(space_roots(seg->space, *value), leading))
+            return true;
+    }
+    return false;
+}
+
+/* The function takes nothing from its caller's stack, and the word that this stack came from leads to the
+ * frame. A pointer to where something delicate lies is delicate too. */
 bool work_pointers_planted(segment *seg, const state *now, const work_sources *sources)
 {
     const term_list of_frame = place_of(seg->space, now->frame_base).where->roots;
-    EACH(each, seg->space->homes) {
-        if (!may_be_source(each->at, sources) || have_root(each->at.where->roots, of_frame))
-            continue;
-        if (have_root(each->unknowns, of_frame))
-            return true;
-        EACH(value, each->stored) {
-            if (is_delicate(seg, *value) || have_root(space_roots(seg->space, *value), of_frame))
+    term_list leading = {0};
+    add_roots(seg, &leading, now->frame_base);
+    for (unsigned known = G_MAXUINT; known != leading.count;) {
+        known = leading.count;
+        EACH(each, seg->space->homes) {
+            if (have_root(each->at.where->roots, of_frame))
+                continue;
+            if (have_root(each->unknowns, of_frame) && list_has(sources->offsets, (uint64_t)each->at.offset))
                 return true;
+            if (!holds_delicate(seg, each, leading))
+                continue;
+            if (may_be_source(seg, each->at, sources))
+                return true;
+            add_roots(seg, &leading, each->at.where->base);
         }
     }
     return false;
 }
 
-void work_pointers_watch_store(segment *seg, state *now, const event *store)
+static bool is_left_by_work(segment *seg, term value)
+{
+    return have_root(space_roots(seg->space, value), seg->left_by_work);
+}
+
+static void note_use(segment *seg, const state *now)
+{
+    event *logged = segment_note(seg, now, NOTE_BELIED, NULL);
+    if (logged)
+        logged->text =
+            "this uses what the exit work has left behind, and its contract does not say what that is";
+}
+
+static bool may_hold_leftover(segment *seg, const state *now, term address)
+{
+    const place at = place_of(seg->space, address);
+    bool is_written = regions_related(at.where, place_of(seg->space, now->word[FIELD_RSP]).where);
+    EACH(offset, seg->written_by_work)
+        is_written = is_written || *offset - (uint64_t)at.offset + 7 < 15 || is_indexed(at);
+    return is_left_by_work(seg, address) ||
+           (is_written && !state_has_on_stack(now, at) && !space_is_stable(seg->space, at) &&
+            !layout_holds(seg, now, address, &(int64_t){0}));
+}
+
+void work_pointers_watch_access(segment *seg, state *now, const event *access)
 {
     if (!seg->left_by_work.count)
         return;
-    event *logged = NULL;
-    if (have_root(space_roots(seg->space, store->value[0]), seg->left_by_work) ||
-        (!memory_is_on_stack(seg->space, now, store->value[0]) &&
-         have_root(space_roots(seg->space, store->value[1]), seg->left_by_work)))
-        logged = segment_note(seg, now, NOTE_BELIED, NULL);
-    if (logged)
-        logged->text = "this uses a register that the exit work need not keep, and its contract does not say "
-                       "what that holds";
+    term address = access->value[0], value = access->value[1];
+    if (access->kind == EVENT_STORE) {
+        /* The next entry may trust such a word. */
+        const bool is_kept = footprint_name(seg, place_of(seg->space, address), &(named_word){0}) &&
+                             !memory_is_on_stack(seg->space, now, address);
+        if (is_left_by_work(seg, address) || (is_kept && is_left_by_work(seg, value)))
+            note_use(seg, now);
+        return;
+    }
+    const term_list loaded = may_hold_leftover(seg, now, address) ? term_variables(value) : (term_list){0};
+    EACH(each, loaded) {
+        if ((*each)->width == 64 && (*each)->id > seg->left_by_work.at[0]->id)
+            list_include(seg->pool, &seg->left_by_work, *each);
+    }
+}
+
+void work_pointers_watch_call(segment *seg, state *now, const call_site *call)
+{
+    if (call->pointer && seg->left_by_work.count && is_left_by_work(seg, call->pointer))
+        note_use(seg, now);
 }

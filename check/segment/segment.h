@@ -157,8 +157,9 @@ struct segment {
     advisor advice;                            /* without one, every call is summarised */
     call_plan plan;                            /* for the current call */
     const struct work_contract *work_contract; /* that stands in for the current callee; or NULL */
-    term_list left_by_work; /* what such callees have left in the registers that they need not keep */
-    GError *error;          /* a fault in the profile; the rest then means nothing */
+    term_list left_by_work;                    /* the variables for what such callees have left behind */
+    address_list written_by_work;              /* the offsets that they store at */
+    GError *error;                             /* a fault in the profile; the rest then means nothing */
 
     arena *pool;
     term_store *store;
