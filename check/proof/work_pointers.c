@@ -136,26 +136,40 @@ static bool is_left_by_work(segment *seg, term value)
 
 static void note_use(segment *seg, const state *now)
 {
-    event *logged = segment_note(seg, now, NOTE_BELIED, NULL);
-    if (logged)
-        logged->text =
-            "this uses what the exit work has left behind, and its contract does not say what that is";
+    EACH(call, seg->work_calls) {
+        event *logged = segment_note(seg, now, NOTE_BELIED, call->path);
+        if (logged)
+            logged->text =
+                "this uses what the exit work has left behind, and its contract does not say what that is";
+    }
+}
+
+static bool may_have_written(segment *seg, const state *now, const work_call *call, place at)
+{
+    bool is_written = regions_related(at.where, place_of(seg->space, now->word[FIELD_RSP]).where);
+    EACH(offset, call->written)
+        is_written = is_written || *offset - (uint64_t)at.offset + 7 < 15 || is_indexed(at);
+    return is_written && term_may_meet(now->path, call->path);
 }
 
 static bool may_hold_leftover(segment *seg, const state *now, term address)
 {
     const place at = place_of(seg->space, address);
-    bool is_written = regions_related(at.where, place_of(seg->space, now->word[FIELD_RSP]).where);
-    EACH(offset, seg->written_by_work)
-        is_written = is_written || *offset - (uint64_t)at.offset + 7 < 15 || is_indexed(at);
-    return is_left_by_work(seg, address) ||
-           (is_written && !state_has_on_stack(now, at) && !space_is_stable(seg->space, at) &&
-            !layout_holds(seg, now, address, &(int64_t){0}));
+    if (is_left_by_work(seg, address))
+        return true;
+    if (state_has_on_stack(now, at) || space_is_stable(seg->space, at) ||
+        layout_holds(seg, now, address, &(int64_t){0}))
+        return false;
+    EACH(call, seg->work_calls) {
+        if (may_have_written(seg, now, call, at))
+            return true;
+    }
+    return false;
 }
 
 void work_pointers_watch_access(segment *seg, state *now, const event *access)
 {
-    if (!seg->left_by_work.count)
+    if (!seg->work_calls.count)
         return;
     term address = access->value[0], value = access->value[1];
     if (access->kind == EVENT_STORE) {
@@ -175,6 +189,6 @@ void work_pointers_watch_access(segment *seg, state *now, const event *access)
 
 void work_pointers_watch_call(segment *seg, state *now, const call_site *call)
 {
-    if (call->pointer && seg->left_by_work.count && is_left_by_work(seg, call->pointer))
+    if (call->pointer && seg->work_calls.count && is_left_by_work(seg, call->pointer))
         note_use(seg, now);
 }

@@ -149,6 +149,12 @@ typedef struct {
     const cut_point *cut; /* or NULL */
 } advisor;
 
+/* A call that a work contract has stood in for. */
+typedef struct {
+    term path;
+    address_list written; /* the offsets that its function stores at */
+} work_call;
+
 struct segment {
     const check_target *target;
     check_worker *worker;
@@ -157,9 +163,9 @@ struct segment {
     advisor advice;                            /* without one, every call is summarised */
     call_plan plan;                            /* for the current call */
     const struct work_contract *work_contract; /* that stands in for the current callee; or NULL */
-    term_list left_by_work;                    /* the variables for what such callees have left behind */
-    address_list written_by_work;              /* the offsets that they store at */
-    GError *error;                             /* a fault in the profile; the rest then means nothing */
+    LIST(work_call) work_calls;
+    term_list left_by_work; /* the variables for what such callees have left behind */
+    GError *error;          /* a fault in the profile; the rest then means nothing */
 
     arena *pool;
     term_store *store;
