@@ -2,6 +2,7 @@
 
 #include "check/proof/run.h"
 #include "exec/flow/scan.h"
+#include "exec/flow/short_returns.h"
 #include "exec/memory/memory.h"
 
 enum { LOOK_BACK = 16 };
@@ -140,7 +141,7 @@ site_list sites_find(arena *pool, const image *kernel)
     scan_bytes(kernel, "\x0f\x07", at_sysret, &count);
     scan_bytes(kernel, "\x0f\x35", at_sysexit, &count);
     scan_bytes(kernel, "\xcf", at_iret, &count);
-    scan_short_returns(kernel, at_short_return, &count);
+    short_returns_find(kernel, at_short_return, &count);
     count.seeks_eretu = true;
     scan_bytes(kernel, "\xf3\x0f\x01\xca", at_eretu, &count);
     add_gs_writes(&count, "\x0f\x01\xf8", ZYDIS_MNEMONIC_SWAPGS);

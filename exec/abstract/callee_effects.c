@@ -3,7 +3,7 @@
 #include "exec/abstract/fixpoint.h"
 #include "exec/abstract/jump_table.h"
 #include "exec/abstract/no_return.h"
-#include "exec/flow/scan.h"
+#include "exec/flow/short_returns.h"
 #include "smt/term/rewrite.h"
 
 enum { DEPTH_LIMIT = 100, WRAPPER_SIZE = 48 };
@@ -197,7 +197,7 @@ static void run_if_wrapper(analysis *work, uint64_t address)
 /* The ledger accounts only for the far returns and IRETs that its sweep finds. */
 static bool is_hidden_return(const analysis *work, const instruction *decoded)
 {
-    return decoded->flow == FLOW_FOREIGN && scan_misses_short_return(code_image(work->asked->text), decoded);
+    return decoded->flow == FLOW_FOREIGN && short_return_is_missed(code_image(work->asked->text), decoded);
 }
 
 /* False if control does not go on to the vertex's successors. */

@@ -74,7 +74,7 @@ static bool is_same_vertex(const vertex *a, const vertex *b)
            a->side == b->side;
 }
 
-/* Where it is, or would go. A GHashTable would take a third of the time that a graph does. */
+/* Where it is, or would go. A GHashTable is much slower here. */
 static vertex **slot_of(const builder *build, const vertex *key)
 {
     for (size_t i = key->address * 0x9e3779b97f4a7c15 >> 32;; i++) {
@@ -138,19 +138,16 @@ static vertex *jump_target(builder *build, const vertex *from, uint64_t address)
 /* Unused operands would be half of a check's memory, so each instruction is laid over those of the last. */
 static const instruction *decode_packed(code *text, const uint8_t *bytes, size_t available, uint64_t address)
 {
-    enum { BATCH = 16, FEWEST_OPERANDS = 3 };
+    enum { BATCH = 16 };
     if (text->spare_size < sizeof(instruction)) {
         text->spare = arena_adopt(text->pool, g_new(instruction, BATCH), g_free);
         text->spare_size = BATCH * sizeof(instruction);
     }
     instruction *decoded = (void *)text->spare;
-    if (!bytes || !instruction_decode(decoded, bytes, available, address))
+    if (!bytes || !instruction_recall(decoded, bytes, available, address))
         return NULL;
-    const size_t used =
-        (size_t)((char *)&decoded->operands[MAX(decoded->decoded.operand_count, FEWEST_OPERANDS)] -
-                 text->spare);
-    text->spare += used;
-    text->spare_size -= used;
+    text->spare += instruction_size(decoded);
+    text->spare_size -= instruction_size(decoded);
     return decoded;
 }
 

@@ -26,15 +26,6 @@ sweep_result scan_on_to(const image *kernel, sweep_cursor *last, uint64_t addres
 /* The instruction that ends at `address`. */
 bool scan_instruction_before(const image *kernel, uint64_t address, instruction *previous);
 
-/* Calls `found` for each instruction that holds a byte CA, CB or CF as its opcode: the far returns and the
- * IRETs. One byte proves little, so only those count that decoding from their symbol reaches without a fault.
- * A symbol of data counts in a section of code. */
-void scan_short_returns(const image *kernel, void (*found)(void *context, const instruction *decoded),
-                        void *context);
-
-/* True of such an instruction if that sweep is out of step there, as after data among the code. */
-bool scan_misses_short_return(const image *kernel, const instruction *decoded);
-
 typedef struct {
     uint64_t from, to;
 } direct_jump;

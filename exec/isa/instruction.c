@@ -2,6 +2,13 @@
 
 #include <string.h>
 
+size_t instruction_size(const instruction *decoded)
+{
+    enum { FEWEST_OPERANDS = 3 };
+    return offsetof(instruction, operands) +
+           MAX(decoded->decoded.operand_count, FEWEST_OPERANDS) * sizeof *decoded->operands;
+}
+
 uint64_t instruction_end(const instruction *decoded)
 {
     return decoded->address + decoded->decoded.length;

@@ -34,6 +34,10 @@ typedef struct {
 } instruction;
 
 bool instruction_decode(instruction *decoded, const uint8_t *bytes, size_t available, uint64_t address);
+/* The same, and faster over much code. */
+bool instruction_recall(instruction *decoded, const uint8_t *bytes, size_t available, uint64_t address);
+/* How much of the structure is in use. */
+size_t instruction_size(const instruction *decoded);
 /* Only the length, which is many times faster; 0 if the bytes are no instruction. */
 unsigned instruction_length(const uint8_t *bytes, size_t available);
 /* The same, by the decoder. Any bytes that begin with the same `*head` bytes are an instruction of that

@@ -5,9 +5,9 @@
 #include <stdatomic.h>
 
 /* A node has a word for each next byte: 0 if that is new, a length, or the index of a node. */
-enum { ROOT = ZYDIS_MAX_INSTRUCTION_LENGTH + 1, NODE_LIMIT = 4096 };
+enum { ROOT = ZYDIS_MAX_INSTRUCTION_LENGTH + 1, NODE_LIMIT = 4096, USUAL_HEAD = 4 };
 
-/* A trie of the heads. Threads read it without the lock, since no word is written twice. */
+/* A trie of the heads. Threads read it without the lock, since no word is given two values. */
 static _Atomic uint16_t nodes[NODE_LIMIT][UINT8_MAX + 1];
 
 static unsigned learn(const uint8_t *bytes, size_t available)
@@ -21,8 +21,10 @@ static unsigned learn(const uint8_t *bytes, size_t available)
         return length;
     _Atomic uint16_t *next = &nodes[ROOT][bytes[0]];
     for (unsigned i = 1; i < head; i++) {
-        if (!*next)
-            *next = ++last_node;
+        if (!*next) {
+            nodes[++last_node][0] = 0; /* A page that is read first faults twice. */
+            *next = last_node;
+        }
         next = &nodes[*next][bytes[i]];
     }
     if (!*next)
@@ -30,12 +32,21 @@ static unsigned learn(const uint8_t *bytes, size_t available)
     return length;
 }
 
+static unsigned follow(unsigned node, uint8_t byte)
+{
+    return atomic_load_explicit(&nodes[node][byte], memory_order_relaxed);
+}
+
 unsigned instruction_length(const uint8_t *bytes, size_t available)
 {
     if (available < ZYDIS_MAX_INSTRUCTION_LENGTH)
         return instruction_measure(bytes, available, &(unsigned){0});
+    /* The first steps take no branch, which would often be mispredicted. The nodes below ROOT hold zeros. */
     unsigned next = ROOT;
-    for (const uint8_t *each = bytes; next >= ROOT; each++)
-        next = atomic_load_explicit(&nodes[next][*each], memory_order_relaxed);
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < USUAL_HEAD; i++)
+        next = follow(next, bytes[i]) | (next & -(unsigned)(next < ROOT));
+    for (const uint8_t *each = bytes + USUAL_HEAD; next >= ROOT; each++)
+        next = follow(next, *each);
     return next ? next : learn(bytes, available);
 }
