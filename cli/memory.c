@@ -64,17 +64,19 @@ void *__libc_memalign(size_t alignment, size_t size);
 /* Only a damaged file makes a library ask for more, and its reader is to say which file that is. */
 enum { LARGEST_NEED = 1 << 30 };
 
-/* A heap that stays small is left as it is. */
+/* The start of a heap is left as it is, since many stay small. */
 static void ask_for_huge_pages(char *block, size_t size)
 {
-    static _Thread_local char *advised;
-    const size_t offset = GPOINTER_TO_SIZE(block) % HEAP_SIZE;
+    enum { REMEMBERED = 32 };
+    static _Thread_local char *advised[REMEMBERED];
+    char *heap = block - GPOINTER_TO_SIZE(block) % HEAP_SIZE;
+    char **last = &advised[GPOINTER_TO_SIZE(block) / HEAP_SIZE % REMEMBERED];
     /* A small block may be another thread's, and a large one has a mapping of its own. */
-    if (size < SMALL_BLOCK || size >= GROWTH || offset < HUGE_PAGE || block - offset == advised)
+    if (size < SMALL_BLOCK || size >= GROWTH || *last == heap)
         return;
     const int cause = errno;
-    advised = block - offset;
-    madvise(advised + HUGE_PAGE, HEAP_SIZE - HUGE_PAGE, MADV_HUGEPAGE);
+    *last = heap;
+    madvise(heap + HUGE_PAGE, HEAP_SIZE - HUGE_PAGE, MADV_HUGEPAGE);
     errno = cause;
 }
 

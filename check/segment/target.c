@@ -82,6 +82,15 @@ const char *target_locate(const check_target *target, arena *pool, uint64_t addr
     return arena_adopt(pool, image_locate(target->kernel, address), g_free);
 }
 
+/* Nearly every name differs within a few letters, sooner than strncmp has begun. */
+static bool begins_alike(const char *name, const char *pattern, size_t length)
+{
+    size_t same = 0;
+    while (same < length && name[same] == pattern[same])
+        same++;
+    return same == length;
+}
+
 symbol_list target_symbols(const check_target *target, const char *pattern)
 {
     symbol_list found = {0};
@@ -93,8 +102,8 @@ symbol_list target_symbols(const check_target *target, const char *pattern)
     const image_symbol *all = pattern[fixed] ? image_symbols(target->kernel, &count) : NULL;
     const char *const patterns[] = {pattern, NULL};
     for (size_t i = 0; i < count; i++) {
-        if ((!fixed || *all[i].name == *pattern) && !all[i].is_data &&
-            strncmp(all[i].name, pattern, fixed) == 0 && profile_matches(patterns, all[i].name))
+        if (!all[i].is_data && begins_alike(all[i].name, pattern, fixed) &&
+            profile_matches(patterns, all[i].name))
             list_add(target->pool, &found, &all[i]);
     }
     return found;

@@ -133,18 +133,19 @@ typedef struct {
 /* The first letter of what the tokens spell is the symbol's type. */
 static bool expand_names(arena *pool, const layout *table, image_symbol *symbols)
 {
-    enum {
-        SHORT_TOKEN = 16
-    }; /* A copy of a fixed size is several times faster. The index follows the tokens. */
+    /* A copy of a fixed size is several times faster. The index follows the tokens. */
+    enum { SHORT_TOKEN = 16, NAMES_BLOCK = 64 << 10 };
     const uint8_t *bytes = table->data->bytes;
     token_text tokens[TOKEN_COUNT];
     for (size_t i = 0; i < TOKEN_COUNT; i++) {
         const size_t start = table->tokens_at + number_at(table, table->index_at + sizeof(uint16_t) * i, 2);
         tokens[i] = (token_text){(const char *)bytes + start, skip_token(table, start) - 1 - start};
     }
-    size_t at = table->names_at;
+    size_t at = table->names_at, room = 0;
+    char *name = NULL;
     for (size_t i = 0; i < table->count; i++) {
-        char name[NAME_LIMIT + 1 + SHORT_TOKEN];
+        if (room < NAME_LIMIT + 2 + SHORT_TOKEN)
+            name = arena_adopt(pool, g_malloc(room = NAMES_BLOCK), g_free);
         size_t size = 0;
         for (size_t left = read_length(table, &at); left > 0; left--) {
             const token_text *next = &tokens[bytes[at++]];
@@ -159,7 +160,10 @@ static bool expand_names(arena *pool, const layout *table, image_symbol *symbols
             return false;
         if (name[0] == 'A') /* per-CPU variables are the only absolute symbols kept */
             name[0] = 'D';
-        symbols[i] = symbol_of(memcpy(arena_alloc(pool, size), name + 1, size - 1), 0, name[0]);
+        symbols[i] = symbol_of(name + 1, 0, name[0]);
+        name[size] = '\0';
+        name += size + 1;
+        room -= size + 1;
     }
     return true;
 }

@@ -96,6 +96,13 @@ static term truth_ite(term condition, term then, term otherwise)
     return result ? result : combine(sealed(condition), sealed(then), sealed(otherwise), &budget);
 }
 
+/* As after paths that have parted twice over the same two values. One choice is less to solve than three. */
+static bool have_same_arms(term a, term b)
+{
+    return a->op == OP_ITE && b->op == OP_ITE && a->operand[1] == b->operand[1] &&
+           a->operand[2] == b->operand[2];
+}
+
 term term_ite(term condition, term then, term otherwise)
 {
     g_assert(condition->width == 0 && then->width == otherwise->width);
@@ -107,7 +114,12 @@ term term_ite(term condition, term then, term otherwise)
         then = then->operand[1];
     if (otherwise->op == OP_ITE && otherwise->operand[0] == condition)
         otherwise = otherwise->operand[2];
-    return then == otherwise ? then : store_term(OP_ITE, then->width, condition, then, otherwise, 0);
+    if (then == otherwise)
+        return then;
+    if (have_same_arms(then, otherwise))
+        return term_ite(truth_ite(condition, then->operand[0], otherwise->operand[0]), then->operand[1],
+                        then->operand[2]);
+    return store_term(OP_ITE, then->width, condition, then, otherwise, 0);
 }
 
 term term_not(term a)

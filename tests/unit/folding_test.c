@@ -208,11 +208,23 @@ static void a_cleared_flag_meets_its_test(void **state G_GNUC_UNUSED)
     assert_false(term_is_constant(term_binary(OP_AND, flags, term_with(OP_XOR, flags, INT64_MAX))));
 }
 
+static void choices_between_the_same_values_join(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(term_store) store = term_store_new();
+    term a = term_variable(store, 8, "a", 0), b = term_variable(store, 8, "b", 0);
+    term outer = term_variable(store, 0, "", 0), left = term_variable(store, 0, "", 0),
+         right = term_variable(store, 0, "", 0);
+    term joined = term_ite(term_ite(outer, left, right), a, b);
+    assert_true(term_ite(outer, term_ite(left, a, b), term_ite(right, a, b)) == joined);
+    assert_true(term_ite(outer, term_ite(left, a, b), term_ite(right, b, a)) != joined);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(terms_have_the_values_that_z3_gives),
         cmocka_unit_test(z3_proves_narrow_terms_equal),
+        cmocka_unit_test(choices_between_the_same_values_join),
         cmocka_unit_test(halves_rejoin_only_if_they_fit),
         cmocka_unit_test(a_cleared_flag_meets_its_test),
     };
