@@ -20,6 +20,7 @@ typedef struct {
     const entry_inspector *inspector;
     entry_result_list results;
     const entry_report **reports;
+    address_list served;         /* the numbers of the entries that may share a cut point */
     const cut_point *cut;        /* or NULL */
     const entry_result *pioneer; /* the entry that it was proposed from */
     GMutex *cut_lock;            /* held until those two are settled */
@@ -112,16 +113,22 @@ static void prove_interference(arena *pool, const worker_thread *own)
     }
 }
 
+static address_list served_entries(arena *pool, const check_target *target)
+{
+    address_list served = {0};
+    for (unsigned i = 0; i < target->entries.count; i++) {
+        if (cut_serves(target, &target->entries.at[i]))
+            list_add(pool, &served, i);
+    }
+    return served.count < 2 ? (address_list){0} : served;
+}
+
 /* The first interrupts are run whole: one for the cut point, and up to the first that does the exit work. */
 static void find_cut_point(arena *pool, image_check *all, const worker_thread *own)
 {
     enum { MOST_PIONEERS = 3 };
-    address_list served = {0};
-    for (unsigned i = 0; i < all->results.count && !all->inspector; i++) {
-        if (cut_serves(all->target, &all->target->entries.at[i]))
-            list_add(pool, &served, i);
-    }
-    if (served.count < 2)
+    const address_list served = all->served;
+    if (!served.count)
         return;
     cut_point *cut = NULL;
     bool is_settled = false;
@@ -136,26 +143,31 @@ static void find_cut_point(arena *pool, image_check *all, const worker_thread *o
     all->cut = cut;
 }
 
-/* The second thread has the pioneers, so the first takes what it can of the entries from kernel mode. The
- * events among those are run again, side by side, by the threads that they were dealt to. */
+static bool has_cut_point(const image_check *all)
+{
+    g_autoptr(GMutexLocker) held G_GNUC_UNUSED = g_mutex_locker_new(all->cut_lock);
+    return all->cut;
+}
+
+/* A thread reads code for itself, so entries that share theirs go to one: the system calls to the first, and
+ * the interrupts that end at the cut point to the second. The events from kernel mode are run again, side by
+ * side, by the threads that they were dealt to. */
 static unsigned thread_of(const image_check *all, unsigned index)
 {
     const entry_point *entry = &all->target->entries.at[index];
-    return entry->from_kernel && !all->inspector && !interference_concerns(all->target, entry)
-               ? 0
-               : index % CHECK_THREADS;
+    if (all->inspector || interference_concerns(all->target, entry))
+        return index % CHECK_THREADS;
+    if (entry->from_kernel || (entry_is_fast(entry) && all->served.count))
+        return 0;
+    return cut_serves(all->target, entry) && has_cut_point(all) ? 1 : index % CHECK_THREADS;
 }
 
 static void prove_share(const worker_thread *own, bool from_kernel)
 {
     for (unsigned i = 0; i < own->all->results.count; i++) {
-        if (thread_of(own->all, i) != own->number ||
-            own->all->target->entries.at[i].from_kernel != from_kernel)
+        if (own->all->target->entries.at[i].from_kernel != from_kernel ||
+            thread_of(own->all, i) != own->number)
             continue;
-        if (cut_serves(own->all->target, &own->all->target->entries.at[i])) {
-            g_mutex_lock(own->all->cut_lock);
-            g_mutex_unlock(own->all->cut_lock);
-        }
         entry_result *result = own->all->results.at[i] ? NULL : prove_entry(own, i);
         if (!result || interference_concerns(own->all->target, result->entry))
             continue;
@@ -270,6 +282,7 @@ static bool check_entries(const check_target *target, const entry_inspector *ins
                        inspector,
                        {ARENA_NEW(pool, entry_result *, count), count, count},
                        .reports = ARENA_NEW(pool, const entry_report *, count),
+                       .served = inspector ? (address_list){0} : served_entries(pool, target),
                        .cut_lock = ARENA_NEW(pool, GMutex, 1)};
     worker_thread own[CHECK_THREADS];
     for (unsigned i = 0; i < CHECK_THREADS; i++)
