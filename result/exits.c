@@ -184,7 +184,7 @@ static void add_match(node *report, const check_target *target, const byte_match
     node *element = node_add(report, "match");
     place_record(target, element, match->address, false);
     node_set(element, "kind", match->kind);
-    g_autofree char *text = match->holder.decoded.length ? instruction_text(&match->holder) : NULL;
+    g_autofree char *text = match->holder.length ? instruction_text(&match->holder) : NULL;
     if (text)
         node_set(element, "inside", text);
 }

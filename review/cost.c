@@ -25,10 +25,10 @@ static bool begins_retpoline(const image *kernel, const instruction *call)
     instruction next;
     if (call->flow != FLOW_CALL || !call->is_direct || !read_instruction(kernel, call->target, &next))
         return false;
-    const ZydisDecodedOperand *to = &next.operands[0];
-    return next.decoded.mnemonic == ZYDIS_MNEMONIC_MOV && to->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+    const instruction_operand *to = &next.operands[0];
+    return next.mnemonic == ZYDIS_MNEMONIC_MOV && to->type == ZYDIS_OPERAND_TYPE_MEMORY &&
            to->mem.base == ZYDIS_REGISTER_RSP && to->mem.index == ZYDIS_REGISTER_NONE &&
-           !to->mem.disp.value && next.operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER;
+           !to->mem.displacement && next.operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER;
 }
 
 /* Linux's are checked as the indirect branches that they stand for, so the file's own bytes are asked. A
@@ -71,7 +71,7 @@ static counts count_path(const ordinary_path *path)
         const event *each = path->events->pdata[i];
         if (each->kind != EVENT_STEP)
             continue;
-        if (each->at->decoded->decoded.mnemonic != ZYDIS_MNEMONIC_NOP)
+        if (each->at->decoded->mnemonic != ZYDIS_MNEMONIC_NOP)
             count_step(&total, path->seg->target->kernel, each->at, next);
         next = each->at;
     }

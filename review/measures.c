@@ -73,7 +73,7 @@ static void sight(survey *work, const event *step, sighting found)
 
 static const char *barrier_name(const segment *seg, const instruction *decoded)
 {
-    switch (decoded->decoded.mnemonic) {
+    switch (decoded->mnemonic) {
     case ZYDIS_MNEMONIC_LFENCE:
         return "LFENCE";
     case ZYDIS_MNEMONIC_MFENCE:
@@ -95,9 +95,9 @@ static const char *barrier_name(const segment *seg, const instruction *decoded)
 
 static bool moves_data(const instruction *decoded)
 {
-    const bool is_idle = decoded->flow != FLOW_NEXT || decoded->decoded.mnemonic == ZYDIS_MNEMONIC_NOP;
+    const bool is_idle = decoded->flow != FLOW_NEXT || decoded->mnemonic == ZYDIS_MNEMONIC_NOP;
     bool moves = false;
-    for (unsigned i = 0; i < decoded->decoded.operand_count && !is_idle; i++)
+    for (unsigned i = 0; i < decoded->operand_count && !is_idle; i++)
         moves |= decoded->operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY;
     return moves;
 }
@@ -120,8 +120,8 @@ static bool closes_idle_loop(const image *kernel, const instruction *branch)
     }
     if (calls && !branches)
         return false;
-    return each.decoded.mnemonic == ZYDIS_MNEMONIC_DEC || each.decoded.mnemonic == ZYDIS_MNEMONIC_SUB ||
-           branch->decoded.mnemonic == ZYDIS_MNEMONIC_LOOP;
+    return each.mnemonic == ZYDIS_MNEMONIC_DEC || each.mnemonic == ZYDIS_MNEMONIC_SUB ||
+           branch->mnemonic == ZYDIS_MNEMONIC_LOOP;
 }
 
 static bool is_patched_in(const vertex *at)
@@ -177,7 +177,7 @@ static bool is_indirect_branch(const patch_site *site)
     for (unsigned i = 0; site && i < site->variant_count; i++) {
         for (unsigned at = 0; at < site->length && instruction_decode(&each, site->variants[i].bytes + at,
                                                                       site->length - at, site->address + at);
-             at += each.decoded.length) {
+             at += each.length) {
             if ((each.flow == FLOW_CALL || each.flow == FLOW_JUMP) && !each.is_direct)
                 return true;
         }

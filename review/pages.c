@@ -17,9 +17,9 @@ typedef struct {
 
 bool pages_switched_by(const instruction *decoded)
 {
-    return decoded->decoded.mnemonic == ZYDIS_MNEMONIC_MOV &&
+    return decoded->mnemonic == ZYDIS_MNEMONIC_MOV &&
            decoded->operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
-           decoded->operands[0].reg.value == ZYDIS_REGISTER_CR3;
+           decoded->operands[0].reg == ZYDIS_REGISTER_CR3;
 }
 
 /* .text, or else the largest section of code. */
@@ -138,7 +138,7 @@ void pages_record(node *cost, const ordinary_path *path)
         if (i >= from && i < to)
             continue;
         if (each->kind == EVENT_STEP)
-            touch(&work, "code", segment_word(seg, each->at->address), each->at->decoded->decoded.length, i);
+            touch(&work, "code", segment_word(seg, each->at->address), each->at->decoded->length, i);
         else
             touch(&work, "data", each->value[0], each->value[1]->width / 8, i);
     }

@@ -67,10 +67,10 @@ static const instruction *faulting_instruction(const segment *seg)
 static term loaded_selector(const segment *seg)
 {
     const instruction *load = faulting_instruction(seg);
-    if (!load || load->decoded.mnemonic != ZYDIS_MNEMONIC_MOV ||
+    if (!load || load->mnemonic != ZYDIS_MNEMONIC_MOV ||
         load->operands[1].type != ZYDIS_OPERAND_TYPE_REGISTER)
         return NULL;
-    return term_resize(seg->user.word[instruction_register(load->operands[1].reg.value)], 16);
+    return term_resize(seg->user.word[instruction_register(load->operands[1].reg)], 16);
 }
 
 static void want_faulting_load(term_list *wanted, segment *seg)
@@ -129,7 +129,7 @@ static uint64_t prepare_fault(script *out, segment *seg, model *values)
     uint64_t popped[FIELD_COUNT];
     const instruction *faulting = faulting_instruction(seg);
     const bool is_laid_out = script_peek(out, seg->entry->interrupts->faulting, 1, &(uint64_t){0});
-    for (unsigned i = 0; faulting && !is_laid_out && i < faulting->decoded.length; i++)
+    for (unsigned i = 0; faulting && !is_laid_out && i < faulting->length; i++)
         script_load(out, faulting->address + i, faulting->bytes[i], 1);
     if (seg->entry->interrupts->is_of_load && !loaded_selector(seg))
         script_refuse(out, "the guest cannot make this load of GS fault");

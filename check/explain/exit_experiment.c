@@ -152,7 +152,7 @@ static unsigned interrupt_last(const plan *work, node **cue)
 static bool has_verw(const walk *taken)
 {
     EACH(each, taken->strides) {
-        if (each->at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_VERW &&
+        if (each->at->decoded->mnemonic == ZYDIS_MNEMONIC_VERW &&
             each->at->decoded->operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY)
             return true;
     }

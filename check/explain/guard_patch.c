@@ -36,15 +36,15 @@ static addressing addressing_of(const segment *seg, const exit_state *end)
         (uint64_t)offset >= layout_extent(end->at->snapshot->layout))
         return (addressing){0};
     const instruction *decoded = read->at->decoded;
-    for (unsigned i = 0; i < decoded->decoded.operand_count; i++) {
-        const ZydisDecodedOperand *from = &decoded->operands[i];
+    for (unsigned i = 0; i < decoded->operand_count; i++) {
+        const instruction_operand *from = &decoded->operands[i];
         if (from->type == ZYDIS_OPERAND_TYPE_MEMORY && from->actions & ZYDIS_OPERAND_ACTION_MASK_READ &&
             !from->mem.index && from->mem.base != ZYDIS_REGISTER_RIP)
             return (addressing){
                 read->at, from->mem.segment == ZYDIS_REGISTER_GS ? "%gs:" : "",
                 from->mem.base ? arena_printf(seg->pool, "(%%%s)", ZydisRegisterGetString(from->mem.base))
                                : "",
-                from->mem.disp.value - offset};
+                from->mem.displacement - offset};
     }
     return (addressing){0};
 }

@@ -131,8 +131,8 @@ void listing_record(node *example, const segment *seg, const exit_state *end, co
     node *listing = node_add(example, "listing");
     node *comparison = NULL, *writers[REGISTER_COUNT] = {0};
     SEGMENT_EACH(each, seg) {
-        if (each > end->at || each->kind != EVENT_STEP ||
-            each->at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_NOP || !model_value(values, each->path))
+        if (each > end->at || each->kind != EVENT_STEP || each->at->decoded->mnemonic == ZYDIS_MNEMONIC_NOP ||
+            !model_value(values, each->path))
             continue;
         g_autofree char *text = instruction_text(each->at->decoded);
         node *line = node_add_text(listing, "step", "%s", text);

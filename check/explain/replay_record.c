@@ -27,7 +27,7 @@ static bool lay_out(const byte_map *bytes, const trace_suffix *last, model *valu
     bool steady = true;
     for (unsigned i = 0; i < last->steps.count; i++) {
         const instruction *decoded = last->steps.at[i]->at->decoded;
-        for (unsigned j = 0; j < decoded->decoded.length; j++)
+        for (unsigned j = 0; j < decoded->length; j++)
             steady = steady && access_byte(bytes, decoded->address + j, decoded->bytes[j], false);
     }
     for (unsigned i = 0; i < last->transactions.count; i++) {

@@ -225,7 +225,7 @@ static void refuse_other_machine(script *out, const state *before, const state *
 static void arrive(script *out, const stride *next, model *values)
 {
     const instruction *decoded = next->at->decoded;
-    for (unsigned i = 0; i < decoded->decoded.length; i++) {
+    for (unsigned i = 0; i < decoded->length; i++) {
         if (hold(out, decoded->address + i, decoded->bytes[i])->value != decoded->bytes[i])
             script_refuse(out, "the path needs its code to change while it runs");
     }
@@ -237,10 +237,10 @@ static void arrive(script *out, const stride *next, model *values)
 
 static void leave_out(script *out, const stride *each, model *values)
 {
-    const ZydisDecodedOperand *to = &each->at->decoded->operands[0];
+    const instruction_operand *to = &each->at->decoded->operands[0];
     node *cue =
         skip(out, each->at->address, each[1].at->address, each->departure, each->departure_loads, values);
-    if (to->type == ZYDIS_OPERAND_TYPE_REGISTER && to->reg.value == ZYDIS_REGISTER_GS)
+    if (to->type == ZYDIS_OPERAND_TYPE_REGISTER && to->reg == ZYDIS_REGISTER_GS)
         run_record_word(cue, "register", "gs-base", model_value(values, each->departure->word[CPU_GS_BASE]));
 }
 

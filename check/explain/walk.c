@@ -63,7 +63,7 @@ static field_set changed_by_callee(walker *work, const event *after)
 static bool reads_gs_base(const walker *work, const event *freed)
 {
     const uint32_t msr = (uint32_t)model_value(work->values, freed->snapshot->word[FIELD_RCX]);
-    return freed->at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_RDMSR &&
+    return freed->at->decoded->mnemonic == ZYDIS_MNEMONIC_RDMSR &&
            (msr == MSR_GS_BASE || msr == MSR_KERNEL_GS_BASE);
 }
 

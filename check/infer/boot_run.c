@@ -372,9 +372,8 @@ static void run_call(activation *call, const vertex *at, boot_state *state, term
 /* Set-up code reloads CS by a far return or an IRETQ to itself. Every other far transfer ends the path. */
 static void run_far(activation *call, const instruction *decoded, boot_state *state)
 {
-    const bool is_iretq = decoded->decoded.mnemonic == ZYDIS_MNEMONIC_IRETQ;
-    const bool is_return =
-        decoded->decoded.mnemonic == ZYDIS_MNEMONIC_RET && decoded->decoded.operand_width == 64;
+    const bool is_iretq = decoded->mnemonic == ZYDIS_MNEMONIC_IRETQ;
+    const bool is_return = decoded->mnemonic == ZYDIS_MNEMONIC_RET && decoded->operand_width == 64;
     term top = state->cpu[FIELD_RSP], target = boot_state_load(state, top, 8);
     term level = term_extract(boot_state_load(state, term_with(OP_ADD, top, 8), 1), 0, 2);
     if ((is_iretq || is_return) && level == term_like(level, 0) && is_code(call->run, target)) {
@@ -384,7 +383,7 @@ static void run_far(activation *call, const instruction *decoded, boot_state *st
         state->cpu[FIELD_RSP] =
             is_iretq ? boot_state_load(state, term_with(OP_ADD, top, 24), 8) : term_with(OP_ADD, top, 16);
         leave_by(call, state, decoded->address, target);
-    } else if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_JMP) {
+    } else if (decoded->mnemonic == ZYDIS_MNEMONIC_JMP) {
         leave_by(call, state, decoded->address, boot_data_unknown(state->data, 64));
     } else {
         list_add(state->data->pool, &call->run->ends, state);
@@ -394,7 +393,7 @@ static void run_far(activation *call, const instruction *decoded, boot_state *st
 /* INT n, as a test of the new table, comes back. */
 static void run_foreign(activation *call, const instruction *decoded, boot_state *state)
 {
-    if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_INT || decoded->decoded.mnemonic == ZYDIS_MNEMONIC_INT1)
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_INT || decoded->mnemonic == ZYDIS_MNEMONIC_INT1)
         leave_by(call, state, decoded->address,
                  term_constant(state->data->store, 64, instruction_end(decoded)));
     else

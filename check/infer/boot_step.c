@@ -238,14 +238,14 @@ static void store(void *context, term address, term value, bool by_gs G_GNUC_UNU
 
 static bool reads_cr4(const instruction *decoded)
 {
-    const ZydisDecodedOperand *source = &decoded->operands[1];
-    return source->type == ZYDIS_OPERAND_TYPE_REGISTER && source->reg.value == ZYDIS_REGISTER_CR4;
+    const instruction_operand *source = &decoded->operands[1];
+    return source->type == ZYDIS_OPERAND_TYPE_REGISTER && source->reg == ZYDIS_REGISTER_CR4;
 }
 
 static term any_value(void *context, unsigned width, const char *name G_GNUC_UNUSED)
 {
     const stepping *now = context;
-    const bool reads_msr = now->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_RDMSR;
+    const bool reads_msr = now->decoded->mnemonic == ZYDIS_MNEMONIC_RDMSR;
     return term_variable(now->state->data->store, width, "",
                          reads_cr4(now->decoded) ? BOOT_OLD_CR4
                          : reads_msr             ? BOOT_OLD_MSR
@@ -366,7 +366,7 @@ static void store_table_register(execution *run, term limit, term base)
 /* The instructions on the registers that locate tables. */
 static bool step_table_register(const stepping *now, execution *run)
 {
-    switch (now->decoded->decoded.mnemonic) {
+    switch (now->decoded->mnemonic) {
     case ZYDIS_MNEMONIC_LIDT:
         load_table(now, run, true);
         return true;
@@ -398,7 +398,7 @@ static bool step_table_register(const stepping *now, execution *run)
 
 static bool is_repeated_store(const instruction *decoded)
 {
-    return decoded->row && decoded->decoded.meta.category == ZYDIS_CATEGORY_STRINGOP &&
+    return decoded->row && decoded->category == ZYDIS_CATEGORY_STRINGOP &&
            isa_has_prefix(decoded, PREFIX_REP) && decoded->operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY &&
            decoded->operands[0].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
 }
@@ -432,15 +432,15 @@ static void havoc_registers(boot_state *state, field_set registers)
 static void step_blindly(const stepping *now, execution *run)
 {
     const instruction *decoded = now->decoded;
-    for (unsigned i = 0; i < decoded->decoded.operand_count_visible; i++) {
-        const ZydisDecodedOperand *operand = &decoded->operands[i];
+    for (unsigned i = 0; i < decoded->operand_count_visible; i++) {
+        const instruction_operand *operand = &decoded->operands[i];
         if (!operand_is_memory(run, i) || !(operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) ||
             operand->mem.type != ZYDIS_MEMOP_TYPE_MEM)
             continue;
         for (unsigned done = 0; done < operand->size; done += 64)
             operand_store(run, i, done / 8, arbitrary(run, MIN(operand->size - done, 64), "unmodelled"));
     }
-    const ZydisMnemonic name = decoded->decoded.mnemonic;
+    const ZydisMnemonic name = decoded->mnemonic;
     if (name == ZYDIS_MNEMONIC_PUSH || name == ZYDIS_MNEMONIC_POP)
         run->cpu[FIELD_RSP] = term_with(OP_ADD, run->cpu[FIELD_RSP], name == ZYDIS_MNEMONIC_POP ? 8 : -8UL);
     havoc_registers(now->state, instruction_writes(decoded) & ~FIELD_BIT(FIELD_RSP));
@@ -459,17 +459,17 @@ step_result boot_step(boot_state *state, boot_log *log, const instruction *decod
                      .cpu = state->cpu,
                      .outside = &outside,
                      .store = state->data->store,
-                     .width = decoded->decoded.operand_width};
+                     .width = decoded->operand_width};
     if (is_repeated_store(decoded))
         step_string(&now, &outside);
     else if (!step_table_register(&now, &run) && !boot_vector_step(state, &run))
         result = step(decoded, state->cpu, &outside);
     if (decoded->flow == FLOW_NEXT && !result.modelled)
         step_blindly(&now, &run);
-    const ZydisDecodedOperand *first = &decoded->operands[0];
+    const instruction_operand *first = &decoded->operands[0];
     if (first->type == ZYDIS_OPERAND_TYPE_REGISTER && first->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE &&
-        first->reg.value >= ZYDIS_REGISTER_EAX && first->reg.value <= ZYDIS_REGISTER_R15)
-        state->fresh |= FIELD_BIT(instruction_register(first->reg.value));
+        first->reg >= ZYDIS_REGISTER_EAX && first->reg <= ZYDIS_REGISTER_R15)
+        state->fresh |= FIELD_BIT(instruction_register(first->reg));
     return result;
 }
 

@@ -236,10 +236,9 @@ static const vector_row ROWS[] = {
     ROW(PACKSSDW, pack, 16, 1),
 };
 
-static bool is_of_class(const ZydisDecodedOperand *operand, ZydisRegisterClass wanted)
+static bool is_of_class(const instruction_operand *operand, ZydisRegisterClass wanted)
 {
-    return operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
-           ZydisRegisterGetClass(operand->reg.value) == wanted;
+    return operand->type == ZYDIS_OPERAND_TYPE_REGISTER && ZydisRegisterGetClass(operand->reg) == wanted;
 }
 
 static term place_of(const boot_state *state, unsigned number, unsigned half)
@@ -266,9 +265,9 @@ static vector read_register(boot_state *state, unsigned number)
 /* A narrower operand is extended with zeros. */
 static vector read_operand(boot_state *state, execution *run, unsigned index)
 {
-    const ZydisDecodedOperand *operand = &run->decoded->operands[index];
+    const instruction_operand *operand = &run->decoded->operands[index];
     if (is_of_class(operand, ZYDIS_REGCLASS_XMM))
-        return read_register(state, operand->reg.value - ZYDIS_REGISTER_XMM0);
+        return read_register(state, operand->reg - ZYDIS_REGISTER_XMM0);
     if (operand->size == VECTOR_BITS)
         return (vector){{operand_load(run, index, 0, 64), operand_load(run, index, 8, 64)}};
     return (vector){{term_resize(operand_read(run, index), 64), term_constant(run->store, 64, 0)}};
@@ -276,9 +275,9 @@ static vector read_operand(boot_state *state, execution *run, unsigned index)
 
 static void write_result(boot_state *state, execution *run, vector value)
 {
-    const ZydisDecodedOperand *operand = &run->decoded->operands[0];
+    const instruction_operand *operand = &run->decoded->operands[0];
     if (is_of_class(operand, ZYDIS_REGCLASS_XMM)) {
-        write_register(state, operand->reg.value - ZYDIS_REGISTER_XMM0, value);
+        write_register(state, operand->reg - ZYDIS_REGISTER_XMM0, value);
         return;
     }
     operand_write(run, 0, term_resize(value.half[0], MIN(operand->size, 64)));
@@ -291,7 +290,7 @@ static void run_row(boot_state *state, execution *run, const vector_row *row)
     inputs given = {.b = read_operand(state, run, 1),
                     .width = row->width,
                     .detail = row->detail,
-                    .immediate = run->decoded->decoded.raw.imm[0].value.u & 0xff,
+                    .immediate = run->decoded->immediate_byte,
                     .from_memory = operand_is_memory(run, 1)};
     const bool is_store = !is_of_class(&run->decoded->operands[0], ZYDIS_REGCLASS_XMM);
     given.a = is_store ? given.b : read_operand(state, run, 0);
@@ -307,11 +306,11 @@ static void run_row(boot_state *state, execution *run, const vector_row *row)
 
 static const vector_row *row_of(const instruction *decoded)
 {
-    const ZydisDecodedOperand *to = &decoded->operands[0], *from = &decoded->operands[1];
+    const instruction_operand *to = &decoded->operands[0], *from = &decoded->operands[1];
     if (!is_of_class(to, ZYDIS_REGCLASS_XMM) && !is_of_class(from, ZYDIS_REGCLASS_XMM))
         return NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(ROWS); i++) {
-        if (ROWS[i].name == decoded->decoded.mnemonic)
+        if (ROWS[i].name == decoded->mnemonic)
             return &ROWS[i];
     }
     return NULL;
@@ -324,9 +323,9 @@ void boot_vector_forget(boot_state *state)
 
 bool boot_vector_step(boot_state *state, execution *run)
 {
-    const ZydisInstructionAttributes attributes = run->decoded->decoded.attributes;
-    const vector_row *row = run->decoded->decoded.operand_count_visible >= 2 ? row_of(run->decoded) : NULL;
-    const ZydisDecodedOperand *to = &run->decoded->operands[0];
+    const ZydisInstructionAttributes attributes = run->decoded->attributes;
+    const vector_row *row = run->decoded->operand_count_visible >= 2 ? row_of(run->decoded) : NULL;
+    const instruction_operand *to = &run->decoded->operands[0];
     if (row)
         run_row(state, run, row);
     else if (attributes & ZYDIS_ATTRIB_XMM_STATE_CW || is_of_class(to, ZYDIS_REGCLASS_XMM) ||

@@ -13,20 +13,20 @@ static void visit_later(reading *read, uint64_t address)
         list_add(read->pool, &read->pending, address);
 }
 
-static void note_operand(census *seen, const ZydisDecodedOperand *operand)
+static void note_operand(census *seen, const instruction_operand *operand)
 {
     if (!(operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
         return;
     if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
         seen->stores |= operand->mem.base != ZYDIS_REGISTER_RSP && operand->mem.base != ZYDIS_REGISTER_RBP;
     else if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
-        seen->is_privileged |= operand->reg.value == ZYDIS_REGISTER_CR3 ||
-                               ZydisRegisterGetClass(operand->reg.value) == ZYDIS_REGCLASS_SEGMENT;
+        seen->is_privileged |= operand->reg == ZYDIS_REGISTER_CR3 ||
+                               ZydisRegisterGetClass(operand->reg) == ZYDIS_REGCLASS_SEGMENT;
 }
 
 static void note_instruction(census *seen, const instruction *decoded)
 {
-    const ZydisMnemonic name = decoded->decoded.mnemonic;
+    const ZydisMnemonic name = decoded->mnemonic;
     seen->disables_interrupts |= name == ZYDIS_MNEMONIC_CLI || name == ZYDIS_MNEMONIC_POPFQ;
     seen->sets_flags |= seen->disables_interrupts || name == ZYDIS_MNEMONIC_STI;
     seen->swaps_gs |= name == ZYDIS_MNEMONIC_SWAPGS;
@@ -37,7 +37,7 @@ static void note_instruction(census *seen, const instruction *decoded)
     seen->returns |= decoded->flow == FLOW_RETURN;
     if (decoded->flow == FLOW_EXIT)
         *(decoded->exit == EXIT_IRETQ ? &seen->slow_exit : &seen->fast_exit) = decoded->address;
-    for (unsigned i = 0; i < decoded->decoded.operand_count; i++)
+    for (unsigned i = 0; i < decoded->operand_count; i++)
         note_operand(seen, &decoded->operands[i]);
 }
 

@@ -11,7 +11,7 @@ static uint64_t run_start(const image *kernel, uint64_t address, bool (*ends)(co
     for (uint64_t at = start; at < address;) {
         const uint8_t *bytes = image_bytes(kernel, at, &available);
         const bool decodes = bytes && instruction_decode(&each, bytes, available, at);
-        const bool is_padding = decodes && at == start && each.decoded.mnemonic == ZYDIS_MNEMONIC_NOP;
+        const bool is_padding = decodes && at == start && each.mnemonic == ZYDIS_MNEMONIC_NOP;
         at = decodes ? instruction_end(&each) : at + 1;
         if (!decodes || is_padding || ends(&each))
             start = at;

@@ -4,7 +4,7 @@ static bool variant_has(const vertex *at, ZydisMnemonic name)
 {
     const patch_variant *variant = at->variant;
     for (; at->variant == variant && at->decoded && at->decoded->flow == FLOW_NEXT; at = at->successors[0]) {
-        if (at->decoded->decoded.mnemonic == name)
+        if (at->decoded->mnemonic == name)
             return true;
     }
     return false;

@@ -25,7 +25,7 @@ static uint64_t top_of_five_words(const segment *seg)
 {
     address_list read = {0};
     SEGMENT_EACH(each, seg) {
-        if (each->kind == EVENT_LOAD && each->at->decoded->decoded.attributes & ZYDIS_ATTRIB_HAS_SEGMENT_GS)
+        if (each->kind == EVENT_LOAD && each->at->decoded->attributes & ZYDIS_ATTRIB_HAS_SEGMENT_GS)
             list_include(seg->pool, &read, (uint64_t)place_of(seg->space, each->value[0]).offset);
     }
     uint64_t top = 0;
@@ -61,10 +61,10 @@ bool result_becomes_stack(const vertex *call)
     for (const vertex *at = call;
          !at->is_tail_call && at->successor_count && holder != FIELD_BIT(FIELD_RSP);) {
         at = at->successors[0];
-        if (at->decoded && (at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_CLI ||
-                            at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_CLD))
+        if (at->decoded &&
+            (at->decoded->mnemonic == ZYDIS_MNEMONIC_CLI || at->decoded->mnemonic == ZYDIS_MNEMONIC_CLD))
             continue;
-        if (!at->decoded || at->decoded->decoded.mnemonic != ZYDIS_MNEMONIC_MOV ||
+        if (!at->decoded || at->decoded->mnemonic != ZYDIS_MNEMONIC_MOV ||
             at->decoded->operands[1].type != ZYDIS_OPERAND_TYPE_REGISTER ||
             instruction_reads(at->decoded) != holder)
             return false;

@@ -55,9 +55,8 @@ static bool pads_with_rax(const segment *seg)
     for (unsigned i = 0; i < graph->count; i++) {
         const instruction *each = graph->order[i]->decoded;
         if (each && each->operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
-            each->operands[0].reg.value == ZYDIS_REGISTER_RAX)
-            pushed += (each->decoded.mnemonic == ZYDIS_MNEMONIC_PUSH) -
-                      (each->decoded.mnemonic == ZYDIS_MNEMONIC_POP);
+            each->operands[0].reg == ZYDIS_REGISTER_RAX)
+            pushed += (each->mnemonic == ZYDIS_MNEMONIC_PUSH) - (each->mnemonic == ZYDIS_MNEMONIC_POP);
     }
     return pushed > 0;
 }

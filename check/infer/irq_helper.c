@@ -5,8 +5,8 @@ enum { HELPER_SIZE = 16, HELPER_VERTICES = 128 /* with its NOPs and the forks of
 /* As the functions that take and drop a lock do. */
 static bool stores(const instruction *decoded)
 {
-    const ZydisDecodedOperand *first = &decoded->operands[0];
-    return decoded->decoded.operand_count_visible && first->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+    const instruction_operand *first = &decoded->operands[0];
+    return decoded->operand_count_visible && first->type == ZYDIS_OPERAND_TYPE_MEMORY &&
            first->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE && first->mem.base != ZYDIS_REGISTER_RSP &&
            first->mem.base != ZYDIS_REGISTER_RBP;
 }
@@ -23,8 +23,8 @@ bool irq_helper_is(code *text, uint64_t address, ZydisMnemonic name)
         const instruction *decoded = graph->order[i]->decoded;
         if (decoded && stores(decoded))
             return false;
-        size += decoded && decoded->decoded.mnemonic != ZYDIS_MNEMONIC_NOP;
-        has_it = has_it || (decoded && decoded->decoded.mnemonic == name);
+        size += decoded && decoded->mnemonic != ZYDIS_MNEMONIC_NOP;
+        has_it = has_it || (decoded && decoded->mnemonic == name);
     }
     return has_it && size <= HELPER_SIZE;
 }

@@ -19,7 +19,7 @@ static bool leaves(const vertex *at, uint64_t callee)
 
 static bool is_named(const vertex *at, ZydisMnemonic name)
 {
-    return at->decoded && at->decoded->decoded.mnemonic == name;
+    return at->decoded && at->decoded->mnemonic == name;
 }
 
 static bool reaches(const vertex *at, uint64_t callee, ZydisMnemonic undoing, GHashTable *seen)
@@ -62,10 +62,10 @@ static bool calls_machine_helper(check_worker *worker, const vertex *at, uint64_
 static bool names_gs_msr(const cfg *graph)
 {
     for (unsigned i = 0; i < graph->count; i++) {
-        const ZydisDecodedOperand *from =
+        const instruction_operand *from =
             graph->order[i]->decoded ? &graph->order[i]->decoded->operands[1] : NULL;
         if (from && from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE &&
-            (uint32_t)from->imm.value.u - MSR_FS_BASE <= MSR_KERNEL_GS_BASE - MSR_FS_BASE)
+            (uint32_t)from->immediate - MSR_FS_BASE <= MSR_KERNEL_GS_BASE - MSR_FS_BASE)
             return true;
     }
     return false;
@@ -73,12 +73,12 @@ static bool names_gs_msr(const cfg *graph)
 
 static bool changes_machine(const cfg *graph, const vertex *at)
 {
-    const ZydisDecodedOperand *to = at->decoded ? &at->decoded->operands[0] : NULL;
+    const instruction_operand *to = at->decoded ? &at->decoded->operands[0] : NULL;
     return is_named(at, ZYDIS_MNEMONIC_SWAPGS) || is_named(at, ZYDIS_MNEMONIC_WRGSBASE) ||
            (is_named(at, ZYDIS_MNEMONIC_WRMSR) && names_gs_msr(graph)) ||
            is_named(at, ZYDIS_MNEMONIC_POPFQ) ||
            (to && to->type == ZYDIS_OPERAND_TYPE_REGISTER && to->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE &&
-            ZydisRegisterGetClass(to->reg.value) == ZYDIS_REGCLASS_SEGMENT);
+            ZydisRegisterGetClass(to->reg) == ZYDIS_REGCLASS_SEGMENT);
 }
 
 bool machine_changes_before_call(check_worker *worker, uint64_t function, uint64_t callee)
@@ -96,7 +96,7 @@ bool machine_changes_before_call(check_worker *worker, uint64_t function, uint64
 
 static bool uses_gs_or_calls(const instruction *decoded)
 {
-    return decoded->flow == FLOW_CALL || decoded->decoded.attributes & ZYDIS_ATTRIB_HAS_SEGMENT_GS;
+    return decoded->flow == FLOW_CALL || decoded->attributes & ZYDIS_ATTRIB_HAS_SEGMENT_GS;
 }
 
 static bool reaches_gs_setting(const cfg *graph, const vertex *at, GHashTable *seen)

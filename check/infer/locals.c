@@ -14,7 +14,7 @@ static bool is_local(term top, const state *now, term value)
 
 static bool saves_frame_pointer(const instruction *decoded)
 {
-    return decoded->decoded.mnemonic == ZYDIS_MNEMONIC_PUSH &&
+    return decoded->mnemonic == ZYDIS_MNEMONIC_PUSH &&
            instruction_reads(decoded) == (FIELD_BIT(FIELD_RBP) | FIELD_BIT(FIELD_RSP)) &&
            decoded->operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER;
 }

@@ -42,13 +42,13 @@ static bool block_may_name(filter wanted, const uint8_t *bytes, uint64_t address
 
 static bool names(const instruction *decoded, extent bytes)
 {
-    for (unsigned i = 0; i < decoded->decoded.operand_count_visible; i++) {
-        const ZydisDecodedOperand *operand = &decoded->operands[i];
+    for (unsigned i = 0; i < decoded->operand_count_visible; i++) {
+        const instruction_operand *operand = &decoded->operands[i];
         if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE &&
-            extent_holds(bytes, decoded->is_direct ? decoded->target : operand->imm.value.u))
+            extent_holds(bytes, decoded->is_direct ? decoded->target : operand->immediate))
             return true;
         if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
-            extent_holds(bytes, (uint64_t)operand->mem.disp.value +
+            extent_holds(bytes, (uint64_t)operand->mem.displacement +
                                     (operand->mem.base == ZYDIS_REGISTER_RIP ? instruction_end(decoded) : 0)))
             return true;
     }

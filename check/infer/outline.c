@@ -26,11 +26,11 @@ static bool is_sti_helper(check_worker *worker, uint64_t address)
 
 static bool moves_machine(const instruction *decoded)
 {
-    const ZydisMnemonic name = decoded->decoded.mnemonic;
-    const ZydisDecodedOperand *to = &decoded->operands[0];
+    const ZydisMnemonic name = decoded->mnemonic;
+    const instruction_operand *to = &decoded->operands[0];
     return name == ZYDIS_MNEMONIC_SWAPGS || name == ZYDIS_MNEMONIC_WRGSBASE ||
            (name == ZYDIS_MNEMONIC_MOV && to->type == ZYDIS_OPERAND_TYPE_REGISTER &&
-            to->reg.value == ZYDIS_REGISTER_CR3);
+            to->reg == ZYDIS_REGISTER_CR3);
 }
 
 static void read_vertex(check_worker *worker, outline *made, const vertex *at, bool is_in_loop)
@@ -50,7 +50,7 @@ static void read_vertex(check_worker *worker, outline *made, const vertex *at, b
     made->largest_loop = MAX(made->largest_loop, at->loop_end ? at->loop_end - at->position : 0);
     made->moves_machine |= own->is_live && at->decoded && moves_machine(at->decoded);
     if (is_in_loop && !made->has_loop_with_sti)
-        made->has_loop_with_sti = (at->decoded && at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_STI) ||
+        made->has_loop_with_sti = (at->decoded && at->decoded->mnemonic == ZYDIS_MNEMONIC_STI) ||
                                   is_sti_helper(worker, own->callee);
 }
 

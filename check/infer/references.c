@@ -56,7 +56,7 @@ static bool is_data(const references *index, uint64_t address)
 static void note_offset(references *index, const instruction *decoded)
 {
     enum { LONGEST_PROLOGUE = 32 };
-    const uint64_t offset = decoded->operands[1].imm.value.u;
+    const uint64_t offset = decoded->operands[1].immediate;
     if (!index->got && decoded->address - index->label < LONGEST_PROLOGUE &&
         (is_data(index, index->label + offset) || is_data(index, index->label + offset - 1)))
         index->got = index->label + offset;
@@ -66,13 +66,13 @@ static void note_offset(references *index, const instruction *decoded)
     note_got_slot(index, index->got + offset, decoded->address);
 }
 
-static void note_operand(references *index, const instruction *decoded, const ZydisDecodedOperand *operand)
+static void note_operand(references *index, const instruction *decoded, const instruction_operand *operand)
 {
     if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
         add(index, decoded->is_direct
                        ? (reference){decoded->target, decoded->address, 1, REFERENCE_JUMP}
-                       : (reference){operand->imm.value.u, decoded->address, 1, REFERENCE_ADDRESS});
-    if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY || decoded->decoded.mnemonic == ZYDIS_MNEMONIC_NOP)
+                       : (reference){operand->immediate, decoded->address, 1, REFERENCE_ADDRESS});
+    if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY || decoded->mnemonic == ZYDIS_MNEMONIC_NOP)
         return;
     const bool is_relative = operand->mem.base == ZYDIS_REGISTER_RIP;
     const bool is_fixed = is_relative || (!operand->mem.base && !operand->mem.index);
@@ -80,7 +80,7 @@ static void note_operand(references *index, const instruction *decoded, const Zy
     const reference_kind kind = operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN ? REFERENCE_ADDRESS
                                 : is_fixed ? (stores ? REFERENCE_STORE : REFERENCE_LOAD)
                                            : (stores ? REFERENCE_INDEXED_STORE : REFERENCE_INDEXED_LOAD);
-    const uint64_t to = (uint64_t)operand->mem.disp.value + (is_relative ? instruction_end(decoded) : 0);
+    const uint64_t to = (uint64_t)operand->mem.displacement + (is_relative ? instruction_end(decoded) : 0);
     const unsigned size = kind == REFERENCE_ADDRESS ? 1 : CLAMP(operand->size / 8U, 1, WIDEST_ACCESS);
     add(index, (reference){to, decoded->address, size, kind});
     if (kind == REFERENCE_LOAD)
@@ -99,10 +99,10 @@ static uint64_t held_by(const references *index, ZydisRegister name)
     return is_general(name) ? index->held[instruction_register(name)] : 0;
 }
 
-static uint64_t held_within(const references *index, const ZydisDecodedOperand *operand)
+static uint64_t held_within(const references *index, const instruction_operand *operand)
 {
     if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
-        return held_by(index, operand->reg.value);
+        return held_by(index, operand->reg);
     if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY)
         return 0;
     const uint64_t base = held_by(index, operand->mem.base);
@@ -113,38 +113,38 @@ static uint64_t held_within(const references *index, const ZydisDecodedOperand *
  * this instruction takes, or 0. */
 static void follow_addresses(references *index, const instruction *decoded, uint64_t taken)
 {
-    const ZydisMnemonic name = decoded->decoded.mnemonic;
-    const ZydisDecodedOperand *to = &decoded->operands[0], *from = &decoded->operands[1];
+    const ZydisMnemonic name = decoded->mnemonic;
+    const instruction_operand *to = &decoded->operands[0], *from = &decoded->operands[1];
     if (decoded->flow != FLOW_NEXT && decoded->flow != FLOW_BRANCH)
         memset(index->held, 0, sizeof index->held);
-    if (!decoded->decoded.operand_count_visible || !(to->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+    if (!decoded->operand_count_visible || !(to->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
         return;
     if (to->type == ZYDIS_OPERAND_TYPE_MEMORY && held_within(index, to))
         add(index, (reference){held_within(index, to), decoded->address, 1, REFERENCE_INDEXED_STORE});
-    if (to->type != ZYDIS_OPERAND_TYPE_REGISTER || !is_general(to->reg.value))
+    if (to->type != ZYDIS_OPERAND_TYPE_REGISTER || !is_general(to->reg))
         return;
     const bool adds = name == ZYDIS_MNEMONIC_ADD;
     const bool derives = name == ZYDIS_MNEMONIC_LEA ||
                          ((adds || name == ZYDIS_MNEMONIC_MOV) && from->type == ZYDIS_OPERAND_TYPE_REGISTER);
-    uint64_t *held = &index->held[instruction_register(to->reg.value)];
+    uint64_t *held = &index->held[instruction_register(to->reg)];
     const uint64_t source = taken ? taken : derives ? held_within(index, from) : 0;
     *held = adds && *held ? *held : source;
 }
 
 static void note_instruction(references *index, const instruction *decoded)
 {
-    const ZydisMnemonic name = decoded->decoded.mnemonic;
+    const ZydisMnemonic name = decoded->mnemonic;
     const bool falls = decoded->flow == FLOW_NEXT || decoded->flow == FLOW_BRANCH ||
                        decoded->flow == FLOW_CALL || name == ZYDIS_MNEMONIC_INT ||
                        name == ZYDIS_MNEMONIC_INT1;
     const bool is_padding = name == ZYDIS_MNEMONIC_NOP || (!decoded->bytes[0] && !decoded->bytes[1]);
     list_add(index->pool, &index->code, {decoded->address, decoded->target, name, falls, is_padding, false});
-    if (decoded->decoded.attributes & ZYDIS_ATTRIB_HAS_SEGMENT_GS || name == ZYDIS_MNEMONIC_RDGSBASE)
+    if (decoded->attributes & ZYDIS_ATTRIB_HAS_SEGMENT_GS || name == ZYDIS_MNEMONIC_RDGSBASE)
         list_add(index->pool, &index->gs_users, decoded->address);
     const unsigned known = index->all.count;
-    for (unsigned i = 0; i < decoded->decoded.operand_count_visible; i++)
+    for (unsigned i = 0; i < decoded->operand_count_visible; i++)
         note_operand(index, decoded, &decoded->operands[i]);
-    if (name == ZYDIS_MNEMONIC_MOV && decoded->decoded.raw.imm[0].size == 64)
+    if (name == ZYDIS_MNEMONIC_MOV && decoded->immediate_size == 64)
         note_offset(index, decoded);
     const reference *last = index->all.count > known ? &index->all.at[index->all.count - 1] : NULL;
     follow_addresses(index, decoded,

@@ -170,7 +170,7 @@ static void enter_deciders(search *work, bool by_memory)
 static void enter_flag_savers(search *work)
 {
     SEGMENT_EACH(each, work->seg) {
-        if (each->kind == EVENT_LOAD && each->at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_POPFQ &&
+        if (each->kind == EVENT_LOAD && each->at->decoded->mnemonic == ZYDIS_MNEMONIC_POPFQ &&
             each->value[1]->tags & (TAINT_RESULT | TAINT_KERNEL))
             enter_sources(work, each->value[1], ENTER_FOR_DECISION, false);
     }

@@ -44,13 +44,13 @@ static bool joins(check_target *target, gate_run *run, const installed_gate *ins
 
 static bool has_same_form(const instruction *a, const instruction *b)
 {
-    bool is_same = a->decoded.mnemonic == b->decoded.mnemonic &&
+    bool is_same = a->mnemonic == b->mnemonic &&
                    (a->target == b->target || a->target - a->address == b->target - b->address);
-    for (unsigned i = 0; is_same && i < a->decoded.operand_count_visible; i++) {
-        const ZydisDecodedOperand *own = &a->operands[i], *other = &b->operands[i];
+    for (unsigned i = 0; is_same && i < a->operand_count_visible; i++) {
+        const instruction_operand *own = &a->operands[i], *other = &b->operands[i];
         is_same = own->type == other->type &&
                   (own->type != ZYDIS_OPERAND_TYPE_MEMORY || own->mem.base != ZYDIS_REGISTER_RSP ||
-                   own->mem.disp.value == other->mem.disp.value);
+                   own->mem.displacement == other->mem.displacement);
     }
     return is_same;
 }
@@ -189,7 +189,7 @@ static bool has_kernel_exit(const image *kernel, uint64_t address, unsigned step
     enum { GLANCE = 8 };
     instruction each;
     if (steps == GLANCE || scan_instruction_over(kernel, address, &each) != SWEEP_SURE ||
-        each.decoded.mnemonic == ZYDIS_MNEMONIC_SWAPGS || each.flow == FLOW_CALL)
+        each.mnemonic == ZYDIS_MNEMONIC_SWAPGS || each.flow == FLOW_CALL)
         return false;
     if (each.flow == FLOW_EXIT)
         return has_branched && each.exit == EXIT_IRETQ;

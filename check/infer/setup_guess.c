@@ -28,7 +28,7 @@ static bool is_stub(const check_target *target, const references *index, uint64_
     }
     instruction first;
     scan_instruction_over(target->kernel, address, &first);
-    return (begins || !symbol || !symbol->size) && first.decoded.mnemonic != ZYDIS_MNEMONIC_NOP;
+    return (begins || !symbol || !symbol->size) && first.mnemonic != ZYDIS_MNEMONIC_NOP;
 }
 
 static address_list find_stubs(const check_target *target, const references *index, uint64_t syscall)
@@ -58,8 +58,8 @@ static unsigned constants_pushed(const image *kernel, uint64_t address)
     instruction each = {.flow = FLOW_NEXT};
     for (unsigned i = 0; i < GLANCE && each.flow == FLOW_NEXT; i++, address = instruction_end(&each)) {
         scan_instruction_over(kernel, address, &each);
-        count += each.decoded.mnemonic == ZYDIS_MNEMONIC_PUSH &&
-                 each.operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
+        count +=
+            each.mnemonic == ZYDIS_MNEMONIC_PUSH && each.operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
     }
     return count;
 }
@@ -71,10 +71,10 @@ static bool begins_as_syscall(const image *kernel, uint64_t address)
     instruction each = {.flow = FLOW_NEXT};
     for (unsigned i = 0; i < GLANCE && (each.flow == FLOW_NEXT || each.flow == FLOW_BRANCH); i++) {
         scan_instruction_over(kernel, address, &each);
-        const ZydisDecodedOperand *from = &each.operands[1];
+        const instruction_operand *from = &each.operands[1];
         if (instruction_reads(&each) & FIELD_BIT(FIELD_RSP))
             return each.operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY &&
-                   from->type == ZYDIS_OPERAND_TYPE_REGISTER && from->reg.value == ZYDIS_REGISTER_RSP;
+                   from->type == ZYDIS_OPERAND_TYPE_REGISTER && from->reg == ZYDIS_REGISTER_RSP;
         address = instruction_end(&each);
     }
     return false;
@@ -110,7 +110,7 @@ static bool tests_call_number(const image *kernel, uint64_t address)
 {
     instruction first;
     scan_instruction_over(kernel, address, &first);
-    return first.decoded.mnemonic == ZYDIS_MNEMONIC_CMP && instruction_reads(&first) == FIELD_BIT(FIELD_RAX);
+    return first.mnemonic == ZYDIS_MNEMONIC_CMP && instruction_reads(&first) == FIELD_BIT(FIELD_RAX);
 }
 
 /* A stub that gets no error code pushes a word in its place. */

@@ -214,7 +214,7 @@ bool setup_lacks_pcids(const check_target *target, check_worker *worker)
         instruction move;
         scan_instruction_over(target->kernel, *address, &move);
         if (move.operands[0].type != ZYDIS_OPERAND_TYPE_REGISTER ||
-            move.operands[0].reg.value != ZYDIS_REGISTER_CR4)
+            move.operands[0].reg != ZYDIS_REGISTER_CR4)
             continue;
         if (!leaves_pcids_off(target, worker, *address))
             return false;

@@ -28,7 +28,7 @@ address_list tables_find_cr4_writes(arena *pool, const image *kernel)
         instruction move;
         scan_instruction_over(kernel, *address, &move);
         if (move.operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
-            move.operands[0].reg.value == ZYDIS_REGISTER_CR4)
+            move.operands[0].reg == ZYDIS_REGISTER_CR4)
             list_include(pool, &writes, *address);
     }
     return writes;

@@ -127,7 +127,7 @@ static void find_skippers(search *work, uint64_t holder)
     for (unsigned i = 0; i < graph->count; i++) {
         const vertex *at = graph->order[i],
                      *next = at->is_tail_call || !callee_of(at) ? NULL : at->successors[0];
-        if (!next || !next->decoded || next->decoded->decoded.mnemonic != ZYDIS_MNEMONIC_TEST ||
+        if (!next || !next->decoded || next->decoded->mnemonic != ZYDIS_MNEMONIC_TEST ||
             instruction_reads(next->decoded) != FIELD_BIT(FIELD_RAX) ||
             !returns_without_call(next, EPILOGUE_SIZE))
             continue;

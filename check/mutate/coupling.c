@@ -37,14 +37,14 @@ static void repeat(const reading *earlier, state *now)
         if (instruction_writes(earlier->decoded) & FIELD_BIT(each))
             now->word[each] = earlier->after[each];
     }
-    if (earlier->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_LSL)
+    if (earlier->decoded->mnemonic == ZYDIS_MNEMONIC_LSL)
         now->word[CPU_ZF] = earlier->after[CPU_ZF];
 }
 
 void coupling_step(coupling *answers, state *now, const term *before)
 {
     const instruction *decoded = answers->seg->explored.at->decoded;
-    const ZydisMnemonic name = decoded->decoded.mnemonic;
+    const ZydisMnemonic name = decoded->mnemonic;
     if (now->side == SIDE_BOTH ||
         (name != ZYDIS_MNEMONIC_LSL && name != ZYDIS_MNEMONIC_RDMSR && name != ZYDIS_MNEMONIC_RDPID))
         return;

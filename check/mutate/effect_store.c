@@ -8,8 +8,8 @@ enum { LOCALS_SIZE = 128 };
 
 static bool is_push(const event *each)
 {
-    return each->kind == EVENT_STORE && (each->at->decoded->decoded.meta.category == ZYDIS_CATEGORY_PUSH ||
-                                         each->at->decoded->flow == FLOW_CALL);
+    return each->kind == EVENT_STORE &&
+           (each->at->decoded->category == ZYDIS_CATEGORY_PUSH || each->at->decoded->flow == FLOW_CALL);
 }
 
 /* A push, or a store to a local. */
@@ -86,7 +86,7 @@ static effect_kind kind_on_way_in(segment *seg, const event *store)
     const place top = {seg->initial->stacks[0].pointer.where, seg->initial->stacks[0].top};
     if (is_on_stack(seg, store) || place_lies_below(at, top, LARGEST_FRAME))
         return is_dead(seg, store) ? EFFECT_DEAD_STACK : EFFECT_STACK;
-    if (store->at->decoded->decoded.attributes & ZYDIS_ATTRIB_HAS_SEGMENT_GS && seg->swaps_gs &&
+    if (store->at->decoded->attributes & ZYDIS_ATTRIB_HAS_SEGMENT_GS && seg->swaps_gs &&
         !list_has(at.where->roots, seg->kernel_gs))
         return EFFECT_HANDLER_GS;
     return is_read_back(seg, store) ? EFFECT_SCRATCH : EFFECT_MEMORY;
@@ -97,12 +97,11 @@ static effect_kind kind_on_way_in(segment *seg, const event *store)
 static term address_of(segment *seg, const event *store)
 {
     const instruction *decoded = store->at->decoded;
-    const ZydisDecodedOperand *to = &decoded->operands[0];
+    const instruction_operand *to = &decoded->operands[0];
     const place at = place_of(seg->space, store->value[0]);
-    ZyanU64 offset;
+    uint64_t offset;
     if (at.offset || at.where->base == seg->kernel_gs || to->type != ZYDIS_OPERAND_TYPE_MEMORY ||
-        to->mem.segment != ZYDIS_REGISTER_GS ||
-        ZYAN_FAILED(ZydisCalcAbsoluteAddress(&decoded->decoded, to, decoded->address, &offset)))
+        to->mem.segment != ZYDIS_REGISTER_GS || !instruction_fixed_address(decoded, 0, &offset))
         return store->value[0];
     term index = term_resize(segment_variable(seg, 16, "index", TAINT_KERNEL), 64);
     return list_has(at.where->roots, seg->kernel_gs) && term_is_false(at.where->user_controlled)

@@ -32,9 +32,9 @@ static bool describe_output(segment *seg, const event *each, output *found)
         found->sent = segment_word(seg, 0);
     } else if (each->kind == EVENT_UNSEEN || (each->kind == EVENT_LOAD && step_acts_unseen(decoded))) {
         const bool loads_cr3 = decoded->operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
-                               decoded->operands[0].reg.value == ZYDIS_REGISTER_CR3;
+                               decoded->operands[0].reg == ZYDIS_REGISTER_CR3;
         found->what.kind = loads_cr3 ? EFFECT_TLB : EFFECT_INSTRUCTION;
-        found->what.name = loads_cr3 ? "tlb" : ZydisMnemonicGetString(decoded->decoded.mnemonic);
+        found->what.name = loads_cr3 ? "tlb" : ZydisMnemonicGetString(decoded->mnemonic);
         found->sent = term_resize(each->value[each->kind == EVENT_LOAD], 64);
     }
     return found->what.name;
@@ -130,13 +130,13 @@ void effect_trace_compare(effect_list *effects, segment *seg, term both)
 
 static bool is_fence(const instruction *decoded)
 {
-    const ZydisMnemonic name = decoded->decoded.mnemonic;
+    const ZydisMnemonic name = decoded->mnemonic;
     return name == ZYDIS_MNEMONIC_LFENCE || name == ZYDIS_MNEMONIC_MFENCE || name == ZYDIS_MNEMONIC_SFENCE;
 }
 
 static bool is_landing_pad(const instruction *decoded)
 {
-    return decoded->decoded.mnemonic == ZYDIS_MNEMONIC_ENDBR64;
+    return decoded->mnemonic == ZYDIS_MNEMONIC_ENDBR64;
 }
 
 static bool is_branch(const instruction *decoded)

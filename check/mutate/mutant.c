@@ -10,6 +10,7 @@ enum { MOST_MASK_BITS = 3 };
 
 typedef struct {
     const instruction *original;
+    const ZydisDecodedInstruction *details;
     alteration_list *alterations;
     arena *pool;
 } brood;
@@ -18,8 +19,8 @@ static void add(const brood *all, const uint8_t *bytes)
 {
     const instruction *original = all->original;
     alteration change = {.original = *original};
-    if (instruction_decode(&change.altered, bytes, original->decoded.length, original->address) &&
-        change.altered.decoded.length == original->decoded.length)
+    if (instruction_decode(&change.altered, bytes, original->length, original->address) &&
+        change.altered.length == original->length)
         list_add(all->pool, all->alterations, change);
 }
 
@@ -35,7 +36,7 @@ static void remove_it(const brood *all)
 {
     uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH];
     memset(bytes, PREFIX_OPERAND_SIZE, sizeof bytes);
-    bytes[all->original->decoded.length - 1] = OPCODE_NOP;
+    bytes[all->original->length - 1] = OPCODE_NOP;
     if (all->original->flow != FLOW_EXIT)
         add(all, bytes);
 }
@@ -43,7 +44,7 @@ static void remove_it(const brood *all)
 /* The lowest bit of the opcode of a Jcc, SETcc or CMOVcc negates its condition. */
 static void alter_condition(const brood *all)
 {
-    const ZydisDecodedInstruction *decoded = &all->original->decoded;
+    const ZydisDecodedInstruction *decoded = all->details;
     if (decoded->meta.category == ZYDIS_CATEGORY_SETCC || decoded->meta.category == ZYDIS_CATEGORY_CMOV)
         flip(all, decoded->raw.modrm.offset - 1U, 1);
     if (all->original->flow != FLOW_BRANCH || decoded->opcode >> 4 == 0xe) /* JRCXZ and LOOP have none */
@@ -62,7 +63,7 @@ static void alter_condition(const brood *all)
 /* A mask of a few bits loses each in turn; any other constant is off by one. */
 static void alter_immediate(const brood *all)
 {
-    const ZydisDecodedInstruction *decoded = &all->original->decoded;
+    const ZydisDecodedInstruction *decoded = all->details;
     const unsigned offset = decoded->raw.imm[0].offset, size = decoded->raw.imm[0].size;
     if (!size || decoded->raw.imm[0].is_relative)
         return;
@@ -78,29 +79,30 @@ static void alter_immediate(const brood *all)
 /* The neighbouring slot of a frame or a structure. */
 static void alter_displacement(const brood *all)
 {
-    const ZydisDecodedInstruction *decoded = &all->original->decoded;
+    const ZydisDecodedInstruction *decoded = all->details;
     if (decoded->raw.disp.size && decoded->raw.modrm.mod != 0)
         flip(all, decoded->raw.disp.offset, 8);
 }
 
 static void alter_register(const brood *all)
 {
-    const ZydisDecodedInstruction *decoded = &all->original->decoded;
+    const ZydisDecodedInstruction *decoded = all->details;
     if (decoded->opcode_map == ZYDIS_OPCODE_MAP_DEFAULT && decoded->opcode >> 4 == 5) /* PUSH and POP */
         flip(all, decoded->length - 1U, 1);
 }
 
 static void narrow(const brood *all)
 {
-    const ZydisDecodedInstruction *decoded = &all->original->decoded;
+    const ZydisDecodedInstruction *decoded = all->details;
     if (decoded->attributes & ZYDIS_ATTRIB_HAS_REX && decoded->raw.rex.W)
         flip(all, decoded->raw.rex.offset, REX_W);
 }
 
 void mutants_of(arena *pool, const instruction *original, alteration_list *alterations)
 {
-    const brood all = {original, alterations, pool};
-    if (original->decoded.mnemonic == ZYDIS_MNEMONIC_NOP)
+    const instruction_details details = instruction_details_of(original);
+    const brood all = {original, &details.whole, alterations, pool};
+    if (original->mnemonic == ZYDIS_MNEMONIC_NOP)
         return;
     remove_it(&all);
     alter_condition(&all);
@@ -112,6 +114,6 @@ void mutants_of(arena *pool, const instruction *original, alteration_list *alter
 
 char *mutant_describe(const alteration *change)
 {
-    return change->altered.decoded.mnemonic == ZYDIS_MNEMONIC_NOP ? g_strdup("removed")
-                                                                  : instruction_text(&change->altered);
+    return change->altered.mnemonic == ZYDIS_MNEMONIC_NOP ? g_strdup("removed")
+                                                          : instruction_text(&change->altered);
 }

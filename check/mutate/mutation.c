@@ -146,7 +146,7 @@ static node *add_mutant(node *mutation, const check_target *target, const altera
     node_set(element, "instruction", before);
     node_set(element, "change", after);
     g_autoptr(GString) bytes = g_string_new(NULL);
-    for (unsigned i = 0; i < change->altered.decoded.length; i++)
+    for (unsigned i = 0; i < change->altered.length; i++)
         g_string_append_printf(bytes, "%02x", change->altered.bytes[i]);
     node_set(element, "bytes", bytes->str);
     return element;

@@ -32,8 +32,7 @@ static bool reads_iret_word(segment *seg, state *now, const event *access)
 
 static bool clears_buffers(const instruction *decoded)
 {
-    return decoded->decoded.mnemonic == ZYDIS_MNEMONIC_VERW &&
-           decoded->operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY;
+    return decoded->mnemonic == ZYDIS_MNEMONIC_VERW && decoded->operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY;
 }
 
 static void watch(segment *seg, state *now, const transition *taken)

@@ -205,7 +205,7 @@ static const hazard BACKWARDS = {"a string instruction runs with the DF that the
  */
 static void watch(segment *seg, state *now, const transition *taken)
 {
-    if (taken->kind != AT_STEP || seg->explored.at->decoded->decoded.meta.category != ZYDIS_CATEGORY_STRINGOP)
+    if (taken->kind != AT_STEP || seg->explored.at->decoded->category != ZYDIS_CATEGORY_STRINGOP)
         return;
     /* A repeated one is run once for each value, which the path then tells. */
     term found = seg->initial->word[CPU_DF], used = taken->before[CPU_DF];

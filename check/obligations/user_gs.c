@@ -38,12 +38,12 @@ static term uses_user_gs(segment *seg, const state *now, const transition *taken
 static void note_reloaded_selector(segment *seg, const state *now, const term *before)
 {
     const instruction *decoded = seg->explored.at->decoded;
-    const ZydisDecodedOperand *to = &decoded->operands[0], *from = &decoded->operands[1];
-    if (to->type != ZYDIS_OPERAND_TYPE_REGISTER || to->reg.value != ZYDIS_REGISTER_GS ||
+    const instruction_operand *to = &decoded->operands[0], *from = &decoded->operands[1];
+    if (to->type != ZYDIS_OPERAND_TYPE_REGISTER || to->reg != ZYDIS_REGISTER_GS ||
         now->word[CPU_GS_BASE] == before[CPU_GS_BASE] || before[CPU_GS_BASE] != seg->user_gs ||
         seg->target->tables.cr4_set >> CR4_FSGSBASE & 1 ||
-        (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_MOV && from->type == ZYDIS_OPERAND_TYPE_REGISTER &&
-         term_is_constant(term_resize(before[instruction_register(from->reg.value)], 16))))
+        (decoded->mnemonic == ZYDIS_MNEMONIC_MOV && from->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+         term_is_constant(term_resize(before[instruction_register(from->reg)], 16))))
         return;
     space_note_slack(
         seg->space, term_not(term_equal(now->word[CPU_GS_BASE], seg->user_gs)),
@@ -55,12 +55,12 @@ static void note_reloaded_selector(segment *seg, const state *now, const term *b
 static void note_swap_by_iopl(segment *seg, const state *now)
 {
     const vertex *at = seg->explored.at;
-    const ZydisMnemonic name = at->decoded->decoded.mnemonic;
+    const ZydisMnemonic name = at->decoded->mnemonic;
     term flags = now->word[GHOST_REFERENCE + FIELD_RFLAGS], is_zero = term_is(now->word[CPU_ZF], 1);
     const bool must_swap = !seg->entry->from_kernel || seg->initial->word[CPU_GS_BASE] == seg->user_gs;
     for (unsigned edge = 0; edge < 2 && (name == ZYDIS_MNEMONIC_JZ || name == ZYDIS_MNEMONIC_JNZ); edge++) {
         const instruction *next = at->successors[edge]->decoded;
-        if (!next || next->decoded.mnemonic != ZYDIS_MNEMONIC_SWAPGS || term_is_constant(is_zero) ||
+        if (!next || next->mnemonic != ZYDIS_MNEMONIC_SWAPGS || term_is_constant(is_zero) ||
             term_only_variable(is_zero) != term_only_variable(flags))
             continue;
         term swaps = edge == (name == ZYDIS_MNEMONIC_JZ) ? is_zero : term_not(is_zero);
@@ -80,7 +80,7 @@ static void note_swap_by_iopl(segment *seg, const state *now)
 
 static void watch(segment *seg, state *now, const transition *taken)
 {
-    if (taken->kind == AT_STEP && seg->explored.at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_SWAPGS)
+    if (taken->kind == AT_STEP && seg->explored.at->decoded->mnemonic == ZYDIS_MNEMONIC_SWAPGS)
         seg->swaps_gs = true;
     if (taken->kind == AT_STEP) {
         note_reloaded_selector(seg, now, taken->before);

@@ -115,9 +115,9 @@ static uint64_t handler_of(const segment *seg, const state *now, const call_site
         return call->target;
     if (decoded->flow == FLOW_RETURN)
         return decoded->address;
-    const ZydisDecodedOperand *from = &decoded->operands[0];
+    const instruction_operand *from = &decoded->operands[0];
     term pointer =
-        from->type == ZYDIS_OPERAND_TYPE_REGISTER ? now->word[instruction_register(from->reg.value)] : NULL;
+        from->type == ZYDIS_OPERAND_TYPE_REGISTER ? now->word[instruction_register(from->reg)] : NULL;
     uint64_t found = decoded->address;
     SEGMENT_EACH(each, seg) {
         if (each->kind == EVENT_LOAD && term_is_constant(each->value[0]) &&

@@ -97,7 +97,7 @@ static bool is_sti(const segment *seg, uint64_t address)
 {
     instruction found;
     scan_instruction_over(seg->target->kernel, address, &found);
-    return found.decoded.mnemonic == ZYDIS_MNEMONIC_STI;
+    return found.mnemonic == ZYDIS_MNEMONIC_STI;
 }
 
 /* In a kernel that never leaves interrupts on, what could not be read of a callee is no ground for a

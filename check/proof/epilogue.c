@@ -25,7 +25,7 @@ static event_list last_stretch(const segment *seg, const event *end)
 /* A jump into the middle of an instruction runs other code than was checked. */
 static void add_instruction(arena *pool, epilogue_list *steps, const vertex *at, uint64_t exit, bool decided)
 {
-    for (unsigned i = 0; i < (at->site ? 1U : at->decoded->decoded.length); i++)
+    for (unsigned i = 0; i < (at->site ? 1U : at->decoded->length); i++)
         list_add(pool, steps, {at->address + i, exit, decided || i > 0});
 }
 

@@ -39,7 +39,7 @@ static bool is_instruction_at(const image *kernel, uint64_t address, instruction
 bool interrupted_loads_gs(const instruction *decoded)
 {
     return decoded->operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
-           decoded->operands[0].reg.value == ZYDIS_REGISTER_GS;
+           decoded->operands[0].reg == ZYDIS_REGISTER_GS;
 }
 
 /* These faults are iret-fault's to follow, or else assumed. With no exception table, the premise for a load

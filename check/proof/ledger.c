@@ -125,7 +125,7 @@ static void enter_sites(ledger *whole, check_worker *worker, epilogue_list *epil
     }
     EACH(match, whole->sites.matches) {
         const uint64_t prefix = match->instruction == EXIT_IRETQ ? match->address : match->address - 1;
-        if (match->holder.decoded.length && match->holder.address <= match->address)
+        if (match->holder.length && match->holder.address <= match->address)
             guard_bytes(whole, epilogues, MAX(prefix, match->holder.address + 1), match->address);
     }
 }

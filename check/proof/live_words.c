@@ -11,7 +11,7 @@ struct word_access {
 
 static uint32_t flags_written(const instruction *decoded)
 {
-    const ZydisAccessedFlags *flags = decoded->decoded.cpu_flags;
+    const ZydisAccessedFlags *flags = decoded->cpu_flags;
     return flags ? flags->modified | flags->set_0 | flags->set_1 | flags->undefined : 0;
 }
 
@@ -23,10 +23,9 @@ static bool are_dead_after(const vertex *at, uint32_t flags, unsigned *steps)
         const vertex *next = at->successors[i];
         const instruction *decoded = next->decoded;
         if (decoded && ((decoded->flow != FLOW_NEXT && decoded->flow != FLOW_JUMP) ||
-                        (decoded->decoded.cpu_flags && decoded->decoded.cpu_flags->tested & flags)))
+                        (decoded->cpu_flags && decoded->cpu_flags->tested & flags)))
             return false;
-        const ZydisInstructionCategory kind =
-            decoded ? decoded->decoded.meta.category : ZYDIS_CATEGORY_INVALID;
+        const ZydisInstructionCategory kind = decoded ? decoded->category : ZYDIS_CATEGORY_INVALID;
         const bool replaces = kind == ZYDIS_CATEGORY_LOGICAL || kind == ZYDIS_CATEGORY_BINARY;
         are_dead = are_dead_after(next, replaces ? flags & ~flags_written(decoded) : flags, steps);
     }

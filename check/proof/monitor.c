@@ -226,12 +226,12 @@ static void access_memory(void *context, state *now, const event *access, bool b
 static void note_switch(segment *seg, state *now, const term *before)
 {
     const instruction *decoded = seg->explored.at->decoded;
-    const ZydisMnemonic name = decoded->decoded.mnemonic;
+    const ZydisMnemonic name = decoded->mnemonic;
     const bool loads_rsp =
         now->word[FIELD_RSP] != before[FIELD_RSP] && name != ZYDIS_MNEMONIC_ADD &&
         name != ZYDIS_MNEMONIC_SUB &&
         (name == ZYDIS_MNEMONIC_XCHG || (decoded->operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
-                                         decoded->operands[0].reg.value == ZYDIS_REGISTER_RSP));
+                                         decoded->operands[0].reg == ZYDIS_REGISTER_RSP));
     if (seg->mode != SEGMENT_PROBE && !path_is_over(now) &&
         (loads_rsp || now->word[CPU_GS_BASE] != before[CPU_GS_BASE] ||
          now->word[CPU_CR3] != before[CPU_CR3] || now->word[CPU_IF] != before[CPU_IF]))

@@ -59,7 +59,7 @@ static void watch_other_gs(segment *seg, const state *now)
 /* no-exceptions. The faults of a return to user mode are no-kernel-fault's to report. */
 static void watch_fred(segment *seg, state *now, const instruction *decoded)
 {
-    if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_SWAPGS)
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_SWAPGS)
         path_end(&seg->explored, now, seg->fred, END_INCOMPLETE,
                  "SWAPGS is undefined while FRED is on; if this path tells the modes apart, say how with "
                  "`fred` under [machine]");
@@ -71,10 +71,9 @@ static void watch_fred(segment *seg, state *now, const instruction *decoded)
 void premises_watch_arrival(segment *seg, state *now)
 {
     const instruction *decoded = seg->explored.at->decoded;
-    const uint64_t writer =
-        seg->mode == SEGMENT_PROBE
-            ? 0
-            : store_index_find(seg->target->stores, decoded->address, decoded->decoded.length);
+    const uint64_t writer = seg->mode == SEGMENT_PROBE
+                                ? 0
+                                : store_index_find(seg->target->stores, decoded->address, decoded->length);
     if (writer)
         belie(seg, now, NULL,
               arena_printf(seg->pool, "%s writes to this code, which belies `fixed-code`",
@@ -213,12 +212,12 @@ static term is_kernel_selector(const segment *seg, const state *now, term select
 }
 
 /* Its bit of GHOST_KERNEL_SELECTORS; 0 for any other operand. */
-static unsigned data_segment_bit(const ZydisDecodedOperand *operand)
+static unsigned data_segment_bit(const instruction_operand *operand)
 {
     static const ZydisRegister DATA[] = {ZYDIS_REGISTER_DS, ZYDIS_REGISTER_ES, ZYDIS_REGISTER_FS,
                                          ZYDIS_REGISTER_GS};
     for (unsigned i = 0; i < G_N_ELEMENTS(DATA); i++) {
-        if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->reg.value == DATA[i])
+        if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->reg == DATA[i])
             return 1U << i;
     }
     return 0;
@@ -244,10 +243,10 @@ static void watch_cr3(segment *seg, const state *now, term value)
 }
 
 /* What an operand holds: a register of `cpu`, or else the word that was just loaded or stored. */
-static term operand_value(const segment *seg, const ZydisDecodedOperand *operand, const term *cpu)
+static term operand_value(const segment *seg, const instruction_operand *operand, const term *cpu)
 {
     if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
-        return cpu[instruction_register(operand->reg.value)];
+        return cpu[instruction_register(operand->reg)];
     const event *access = &seg->explored.log.at[seg->explored.log.count - 1];
     while (access->kind != EVENT_LOAD && access->kind != EVENT_STORE)
         access--;
@@ -302,7 +301,7 @@ static bool is_walking(const segment *seg, place pointer)
 
 static bool branches_inclusively(const vertex *next)
 {
-    const ZydisMnemonic name = next->decoded ? next->decoded->decoded.mnemonic : ZYDIS_MNEMONIC_INVALID;
+    const ZydisMnemonic name = next->decoded ? next->decoded->mnemonic : ZYDIS_MNEMONIC_INVALID;
     return name == ZYDIS_MNEMONIC_JBE || name == ZYDIS_MNEMONIC_JNBE || name == ZYDIS_MNEMONIC_JLE ||
            name == ZYDIS_MNEMONIC_JNLE;
 }
@@ -312,7 +311,7 @@ static void watch_comparison(segment *seg, const state *now, const instruction *
 {
     const place top = now->stacks[now->stack_count - 1].pointer;
     for (unsigned first = 0; first < 2; first++) {
-        const ZydisDecodedOperand *walker = &decoded->operands[first], *bound = &decoded->operands[!first];
+        const instruction_operand *walker = &decoded->operands[first], *bound = &decoded->operands[!first];
         if (walker->type != ZYDIS_OPERAND_TYPE_REGISTER || bound->type == ZYDIS_OPERAND_TYPE_IMMEDIATE ||
             bound->size != 64)
             continue;
@@ -321,7 +320,7 @@ static void watch_comparison(segment *seg, const state *now, const instruction *
         const int64_t least = branches_inclusively(seg->explored.at->successors[0]) ? 0 : 1;
         if (end.where != top.where || !places_apart_by(end, top, least, LARGEST_FRAME))
             continue;
-        const place pointer = place_of(seg->space, now->word[instruction_register(walker->reg.value)]);
+        const place pointer = place_of(seg->space, now->word[instruction_register(walker->reg)]);
         if (!regions_related(pointer.where, top.where) && is_walking(seg, pointer))
             belie(seg, now, NULL,
                   "this loop stores through a pointer up to a word of the stack that is in use, which "
@@ -332,13 +331,13 @@ static void watch_comparison(segment *seg, const state *now, const instruction *
 void premises_watch_step(segment *seg, state *now, const term *before)
 {
     const instruction *decoded = seg->explored.at->decoded;
-    const ZydisDecodedOperand *to, *from;
-    if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_CMP && now->frame_base && !seg->entry->is_coarse)
+    const instruction_operand *to, *from;
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_CMP && now->frame_base && !seg->entry->is_coarse)
         watch_comparison(seg, now, decoded);
-    if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_WRMSR)
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_WRMSR)
         watch_msr(seg, now, term_resize(before[FIELD_RCX], 32),
                   term_concat(term_resize(before[FIELD_RDX], 32), term_resize(before[FIELD_RAX], 32)));
-    const bool reads_base = decoded->decoded.mnemonic == ZYDIS_MNEMONIC_RDMSR &&
+    const bool reads_base = decoded->mnemonic == ZYDIS_MNEMONIC_RDMSR &&
                             term_is_true(term_is(term_resize(before[FIELD_RCX], 32), MSR_GS_BASE));
     if (reads_base && seg->entry->rule.via == VIA_INTERRUPT)
         relate_gs_bases(seg, now);
@@ -350,12 +349,11 @@ void premises_watch_step(segment *seg, state *now, const term *before)
         space_note_slack(
             seg->space, now->path,
             "this goes wrong unless the constant GS base that the entry loads is the one that it had");
-    if (g_str_has_prefix(ZydisMnemonicGetString(decoded->decoded.mnemonic), "xsave"))
+    if (g_str_has_prefix(ZydisMnemonicGetString(decoded->mnemonic), "xsave"))
         seg->implicit |= IMPLICIT_XSAVE;
     if (!instruction_moves(decoded, &to, &from))
         return;
-    if (to->type == ZYDIS_OPERAND_TYPE_REGISTER && to->reg.value == ZYDIS_REGISTER_GS &&
-        seg->target->has_flat_gs) {
+    if (to->type == ZYDIS_OPERAND_TYPE_REGISTER && to->reg == ZYDIS_REGISTER_GS && seg->target->has_flat_gs) {
         now->word[CPU_GS_BASE] = seg->user_gs;
         seg->implicit |= IMPLICIT_FLAT_GS;
     }
@@ -367,10 +365,10 @@ void premises_watch_step(segment *seg, state *now, const term *before)
         *held = term_ite(is_kernel_selector(seg, now, operand_value(seg, from, before)),
                          term_with(OP_OR, *held, data_segment_bit(to)),
                          term_with(OP_AND, *held, ~data_segment_bit(to)));
-    } else if (to->type == ZYDIS_OPERAND_TYPE_REGISTER && to->reg.value == ZYDIS_REGISTER_CR3) {
+    } else if (to->type == ZYDIS_OPERAND_TYPE_REGISTER && to->reg == ZYDIS_REGISTER_CR3) {
         watch_cr3(seg, now, operand_value(seg, from, before));
-    } else if (from->type == ZYDIS_OPERAND_TYPE_REGISTER && from->reg.value == ZYDIS_REGISTER_CR4) {
-        term *read = &now->word[instruction_register(to->reg.value)];
+    } else if (from->type == ZYDIS_OPERAND_TYPE_REGISTER && from->reg == ZYDIS_REGISTER_CR4) {
+        term *read = &now->word[instruction_register(to->reg)];
         *read = term_concat(term_extract(*read, CR4_PCIDE + 1, 63 - CR4_PCIDE),
                             term_concat(seg->pcids, term_resize(*read, CR4_PCIDE)));
         if (seg->fred && seg->target->has_fred)

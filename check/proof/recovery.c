@@ -11,7 +11,7 @@ static bool is_beside_swapgs(const image *kernel, check_worker *worker, uint64_t
     const image_symbol *function = image_symbol_before(kernel, address);
     const cfg *graph = code_cfg(worker->text, function ? function->address : address, true);
     for (unsigned i = 0; i < graph->count; i++) {
-        if (graph->order[i]->decoded && graph->order[i]->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_SWAPGS)
+        if (graph->order[i]->decoded && graph->order[i]->decoded->mnemonic == ZYDIS_MNEMONIC_SWAPGS)
             return true;
     }
     return false;

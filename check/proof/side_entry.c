@@ -82,7 +82,7 @@ static void add_fall_through(side_entry_search *search, uint64_t address)
         const image_symbol *label = image_symbol_before(kernel, previous.address);
         const bool is_named =
             label && label->address == previous.address && !g_str_has_prefix(label->name, "__pfx_");
-        if (previous.decoded.mnemonic != ZYDIS_MNEMONIC_NOP || is_named) {
+        if (previous.mnemonic != ZYDIS_MNEMONIC_NOP || is_named) {
             add_if_unexplored(search, previous.address, address);
             return;
         }

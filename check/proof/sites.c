@@ -39,7 +39,7 @@ static void in_replacement(site_search *count, uint64_t address, exit_instructio
             instruction each;
             for (unsigned at = 0; instruction_decode(&each, site->variants[j].bytes + at, site->length - at,
                                                      site->address + at);
-                 at += each.decoded.length) {
+                 at += each.length) {
                 is_exit = is_exit || each.flow == FLOW_EXIT;
                 if (each.flow == FLOW_EXIT)
                     add_exit(count, each.address, each.exit, NULL);
@@ -58,7 +58,7 @@ static void classify(site_search *count, uint64_t address, exit_instruction exit
     }
     instruction holder;
     const sweep_result sweep = scan_on_to(count->kernel, &count->swept, address + 1, &holder);
-    if (holder.decoded.length && holder.flow == FLOW_EXIT && holder.address <= address)
+    if (holder.length && holder.flow == FLOW_EXIT && holder.address <= address)
         add_exit(count, holder.address, holder.exit, NULL);
     else if (sweep == SWEEP_DOUBTFUL)
         add_exit(count, address, exit, "these bytes spell a return, and the bytes around them do not decode");
@@ -94,11 +94,10 @@ static void at_eretu(void *context, uint64_t address)
 
 static const char *unmodelled_name(const instruction *decoded)
 {
-    const unsigned width = decoded->decoded.operand_width;
-    if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_IRET || decoded->decoded.mnemonic == ZYDIS_MNEMONIC_IRETD)
+    const unsigned width = decoded->operand_width;
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_IRET || decoded->mnemonic == ZYDIS_MNEMONIC_IRETD)
         return width == 16 ? "iretw" : "iretl";
-    if (decoded->decoded.mnemonic != ZYDIS_MNEMONIC_RET ||
-        decoded->decoded.meta.branch_type != ZYDIS_BRANCH_TYPE_FAR)
+    if (decoded->mnemonic != ZYDIS_MNEMONIC_RET || !decoded->is_far)
         return NULL;
     return width == 64 ? "lretq" : width == 32 ? "lretl" : "lretw";
 }
@@ -154,8 +153,8 @@ site_list sites_find(arena *pool, const image *kernel)
  * to `regions`: start-up code copies itself between its pushes and its far return. */
 static bool stores_blindly(segment *seg, const event *store)
 {
-    if (store->at->decoded->decoded.attributes & ZYDIS_ATTRIB_HAS_REP &&
-        store->at->decoded->decoded.meta.category == ZYDIS_CATEGORY_STRINGOP)
+    if (store->at->decoded->attributes & ZYDIS_ATTRIB_HAS_REP &&
+        store->at->decoded->category == ZYDIS_CATEGORY_STRINGOP)
         return false;
     const term_list roots = space_roots(seg->space, store->value[0]);
     for (field each = 0; each < FIELD_RIP; each++) {
@@ -178,8 +177,7 @@ static bool pushes_kernel_cs(const check_target *target, check_worker *worker, u
             continue;
         if (each->at->address != exit || !each->snapshot)
             return false;
-        term slot =
-            term_with(OP_ADD, each->snapshot->word[FIELD_RSP], each->at->decoded->decoded.operand_width / 8);
+        term slot = term_with(OP_ADD, each->snapshot->word[FIELD_RSP], each->at->decoded->operand_width / 8);
         term ring = term_resize(memory_load(seg->space, each->snapshot, slot, 2), 2);
         pushes = segment_decide(seg, term_not(term_is(ring, 0))) == ANSWER_UNSATISFIABLE;
         if (!pushes)

@@ -8,21 +8,21 @@ typedef struct {
 } stub;
 
 /* The operand, if the instruction stores a constant on the stack; or NULL. */
-static const ZydisDecodedOperand *stored_constant(const instruction *each)
+static const instruction_operand *stored_constant(const instruction *each)
 {
-    const ZydisDecodedOperand *to = &each->operands[0];
-    const bool moves = each->decoded.mnemonic == ZYDIS_MNEMONIC_MOV &&
-                       to->type == ZYDIS_OPERAND_TYPE_MEMORY && to->mem.base == ZYDIS_REGISTER_RSP &&
-                       !to->mem.index && to->mem.segment == ZYDIS_REGISTER_SS;
-    const ZydisDecodedOperand *value = moves                                           ? &each->operands[1]
-                                       : each->decoded.mnemonic == ZYDIS_MNEMONIC_PUSH ? to
-                                                                                       : NULL;
+    const instruction_operand *to = &each->operands[0];
+    const bool moves = each->mnemonic == ZYDIS_MNEMONIC_MOV && to->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+                       to->mem.base == ZYDIS_REGISTER_RSP && !to->mem.index &&
+                       to->mem.segment == ZYDIS_REGISTER_SS;
+    const instruction_operand *value = moves                                   ? &each->operands[1]
+                                       : each->mnemonic == ZYDIS_MNEMONIC_PUSH ? to
+                                                                               : NULL;
     return value && value->type == ZYDIS_OPERAND_TYPE_IMMEDIATE ? value : NULL;
 }
 
 static bool is_plain(const instruction *each)
 {
-    const ZydisMnemonic name = each->decoded.mnemonic;
+    const ZydisMnemonic name = each->mnemonic;
     return name == ZYDIS_MNEMONIC_NOP || name == ZYDIS_MNEMONIC_ENDBR64 || name == ZYDIS_MNEMONIC_CLI ||
            name == ZYDIS_MNEMONIC_CLD || name == ZYDIS_MNEMONIC_CLAC;
 }
@@ -52,16 +52,14 @@ uint64_t stub_target(const image *kernel, uint64_t address)
 
 static bool has_same_form(const instruction *a, const instruction *b)
 {
-    return a->decoded.mnemonic == b->decoded.mnemonic && a->target == b->target &&
-           a->decoded.operand_width == b->decoded.operand_width &&
-           (a->decoded.mnemonic != ZYDIS_MNEMONIC_MOV ||
-            a->operands[0].mem.disp.value == b->operands[0].mem.disp.value);
+    return a->mnemonic == b->mnemonic && a->target == b->target && a->operand_width == b->operand_width &&
+           (a->mnemonic != ZYDIS_MNEMONIC_MOV ||
+            a->operands[0].mem.displacement == b->operands[0].mem.displacement);
 }
 
 static uint64_t constant_of(const instruction *each)
 {
-    return stored_constant(each) ? stored_constant(each)->imm.value.u & term_mask(each->decoded.operand_width)
-                                 : 0;
+    return stored_constant(each) ? stored_constant(each)->immediate & term_mask(each->operand_width) : 0;
 }
 
 bool stub_family_join(arena *pool, const image *kernel, stub_family *family, uint64_t first, uint64_t other)

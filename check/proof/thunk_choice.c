@@ -37,16 +37,16 @@ static bool find_arguments(const choice_search *all, uint64_t function, field he
 static bool find_moved(const backward_walk *walk, const vertex *at)
 {
     const instruction *move = at->decoded;
-    const ZydisDecodedOperand *from = &move->operands[1];
-    if (move->decoded.mnemonic != ZYDIS_MNEMONIC_MOV || move->operands[0].size != 64)
+    const instruction_operand *from = &move->operands[1];
+    if (move->mnemonic != ZYDIS_MNEMONIC_MOV || move->operands[0].size != 64)
         return false;
     if (from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
-        list_include(walk->all->target->pool, walk->all->found, from->imm.value.u);
+        list_include(walk->all->target->pool, walk->all->found, from->immediate);
         return true;
     }
     return from->type == ZYDIS_OPERAND_TYPE_REGISTER &&
-           ZydisRegisterGetClass(from->reg.value) == ZYDIS_REGCLASS_GPR64 &&
-           find_before(walk, at, instruction_register(from->reg.value));
+           ZydisRegisterGetClass(from->reg) == ZYDIS_REGCLASS_GPR64 &&
+           find_before(walk, at, instruction_register(from->reg));
 }
 
 static bool find_after(const backward_walk *walk, const vertex *at, field held)

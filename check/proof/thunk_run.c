@@ -58,9 +58,9 @@ static void arrive(void *context, state *now)
         finish(runner, now);
     else if (runner->tried.number == CALL_TEMPLATE && runner->run.at->site != copied)
         reject(runner, now, "it jumps out of what boot copies");
-    else if (store_index_find(target->stores, decoded->address, decoded->decoded.length))
+    else if (store_index_find(target->stores, decoded->address, decoded->length))
         reject(runner, now, "other code writes to it");
-    else if (step_acts_unseen(decoded) || decoded->decoded.mnemonic == ZYDIS_MNEMONIC_WRMSR)
+    else if (step_acts_unseen(decoded) || decoded->mnemonic == ZYDIS_MNEMONIC_WRMSR)
         reject(runner, now, "it acts on more than the general registers and memory");
     else if (decoded->flow == FLOW_CALL && patch_tracks_call(target->kernel, decoded->target))
         reject(runner, now, "it calls a function");

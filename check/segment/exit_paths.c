@@ -94,10 +94,10 @@ static term agreed_result(exit_state_list all, const exit_state *end)
 
 static bool stores_below_rsp(const instruction *decoded)
 {
-    const ZydisDecodedOperand *to = &decoded->operands[0];
-    return decoded->flow == FLOW_CALL || decoded->decoded.meta.category == ZYDIS_CATEGORY_PUSH ||
+    const instruction_operand *to = &decoded->operands[0];
+    return decoded->flow == FLOW_CALL || decoded->category == ZYDIS_CATEGORY_PUSH ||
            (to->type == ZYDIS_OPERAND_TYPE_MEMORY && to->mem.base == ZYDIS_REGISTER_RSP && !to->mem.index &&
-            to->mem.disp.value < 0);
+            to->mem.displacement < 0);
 }
 
 /* Once RAX has been restored, its slot may become free stack, which a push or an interrupt overwrites. */

@@ -112,7 +112,7 @@ void abstract_call(abstract_run *run, const uint64_t words_at[REGISTER_COUNT])
 static void step_blindly(abstract_run *run, const instruction *decoded)
 {
     bool stores = false;
-    for (unsigned i = 0; i < decoded->decoded.operand_count; i++)
+    for (unsigned i = 0; i < decoded->operand_count; i++)
         stores |= decoded->operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY &&
                   decoded->operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
     for (field each = 0; each < FIELD_RIP; each++) {
@@ -123,8 +123,7 @@ static void step_blindly(abstract_run *run, const instruction *decoded)
         abstract_lose_exposed(&run->domain, run->now, NULL);
     run->effects.stores |= stores;
     abstract_havoc(run, instruction_writes(decoded));
-    if (decoded->decoded.cpu_flags &&
-        (decoded->decoded.cpu_flags->modified | decoded->decoded.cpu_flags->set_1) & ZYDIS_CPUFLAG_IF)
+    if (decoded->cpu_flags && (decoded->cpu_flags->modified | decoded->cpu_flags->set_1) & ZYDIS_CPUFLAG_IF)
         run->now->cpu[CPU_IF] = abstract_unknown(&run->domain, 1);
 }
 
@@ -139,13 +138,13 @@ step_result abstract_step(abstract_run *run, const instruction *decoded)
                          .read_vector = bus_read_vector,
                          .write_vector = bus_write_vector};
     const abstract_state before = *run->now;
-    if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_POPFQ)
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_POPFQ)
         abstract_pop_flags_from(
             run, g_hash_table_lookup(run->loaded, abstract_load(run->now, before.cpu[FIELD_RSP])));
     run->known_load = NULL;
     const step_result result = step(decoded, run->now->cpu, &outside);
     /* A routine that writes whichever MSR it is given is not taken to write a base. */
-    const bool is_any_msr = decoded->decoded.mnemonic == ZYDIS_MNEMONIC_WRMSR &&
+    const bool is_any_msr = decoded->mnemonic == ZYDIS_MNEMONIC_WRMSR &&
                             !term_is_constant(term_resize(before.cpu[FIELD_RCX], 32));
     for (unsigned i = 0; i < CPU_COUNT && (!result.modelled || is_any_msr); i++)
         run->now->cpu[i] = before.cpu[i];

@@ -13,12 +13,12 @@ bool disturbs_by_msr(term index)
 
 static bool loads_kernel_selector(const instruction *decoded, const term *before, term loaded)
 {
-    const ZydisDecodedOperand *to, *from;
+    const instruction_operand *to, *from;
     if (!instruction_moves(decoded, &to, &from) || to->type != ZYDIS_OPERAND_TYPE_REGISTER ||
-        ZydisRegisterGetClass(to->reg.value) != ZYDIS_REGCLASS_SEGMENT || to->reg.value == ZYDIS_REGISTER_SS)
+        ZydisRegisterGetClass(to->reg) != ZYDIS_REGCLASS_SEGMENT || to->reg == ZYDIS_REGISTER_SS)
         return false;
     term source =
-        from->type == ZYDIS_OPERAND_TYPE_REGISTER ? before[instruction_register(from->reg.value)] : loaded;
+        from->type == ZYDIS_OPERAND_TYPE_REGISTER ? before[instruction_register(from->reg)] : loaded;
     if (!source)
         return false;
     term selector = term_resize(source, 16);

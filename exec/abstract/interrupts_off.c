@@ -181,7 +181,7 @@ static void fork_site(analysis *work, const vertex *at)
 static bool comes_to_sti(const analysis *work, const vertex *at)
 {
     for (unsigned steps = 0; steps < RESTORE_SIZE && at->successor_count; steps++) {
-        if (at->decoded && at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_STI)
+        if (at->decoded && at->decoded->mnemonic == ZYDIS_MNEMONIC_STI)
             return true;
         if (at->decoded && at->decoded->flow != FLOW_NEXT && at->decoded->flow != FLOW_CALL)
             return false;
@@ -212,7 +212,7 @@ static void branch(analysis *work, const vertex *at, const vertex *to, term when
 
 static bool pops_lost_flags(const analysis *work, const vertex *at)
 {
-    return work->asked->depth > 1 && at->decoded && at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_POPFQ &&
+    return work->asked->depth > 1 && at->decoded && at->decoded->mnemonic == ZYDIS_MNEMONIC_POPFQ &&
            !term_is_constant(work->flow.run.now->cpu[CPU_IF]);
 }
 

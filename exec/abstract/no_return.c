@@ -8,7 +8,7 @@ enum { ESCAPE = 0x0f, RET = 0xc3, JMP = 0xe9, SHORT_JMP = 0xeb };
 static bool ends_function(const image *kernel, const vertex *call)
 {
     const vertex *at = call->successors[0];
-    while (at->decoded && at->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_NOP && at->successor_count)
+    while (at->decoded && at->decoded->mnemonic == ZYDIS_MNEMONIC_NOP && at->successor_count)
         at = at->successors[0];
     return image_symbol_before(kernel, at->address) != image_symbol_before(kernel, call->address);
 }

@@ -135,7 +135,7 @@ static vertex *jump_target(builder *build, const vertex *from, uint64_t address)
     return vertex_at(build, from, address);
 }
 
-/* Unused operands would be half of a check's memory, so each instruction is laid over those of the last. */
+/* Unused operands would be half of its size, so each instruction is laid over those of the last. */
 static const instruction *decode_packed(code *text, const uint8_t *bytes, size_t available, uint64_t address)
 {
     enum { BATCH = 16 };
@@ -167,7 +167,7 @@ static const char *decode(builder *build, vertex *at)
         return "the bytes here are no instruction";
     const bool may_hold_site =
         !at->site && (build->text->shows_thunks ||
-                      patch_site_starts_in(build->text->kernel, at->address, decoded->decoded.length));
+                      patch_site_starts_in(build->text->kernel, at->address, decoded->length));
     for (uint64_t inside = at->address + 1; may_hold_site && inside < instruction_end(decoded); inside++) {
         if (site_at(build->text, inside))
             return "a patch site begins inside this instruction";
@@ -181,10 +181,10 @@ static bool is_local(const vertex *at, uint64_t target)
     return at->variant && target - at->site->address <= at->site->length;
 }
 
-static bool is_stack_slot(const ZydisDecodedOperand *operand, int64_t offset)
+static bool is_stack_slot(const instruction_operand *operand, int64_t offset)
 {
     return operand->type == ZYDIS_OPERAND_TYPE_MEMORY && operand->mem.base == ZYDIS_REGISTER_RSP &&
-           operand->mem.index == ZYDIS_REGISTER_NONE && operand->mem.disp.value == offset;
+           operand->mem.index == ZYDIS_REGISTER_NONE && operand->mem.displacement == offset;
 }
 
 static bool decode_at(const builder *build, uint64_t address, instruction *decoded)
@@ -201,7 +201,7 @@ static bool is_speculation_trap(const builder *build, uint64_t address, uint64_t
         if (each.flow == FLOW_TRAP ||
             (each.flow == FLOW_JUMP && each.is_direct && each.target - address <= at - address))
             return true;
-        if (each.decoded.mnemonic != ZYDIS_MNEMONIC_PAUSE && each.decoded.mnemonic != ZYDIS_MNEMONIC_LFENCE)
+        if (each.mnemonic != ZYDIS_MNEMONIC_PAUSE && each.mnemonic != ZYDIS_MNEMONIC_LFENCE)
             break;
     }
     return false;
@@ -215,12 +215,12 @@ static void recognise_thunk(const builder *build, vertex *at)
     instruction first;
     if (target - instruction_end(at->decoded) > SPECULATION_TRAP_SIZE || !decode_at(build, target, &first))
         return;
-    const ZydisMnemonic name = first.decoded.mnemonic;
-    const ZydisDecodedOperand *to = &first.operands[0], *from = &first.operands[1];
-    const bool drops = to->type == ZYDIS_OPERAND_TYPE_REGISTER && to->reg.value == ZYDIS_REGISTER_RSP &&
-                       ((name == ZYDIS_MNEMONIC_LEA && is_stack_slot(from, 8)) ||
-                        (name == ZYDIS_MNEMONIC_ADD && from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE &&
-                         from->imm.value.s == 8));
+    const ZydisMnemonic name = first.mnemonic;
+    const instruction_operand *to = &first.operands[0], *from = &first.operands[1];
+    const bool drops =
+        to->type == ZYDIS_OPERAND_TYPE_REGISTER && to->reg == ZYDIS_REGISTER_RSP &&
+        ((name == ZYDIS_MNEMONIC_LEA && is_stack_slot(from, 8)) ||
+         (name == ZYDIS_MNEMONIC_ADD && from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && from->immediate == 8));
     at->is_retpoline = name == ZYDIS_MNEMONIC_MOV && is_stack_slot(to, 0);
     const bool reads_rip = name == ZYDIS_MNEMONIC_POP && target == instruction_end(at->decoded);
     at->is_local_call = at->is_retpoline || drops || reads_rip ||
@@ -233,10 +233,9 @@ static bool may_return_to_self(const builder *build, const instruction *decoded)
     enum { PUSH_SIZE = 5 };
     instruction push;
     return decoded->flow == FLOW_EXIT && decoded->exit == EXIT_IRETQ &&
-           decode_at(build, decoded->address - PUSH_SIZE, &push) &&
-           push.decoded.mnemonic == ZYDIS_MNEMONIC_PUSH &&
+           decode_at(build, decoded->address - PUSH_SIZE, &push) && push.mnemonic == ZYDIS_MNEMONIC_PUSH &&
            push.operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE &&
-           push.operands[0].imm.value.u == instruction_end(decoded);
+           push.operands[0].immediate == instruction_end(decoded);
 }
 
 static void link_instruction(builder *build, vertex *at)

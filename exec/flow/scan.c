@@ -75,14 +75,14 @@ sweep_result scan_on_to(const image *kernel, sweep_cursor *last, uint64_t addres
     }
     if (symbol && symbol->is_data && (!symbol->size || address - symbol->address < symbol->size))
         return SWEEP_DATA;
-    return holder->decoded.length && address >= sure_from ? SWEEP_SURE : SWEEP_DOUBTFUL;
+    return holder->length && address >= sure_from ? SWEEP_SURE : SWEEP_DOUBTFUL;
 }
 
 bool scan_instruction_before(const image *kernel, uint64_t address, instruction *previous)
 {
     const image_section *section = image_section_at(kernel, address - 1);
     return section && section->executable &&
-           scan_instruction_over(kernel, address - 1, previous) != SWEEP_DATA && previous->decoded.length &&
+           scan_instruction_over(kernel, address - 1, previous) != SWEEP_DATA && previous->length &&
            instruction_end(previous) == address;
 }
 
@@ -211,7 +211,7 @@ static void note_instruction(void *context, uint64_t address)
     instruction_search *search = context;
     instruction holder;
     if (scan_on_to(search->kernel, &search->swept, address, &holder) != SWEEP_DATA &&
-        holder.decoded.mnemonic == search->mnemonic)
+        holder.mnemonic == search->mnemonic)
         list_add(search->pool, &search->found, holder.address);
 }
 

@@ -116,7 +116,7 @@ bool short_return_is_missed(const image *kernel, const instruction *decoded)
 {
     const image_section *section = image_section_at(kernel, decoded->address);
     const image_symbol *symbol = image_symbol_before(kernel, decoded->address);
-    if (!section || !is_short_return(opcode_of(decoded->bytes, decoded->decoded.length)))
+    if (!section || !is_short_return(opcode_of(decoded->bytes, decoded->length)))
         return false;
     uint64_t missed = decoded->address;
     const sweep all = {kernel, section, .found = note_found, .context = &missed};

@@ -87,13 +87,12 @@ const store_index *store_index_new(arena *pool, const image *kernel)
 
 static bool stores_to(const instruction *decoded, uint64_t address, unsigned size)
 {
-    for (unsigned i = 0; i < decoded->decoded.operand_count_visible; i++) {
-        const ZydisDecodedOperand *operand = &decoded->operands[i];
-        ZyanU64 start;
+    for (unsigned i = 0; i < decoded->operand_count_visible; i++) {
+        const instruction_operand *operand = &decoded->operands[i];
+        uint64_t start;
         if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
             operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE && operand->mem.segment != ZYDIS_REGISTER_GS &&
-            operand->mem.segment != ZYDIS_REGISTER_FS &&
-            ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(&decoded->decoded, operand, decoded->address, &start)) &&
+            operand->mem.segment != ZYDIS_REGISTER_FS && instruction_fixed_address(decoded, i, &start) &&
             start < address + size && address < start + operand->size / 8)
             return true;
     }

@@ -14,8 +14,8 @@ void isa_pop(execution *run)
 
 void isa_enter(execution *run)
 {
-    const uint64_t size = run->decoded->operands[0].imm.value.u;
-    const uint64_t nesting = run->decoded->operands[1].imm.value.u;
+    const uint64_t size = run->decoded->operands[0].immediate;
+    const uint64_t nesting = run->decoded->operands[1].immediate;
     if (nesting != 0) {
         run->result.modelled = false;
         return;
@@ -47,7 +47,7 @@ void isa_call(execution *run)
 void isa_ret(execution *run)
 {
     run->result.target = stack_pop(run, 64);
-    if (run->decoded->decoded.operand_count_visible > 0)
+    if (run->decoded->operand_count_visible > 0)
         run->cpu[FIELD_RSP] = term_binary(OP_ADD, run->cpu[FIELD_RSP], operand_read(run, 0));
 }
 
@@ -58,7 +58,7 @@ void isa_branch(execution *run)
 
 static term counter(const execution *run)
 {
-    return register_read(run, FIELD_RCX, run->decoded->decoded.address_width);
+    return register_read(run, FIELD_RCX, run->decoded->address_width);
 }
 
 void isa_jrcxz(execution *run)

@@ -78,37 +78,98 @@ static const struct newcomer *newcomer_at(const uint8_t *bytes, size_t available
     return NULL;
 }
 
-bool instruction_decode(instruction *decoded, const uint8_t *bytes, size_t available, uint64_t address)
+static bool read_details(instruction_details *details, const uint8_t *bytes, size_t available)
 {
     const ZydisDecoder decoder = long_mode_decoder();
-    memset(decoded, 0, offsetof(instruction, operands[3]));
-    decoded->address = address;
     const struct newcomer *newer = newcomer_at(bytes, available);
     ZydisDecoderContext context;
     if (ZYAN_FAILED(
             ZydisDecoderDecodeInstruction(&decoder, &context, newer ? (const uint8_t *)newer->like : bytes,
-                                          newer ? strlen(newer->like) : available, &decoded->decoded)) ||
-        ZYAN_FAILED(ZydisDecoderDecodeOperands(&decoder, &context, &decoded->decoded, decoded->operands,
-                                               decoded->decoded.operand_count)))
+                                          newer ? strlen(newer->like) : available, &details->whole)) ||
+        ZYAN_FAILED(ZydisDecoderDecodeOperands(&decoder, &context, &details->whole, details->operands,
+                                               details->whole.operand_count)))
         return false;
     if (newer) {
-        decoded->decoded.length = (uint8_t)strlen(newer->bytes);
-        decoded->eret = newer->eret;
+        details->whole.length = (uint8_t)strlen(newer->bytes);
+        details->whole.raw.prefix_count = 0;
     }
-    memcpy(decoded->bytes, bytes, decoded->decoded.length);
     /* Zydis 4.1 has SWAPGS write GS, which would read as a load of the selector. */
-    if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_SWAPGS) {
-        decoded->decoded.operand_count = 0;
-        decoded->operands[0] = (ZydisDecodedOperand){0};
-    }
-    decoded->flow = flow_of(&decoded->decoded);
+    if (details->whole.mnemonic == ZYDIS_MNEMONIC_SWAPGS)
+        details->whole.operand_count = 0;
+    return true;
+}
+
+instruction_details instruction_details_of(const instruction *decoded)
+{
+    instruction_details details = {0};
+    read_details(&details, decoded->bytes, decoded->length);
+    return details;
+}
+
+bool instruction_fixed_address(const instruction *decoded, unsigned operand, uint64_t *address)
+{
+    const instruction_details details = instruction_details_of(decoded);
+    return ZYAN_SUCCESS(
+        ZydisCalcAbsoluteAddress(&details.whole, &details.operands[operand], decoded->address, address));
+}
+
+static void copy_operand(instruction_operand *ours, const ZydisDecodedOperand *theirs)
+{
+    ours->type = (uint8_t)theirs->type;
+    ours->actions = theirs->actions;
+    ours->is_hidden = theirs->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN;
+    ours->size = theirs->size;
+    if (theirs->type == ZYDIS_OPERAND_TYPE_REGISTER)
+        ours->reg = (uint16_t)theirs->reg.value;
+    if (theirs->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
+        ours->immediate = theirs->imm.value.u;
+    if (theirs->type == ZYDIS_OPERAND_TYPE_MEMORY)
+        ours->mem = (memory_operand){(uint8_t)theirs->mem.type,     theirs->mem.scale,
+                                     (uint16_t)theirs->mem.segment, (uint16_t)theirs->mem.base,
+                                     (uint16_t)theirs->mem.index,   theirs->mem.disp.value};
+}
+
+static void copy_details(instruction *ours, const instruction_details *details)
+{
+    const ZydisDecodedInstruction *theirs = &details->whole;
+    ours->length = theirs->length;
+    ours->mnemonic = theirs->mnemonic;
+    ours->category = theirs->meta.category;
+    ours->attributes = theirs->attributes;
+    ours->cpu_flags = theirs->cpu_flags;
+    ours->prefix_count = theirs->raw.prefix_count;
+    ours->opcode = theirs->opcode;
+    ours->operand_width = theirs->operand_width;
+    ours->address_width = theirs->address_width;
+    ours->immediate_size = theirs->raw.imm[0].size;
+    ours->immediate_byte = (uint8_t)theirs->raw.imm[0].value.u;
+    ours->operand_count = theirs->operand_count;
+    ours->operand_count_visible = theirs->operand_count_visible;
+    ours->is_vex = theirs->encoding == ZYDIS_INSTRUCTION_ENCODING_VEX;
+    ours->is_far = theirs->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR;
+    for (unsigned i = 0; i < theirs->operand_count; i++)
+        copy_operand(&ours->operands[i], &details->operands[i]);
+}
+
+bool instruction_decode(instruction *decoded, const uint8_t *bytes, size_t available, uint64_t address)
+{
+    memset(decoded, 0, sizeof *decoded);
+    decoded->address = address;
+    instruction_details details;
+    if (!read_details(&details, bytes, available))
+        return false;
+    copy_details(decoded, &details);
+    memcpy(decoded->bytes, bytes, decoded->length);
+    const struct newcomer *newer = newcomer_at(bytes, available);
+    decoded->eret = newer ? newer->eret : NO_ERET;
+    decoded->flow = flow_of(&details.whole);
     if (decoded->flow == FLOW_EXIT)
-        decoded->exit = exit_of(&decoded->decoded);
-    const ZydisDecodedOperand *first = &decoded->operands[0];
-    decoded->is_direct = first->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && first->imm.is_relative;
+        decoded->exit = exit_of(&details.whole);
+    decoded->is_direct =
+        decoded->operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE && details.operands[0].imm.is_relative;
     if (decoded->is_direct)
-        decoded->target = instruction_end(decoded) + first->imm.value.u;
-    decoded->row = isa_find(decoded);
+        decoded->target = instruction_end(decoded) + decoded->operands[0].immediate;
+    decoded->row = isa_find(decoded, &details.whole);
     return true;
 }
 

@@ -78,7 +78,7 @@ static term positive_condition(const execution *run, unsigned code)
 
 term flags_condition(const execution *run)
 {
-    const unsigned code = run->decoded->decoded.opcode & 15U;
+    const unsigned code = run->decoded->opcode & 15U;
     const term condition = positive_condition(run, code >> 1);
     return code & 1 ? term_not(condition) : condition;
 }

@@ -1,7 +1,7 @@
 /* Which row of the table, if any, models an instruction. */
 #include "exec/isa/table.h"
 
-char isa_operand_kind(const ZydisDecodedOperand *operand)
+char isa_operand_kind(const instruction_operand *operand)
 {
     if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
         return 'm';
@@ -9,7 +9,7 @@ char isa_operand_kind(const ZydisDecodedOperand *operand)
         return 'i';
     if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER)
         return '?';
-    switch (ZydisRegisterGetClass(operand->reg.value)) {
+    switch (ZydisRegisterGetClass(operand->reg)) {
     case ZYDIS_REGCLASS_GPR8:
     case ZYDIS_REGCLASS_GPR16:
     case ZYDIS_REGCLASS_GPR32:
@@ -30,7 +30,7 @@ char isa_operand_kind(const ZydisDecodedOperand *operand)
     }
 }
 
-bool isa_operand_is_vector(const ZydisDecodedOperand *operand)
+bool isa_operand_is_vector(const instruction_operand *operand)
 {
     const char kind = isa_operand_kind(operand);
     return kind == 'x' || kind == 'y';
@@ -39,24 +39,19 @@ bool isa_operand_is_vector(const ZydisDecodedOperand *operand)
 isa_form isa_form_of(const instruction *decoded)
 {
     isa_form form = {"-"};
-    for (unsigned i = 0; i < decoded->decoded.operand_count_visible; i++)
+    for (unsigned i = 0; i < decoded->operand_count_visible; i++)
         form.kinds[i] = isa_operand_kind(&decoded->operands[i]);
     return form;
 }
 
 bool isa_has_prefix(const instruction *decoded, uint8_t prefix)
 {
-    const ZydisDecodedInstructionRaw *raw = &decoded->decoded.raw;
-    for (unsigned i = 0; i < raw->prefix_count; i++)
-        if (raw->prefixes[i].value == prefix)
-            return true;
-    return false;
+    return memchr(decoded->bytes, prefix, decoded->prefix_count);
 }
 
 /* Encodings that no compiler emits, and that processors do not all run as they are decoded. */
-static bool is_treacherous(const instruction *decoded)
+static bool is_treacherous(const instruction *decoded, const ZydisDecodedInstruction *parts)
 {
-    const ZydisDecodedInstruction *parts = &decoded->decoded;
     /* Intel ignores this prefix on a near branch, and AMD cuts RIP to 16 bits. */
     if (decoded->flow != FLOW_NEXT && isa_has_prefix(decoded, PREFIX_OPERAND_SIZE))
         return true;
@@ -114,16 +109,16 @@ static row_range rows_of(ZydisMnemonic mnemonic)
     return ((const row_range *)g_once(&indexed, index_rows, index))[mnemonic];
 }
 
-const isa_row *isa_find(const instruction *decoded)
+const isa_row *isa_find(const instruction *decoded, const ZydisDecodedInstruction *parts)
 {
-    const ZydisInstructionEncoding encoding = decoded->decoded.encoding;
-    if (decoded->flow == FLOW_FOREIGN || is_treacherous(decoded) ||
+    const ZydisInstructionEncoding encoding = parts->encoding;
+    if (decoded->flow == FLOW_FOREIGN || is_treacherous(decoded, parts) ||
         (encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY && encoding != ZYDIS_INSTRUCTION_ENCODING_VEX))
         return NULL;
     const isa_form form = isa_form_of(decoded);
-    const row_range rows = rows_of(decoded->decoded.mnemonic);
+    const row_range rows = rows_of(decoded->mnemonic);
     for (const isa_row *row = rows.first; row != rows.end; row++)
-        if (row->mnemonic == decoded->decoded.mnemonic && (row->widths & decoded->decoded.operand_width) &&
+        if (row->mnemonic == decoded->mnemonic && (row->widths & decoded->operand_width) &&
             lists(row->forms, form.kinds))
             return row;
     return NULL;

@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { SLOT_BITS = 13, LONGEST_KEY = 4, DISTANCE_SIZE = sizeof(int32_t) };
+enum { SLOT_BITS = 14, LONGEST_KEY = 5, DISTANCE_SIZE = sizeof(int32_t) };
 
 /* Each is filled once and kept for the life of the process, so threads need no lock. */
 static const instruction *_Atomic slots[1 << SLOT_BITS];
@@ -19,15 +19,16 @@ static bool ends_in_distance(const uint8_t *bytes, unsigned length)
 
 static void place(instruction *copy, const uint8_t *bytes, uint64_t address, bool has_distance)
 {
-    const unsigned length = copy->decoded.length;
+    const unsigned length = copy->length;
     if (has_distance) {
         int32_t distance;
         memcpy(&distance, bytes + length - DISTANCE_SIZE, DISTANCE_SIZE);
         memcpy(copy->bytes + length - DISTANCE_SIZE, &distance, DISTANCE_SIZE);
-        copy->decoded.raw.imm[0].value.s = copy->operands[0].imm.value.s = distance;
+        copy->immediate_byte = (uint8_t)distance;
+        copy->operands[0].immediate = (uint64_t)distance;
     }
     copy->address = address;
-    copy->target = copy->is_direct ? instruction_end(copy) + copy->operands[0].imm.value.u : 0;
+    copy->target = copy->is_direct ? instruction_end(copy) + copy->operands[0].immediate : 0;
 }
 
 static void keep(const instruction *_Atomic *slot, const instruction *decoded)
@@ -49,7 +50,7 @@ bool instruction_recall(instruction *decoded, const uint8_t *bytes, size_t avail
         key = key << 8 | bytes[i];
     const instruction *_Atomic *slot = &slots[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SLOT_BITS)];
     const instruction *known = *slot;
-    if (known && known->decoded.length == length && memcmp(known->bytes, bytes, key_size) == 0) {
+    if (known && known->length == length && memcmp(known->bytes, bytes, key_size) == 0) {
         place(memcpy(decoded, known, instruction_size(known)), bytes, address, has_distance);
         return true;
     }

@@ -55,7 +55,7 @@ void isa_imul(execution *run)
 
 void isa_imul_truncating(execution *run)
 {
-    const unsigned last = run->decoded->decoded.operand_count_visible - 1U;
+    const unsigned last = run->decoded->operand_count_visible - 1U;
     operand_write(run, 0, multiply(run, operand_read(run, last - 1), operand_read(run, last), true).low);
 }
 

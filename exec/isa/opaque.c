@@ -18,14 +18,14 @@ bool step_acts_unseen(const instruction *decoded)
         isa_write_selector, isa_pop_selector, isa_restore, isa_vzero,    isa_save_x87};
     for (size_t i = 0; decoded->row && i < G_N_ELEMENTS(forgetful); i++) {
         if (decoded->row->meaning == forgetful[i])
-            return !only_waits(decoded->decoded.mnemonic);
+            return !only_waits(decoded->mnemonic);
     }
-    return decoded->decoded.mnemonic == ZYDIS_MNEMONIC_IN || isa_operand_is_vector(&decoded->operands[0]);
+    return decoded->mnemonic == ZYDIS_MNEMONIC_IN || isa_operand_is_vector(&decoded->operands[0]);
 }
 
 static term unknown(execution *run, unsigned width)
 {
-    const ZydisMnemonic name = run->decoded->decoded.mnemonic;
+    const ZydisMnemonic name = run->decoded->mnemonic;
     const bool is_users =
         name == ZYDIS_MNEMONIC_RDPKRU || name == ZYDIS_MNEMONIC_STMXCSR || name == ZYDIS_MNEMONIC_VSTMXCSR;
     return arbitrary(run, width, is_users ? USERS_STATE : ZydisMnemonicGetString(name));
@@ -83,7 +83,7 @@ void isa_rdrand(execution *run)
 /* The last operand is read, which matters to whoever watches the accesses. */
 void isa_consume(execution *run)
 {
-    const unsigned last = run->decoded->decoded.operand_count_visible - 1U;
+    const unsigned last = run->decoded->operand_count_visible - 1U;
     const unsigned width = run->decoded->operands[last].size;
     for (unsigned done = 0; operand_is_memory(run, last) && done < width; done += 64)
         operand_load(run, last, done / 8, MIN(width - done, 64));

@@ -30,10 +30,10 @@ bool operand_is_memory(const execution *run, unsigned index)
     return run->decoded->operands[index].type == ZYDIS_OPERAND_TYPE_MEMORY;
 }
 
-static term compute_offset(const execution *run, const ZydisDecodedOperandMem *memory)
+static term compute_offset(const execution *run, const memory_operand *memory)
 {
-    const unsigned width = run->decoded->decoded.address_width;
-    const uint64_t displacement = (uint64_t)memory->disp.value;
+    const unsigned width = run->decoded->address_width;
+    const uint64_t displacement = (uint64_t)memory->displacement;
     if (memory->base == ZYDIS_REGISTER_RIP || memory->base == ZYDIS_REGISTER_EIP)
         return term_constant(run->store, width, instruction_end(run->decoded) + displacement);
     term sum = memory->base ? register_read(run, instruction_register(memory->base), width)
@@ -47,9 +47,9 @@ static term compute_offset(const execution *run, const ZydisDecodedOperandMem *m
 
 term operand_offset(execution *run, unsigned index)
 {
-    const ZydisDecodedOperand *operand = &run->decoded->operands[index];
+    const instruction_operand *operand = &run->decoded->operands[index];
     /* A string instruction has two memory operands, both hidden. */
-    if (operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN)
+    if (operand->is_hidden)
         return compute_offset(run, &operand->mem);
     if (!run->offset)
         run->offset = compute_offset(run, &operand->mem);
@@ -91,12 +91,12 @@ void operand_store_if(execution *run, unsigned index, uint64_t distance, term wh
 
 term operand_read(execution *run, unsigned index)
 {
-    const ZydisDecodedOperand *operand = &run->decoded->operands[index];
+    const instruction_operand *operand = &run->decoded->operands[index];
     if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
-        return term_constant(run->store, run->width, operand->imm.value.u);
+        return term_constant(run->store, run->width, operand->immediate);
     if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
         return operand_load(run, index, 0, operand->size);
-    const ZydisRegister name = operand->reg.value;
+    const ZydisRegister name = operand->reg;
     return term_extract(run->cpu[instruction_register(name)], is_high_byte(name) ? 8 : 0, operand->size);
 }
 
@@ -106,7 +106,7 @@ void operand_write(execution *run, unsigned index, term value)
         operand_store(run, index, 0, value);
         return;
     }
-    const ZydisRegister name = run->decoded->operands[index].reg.value;
+    const ZydisRegister name = run->decoded->operands[index].reg;
     const field which = instruction_register(name);
     register_write(run, which, is_high_byte(name) ? term_concat(value, register_read(run, which, 8)) : value);
 }
@@ -114,8 +114,7 @@ void operand_write(execution *run, unsigned index, term value)
 void operand_write_if(execution *run, unsigned index, term condition, term value)
 {
     if (!operand_is_memory(run, index) && value->width >= 32)
-        register_write_if(run, instruction_register(run->decoded->operands[index].reg.value), condition,
-                          value);
+        register_write_if(run, instruction_register(run->decoded->operands[index].reg), condition, value);
     else
         operand_write(run, index, term_ite(condition, value, operand_read(run, index)));
 }

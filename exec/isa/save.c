@@ -74,7 +74,7 @@ static bool is_surely_saved(uint64_t mask, unsigned at)
 void isa_xsave(execution *run)
 {
     const term mask = term_concat(register_read(run, FIELD_RDX, 32), register_read(run, FIELD_RAX, 32));
-    const unsigned end = furthest_end(run->decoded->decoded.mnemonic, ~mask->zeros);
+    const unsigned end = furthest_end(run->decoded->mnemonic, ~mask->zeros);
     const term is_larger = term_bit(arbitrary(run, 1, LARGER_SAVE), 0);
     for (unsigned at = 0; at < end; at += 8) {
         if (is_surely_saved(mask->ones, at))

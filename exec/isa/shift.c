@@ -4,7 +4,7 @@
 /* The count is the last operand. It is cut to five bits even for bytes and words, so it can exceed them. */
 static term count_of(execution *run)
 {
-    const term count = operand_read(run, run->decoded->decoded.operand_count_visible - 1U);
+    const term count = operand_read(run, run->decoded->operand_count_visible - 1U);
     return term_with(OP_AND, term_resize(count, run->width), run->width == 64 ? 63 : 31);
 }
 

@@ -20,7 +20,7 @@ step_result step(const instruction *decoded, term *cpu, const bus *outside)
         .cpu = cpu,
         .outside = outside,
         .store = cpu[FIELD_RSP]->store,
-        .width = decoded->decoded.operand_width,
+        .width = decoded->operand_width,
         .result.modelled = true,
     };
     cpu[CPU_STI_SHADOW] = term_constant(run.store, 1, 0);

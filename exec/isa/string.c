@@ -10,7 +10,7 @@ static uint64_t take_count(execution *run, bool may_repeat)
     const unsigned size = run->width / 8;
     const bool repeats = isa_has_prefix(run->decoded, PREFIX_REP);
     const term count = run->cpu[FIELD_RCX];
-    if (run->decoded->decoded.address_width != 64 || isa_has_prefix(run->decoded, PREFIX_REPNE) ||
+    if (run->decoded->address_width != 64 || isa_has_prefix(run->decoded, PREFIX_REPNE) ||
         (repeats && !may_repeat)) {
         run->result.modelled = false;
         return 0;
@@ -37,7 +37,7 @@ static bool runs_upward(const execution *run)
 static bool may_copy_words(const execution *run)
 {
     const term lead = term_binary(OP_SUB, run->cpu[FIELD_RDI], run->cpu[FIELD_RSI]);
-    return runs_upward(run) && !(run->decoded->decoded.attributes & ZYDIS_ATTRIB_HAS_SEGMENT) &&
+    return runs_upward(run) && !(run->decoded->attributes & ZYDIS_ATTRIB_HAS_SEGMENT) &&
            term_is_false(term_below(lead, term_like(lead, WORD_BYTES)));
 }
 
@@ -92,7 +92,7 @@ static bool store_range(execution *run, term count)
         range.source = lowest_byte(run, FIELD_RSI, bytes);
     else
         range.fill = repeated(operand_read(run, 1));
-    return !(run->decoded->decoded.attributes & ZYDIS_ATTRIB_HAS_SEGMENT) &&
+    return !(run->decoded->attributes & ZYDIS_ATTRIB_HAS_SEGMENT) &&
            run->outside->store_range(run->outside->context, &range);
 }
 
@@ -100,7 +100,7 @@ static bool store_range(execution *run, term count)
 static void repeat_openly(execution *run)
 {
     const term count = run->cpu[FIELD_RCX];
-    run->result.modelled = run->outside->bound && run->decoded->decoded.address_width == 64 &&
+    run->result.modelled = run->outside->bound && run->decoded->address_width == 64 &&
                            !isa_has_prefix(run->decoded, PREFIX_REPNE);
     if (!run->result.modelled)
         return;

@@ -58,9 +58,9 @@ void isa_wrmsr(execution *run)
 
 void isa_read_control(execution *run)
 {
-    if (run->decoded->operands[1].reg.value == ZYDIS_REGISTER_CR3)
+    if (run->decoded->operands[1].reg == ZYDIS_REGISTER_CR3)
         operand_write(run, 0, run->cpu[CPU_CR3]);
-    else if (run->decoded->operands[1].reg.value == ZYDIS_REGISTER_CR2)
+    else if (run->decoded->operands[1].reg == ZYDIS_REGISTER_CR2)
         operand_write(run, 0, arbitrary(run, 64, USERS_STATE));
     else
         isa_read_unknown(run);
@@ -68,7 +68,7 @@ void isa_read_control(execution *run)
 
 void isa_write_control(execution *run)
 {
-    const unsigned number = run->decoded->operands[0].reg.value - ZYDIS_REGISTER_CR0;
+    const unsigned number = run->decoded->operands[0].reg - ZYDIS_REGISTER_CR0;
     const term value = operand_read(run, 1);
     if (number == 3) /* Bit 63 asks to keep the TLB, and is not stored. */
         run->cpu[CPU_CR3] = term_with(OP_AND, value, INT64_MAX);
@@ -80,7 +80,7 @@ void isa_write_control(execution *run)
 
 static term selector_of(execution *run, unsigned index, unsigned width)
 {
-    const ZydisRegister segment = run->decoded->operands[index].reg.value;
+    const ZydisRegister segment = run->decoded->operands[index].reg;
     const term selector = segment == ZYDIS_REGISTER_CS   ? term_resize(run->cpu[CPU_CS], 16)
                           : segment == ZYDIS_REGISTER_SS ? term_resize(run->cpu[CPU_SS], 16)
                                                          : arbitrary(run, 16, "selector");
@@ -101,7 +101,7 @@ void isa_push_selector(execution *run)
  * in 64-bit mode. Loading SS also holds interrupts back for one instruction; the model lets them in. */
 static void load_selector(execution *run, term selector)
 {
-    const ZydisRegister segment = run->decoded->operands[0].reg.value;
+    const ZydisRegister segment = run->decoded->operands[0].reg;
     if (segment == ZYDIS_REGISTER_FS || segment == ZYDIS_REGISTER_GS)
         run->cpu[segment == ZYDIS_REGISTER_FS ? CPU_FS_BASE : CPU_GS_BASE] =
             arbitrary(run, 64, "segment_base");

@@ -27,12 +27,12 @@ typedef struct {
 } isa_form;
 
 const isa_row *isa_rows(size_t *count);
-const isa_row *isa_find(const instruction *decoded);
+const isa_row *isa_find(const instruction *decoded, const ZydisDecodedInstruction *parts);
 isa_form isa_form_of(const instruction *decoded);
 /* m for memory, i for an immediate; r, s, c, d, x and y for a general, segment, control, debug, XMM and YMM
  * register. */
-char isa_operand_kind(const ZydisDecodedOperand *operand);
-bool isa_operand_is_vector(const ZydisDecodedOperand *operand);
+char isa_operand_kind(const instruction_operand *operand);
+bool isa_operand_is_vector(const instruction_operand *operand);
 
 enum { PREFIX_OPERAND_SIZE = 0x66, PREFIX_REPNE = 0xf2, PREFIX_REP = 0xf3 };
 /* Whether or not the decoder gave it a meaning. */

@@ -13,17 +13,17 @@ static bool is_vector(const execution *run, unsigned index)
 
 static bool is_vex(const execution *run)
 {
-    return run->decoded->decoded.encoding == ZYDIS_INSTRUCTION_ENCODING_VEX;
+    return run->decoded->is_vex;
 }
 
 static unsigned first_word(const execution *run, unsigned index)
 {
-    return (unsigned)ZydisRegisterGetId(run->decoded->operands[index].reg.value) * VECTOR_WORDS_EACH;
+    return (unsigned)ZydisRegisterGetId(run->decoded->operands[index].reg) * VECTOR_WORDS_EACH;
 }
 
 static unsigned word_count(const execution *run, unsigned index)
 {
-    const ZydisDecodedOperand *operand = &run->decoded->operands[index];
+    const instruction_operand *operand = &run->decoded->operands[index];
     return is_vector(run, index) ? (isa_operand_kind(operand) == 'y' ? 4 : 2) : MAX(operand->size / 64U, 1);
 }
 
@@ -72,7 +72,7 @@ static unsigned right(const execution *run)
 
 static unsigned immediate(const execution *run)
 {
-    return (unsigned)run->decoded->decoded.raw.imm[0].value.u;
+    return run->decoded->immediate_byte;
 }
 
 static void put_pair(execution *run, unsigned low_from, unsigned low, unsigned high_from, unsigned high)
@@ -175,9 +175,8 @@ void isa_extract_half(execution *run)
 /* Of two different operands the result is not known: arithmetic here could hide an address's origin. */
 static void put_if_same(execution *run, uint64_t result)
 {
-    const ZydisDecodedOperand *operands = run->decoded->operands;
-    const bool is_same =
-        is_vector(run, right(run)) && operands[left(run)].reg.value == operands[right(run)].reg.value;
+    const instruction_operand *operands = run->decoded->operands;
+    const bool is_same = is_vector(run, right(run)) && operands[left(run)].reg == operands[right(run)].reg;
     const term word = is_same ? term_constant(run->store, 64, result) : NULL;
     isa_consume(run);
     put(run, (lanes){{word, word, word, word}});
@@ -195,7 +194,7 @@ void isa_pcmpeq(execution *run)
 
 void isa_vzero(execution *run)
 {
-    const unsigned kept = run->decoded->decoded.mnemonic == ZYDIS_MNEMONIC_VZEROUPPER ? 2 : 0;
+    const unsigned kept = run->decoded->mnemonic == ZYDIS_MNEMONIC_VZEROUPPER ? 2 : 0;
     for (unsigned i = 0; i < VECTOR_WORDS; i++) {
         if (i % VECTOR_WORDS_EACH >= kept)
             run->outside->write_vector(run->outside->context, i, zero(run));

@@ -161,9 +161,9 @@ static void bus_write_control(void *context, unsigned number, term value)
 
 static bool passes_control_write(const executor *run)
 {
-    const ZydisDecodedOperand *to = &run->at->decoded->operands[0];
-    return run->guesses || (run->passes_cr4 && to->type == ZYDIS_OPERAND_TYPE_REGISTER &&
-                            to->reg.value == ZYDIS_REGISTER_CR4);
+    const instruction_operand *to = &run->at->decoded->operands[0];
+    return run->guesses ||
+           (run->passes_cr4 && to->type == ZYDIS_OPERAND_TYPE_REGISTER && to->reg == ZYDIS_REGISTER_CR4);
 }
 
 static void log_outcome(executor *run, unsigned index, const term *before, const state *now,

@@ -60,9 +60,9 @@ static bool slide_inputs(taints *known, instruction *moved, term *cpu, transcrip
         any |= read & FIELD_BIT(each) && slide(known, &cpu[each]);
     for (unsigned i = 0; i < run->given_count; i++)
         any |= slide(known, &run->given[i]);
-    for (unsigned i = 0; i < moved->decoded.operand_count_visible; i++) {
+    for (unsigned i = 0; i < moved->operand_count_visible; i++) {
         if (moved->operands[i].type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
-            any |= slide_number(known, cpu[FIELD_RSP], &moved->operands[i].imm.value.u);
+            any |= slide_number(known, cpu[FIELD_RSP], &moved->operands[i].immediate);
     }
     return any;
 }
@@ -71,7 +71,7 @@ static bool slide_inputs(taints *known, instruction *moved, term *cpu, transcrip
 static bool may_hide(taints *known, const instruction *decoded, term value)
 {
     return value && !(taint_of(known, value) & TAINT_KERNEL) &&
-           (decoded->decoded.mnemonic != ZYDIS_MNEMONIC_AND || term_is_constant(value));
+           (decoded->mnemonic != ZYDIS_MNEMONIC_AND || term_is_constant(value));
 }
 
 term disguise_reveal(address_space *space, const instruction *decoded, const term *before,
@@ -83,7 +83,7 @@ term disguise_reveal(address_space *space, const instruction *decoded, const ter
         suspect |= after[each] != before[each] && may_hide(known, decoded, after[each]) ? FIELD_BIT(each) : 0;
     const bool stores = run->store_count == 1 && may_hide(known, decoded, run->stored);
     if ((!suspect && !stores) || run->given_count > TRANSCRIPT_LIMIT ||
-        decoded->decoded.meta.category == ZYDIS_CATEGORY_STRINGOP)
+        decoded->category == ZYDIS_CATEGORY_STRINGOP)
         return NULL;
 
     instruction moved = *decoded;

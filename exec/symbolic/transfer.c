@@ -214,12 +214,12 @@ static void run_instruction(worklist *pass, const vertex *at, state *now)
  * CPU_COUNT. */
 static unsigned deciding_flag(const instruction *decoded, const state *now)
 {
-    const ZydisMnemonic name = decoded->decoded.mnemonic;
+    const ZydisMnemonic name = decoded->mnemonic;
     if ((name == ZYDIS_MNEMONIC_CMOVZ || name == ZYDIS_MNEMONIC_CMOVNZ) &&
         instruction_writes(decoded) & FIELD_BIT(FIELD_RSP))
         return CPU_ZF;
-    const bool repeats = decoded->decoded.meta.category == ZYDIS_CATEGORY_STRINGOP &&
-                         decoded->decoded.attributes & ZYDIS_ATTRIB_HAS_REP;
+    const bool repeats =
+        decoded->category == ZYDIS_CATEGORY_STRINGOP && decoded->attributes & ZYDIS_ATTRIB_HAS_REP;
     return repeats && !term_is_constant(now->word[CPU_DF]) ? CPU_DF : CPU_COUNT;
 }
 

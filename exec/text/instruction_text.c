@@ -10,18 +10,18 @@ static const char *size_suffix(unsigned width)
 
 static bool is_conditional(const instruction *decoded)
 {
-    const ZydisInstructionCategory category = decoded->decoded.meta.category;
+    const ZydisInstructionCategory category = decoded->category;
     return category == ZYDIS_CATEGORY_CMOV || category == ZYDIS_CATEGORY_SETCC ||
-           (category == ZYDIS_CATEGORY_COND_BR && decoded->decoded.opcode < 0x90);
+           (category == ZYDIS_CATEGORY_COND_BR && decoded->opcode < 0x90);
 }
 
 /* A suffix is due where memory is accessed and no register tells its size. */
 static bool needs_suffix(const instruction *decoded)
 {
-    const ZydisDecodedOperand *first = &decoded->operands[0];
-    if (decoded->decoded.operand_count_visible == 0 || first->type != ZYDIS_OPERAND_TYPE_MEMORY)
+    const instruction_operand *first = &decoded->operands[0];
+    if (decoded->operand_count_visible == 0 || first->type != ZYDIS_OPERAND_TYPE_MEMORY)
         return false;
-    switch (decoded->decoded.meta.category) {
+    switch (decoded->category) {
     case ZYDIS_CATEGORY_WIDENOP:
     case ZYDIS_CATEGORY_ROTATE:
     case ZYDIS_CATEGORY_SHIFT:
@@ -30,7 +30,7 @@ static bool needs_suffix(const instruction *decoded)
     case ZYDIS_CATEGORY_BITBYTE:
     case ZYDIS_CATEGORY_DATAXFER:
     case ZYDIS_CATEGORY_LOGICAL:
-        return decoded->decoded.operand_count_visible == 1 ||
+        return decoded->operand_count_visible == 1 ||
                decoded->operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
     default:
         return false;
@@ -39,7 +39,7 @@ static bool needs_suffix(const instruction *decoded)
 
 static const char *other_spelling(const instruction *decoded)
 {
-    switch (decoded->decoded.mnemonic) {
+    switch (decoded->mnemonic) {
     case ZYDIS_MNEMONIC_CBW:
         return "cbtw";
     case ZYDIS_MNEMONIC_CWDE:
@@ -57,7 +57,7 @@ static const char *other_spelling(const instruction *decoded)
     case ZYDIS_MNEMONIC_POPFQ:
         return "popf";
     case ZYDIS_MNEMONIC_MOV:
-        return decoded->decoded.raw.imm[0].size == 64 ? "movabs" : NULL;
+        return decoded->immediate_size == 64 ? "movabs" : NULL;
     case ZYDIS_MNEMONIC_IRETQ:
         return fred_return_name(decoded->eret);
     case ZYDIS_MNEMONIC_SYSRET:
@@ -71,7 +71,7 @@ static void append_mnemonic(GString *text, const instruction *decoded)
 {
     static const char *const conditions[] = {"o", "no", "b", "ae", "e", "ne", "be", "a",
                                              "s", "ns", "p", "np", "l", "ge", "le", "g"};
-    const ZydisMnemonic mnemonic = decoded->decoded.mnemonic;
+    const ZydisMnemonic mnemonic = decoded->mnemonic;
     const char *name = ZydisMnemonicGetString(mnemonic);
     const char *size = size_suffix(decoded->operands[0].size);
     if (other_spelling(decoded))
@@ -81,14 +81,14 @@ static void append_mnemonic(GString *text, const instruction *decoded)
                                name[0] == 'j'   ? "j"
                                : name[0] == 's' ? "set"
                                                 : "cmov",
-                               conditions[decoded->decoded.opcode & 15]);
+                               conditions[decoded->opcode & 15]);
     else if (mnemonic == ZYDIS_MNEMONIC_MOVZX || mnemonic == ZYDIS_MNEMONIC_MOVSX ||
              mnemonic == ZYDIS_MNEMONIC_MOVSXD)
         g_string_append_printf(text, "%.4s%s%s", name, size_suffix(decoded->operands[1].size), size);
-    else if (decoded->decoded.meta.category == ZYDIS_CATEGORY_STRINGOP)
+    else if (decoded->category == ZYDIS_CATEGORY_STRINGOP)
         g_string_append_printf(text, "%.4s%s", name, size);
-    else if (decoded->decoded.meta.branch_type == ZYDIS_BRANCH_TYPE_FAR)
-        g_string_append_printf(text, "l%s%s", name, size_suffix(decoded->decoded.operand_width));
+    else if (decoded->is_far)
+        g_string_append_printf(text, "l%s%s", name, size_suffix(decoded->operand_width));
     else
         g_string_append_printf(text, "%s%s", name, needs_suffix(decoded) ? size : "");
 }
@@ -116,18 +116,18 @@ static void append_operands(GString *text, const instruction *decoded)
 {
     const ZydisFormatter formatter = operand_formatter();
     /* A long NOP has a register operand in its encoding only. */
-    const unsigned count =
-        decoded->decoded.meta.category == ZYDIS_CATEGORY_WIDENOP ? 1 : decoded->decoded.operand_count_visible;
+    const unsigned count = decoded->category == ZYDIS_CATEGORY_WIDENOP ? 1 : decoded->operand_count_visible;
     const bool is_indirect =
         (decoded->flow == FLOW_JUMP || decoded->flow == FLOW_CALL) && !decoded->is_direct;
+    const instruction_details details = instruction_details_of(decoded);
     for (unsigned i = count; i-- > 0;) {
-        ZydisDecodedOperand shown = decoded->operands[i];
+        ZydisDecodedOperand shown = details.operands[i];
         if (shown.type == ZYDIS_OPERAND_TYPE_IMMEDIATE && shown.imm.is_signed && !shown.imm.is_relative) {
             shown.imm.is_signed = ZYAN_FALSE;
-            shown.imm.value.u &= term_mask(decoded->decoded.operand_width);
+            shown.imm.value.u &= term_mask(decoded->operand_width);
         }
         char operand[64] = "";
-        ZydisFormatterFormatOperand(&formatter, &decoded->decoded, &shown, operand, sizeof operand,
+        ZydisFormatterFormatOperand(&formatter, &details.whole, &shown, operand, sizeof operand,
                                     decoded->address, NULL);
         g_string_append_printf(text, "%c%s%s", i == count - 1 ? ' ' : ',', is_indirect ? "*" : "", operand);
     }
@@ -135,7 +135,7 @@ static void append_operands(GString *text, const instruction *decoded)
 
 char *instruction_text(const instruction *decoded)
 {
-    const ZydisInstructionAttributes has = decoded->decoded.attributes;
+    const ZydisInstructionAttributes has = decoded->attributes;
     GString *text = g_string_new(has & ZYDIS_ATTRIB_HAS_LOCK    ? "lock "
                                  : has & ZYDIS_ATTRIB_HAS_REP   ? "rep "
                                  : has & ZYDIS_ATTRIB_HAS_REPE  ? "repz "
@@ -148,10 +148,10 @@ char *instruction_text(const instruction *decoded)
 
 bool instruction_serialises(const instruction *decoded)
 {
-    switch (decoded->decoded.mnemonic) {
+    switch (decoded->mnemonic) {
     case ZYDIS_MNEMONIC_MOV: {
         const char kind = isa_operand_kind(&decoded->operands[0]);
-        return kind == 'd' || (kind == 'c' && decoded->operands[0].reg.value != ZYDIS_REGISTER_CR8);
+        return kind == 'd' || (kind == 'c' && decoded->operands[0].reg != ZYDIS_REGISTER_CR8);
     }
     case ZYDIS_MNEMONIC_CPUID:
     case ZYDIS_MNEMONIC_INVD:

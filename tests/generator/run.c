@@ -118,8 +118,7 @@ static void execute(run *now, const instruction *decoded)
     const step_result result = step(decoded, now->cpu, &outside);
     if (!result.modelled)
         die("the instruction at %#lx is not modelled", now->rip);
-    if (decoded->decoded.mnemonic == ZYDIS_MNEMONIC_VERW &&
-        decoded->operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY) {
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_VERW && decoded->operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY) {
         now->cleared = true;
         now->popped = run_get(now, FIELD_RSP);
     }

@@ -10,8 +10,8 @@ typedef struct {
 
 char *test_case_form_name(const instruction *decoded)
 {
-    return g_strdup_printf("%s %s %u", ZydisMnemonicGetString(decoded->decoded.mnemonic),
-                           isa_form_of(decoded).kinds, decoded->decoded.operand_width);
+    return g_strdup_printf("%s %s %u", ZydisMnemonicGetString(decoded->mnemonic), isa_form_of(decoded).kinds,
+                           decoded->operand_width);
 }
 
 static uint8_t random_bits(const sweep *search, unsigned mask)

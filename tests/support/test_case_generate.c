@@ -58,9 +58,10 @@ static bool vary_encoding(test_case *made, const uint8_t *encoding, GRand *rando
 {
     static const uint8_t prefixes[] = {0x65, 0x65, 0x64, 0x67, 0x67, 0x2e, 0x3e, 0x66, 0xf0, 0xf2, 0xf3};
     uint8_t *code = made->before.code;
-    const ZydisDecodedInstruction *decoded = &made->decoded.decoded;
     memcpy(code, encoding, 16);
     decode(made);
+    const instruction_details details = instruction_details_of(&made->decoded);
+    const ZydisDecodedInstruction *decoded = &details.whole;
     const isa_oracle oracle = made->decoded.row->oracle;
     if ((decoded->attributes & ZYDIS_ATTRIB_HAS_MODRM) && decoded->raw.modrm.mod != 3) {
         uint8_t *modrm = code + decoded->raw.modrm.offset;

@@ -97,7 +97,7 @@ static uint64_t bound(void *context, term count, term address)
     prediction *run = context;
     const uint64_t *word = run->subject->before.word, most = model_value(run->values, count);
     const bool may_overlap = word[FIELD_RDI] - word[FIELD_RSI] + most * 8 < most * 16;
-    const bool has_segment = run->subject->decoded.decoded.attributes & ZYDIS_ATTRIB_HAS_SEGMENT;
+    const bool has_segment = run->subject->decoded.attributes & ZYDIS_ATTRIB_HAS_SEGMENT;
     return may_overlap || has_segment || g_rand_boolean(run->random) ? most + 2 : UINT64_MAX;
 }
 
@@ -134,7 +134,7 @@ static void load_state(prediction *run, term *cpu)
     const uint64_t *word = run->subject->before.word;
     for (unsigned i = 0; i < REGISTER_COUNT; i++)
         cpu[i] = input(run, 64, word[i]);
-    const ZydisInstructionCategory category = run->subject->decoded.decoded.meta.category;
+    const ZydisInstructionCategory category = run->subject->decoded.category;
     if (category == ZYDIS_CATEGORY_STRINGOP && run->random && g_rand_boolean(run->random))
         cpu[FIELD_RCX] = term_constant(run->store, 64, word[FIELD_RCX]);
     /* With any mask, the area would not fit in the window. */
@@ -210,11 +210,11 @@ static uint64_t wrongly_listed(ZydisMnemonic mnemonic)
  * Those know nothing of the count of a shift. */
 static char *misjudged_flags(const prediction *fixed)
 {
-    const ZydisDecodedInstruction *decoded = &fixed->subject->decoded.decoded;
+    const instruction *decoded = &fixed->subject->decoded;
     const uint64_t free = ~(fixed->word[WORD_RFLAGS]->zeros | fixed->word[WORD_RFLAGS]->ones);
     const uint64_t undefined = decoded->cpu_flags->undefined & ~wrongly_listed(decoded->mnemonic);
     const bool has_count =
-        decoded->meta.category == ZYDIS_CATEGORY_SHIFT || decoded->meta.category == ZYDIS_CATEGORY_ROTATE;
+        decoded->category == ZYDIS_CATEGORY_SHIFT || decoded->category == ZYDIS_CATEGORY_ROTATE;
     if (((free & ~undefined) && !fixed->reads_hidden_state) || ((undefined & ~free) && !has_count))
         return g_strdup_printf("the flags %#lx are free, but %#lx are undefined", free, undefined);
     return NULL;

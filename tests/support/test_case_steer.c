@@ -10,7 +10,8 @@ static void patch(test_case *made, unsigned offset, unsigned bits, uint64_t valu
 
 void test_case_set_immediate(test_case *made, uint64_t value)
 {
-    patch(made, made->decoded.decoded.raw.imm[0].offset, made->decoded.decoded.raw.imm[0].size, value);
+    patch(made, instruction_details_of(&made->decoded).whole.raw.imm[0].offset, made->decoded.immediate_size,
+          value);
 }
 
 /* NULL for anything but a general register. */
@@ -24,35 +25,36 @@ static uint64_t *word_of(test_case *made, ZydisRegister name)
 /* A memory operand gets the value wherever in the window it comes to lie. */
 static void set_operand(test_case *made, unsigned index, uint64_t value)
 {
-    const ZydisDecodedOperand *operand = &made->decoded.operands[index];
+    const instruction_operand *operand = &made->decoded.operands[index];
     if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
         test_case_set_immediate(made, value);
     else if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
-        *word_of(made, operand->reg.value) = value;
+        *word_of(made, operand->reg) = value;
     for (unsigned at = 0; operand->type == ZYDIS_OPERAND_TYPE_MEMORY && at < TEST_CASE_WINDOW_SIZE; at += 8)
         memcpy(made->before.window + at, &value, 8);
 }
 
-static uint64_t address_of(test_case *made, const ZydisDecodedOperandMem *memory)
+static uint64_t address_of(test_case *made, const memory_operand *memory)
 {
     const uint64_t *base = word_of(made, memory->base), *index = word_of(made, memory->index);
-    uint64_t sum = (uint64_t)memory->disp.value + (base ? *base : 0) + (index ? *index * memory->scale : 0);
+    uint64_t sum = (uint64_t)memory->displacement + (base ? *base : 0) + (index ? *index * memory->scale : 0);
     if (memory->base && !base)
         sum += instruction_end(&made->decoded);
     if (memory->base != ZYDIS_REGISTER_RSP && memory->base != ZYDIS_REGISTER_RBP)
-        sum &= term_mask(made->decoded.decoded.address_width);
+        sum &= term_mask(made->decoded.address_width);
     return sum + (memory->segment == ZYDIS_REGISTER_GS   ? made->before.word[WORD_GS_BASE]
                   : memory->segment == ZYDIS_REGISTER_FS ? made->before.word[WORD_FS_BASE]
                                                          : 0);
 }
 
-static bool aim(test_case *made, const ZydisDecodedOperandMem *memory, uint64_t target)
+static bool aim(test_case *made, const memory_operand *memory, uint64_t target)
 {
     uint64_t *base = word_of(made, memory->base), *index = word_of(made, memory->index);
     if (index && !base)
         *index &= 0xffff;
     const uint64_t miss = target - address_of(made, memory);
-    const ZydisDecodedInstructionRaw *raw = &made->decoded.decoded.raw;
+    const instruction_details details = instruction_details_of(&made->decoded);
+    const ZydisDecodedInstructionRaw *raw = &details.whole.raw;
     if (base)
         *base += miss;
     else
@@ -69,12 +71,12 @@ static bool uses_vectors(const instruction *decoded)
 static unsigned spread_of(const instruction *decoded, GRand *random)
 {
     enum { LEGACY_AREA_BITS = 4096 };
-    if (decoded->decoded.meta.category == ZYDIS_CATEGORY_STRINGOP)
+    if (decoded->category == ZYDIS_CATEGORY_STRINGOP)
         return g_rand_boolean(random) ? 31 : 0x1ff;
     if (uses_vectors(decoded) || decoded->operands[0].size >= LEGACY_AREA_BITS)
         return 0xc0;
     const bool may_straddle = decoded->flow == FLOW_NEXT && decoded->row->oracle == ORACLE_HOST &&
-                              !(decoded->decoded.attributes & ZYDIS_ATTRIB_ACCEPTS_LOCK);
+                              !(decoded->attributes & ZYDIS_ATTRIB_ACCEPTS_LOCK);
     return may_straddle && g_rand_boolean(random) ? 0xff : 0xf0;
 }
 
@@ -82,11 +84,11 @@ static unsigned spread_of(const instruction *decoded, GRand *random)
 static bool aim_operands(test_case *made, GRand *random)
 {
     const instruction *decoded = &made->decoded;
-    const ZydisMnemonic mnemonic = decoded->decoded.mnemonic;
+    const ZydisMnemonic mnemonic = decoded->mnemonic;
     if (mnemonic == ZYDIS_MNEMONIC_LEA || mnemonic == ZYDIS_MNEMONIC_NOP)
         return true;
-    for (unsigned i = decoded->decoded.operand_count; i-- > 0;) {
-        const ZydisDecodedOperand *operand = &decoded->operands[i];
+    for (unsigned i = decoded->operand_count; i-- > 0;) {
+        const instruction_operand *operand = &decoded->operands[i];
         if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY)
             continue;
         const unsigned spread = spread_of(decoded, random);
@@ -106,7 +108,7 @@ static void steer_branch(test_case *made, GRand *random)
     if (made->decoded.is_direct)
         test_case_set_immediate(made, g_rand_boolean(random) ? distance : -distance);
     else if (made->decoded.flow == FLOW_RETURN) /* Its hidden operands are RIP, RSP and the stack. */
-        set_operand(made, made->decoded.decoded.operand_count - 1U, TEST_CASE_CODE + distance);
+        set_operand(made, made->decoded.operand_count - 1U, TEST_CASE_CODE + distance);
     else
         set_operand(made, 0, TEST_CASE_CODE + distance);
 }
@@ -118,7 +120,7 @@ static uint64_t canonical_value(GRand *random)
 
 static void steer_system_move(test_case *made, GRand *random)
 {
-    const ZydisDecodedOperand *target = &made->decoded.operands[0];
+    const instruction_operand *target = &made->decoded.operands[0];
     const uint64_t choice = g_rand_int(random);
     const char kind = isa_operand_kind(target);
     if (kind == 's')
@@ -127,12 +129,12 @@ static void steer_system_move(test_case *made, GRand *random)
         set_operand(made, 1, 0x400);
     else if (kind != 'c')
         return;
-    else if (target->reg.value == ZYDIS_REGISTER_CR3)
+    else if (target->reg == ZYDIS_REGISTER_CR3)
         set_operand(made, 1, choice << 63 | TEST_CASE_ROOT_B | choice >> 20);
-    else if (target->reg.value == ZYDIS_REGISTER_CR8)
+    else if (target->reg == ZYDIS_REGISTER_CR8)
         set_operand(made, 1, choice % 15);
-    else if (target->reg.value != ZYDIS_REGISTER_CR2)
-        set_operand(made, 1, target->reg.value == ZYDIS_REGISTER_CR0 ? TEST_CASE_CR0 : TEST_CASE_CR4);
+    else if (target->reg != ZYDIS_REGISTER_CR2)
+        set_operand(made, 1, target->reg == ZYDIS_REGISTER_CR0 ? TEST_CASE_CR0 : TEST_CASE_CR4);
 }
 
 static void steer_msr(uint64_t *word, GRand *random)
@@ -153,7 +155,7 @@ static void steer_shadow_stack(test_case *made, uint64_t mode)
 static void steer_privileged(test_case *made, GRand *random)
 {
     uint64_t *word = made->before.word;
-    switch (made->decoded.decoded.mnemonic) {
+    switch (made->decoded.mnemonic) {
     case ZYDIS_MNEMONIC_MOV:
         steer_system_move(made, random);
         break;
@@ -178,7 +180,7 @@ static void steer_privileged(test_case *made, GRand *random)
         break;
     case ZYDIS_MNEMONIC_IN:
     case ZYDIS_MNEMONIC_OUT:
-        set_operand(made, made->decoded.decoded.mnemonic == ZYDIS_MNEMONIC_IN, POST_CODE_PORT);
+        set_operand(made, made->decoded.mnemonic == ZYDIS_MNEMONIC_IN, POST_CODE_PORT);
         break;
     case ZYDIS_MNEMONIC_INVPCID:
         set_operand(made, 0, FLUSH_EVERYTHING);
@@ -215,11 +217,11 @@ static void steer_privileged(test_case *made, GRand *random)
 static void steer_ordinary(test_case *made, GRand *random)
 {
     const instruction *decoded = &made->decoded;
-    const ZydisMnemonic mnemonic = decoded->decoded.mnemonic;
+    const ZydisMnemonic mnemonic = decoded->mnemonic;
     uint64_t *word = made->before.word;
     if (decoded->flow != FLOW_NEXT)
         steer_branch(made, random);
-    else if (decoded->decoded.meta.category == ZYDIS_CATEGORY_STRINGOP)
+    else if (decoded->category == ZYDIS_CATEGORY_STRINGOP)
         word[FIELD_RCX] = g_rand_int(random) % 25;
     else if (mnemonic == ZYDIS_MNEMONIC_ENTER) /* It probes the new top of the stack. */
         test_case_set_immediate(made, g_rand_int(random) % 200);
@@ -232,7 +234,7 @@ static void steer_ordinary(test_case *made, GRand *random)
 
 static bool has_mask(const instruction *decoded)
 {
-    const char *name = ZydisMnemonicGetString(decoded->decoded.mnemonic);
+    const char *name = ZydisMnemonicGetString(decoded->mnemonic);
     return g_str_has_prefix(name, "xsave") || g_str_has_prefix(name, "xrstor");
 }
 
@@ -240,7 +242,7 @@ static bool has_mask(const instruction *decoded)
 static void steer_saved_state(test_case *made, GRand *random)
 {
     static const char *const RESTORERS[] = {"fxrstor", "xrstor", "frstor", "fld", "vldmxcsr"};
-    const char *name = ZydisMnemonicGetString(made->decoded.decoded.mnemonic);
+    const char *name = ZydisMnemonicGetString(made->decoded.mnemonic);
     for (size_t i = 0; i < G_N_ELEMENTS(RESTORERS); i++) {
         if (g_str_has_prefix(name, RESTORERS[i]))
             memset(made->before.window, 0, TEST_CASE_WINDOW_SIZE);
@@ -269,6 +271,6 @@ bool test_case_steer(test_case *made, GRand *random)
         steer_privileged(made, random);
     /* Aiming may spoil a register that was just chosen. */
     return aim_operands(made, random) && keeps_mask(made) &&
-           (made->decoded.decoded.mnemonic != ZYDIS_MNEMONIC_INVPCID ||
-            *word_of(made, made->decoded.operands[0].reg.value) == FLUSH_EVERYTHING);
+           (made->decoded.mnemonic != ZYDIS_MNEMONIC_INVPCID ||
+            *word_of(made, made->decoded.operands[0].reg) == FLUSH_EVERYTHING);
 }

@@ -107,7 +107,7 @@ static uint64_t past_stub(const guest *booted, uint64_t address)
     for (size_t i = 0; i < STUB_WORDS; i++)
         words[i] = read_word(booted, address + 8 * i);
     instruction each = {0};
-    for (size_t at = 0; each.flow != FLOW_JUMP; at += each.decoded.length)
+    for (size_t at = 0; each.flow != FLOW_JUMP; at += each.length)
         g_assert_true(
             instruction_decode(&each, (const uint8_t *)words + at, sizeof words - at, address + at));
     return each.target;

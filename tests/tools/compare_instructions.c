@@ -23,18 +23,18 @@ typedef struct {
  * or a prefix that means nothing. Every form must still be compared at least once. */
 static bool is_excused(const test_case *done)
 {
-    const ZydisDecodedInstruction *decoded = &done->decoded.decoded;
+    const instruction *decoded = &done->decoded;
     if (done->after.vector == VECTOR_DIVIDE)
         return decoded->mnemonic == ZYDIS_MNEMONIC_DIV || decoded->mnemonic == ZYDIS_MNEMONIC_IDIV;
     return done->after.vector == VECTOR_INVALID_OPCODE &&
-           (decoded->mnemonic == ZYDIS_MNEMONIC_NOP || decoded->raw.prefix_count > 0);
+           (decoded->mnemonic == ZYDIS_MNEMONIC_NOP || decoded->prefix_count > 0);
 }
 
 static void report(const test_case *done, const char *difference)
 {
     g_autofree char *text = instruction_text(&done->decoded);
     printf("%s: %s\n  bytes", text, difference);
-    for (unsigned i = 0; i < done->decoded.decoded.length; i++)
+    for (unsigned i = 0; i < done->decoded.length; i++)
         printf(" %02x", done->decoded.bytes[i]);
     printf("\n  from");
     for (unsigned i = 0; i < WORD_COUNT; i++)
