@@ -2,11 +2,9 @@
 
 #include <string.h>
 
-void *list_grow(arena *pool, void *elements, unsigned count, unsigned *capacity, size_t size)
+void *list_grow(arena *pool, void *elements, unsigned count, unsigned *capacity, unsigned needed, size_t size)
 {
-    if (count < *capacity)
-        return elements;
-    *capacity = MAX(count * 2, 4);
+    *capacity = MAX(MAX(count * 2, 4), needed);
     void *moved = arena_alloc(pool, *capacity * size);
     return count ? memcpy(moved, elements, count * size) : moved;
 }

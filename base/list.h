@@ -16,15 +16,19 @@
 #define EACH(each, list) \
     for (typeof(*(list).at) *(each) = (list).at; (each) && (each) < (list).at + (list).count; (each)++)
 
+/* Makes room for this many elements in all. New room holds zeros. */
+#define list_reserve(pool, list, needed)                                                        \
+    ((void)((needed) > (list)->capacity &&                                                      \
+            ((list)->at = list_grow(pool, (list)->at, (list)->count, &(list)->capacity, needed, \
+                                    sizeof(typeof(*(list)->at))))))
+
 /* Appends the value, and gives its address. */
-#define list_add(pool, list, ...)                                                                      \
-    ({                                                                                                 \
-        typeof(*(list)->at) added_ = __VA_ARGS__;                                                      \
-        if ((list)->count >= (list)->capacity)                                                         \
-            (list)->at =                                                                               \
-                list_grow(pool, (list)->at, (list)->count, &(list)->capacity, sizeof(typeof(added_))); \
-        (list)->at[(list)->count] = added_;                                                            \
-        &(list)->at[(list)->count++];                                                                  \
+#define list_add(pool, list, ...)                    \
+    ({                                               \
+        typeof(*(list)->at) added_ = __VA_ARGS__;    \
+        list_reserve(pool, list, (list)->count + 1); \
+        (list)->at[(list)->count] = added_;          \
+        &(list)->at[(list)->count++];                \
     })
 
 /* These two are for lists of numbers or pointers. */
@@ -45,6 +49,7 @@ int address_order(const void *left, const void *right);
 /* Both are sorted and have no repeats, and `into` stays so. */
 void addresses_unite(arena *pool, address_list *into, address_list more);
 
-/* The elements, in a place that has room for one more. */
-void *list_grow(arena *pool, void *elements, unsigned count, unsigned *capacity, size_t size);
+/* The elements, in a new place that has the room. */
+void *list_grow(arena *pool, void *elements, unsigned count, unsigned *capacity, unsigned needed,
+                size_t size);
 void list_sort_by(void *elements, unsigned count, size_t size, GCompareFunc compare);

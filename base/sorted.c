@@ -20,8 +20,7 @@ static void sort_by_digit(const ranked *from, ranked *to, size_t count, unsigned
         to[starts[(from[i].key >> shift) % DIGITS]++] = from[i];
 }
 
-/* A radix sort, which skips the digits that all addresses share. Comparisons would take five times as long.
- */
+/* A radix sort, which skips the digits that all addresses share. */
 void sorted_arrange(GArray *array, size_t key_offset)
 {
     const size_t count = array->len, size = g_array_get_element_size(array);

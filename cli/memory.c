@@ -64,7 +64,7 @@ void *__libc_memalign(size_t alignment, size_t size);
 /* Only a damaged file makes a library ask for more, and its reader is to say which file that is. */
 enum { LARGEST_NEED = 1 << 30 };
 
-/* The start of a heap is left as it is, since many stay small. */
+/* A heap that stays small is left as it is. */
 static void ask_for_huge_pages(char *block, size_t size)
 {
     enum { REMEMBERED = 32 };
@@ -72,7 +72,7 @@ static void ask_for_huge_pages(char *block, size_t size)
     char *heap = block - GPOINTER_TO_SIZE(block) % HEAP_SIZE;
     char **last = &advised[GPOINTER_TO_SIZE(block) / HEAP_SIZE % REMEMBERED];
     /* A small block may be another thread's, and a large one has a mapping of its own. */
-    if (size < SMALL_BLOCK || size >= GROWTH || *last == heap)
+    if (size < SMALL_BLOCK || size >= GROWTH || block - heap < HUGE_PAGE || *last == heap)
         return;
     const int cause = errno;
     *last = heap;

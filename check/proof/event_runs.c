@@ -23,41 +23,9 @@ uint32_t event_vectors(const check_target *target, const entry_point *entry)
     return vectors & target->interfering;
 }
 
-static bool says_same(const situation *a, const situation *b)
-{
-    bool is_same = interruptions_equal(&a->state, &b->state) && a->inside == b->inside &&
-                   a->raises == b->raises && a->reads_below == b->reads_below &&
-                   a->is_on_block == b->is_on_block && a->stacks.count == b->stacks.count &&
-                   a->words.count == b->words.count;
-    for (unsigned i = 1; is_same && i < a->stacks.count; i++)
-        is_same = stack_tops_equal(a->stacks.at[i], b->stacks.at[i]);
-    for (unsigned i = 0; is_same && i < a->words.count; i++) {
-        const named_word *own = &a->words.at[i], *other = &b->words.at[i];
-        is_same = own->is_per_cpu == other->is_per_cpu && own->first == other->first &&
-                  own->bytes == other->bytes && own->is_unsure == other->is_unsure;
-    }
-    return is_same;
-}
-
-static gboolean is_same_situation(const void *left, const void *right)
-{
-    const situation *a = left, *b = right;
-    return a->address == b->address && says_same(a, b);
-}
-
-static guint hash_situation(const void *key)
-{
-    const situation *at = key;
-    const interruption *found = &at->state;
-    const uint64_t counts = (at->stacks.count * 31 + at->words.count) * 31 + (unsigned)at->inside;
-    return (guint)(((at->address + found->stack.number + counts) * 31 + found->gs) * 4 +
-                   (unsigned)(found->on_user_cr3 * 2 + found->has_interrupts_off));
-}
-
 event_runs event_runs_new(arena *pool, const check_target *target, bool is_coarse)
 {
-    return (event_runs){pool, target, is_coarse,
-                        .known = arena_table(pool, hash_situation, is_same_situation)};
+    return (event_runs){pool, target, is_coarse, .known = situation_set_new(pool)};
 }
 
 static void add_situation(event_runs *search, situation added)
@@ -205,12 +173,6 @@ static term in_class(const event_run *run)
     return segment_truth(run->seg, true);
 }
 
-static void add_found(void *own, const situation *added)
-{
-    add_situation(own, *added);
-}
-
-/* Each run drops its own repeats, of which a coarse one has thousands. */
 static void survey_runs(const event_runs *search, entry_result *owner, const void *context G_GNUC_UNUSED)
 {
     EACH(each, search->runs) {
@@ -218,10 +180,9 @@ static void survey_runs(const event_runs *search, entry_result *owner, const voi
         if (run->owner != owner)
             continue;
         const bool is_due = search->is_coarse ? !run->harvested : run->harvested != run->interrupted.count;
-        event_runs own = event_runs_new(run->seg->pool, search->target, search->is_coarse);
-        if (is_due && !run->seg->error)
-            situations_find(own.pool, run->seg, search->is_coarse ? NULL : in_class(run), add_found, &own);
-        run->own = own.all;
+        run->own = is_due && !run->seg->error
+                       ? situations_of(run->seg->pool, run->seg, search->is_coarse ? NULL : in_class(run))
+                       : (situation_list){0};
         run->harvested = run->interrupted.count;
     }
 }

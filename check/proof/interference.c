@@ -42,8 +42,8 @@ void interference_survey(entry_result *result)
     segment *seg = result->any_frame;
     if (!seg->target->interfering || result->error)
         return;
-    situations_add(result->pool, &result->situations, seg,
-                   seg->target->is_large ? NULL : segment_truth(seg, true));
+    result->situations =
+        situations_of(result->pool, seg, seg->target->is_large ? NULL : segment_truth(seg, true));
     result->implicit |= seg->implicit;
     EACH(load, seg->gs_loads)
         list_add(result->pool, &result->gs_loads, *load);
@@ -249,9 +249,7 @@ static void refute_inside(arena *pool, const boundary *whole, const entry_result
     g_autoptr(segment) again =
         segment_run(whole->target, owners.at[0]->any_frame->worker, interrupted->entry, SEGMENT_ANY_FRAME,
                     (advisor){interrupted->advice.plan_call, interrupted->advice.context, NULL});
-    situation_list seen = {0};
-    situations_add(pool, &seen, again, segment_truth(again, true));
-    refute_at(pool, whole, seen);
+    refute_at(pool, whole, situations_of(pool, again, segment_truth(again, true)));
 }
 
 /* Of the loads that a gate tests for, and of those that the exception table lists. */

@@ -1,6 +1,7 @@
 #include "check/proof/situation.h"
 
 #include "check/obligations/violation.h"
+#include "check/proof/cut_assertion.h"
 #include "check/proof/interrupted.h"
 #include "check/proof/live_words.h"
 #include "check/segment/frame_layout.h"
@@ -23,6 +24,42 @@ bool interruptions_equal(const interruption *a, const interruption *b)
     return a->gs == b->gs && a->under_fred == b->under_fred && a->on_user_cr3 == b->on_user_cr3 &&
            a->may_have_df == b->may_have_df && a->has_interrupts_off == b->has_interrupts_off &&
            a->faulting == b->faulting && stack_tops_equal(a->stack, b->stack);
+}
+
+static bool says_same(const situation *a, const situation *b)
+{
+    bool is_same = interruptions_equal(&a->state, &b->state) && a->inside == b->inside &&
+                   a->raises == b->raises && a->reads_below == b->reads_below &&
+                   a->is_on_block == b->is_on_block && a->stacks.count == b->stacks.count &&
+                   a->words.count == b->words.count;
+    for (unsigned i = 1; is_same && i < a->stacks.count; i++)
+        is_same = stack_tops_equal(a->stacks.at[i], b->stacks.at[i]);
+    for (unsigned i = 0; is_same && i < a->words.count; i++) {
+        const named_word *own = &a->words.at[i], *other = &b->words.at[i];
+        is_same = own->is_per_cpu == other->is_per_cpu && own->first == other->first &&
+                  own->bytes == other->bytes && own->is_unsure == other->is_unsure;
+    }
+    return is_same;
+}
+
+static gboolean is_same_situation(const void *left, const void *right)
+{
+    const situation *a = left, *b = right;
+    return a->address == b->address && says_same(a, b);
+}
+
+static guint hash_situation(const void *key)
+{
+    const situation *at = key;
+    const interruption *found = &at->state;
+    const uint64_t counts = (at->stacks.count * 31 + at->words.count) * 31 + (unsigned)at->inside;
+    return (guint)(((at->address + found->stack.number + counts) * 31 + found->gs) * 4 +
+                   (unsigned)(found->on_user_cr3 * 2 + found->has_interrupts_off));
+}
+
+GHashTable *situation_set_new(arena *pool)
+{
+    return arena_table(pool, hash_situation, is_same_situation);
 }
 
 /* Two slots may hold one address. */
@@ -116,13 +153,14 @@ enum { ON_USER_STACK = 1, ON_USER_CR3 = 2, CLASS_COUNT = 4 * (GS_LOST + 1) };
 
 typedef struct {
     arena *pool;
-    void (*found)(void *context, const situation *);
-    void *context;
     segment *seg;
     term given;
     int inside;
     LIST(lifetime) stacks, on_stacks;
     word_survey words;
+    situation_list found;
+    GHashTable *known;
+    situation spare;     /* whose lists are used again at each instruction */
     GHashTable *answers; /* for a condition: 1 + whether it can hold */
     struct {
         term gs, other_gs, cr3, is_foreign, on_stack;
@@ -222,7 +260,8 @@ static bool reads_below(const survey *all, const event *moment)
     return false;
 }
 
-static situation situation_at(const survey *all, const event *moment)
+/* Its lists last until the next. */
+static situation situation_at(survey *all, const event *moment)
 {
     segment *seg = all->seg;
     const state *now = moment->snapshot;
@@ -231,16 +270,38 @@ static situation situation_at(const survey *all, const event *moment)
     here.state.may_have_df = seg->target->lacks_std && !now->word[CPU_DF]->zeros;
     here.is_on_block =
         now->layout && now->layout->in_block && layout_holds(seg, now, now->word[FIELD_RSP], &(int64_t){0});
-    list_add(all->pool, &here.stacks, here.state.stack);
+    all->spare.stacks.count = all->spare.words.count = 0;
+    list_add(seg->pool, &all->spare.stacks, here.state.stack);
     EACH(each, all->stacks) {
         if (each->from < moment && moment < each->until)
-            list_add(all->pool, &here.stacks, each->stack);
+            list_add(seg->pool, &all->spare.stacks, each->stack);
     }
     EACH(each, all->words.found) {
         if (each->from < moment && moment < each->until && term_may_meet(moment->path, each->until->path))
-            list_add(all->pool, &here.words, each->word);
+            list_add(seg->pool, &all->spare.words, each->word);
     }
+    here.stacks = all->spare.stacks;
+    here.words = all->spare.words;
     return here;
+}
+
+static void add_situation(survey *all, situation added)
+{
+    const cut_point *cut = all->seg->advice.cut;
+    if (!all->given && !(cut && added.address == cut->start.address))
+        added.address = ANY_ADDRESS;
+    if (g_hash_table_contains(all->known, &added))
+        return;
+    situation *kept = ARENA_NEW(all->seg->pool, situation, 1);
+    *kept = added;
+    kept->stacks = (stack_list){0};
+    kept->words = (word_set){0};
+    EACH(each, added.stacks)
+        list_add(all->pool, &kept->stacks, *each);
+    EACH(each, added.words)
+        list_add(all->pool, &kept->words, *each);
+    g_hash_table_add(all->known, kept);
+    list_add(all->pool, &all->found, *kept);
 }
 
 static term holds_if(term condition, bool wanted)
@@ -301,7 +362,7 @@ static void add_classes(survey *all, state *now, term when, situation here)
         const bool is_plain =
             !each && !here.raises && !here.reads_below && all->given && term_is_true(all->given);
         if (is_plain ? term_may_meet(when, in_class) : can_hold(all, when, in_class))
-            all->found(all->context, &here);
+            add_situation(all, here);
     }
 }
 
@@ -378,15 +439,13 @@ static int sole_vector(const check_target *target, const entry_point *entry)
     return is_unmasked ? (int)entry->gate->vector : NO_SOLE_VECTOR;
 }
 
-void situations_find(arena *pool, segment *seg, term given, void (*found)(void *, const situation *),
-                     void *context)
+situation_list situations_of(arena *pool, segment *seg, term given)
 {
     survey all = {pool,
-                  found,
-                  context,
                   seg,
                   given,
                   sole_vector(seg->target, seg->entry),
+                  .known = situation_set_new(seg->pool),
                   .answers = arena_table(seg->pool, NULL, NULL)};
     find_lifetimes(&all);
     SEGMENT_EACH(each, seg) {
@@ -400,20 +459,5 @@ void situations_find(arena *pool, segment *seg, term given, void (*found)(void *
         EACH(end, paths->states)
             add_faults(&all, end);
     }
-}
-
-typedef struct {
-    arena *pool;
-    situation_list *found;
-} collection;
-
-static void collect(void *context, const situation *added)
-{
-    const collection *all = context;
-    list_add(all->pool, all->found, *added);
-}
-
-void situations_add(arena *pool, situation_list *found, segment *seg, term given)
-{
-    situations_find(pool, seg, given, collect, &(collection){pool, found});
+    return all.found;
 }

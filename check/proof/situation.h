@@ -22,11 +22,11 @@ typedef struct situation {
 } situation;
 typedef LIST(situation) situation_list;
 
-/* Finds those of the paths on which `given` holds. Without it the solver is not asked, so some of them may be
- * on paths that cannot be taken. */
-void situations_find(arena *pool, segment *seg, term given, void (*found)(void *, const situation *),
-                     void *context);
-void situations_add(arena *pool, situation_list *found, segment *seg, term given);
+/* Those of the paths on which `given` holds, each once. Without it they are coarse: the solver is not asked,
+ * so some may be on paths that cannot be taken, and all addresses but the cut point's are forgotten. */
+situation_list situations_of(arena *pool, segment *seg, term given);
+/* An empty set of pointers to situations, which compares what they say. */
+GHashTable *situation_set_new(arena *pool);
 
 /* The stack that a state runs on, if the user does not choose it. `*is_inherited` tells that it is the one
  * which the event found in use. */

@@ -4,15 +4,6 @@
 #include "exec/memory/memory.h"
 #include "smt/term/rewrite.h"
 
-static bool have_root(term_list roots, term_list wanted)
-{
-    EACH(root, roots) {
-        if (list_has(wanted, *root))
-            return true;
-    }
-    return false;
-}
-
 /* A pointer that is loaded from two words, as an unaligned one is, has no index in it. */
 static bool is_indexed(place at)
 {
@@ -42,10 +33,10 @@ static bool is_delicate(segment *seg, term value)
             return true;
     }
     EACH(word, seg->space->stable) {
-        if (have_root(roots, word->where->roots))
+        if (roots_meet(roots, word->where->roots))
             return true;
     }
-    return seg->work_flags && have_root(roots, place_of(seg->space, seg->work_flags).where->roots);
+    return seg->work_flags && roots_meet(roots, place_of(seg->space, seg->work_flags).where->roots);
 }
 
 static void add_roots(segment *seg, term_list *all, term value)
@@ -79,7 +70,7 @@ bool work_pointers_are_own(arena *pool, segment *seg, work_sources *sources)
             return false;
     }
     EACH(each, seg->space->homes) {
-        if (!have_root(each->unknowns, used) || is_on_own_stack(seg, each->at))
+        if (!roots_meet(each->unknowns, used) || is_on_own_stack(seg, each->at))
             continue;
         if (is_indexed(each->at) && !each->at.where->in_image)
             return false;
@@ -99,7 +90,7 @@ static bool may_be_source(const segment *seg, place at, const work_sources *sour
 static bool holds_delicate(segment *seg, const home *word, term_list leading)
 {
     EACH(value, word->stored) {
-        if (is_delicate(seg, *value) || have_root(space_roots(seg->space, *value), leading))
+        if (is_delicate(seg, *value) || roots_meet(space_roots(seg->space, *value), leading))
             return true;
     }
     return false;
@@ -115,9 +106,9 @@ bool work_pointers_planted(segment *seg, const state *now, const work_sources *s
     for (unsigned known = G_MAXUINT; known != leading.count;) {
         known = leading.count;
         EACH(each, seg->space->homes) {
-            if (have_root(each->at.where->roots, of_frame))
+            if (roots_meet(each->at.where->roots, of_frame))
                 continue;
-            if (have_root(each->unknowns, of_frame) && list_has(sources->offsets, (uint64_t)each->at.offset))
+            if (roots_meet(each->unknowns, of_frame) && list_has(sources->offsets, (uint64_t)each->at.offset))
                 return true;
             if (!holds_delicate(seg, each, leading))
                 continue;
@@ -131,7 +122,7 @@ bool work_pointers_planted(segment *seg, const state *now, const work_sources *s
 
 static bool is_left_by_work(segment *seg, term value)
 {
-    return have_root(space_roots(seg->space, value), seg->left_by_work);
+    return roots_meet(space_roots(seg->space, value), seg->left_by_work);
 }
 
 static void note_use(segment *seg, const state *now)

@@ -4,7 +4,7 @@
 
 term abstract_unknown(const abstract_domain *domain, unsigned width)
 {
-    return term_variable(domain->store, width, "unknown", 0);
+    return term_variable(domain->store, width, "", 0);
 }
 
 abstract_state *abstract_entry(abstract_domain *domain)
@@ -16,7 +16,7 @@ abstract_state *abstract_entry(abstract_domain *domain)
                                                  [CPU_SYSTEM_FLAGS] = IS_FLAGS,
                                                  [CPU_IF] = IS_FLAGS};
         now->cpu[i] = domain->entry[i] =
-            term_variable(domain->store, i >= CPU_CF && i <= CPU_STI_SHADOW ? 1 : 64, "entry", TAGS[i]);
+            term_variable(domain->store, i >= CPU_CF && i <= CPU_STI_SHADOW ? 1 : 64, "", TAGS[i]);
     }
     /* The flags that have registers of their own are clear in this one, and the ABI has DF clear. */
     step_set_rflags(now->cpu, step_rflags(now->cpu));
@@ -109,7 +109,7 @@ void abstract_lose_exposed(const abstract_domain *domain, abstract_state *now, t
         term value = slot->word.value;
         if (!(written && term_base(slot->address) == term_base(written)) && !is_saved(domain, slot))
             slot->word.value =
-                term_variable(domain->store, value->width, "lost", may_be_flags(value) ? IS_FLAGS : 0);
+                term_variable(domain->store, value->width, "", may_be_flags(value) ? IS_FLAGS : 0);
     }
 }
 
@@ -143,7 +143,7 @@ static bool join_word(const abstract_domain *domain, abstract_word *into, term o
     if (into->is_joined && tags == before && !(as_flags & ~own->tags) && !(was_clear & ~other->zeros) &&
         byte == had_byte)
         return false;
-    term any = term_variable(domain->store, other->width, "joined", tags | as_flags);
+    term any = term_variable(domain->store, other->width, "", tags | as_flags);
     any = term_with(OP_AND, any, ~((was_clear & other->zeros) | byte));
     *into = (abstract_word){term_with(OP_OR, any, own->ones & byte), true};
     return true;

@@ -56,11 +56,8 @@ const alias *space_mirror_of(const address_space *space, term address, term *ore
  */
 static bool visit(address_space *space, term value)
 {
-    while (space->visited.count <= value->id) {
-        space->visited.at = list_grow(space->pool, space->visited.at, space->visited.count,
-                                      &space->visited.capacity, sizeof *space->visited.at);
-        space->visited.count = space->visited.capacity;
-    }
+    list_reserve(space->pool, &space->visited, value->id + 1);
+    space->visited.count = space->visited.capacity;
     const bool is_new = space->visited.at[value->id] != space->walks;
     space->visited.at[value->id] = space->walks;
     return is_new;
@@ -299,13 +296,18 @@ place place_plus(place at, int64_t bytes)
     return (place){at.where, (int64_t)((uint64_t)at.offset + (uint64_t)bytes)};
 }
 
-bool regions_related(const region *a, const region *b)
+bool roots_meet(term_list a, term_list b)
 {
-    EACH(root, a->roots) {
-        if (list_has(b->roots, *root))
+    EACH(root, a) {
+        if (list_has(b, *root))
             return true;
     }
     return false;
+}
+
+bool regions_related(const region *a, const region *b)
+{
+    return roots_meet(a->roots, b->roots);
 }
 
 /* A kernel that is linked in the upper half keeps its stacks and data there. */

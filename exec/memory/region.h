@@ -123,6 +123,7 @@ const alias *space_mirror_of(const address_space *space, term address, term *ore
 term place_address(place at);
 place place_plus(place at, int64_t bytes);
 bool regions_related(const region *a, const region *b);
+bool roots_meet(term_list a, term_list b);
 /* True if no two places in them may meet. */
 bool regions_lie_apart(const region *a, const region *b);
 /* When the words at two places of different regions can be one object's at all. */

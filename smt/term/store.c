@@ -229,8 +229,8 @@ term term_like(term a, uint64_t value)
 
 term term_variable(term_store *store, unsigned width, const char *name, uint32_t tags)
 {
-    const size_t size = strlen(name) + 1;
-    const char *copy = memcpy(arena_alloc(store->pool, size), name, size);
+    const size_t size = *name ? strlen(name) + 1 : 0;
+    const char *copy = size ? memcpy(arena_alloc(store->pool, size), name, size) : "";
     term variable = add(
         store, &(struct term){.store = store, .op = OP_VARIABLE, .width = width, .name = copy, .tags = tags});
     return width ? variable : store_term(OP_DECISION, 0, variable, store->truth[1], store->truth[0], 0);

@@ -114,7 +114,9 @@ static heading *section_at(void *sections, size_t size, unsigned index)
 static heading *add_section(profile *rules, const section_kind *kind, heading head)
 {
     section_list *list = list_of(rules, kind);
-    list->at = list_grow(rules->pool, list->at, list->count, &list->capacity, kind->size);
+    if (list->count >= list->capacity)
+        list->at =
+            list_grow(rules->pool, list->at, list->count, &list->capacity, list->count + 1, kind->size);
     heading *added = section_at(list->at, kind->size, list->count++);
     *added = head;
     return added;
