@@ -2,6 +2,7 @@
 
 #include "smt/solver/engine.h"
 #include "smt/solver/translate.h"
+#include "smt/term/intervals.h"
 #include "smt/term/rewrite.h"
 
 enum { DEFAULT_TIMEOUT_SECONDS = 20, WEAKENING_LIMIT = 3 };
@@ -143,6 +144,8 @@ static answer satisfy(solver *prover, engine *used, const term *formulas, size_t
     if (prover->options.guess)
         prover->options.guess(found, formulas, count);
     if (!all_hold(found, formulas, count)) {
+        if (count == 1 && intervals_rule_out(*formulas))
+            return ANSWER_UNSATISFIABLE;
         const answer result = ask_z3(prover, used, formulas, count, false, &found);
         if (result != ANSWER_SATISFIABLE)
             return result;
