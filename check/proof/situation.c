@@ -240,12 +240,15 @@ static void find_lifetimes(survey *all)
 }
 
 /* True if a word below RSP is yet to be read, as it stands now. */
-static bool reads_below(const survey *all, const event *moment)
+static bool reads_below(survey *all, const event *moment)
 {
     segment *seg = all->seg;
     const place pointer = place_of(seg->space, moment->snapshot->word[FIELD_RSP]);
     if (pointer.where->in_image || pointer.where->base->tags & TAINT_MACHINE)
         return false;
+    /* Moments come in order. */
+    while (all->on_stacks.count && all->on_stacks.at->until < moment)
+        all->on_stacks = (typeof(all->on_stacks)){all->on_stacks.at + 1, all->on_stacks.count - 1, 0};
     EACH(each, all->on_stacks) {
         if ((each->from && each->from > moment) || each->until < moment ||
             !place_lies_below(each->top, pointer, LARGEST_FRAME))

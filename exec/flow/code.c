@@ -2,6 +2,7 @@
 
 #include "exec/flow/order.h"
 #include "image/patch/thunk_set.h"
+#include "image/symbols/symbol.h"
 
 #include <string.h>
 
@@ -21,10 +22,10 @@ struct code {
 
 typedef struct {
     code *text;
-    const image_symbol *function; /* NULL for an entry */
     bool is_function;
     uint64_t start;
-    vertex **known; /* an open hash table, of a size that is a power of two */
+    uint64_t body, body_size; /* where no other function starts */
+    vertex **known;           /* an open hash table, of a size that is a power of two */
     size_t room;
     LIST(vertex *) vertices;
 } builder;
@@ -118,11 +119,20 @@ static vertex *vertex_at(builder *build, const vertex *from, uint64_t address)
     return vertex_like(build, &(vertex){.address = address, .site = site});
 }
 
+/* A symbol with no size is only a label, to which a jump is a tail call. */
+static void find_body(builder *build)
+{
+    const image_symbol *own = image_symbol_before(build->text->kernel, build->start);
+    const uint64_t extent = own ? symbol_extent(build->text->kernel, own) : 0;
+    build->body = extent ? own->address + !own->size : 0;
+    build->body_size = extent ? extent - !own->size : 0;
+}
+
 static bool starts_another_function(const builder *build, uint64_t address)
 {
     if (!build->is_function || address == build->start)
         return false;
-    if (build->function && address - build->function->address < build->function->size)
+    if (address - build->body < build->body_size)
         return false;
     const image_symbol *symbol = image_symbol_before(build->text->kernel, address);
     return symbol && symbol->address == address && !strstr(symbol->name, ".cold");
@@ -324,7 +334,8 @@ const cfg *code_small_cfg(code *text, uint64_t start, bool is_function, unsigned
     if (GPOINTER_TO_UINT(g_hash_table_lookup(text->exceeded[is_function], key)) >= most)
         return NULL;
 
-    builder build = {text, image_symbol_before(text->kernel, start), is_function, .start = start};
+    builder build = {text, is_function, .start = start};
+    find_body(&build);
     vertex *first = vertex_at(&build, NULL, start);
     for (guint i = 0; i < build.vertices.count && build.vertices.count <= most; i++)
         expand(&build, build.vertices.at[i]);

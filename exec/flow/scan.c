@@ -167,13 +167,12 @@ static void search_stretch(void *context)
 static void search_section(jump_search *search, const image_section *section)
 {
     enum { LARGE_SECTION = 4 << 20 };
-    g_autoptr(arena) pool = arena_new();
     search->section = section;
     search->to = section->size < LARGE_SECTION ? section->size : section->size / 2 / LANE_COUNT * LANE_COUNT;
     g_autoptr(arena) theirs = arena_new();
     jump_search rest = {search->kernel, search->targets, search->near,  section,
                         search->to,     section->size,   .pool = theirs};
-    task *other = rest.from < rest.to ? task_start(pool, "jumps", search_stretch, &rest) : NULL;
+    task *other = rest.from < rest.to ? task_start(search->pool, "jumps", search_stretch, &rest) : NULL;
     search_stretch(search);
     task_wait(other);
     EACH(each, rest.found)

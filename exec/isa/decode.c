@@ -185,7 +185,10 @@ unsigned instruction_measure(const uint8_t *bytes, size_t available, unsigned *h
         return 0;
     /* 3DNow! ends in its opcode, and a vector instruction's last byte may name a register. */
     const ZydisDecodedInstructionRaw *raw = &decoded.raw;
+    /* A SIB byte bears on the length only where ModRM has no displacement to give. */
+    const bool has_idle_sib = decoded.attributes & ZYDIS_ATTRIB_HAS_SIB && raw->modrm.mod;
     *head = decoded.encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY ? decoded.length
+            : has_idle_sib                                        ? raw->sib.offset
             : raw->disp.size                                      ? raw->disp.offset
             : raw->imm[0].size                                    ? raw->imm[0].offset
                                                                   : decoded.length;
