@@ -162,12 +162,13 @@ static void add_contract(check_target *target, check_worker *worker, uint64_t fu
         list_add(target->pool, &target->work_contracts, best);
     if (!best || !best->proof)
         return;
-    list_add(
-        target->pool, &target->inferred,
-        {"contract",
-         arena_printf(target->pool, "%s returns with interrupts %s and the work flags 0x%" PRIx64 " clear%s",
-                      best->start.name, best->leaves_interrupts_off ? "off" : "perhaps on", best->sees,
-                      best->start.is_given_work ? ", if it is given them" : "")});
+    list_add(target->pool, &target->inferred,
+             {"contract",
+              arena_printf(
+                  target->pool, "%s returns with interrupts %s and the work flags 0x%" PRIx64 " clear%s%s",
+                  best->start.name, best->leaves_interrupts_off ? "off" : "perhaps on", best->sees,
+                  best->start.is_given_work ? ", if it is given them" : "",
+                  best->keeps_rip ? "" : "; what it stores into RIP's slot is taken as a handler's doing")});
 }
 
 void work_loops_find(check_target *target, check_worker *worker)

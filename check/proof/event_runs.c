@@ -180,9 +180,10 @@ static void survey_runs(const event_runs *search, entry_result *owner, const voi
         if (run->owner != owner)
             continue;
         const bool is_due = search->is_coarse ? !run->harvested : run->harvested != run->interrupted.count;
-        run->own = is_due && !run->seg->error
-                       ? situations_of(run->seg->pool, run->seg, search->is_coarse ? NULL : in_class(run))
-                       : (situation_list){0};
+        run->own = (situation_list){0};
+        if (is_due && !run->seg->error)
+            run->own = search->is_coarse ? situations_coarse(run->seg->pool, run->seg, ANY_ADDRESS)
+                                         : situations_of(run->seg->pool, run->seg, in_class(run));
         run->harvested = run->interrupted.count;
     }
 }

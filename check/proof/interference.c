@@ -42,8 +42,9 @@ void interference_survey(entry_result *result)
     segment *seg = result->any_frame;
     if (!seg->target->interfering || result->error)
         return;
-    result->situations =
-        situations_of(result->pool, seg, seg->target->is_large ? NULL : segment_truth(seg, true));
+    const uint64_t cut = result->onward ? result->onward->entry->address : ANY_ADDRESS;
+    result->situations = seg->target->is_large ? situations_coarse(result->pool, seg, cut)
+                                               : situations_of(result->pool, seg, segment_truth(seg, true));
     result->implicit |= seg->implicit;
     EACH(load, seg->gs_loads)
         list_add(result->pool, &result->gs_loads, *load);

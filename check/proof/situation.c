@@ -1,7 +1,6 @@
 #include "check/proof/situation.h"
 
 #include "check/obligations/violation.h"
-#include "check/proof/cut_assertion.h"
 #include "check/proof/interrupted.h"
 #include "check/proof/live_words.h"
 #include "check/segment/frame_layout.h"
@@ -154,7 +153,8 @@ enum { ON_USER_STACK = 1, ON_USER_CR3 = 2, CLASS_COUNT = 4 * (GS_LOST + 1) };
 typedef struct {
     arena *pool;
     segment *seg;
-    term given;
+    term given; /* NULL for a coarse survey, which keeps no address but the landmark */
+    uint64_t landmark;
     int inside;
     LIST(lifetime) stacks, on_stacks;
     word_survey words;
@@ -290,8 +290,7 @@ static situation situation_at(survey *all, const event *moment)
 
 static void add_situation(survey *all, situation added)
 {
-    const cut_point *cut = all->seg->advice.cut;
-    if (!all->given && !(cut && added.address == cut->start.address))
+    if (!all->given && added.address != all->landmark)
         added.address = ANY_ADDRESS;
     if (g_hash_table_contains(all->known, &added))
         return;
@@ -442,11 +441,12 @@ static int sole_vector(const check_target *target, const entry_point *entry)
     return is_unmasked ? (int)entry->gate->vector : NO_SOLE_VECTOR;
 }
 
-situation_list situations_of(arena *pool, segment *seg, term given)
+static situation_list find_all(arena *pool, segment *seg, term given, uint64_t landmark)
 {
     survey all = {pool,
                   seg,
                   given,
+                  landmark,
                   sole_vector(seg->target, seg->entry),
                   .known = situation_set_new(seg->pool),
                   .answers = arena_table(seg->pool, NULL, NULL)};
@@ -463,4 +463,14 @@ situation_list situations_of(arena *pool, segment *seg, term given)
             add_faults(&all, end);
     }
     return all.found;
+}
+
+situation_list situations_of(arena *pool, segment *seg, term given)
+{
+    return find_all(pool, seg, given, ANY_ADDRESS);
+}
+
+situation_list situations_coarse(arena *pool, segment *seg, uint64_t landmark)
+{
+    return find_all(pool, seg, NULL, landmark);
 }

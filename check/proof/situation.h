@@ -22,9 +22,11 @@ typedef struct situation {
 } situation;
 typedef LIST(situation) situation_list;
 
-/* Those of the paths on which `given` holds, each once. Without it they are coarse: the solver is not asked,
- * so some may be on paths that cannot be taken, and all addresses but the cut point's are forgotten. */
+/* Those of the paths on which `given` holds, each once. */
 situation_list situations_of(arena *pool, segment *seg, term given);
+/* The solver is not asked, so some may be on paths that cannot be taken. Every address but the landmark
+ * becomes ANY_ADDRESS. */
+situation_list situations_coarse(arena *pool, segment *seg, uint64_t landmark);
 /* An empty set of pointers to situations, which compares what they say. */
 GHashTable *situation_set_new(arena *pool);
 

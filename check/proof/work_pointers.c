@@ -127,7 +127,7 @@ static bool is_left_by_work(segment *seg, term value)
 
 static void note_use(segment *seg, const state *now)
 {
-    EACH(call, seg->work_calls) {
+    EACH(call, seg->contract_calls) {
         event *logged = segment_note(seg, now, NOTE_BELIED, call->path);
         if (logged)
             logged->text =
@@ -135,7 +135,7 @@ static void note_use(segment *seg, const state *now)
     }
 }
 
-static bool may_have_written(segment *seg, const state *now, const work_call *call, place at)
+static bool may_have_written(segment *seg, const state *now, const contract_call *call, place at)
 {
     bool is_written = regions_related(at.where, place_of(seg->space, now->word[FIELD_RSP]).where);
     EACH(offset, call->written)
@@ -151,7 +151,7 @@ static bool may_hold_leftover(segment *seg, const state *now, term address)
     if (state_has_on_stack(now, at) || space_is_stable(seg->space, at) ||
         layout_holds(seg, now, address, &(int64_t){0}))
         return false;
-    EACH(call, seg->work_calls) {
+    EACH(call, seg->contract_calls) {
         if (may_have_written(seg, now, call, at))
             return true;
     }
@@ -160,7 +160,7 @@ static bool may_hold_leftover(segment *seg, const state *now, term address)
 
 void work_pointers_watch_access(segment *seg, state *now, const event *access)
 {
-    if (!seg->work_calls.count)
+    if (!seg->contract_calls.count)
         return;
     term address = access->value[0], value = access->value[1];
     if (access->kind == EVENT_STORE) {
@@ -180,6 +180,6 @@ void work_pointers_watch_access(segment *seg, state *now, const event *access)
 
 void work_pointers_watch_call(segment *seg, state *now, const call_site *call)
 {
-    if (call->pointer && seg->work_calls.count && is_left_by_work(seg, call->pointer))
+    if (call->pointer && seg->contract_calls.count && is_left_by_work(seg, call->pointer))
         note_use(seg, now);
 }

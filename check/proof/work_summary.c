@@ -66,7 +66,7 @@ void work_contract_apply(segment *seg, state *now, const work_contract *given)
     callee_effects effects = CALLEE_UNREAD;
     effects.interrupts = is_off && given->leaves_interrupts_off ? IF_OFF : IF_ANY;
     summary_apply(seg, now, &(call_rule){0}, effects);
-    list_add(seg->pool, &seg->work_calls, {now->path, given->sources.written});
+    list_add(seg->pool, &seg->contract_calls, {now->path, given->sources.written});
     EACH(output, seg->summaries.at[seg->summaries.count - 1].outputs)
         list_add(seg->pool, &seg->left_by_work, *output);
     now->word[GHOST_UNSEEN_WORK] = term_with(OP_OR, untold, is_off ? ~given->sees : UINT64_MAX);

@@ -153,7 +153,7 @@ typedef struct {
 typedef struct {
     term path;
     address_list written; /* the offsets that its function stores at */
-} work_call;
+} contract_call;
 
 struct segment {
     const check_target *target;
@@ -163,7 +163,7 @@ struct segment {
     advisor advice;                            /* without one, every call is summarised */
     call_plan plan;                            /* for the current call */
     const struct work_contract *work_contract; /* that stands in for the current callee; or NULL */
-    LIST(work_call) work_calls;
+    LIST(contract_call) contract_calls;
     term_list left_by_work; /* the variables for what such callees have left behind */
     GError *error;          /* a fault in the profile; the rest then means nothing */
 
