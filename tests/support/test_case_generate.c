@@ -76,8 +76,8 @@ static bool vary_encoding(test_case *made, const uint8_t *encoding, GRand *rando
     if (!decode(made) || made->decoded.row->oracle != oracle)
         return false;
     test_case_set_immediate(made, test_case_value(random));
-    made->before.length = decoded->length;
-    memset(code + decoded->length, 0xcc, 16U - decoded->length);
+    made->before.length = made->decoded.length;
+    memset(code + made->decoded.length, 0xcc, 16U - made->decoded.length);
     return true;
 }
 
