@@ -90,10 +90,16 @@ static entry_result *prove_entry(const worker_thread *own, unsigned index)
     const entry_point *entry = &all->target->entries.at[index];
     progress_show("%s: entry %u of %u, %s", image_path(all->target->kernel), index + 1, all->results.count,
                   entry->name);
+    const gint64 start = g_get_monotonic_time();
     entry_result *result = cut_serves(all->target, entry) && all->cut && !deserves_witness(all->target, entry)
                                ? shared_exit_prove(all->target, own->worker, entry, all->cut, all->pioneer)
                                : NULL;
-    all->results.at[index] = result = result ? result : refine_entry(all->target, own->worker, entry);
+    if (!result) {
+        const gint64 wasted = g_get_monotonic_time() - start;
+        result = refine_entry(all->target, own->worker, entry);
+        result->exploring += wasted;
+    }
+    all->results.at[index] = result;
     interference_survey(result);
     return result;
 }

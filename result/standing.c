@@ -49,9 +49,12 @@ static const premise OF_EVENTS[] = {
      "nmi-safe", "A kernel allows no breakpoint there, and a second machine check shuts the machine down."},
     {"event-handlers",
      "the handler of an NMI, #MC or #DB leaves alone the frame, the stacks and the per-CPU words of the code "
-     "that it interrupts, and runs no IRETQ before it returns",
-     "nmi-safe, for the callees that are summarised",
-     "Such a handler cannot know what it has interrupted, and so keeps to data of its own."},
+     "that it interrupts, and runs no IRETQ before it returns. Its entry code likewise spares the words of "
+     "an interrupted callee that is summarised or, in a large image, that runs on the kernel's own GS base, "
+     "CR3 and stack",
+     "nmi-safe, for those callees",
+     "Such a handler cannot know what it has interrupted, and so keeps to data of its own. Only entry and "
+     "exit code is held against what a gate's own code writes."},
 };
 
 static const premise OF_CODE[] = {

@@ -6,7 +6,7 @@
 
 # A way into the tail that no entry takes.
 for side_entry in 'jmp fast' 'test %eax, %eax; jz fast; ret' 'call fast' 'jmp slow - 3' 'jmp slow' '.skip 200, 0x90; jmp fast' \
-  '.section .init.text, "ax"; other: jmp fast'; do
+  '.section .init.text, "ax"; other: jmp fast' 'xbegin fast; ret' '.skip 2000, 0x90; xbegin fast; .skip 200, 0x90; ret'; do
   variant unknown ELSEWHERE="fork: $side_entry"
   expect_output '(fork|other).* leads past the exit decision'
 done
@@ -32,6 +32,13 @@ for stray in sysretq sysretl sysexitl sysexitq iretq '.section .init.text, "ax";
   expect_xpath "//exit[@verdict='unknown']"
   expect_xpath "//exit[@instruction='sysretq'][@verdict='proved']"
 done
+# The CPU does not stop at the end of a section.
+across() { echo "ELSEWHERE=.section .one, \"ax\"; stray: .byte $1; .section .two, \"ax\"; .byte $2, 0xc3"; }
+for halves in '0x48,0x0f 0x07' '0x0f 0x35' '0xca,8 0' '0xf3,0x0f,0x01 0xca'; do
+  variant unknown "$(across "${halves% *}" "${halves#* }")"
+  expect_output 'runs on into the next section'
+done
+variant proved "$(across 0xb0,0x0f 0x07)"
 variant proved ELSEWHERE='other: mov $0x070f48, %eax; mov $0xcf48, %ecx; ret'
 expect_equal "$(xpath "count(//match[@kind='interior'])")" 2
 variant proved ELSEWHERE='.data; sysretq; .section .rodata; iretq'

@@ -156,3 +156,10 @@ expect_xpath "//assumption[@id='pushed-frames']"
 finds unknown 'not every state is known' 'GATES=gate 2, nmi, 1; gate 31, irq' 'ELSEWHERE=irq: jmp *%rax'
 expect_verdict nmi-safe unknown
 expect_verdict iret-fault unknown
+
+# A gate may find its IRETQ by a subtraction and a length.
+SOURCE=tests/kernels/entries/gates.S
+variant proved FAULT_RANGE=0
+variant iret-fault FAULT_RANGE=1
+variant proved FAULT_RANGE_BACK=1
+variant iret-fault FAULT_RANGE_BACK=2

@@ -110,6 +110,11 @@ for leak in 'lea handler(%rip), %r10' 'mov %gs:16, %r10' 'mov %cr3, %r10' 'mov %
   'cmpb $0, %gs:16; je 1f; xor %r10d, %r10d; 1:' 'movabs $0xffff888000000000, %r10'; do
   variant no-leak "${clobbers[@]}" AFTER_RESTORE="$leak"
 done
+# The kernel's data chooses twice, and both ways lead to the same harmless value.
+twice='mov %rsp, %r10; cmpb $0, %gs:16; cmove %rbx, %r10'
+variant proved "${clobbers[@]}" AFTER_RESTORE="$twice; cmovne %rbx, %r10"
+variant no-leak "${clobbers[@]}" AFTER_RESTORE="$twice; cmovne %rbp, %r10"
+variant no-leak "${clobbers[@]}" AFTER_RESTORE="$twice; cmovg %rbx, %r10"
 variant no-leak RESULT='mov %rsp, RAX(%rsp)'
 variant no-leak RESULT='movq $handler, RAX(%rsp)'
 variant no-leak RESULT='mov %rdx, RAX(%rsp)'

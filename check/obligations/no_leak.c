@@ -27,6 +27,25 @@ static term leak(segment *seg, term value, bool by_choice, GHashTable *done)
     return result;
 }
 
+/* True if every choice is `*sole`, which is nothing of the kernel's, or is a leak in itself. */
+static bool has_sole_choice(segment *seg, term value, term *sole, GHashTable *seen)
+{
+    if (!g_hash_table_add(seen, (void *)value) ||
+        term_is_true(taint_when(seg->space->sources, value, TAINT_KERNEL)))
+        return true;
+    if (value->op == OP_ITE)
+        return has_sole_choice(seg, value->operand[1], sole, seen) &&
+               has_sole_choice(seg, value->operand[2], sole, seen);
+    *sole = *sole ? *sole : value;
+    return value == *sole && !(value->tags & TAINT_KERNEL);
+}
+
+static bool may_tell_by_choice(segment *seg, term value)
+{
+    g_autoptr(GHashTable) seen = value->op == OP_ITE ? g_hash_table_new(NULL, NULL) : NULL;
+    return !seen || !has_sole_choice(seg, value, &(term){NULL}, seen);
+}
+
 static term is_named(term value, const char *name, unsigned depth)
 {
     if (value->op == OP_ITE && depth && value->tags & TAINT_FRAME)
@@ -85,8 +104,8 @@ static void at_exit(const violation_search *search)
         if (each != FIELD_RAX && each < FIELD_RIP && !is_popped)
             find_unwritten_slot(search, each);
         g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
-        term leaks =
-            leak(seg, (is_popped ? &leaving->popped : &leaving->live)->word[each], each != FIELD_RAX, done);
+        term value = (is_popped ? &leaving->popped : &leaving->live)->word[each];
+        term leaks = leak(seg, value, each != FIELD_RAX && may_tell_by_choice(seg, value), done);
         if (!term_is_false(leaks))
             violation_add(search, leaks,
                           arena_printf(seg->pool, "%s holds a value of the kernel's", field_name(each)),

@@ -104,6 +104,9 @@ void interrupted_watch_comparison(segment *seg, state *now)
     gather(&parts, now->word[CPU_ZF], false);
     if (!g_hash_table_contains(seen, rip))
         return;
+    /* RIP less an address carries a slid copy, which keeps a length from being added back into the range's
+     * end. */
+    gather(&parts, taint_unpaired(now->word[CPU_ZF]), false);
     EACH(address, parts.constants) {
         if (faults_on_users_gs(seg, *address))
             path_end(&seg->explored, now, is_at(seg, rip, *address), END_EXCLUDED, NULL);

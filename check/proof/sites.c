@@ -127,6 +127,39 @@ static void at_short_return(void *context, const instruction *decoded)
                  {decoded->address, EXIT_IRETQ, .unmodelled = unmodelled_name(decoded)});
 }
 
+/* As many bytes as an instruction may have, from whichever sections of code hold them. */
+static size_t read_code(const image *kernel, uint64_t from, uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH])
+{
+    size_t count = 0;
+    for (const image_section *section;
+         count < ZYDIS_MAX_INSTRUCTION_LENGTH && (section = image_section_at(kernel, from + count)) &&
+         section->executable && section->bytes;
+         count++)
+        bytes[count] = section->bytes[from + count - section->address];
+    return count;
+}
+
+/* Every search keeps to one section, but the CPU does not. A return that begins in one and ends in the next
+ * cannot be explored. */
+static void look_across(site_search *count, const image_section *section)
+{
+    const uint64_t end = section->address + section->size;
+    for (uint64_t from = end - 1; end - from <= MIN(section->size, ZYDIS_MAX_INSTRUCTION_LENGTH); from--) {
+        uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH];
+        instruction split, holder;
+        if (!instruction_decode(&split, bytes, read_code(count->kernel, from, bytes), from) ||
+            instruction_end(&split) <= end || (split.flow != FLOW_EXIT && !unmodelled_name(&split)))
+            continue;
+        const exit_instruction exit = split.flow == FLOW_EXIT ? split.exit : EXIT_IRETQ;
+        const sweep_result sweep = scan_instruction_over(count->kernel, from, &holder);
+        if (sweep == SWEEP_DOUBTFUL)
+            add_exit(count, from, exit, "these bytes spell a return that runs on into the next section");
+        else
+            add_match(count, from, exit, sweep == SWEEP_DATA ? "data" : "interior", &holder);
+        return;
+    }
+}
+
 static void add_gs_writes(site_search *count, const char *opcode, ZydisMnemonic name)
 {
     const address_list found = scan_instructions(count->pool, count->kernel, opcode, name);
@@ -141,6 +174,10 @@ site_list sites_find(arena *pool, const image *kernel)
     scan_bytes(kernel, "\x0f\x35", at_sysexit, &count);
     scan_bytes(kernel, "\xcf", at_iret, &count);
     short_returns_find(kernel, at_short_return, &count);
+    size_t total;
+    const image_section *sections = image_sections(kernel, &total);
+    for (const image_section *each = sections; each < sections + total; each++)
+        look_across(&count, each);
     count.seeks_eretu = true;
     scan_bytes(kernel, "\xf3\x0f\x01\xca", at_eretu, &count);
     add_gs_writes(&count, "\x0f\x01\xf8", ZYDIS_MNEMONIC_SWAPGS);

@@ -119,7 +119,9 @@ static void consider_jump(jump_search *search, const image_section *section, siz
     const uint8_t *bytes = section->bytes + offset, opcode = *bytes;
     const uint64_t at = section->address + offset, left = section->size - offset;
     int32_t far;
-    if ((opcode & 0xfe) == 0xe8 || (offset > 0 && bytes[-1] == 0x0f && (opcode & 0xf0) == 0x80)) {
+    const uint8_t before = offset ? bytes[-1] : 0;
+    if ((opcode & 0xfe) == 0xe8 || (before == 0x0f && (opcode & 0xf0) == 0x80) ||
+        (before == 0xc7 && opcode == 0xf8)) {
         if (left > sizeof far && memcpy(&far, bytes + 1, sizeof far))
             confirm(search, at, at + 1 + sizeof far + (uint64_t)far);
     } else if (left >= 2 && (opcode == 0xeb || (opcode & 0xf0) == 0x70 || (opcode & 0xfc) == 0xe0)) {
@@ -127,11 +129,13 @@ static void consider_jump(jump_search *search, const image_section *section, siz
     }
 }
 
-/* The bytes of a block that may be opcodes with a 32-bit displacement to a target. */
+/* The bytes of a block that may be opcodes with a 32-bit displacement to a target: of CALL, JMP, Jcc or
+ * XBEGIN. */
 static byte_lanes far_jumps_in(const jump_search *search, const uint8_t *bytes, uint64_t address)
 {
     byte_lanes opcodes = lanes_matching(bytes, 0xfe, 0xe8) |
-                         (lanes_matching(bytes, 0xf0, 0x80) & lanes_matching(bytes - 1, 0xff, 0x0f)),
+                         (lanes_matching(bytes, 0xf0, 0x80) & lanes_matching(bytes - 1, 0xff, 0x0f)) |
+                         (lanes_matching(bytes, 0xff, 0xf8) & lanes_matching(bytes - 1, 0xff, 0xc7)),
                found = 0;
     while (opcodes) {
         const unsigned lane = lanes_take(&opcodes);

@@ -89,6 +89,11 @@ term taint_pair(term value, term slid)
     return term_ite(term_never(value->store), slid, value);
 }
 
+term taint_unpaired(term value)
+{
+    return term_substitute(value, term_never(value->store)->operand[0], term_truth(value->store, false));
+}
+
 static term slide(term original, void *context)
 {
     taints *known = context;

@@ -30,5 +30,7 @@ bool taint_is_image_address(const taints *known, uint64_t value);
  * elsewhere. The pair equals the value and is the kernel's, until some computation makes its two halves the
  * same again. */
 term taint_pair(term value, term slid);
+/* The same value, with no pair in it. */
+term taint_unpaired(term value);
 /* The value, if the image were loaded elsewhere. */
 term taint_slide(taints *known, term value);

@@ -69,6 +69,8 @@ term term_is(term a, uint64_t value)
         return term_and(term_is(left, value >> right->width), term_is(right, value));
     if (a->op == OP_ADD && term_is_constant(right))
         return term_is(left, value - right->value);
+    if (a->op == OP_SUB && term_is_constant(left))
+        return term_is(right, left->value - value);
     if (a->op == OP_XOR && term_is_constant(right))
         return term_is(left, value ^ right->value);
     if ((a->op == OP_SUB || a->op == OP_XOR) && value == 0)

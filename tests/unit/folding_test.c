@@ -208,6 +208,13 @@ static void a_cleared_flag_meets_its_test(void **state G_GNUC_UNUSED)
     assert_false(term_is_constant(term_binary(OP_AND, flags, term_with(OP_XOR, flags, INT64_MAX))));
 }
 
+static void a_difference_from_a_constant_is_solved(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(term_store) store = term_store_new();
+    term x = term_variable(store, 8, "x", 0);
+    assert_true(term_is(term_binary(OP_SUB, term_like(x, 2), x), 5) == term_is(x, 0xfd));
+}
+
 static void choices_between_the_same_values_join(void **state G_GNUC_UNUSED)
 {
     g_autoptr(term_store) store = term_store_new();
@@ -224,6 +231,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(terms_have_the_values_that_z3_gives),
         cmocka_unit_test(z3_proves_narrow_terms_equal),
+        cmocka_unit_test(a_difference_from_a_constant_is_solved),
         cmocka_unit_test(choices_between_the_same_values_join),
         cmocka_unit_test(halves_rejoin_only_if_they_fit),
         cmocka_unit_test(a_cleared_flag_meets_its_test),
