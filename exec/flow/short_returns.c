@@ -74,7 +74,7 @@ static inline void step_over(const sweep *all, stretch *left)
     const uint8_t *bytes = all->section->bytes + left->from;
     const unsigned length = instruction_length(bytes, all->section->size - left->from);
     /* The opcode is the last byte, or comes before a word. */
-    if (length && (is_short_return(bytes[length - 1]) | is_short_return(bytes[MAX(length, 3) - 3])))
+    if (length && (is_short_return(bytes[length - 1]) || is_short_return(bytes[MAX(length, 3) - 3])))
         offer(all, left->from, length);
     left->from = length ? left->from + length : left->to;
 }

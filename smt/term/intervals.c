@@ -44,7 +44,7 @@ static term settle_bound(term original, void *context)
     if (bounded_by(original) != within->variable)
         return NULL;
     const uint64_t sum =
-        (within->start + term_offset(original->operand[0])) & term_mask(within->variable->width);
+        (within->start + term_offset(original->operand[0])) & term_mask(original->operand[0]->width);
     const uint64_t limit = original->operand[1]->value;
     return term_truth(within->store, original->op == OP_BELOW ? sum < limit : sum == limit);
 }
