@@ -56,24 +56,29 @@ static address_list callers_of(const script *all, uint64_t function)
     return operand_scan(all->data->pool, kernel, image_section_at(kernel, function), (extent){function, 1});
 }
 
-/* A kernel that runs on no hypervisor keeps the function that installs their gates, and never calls it. */
-static bool is_unused(const script *all, uint64_t function)
+static address_list references_to(const script *all, extent bytes)
 {
+    const image *kernel = all->data->kernel;
     size_t count;
-    const image_section *sections = image_sections(all->data->kernel, &count);
-    for (size_t i = 0; i < count; i++) {
-        if (sections[i].executable &&
-            operand_scan(all->data->pool, all->data->kernel, &sections[i], (extent){function, 1}).count)
-            return false;
+    const image_section *sections = image_sections(kernel, &count);
+    address_list found = {0};
+    for (const image_section *each = sections; each < sections + count; each++) {
+        if (!each->executable)
+            continue;
+        const address_list more = operand_scan(all->data->pool, kernel, each, bytes);
+        EACH(address, more)
+            list_add(all->data->pool, &found, *address);
     }
-    return true;
+    return found;
 }
 
 /* No later step overwrites these gates, and a machine that does without them has what those steps give. */
 static void run_each_call(script *all, boot_state *state, uint64_t function)
 {
     const address_list calls = callers_of(all, function);
-    if (!calls.count && is_unused(all, function))
+    /* A kernel that runs on no hypervisor keeps the function that installs their gates, and never calls it.
+     */
+    if (!calls.count && !references_to(all, (extent){function, 1}).count)
         g_hash_table_add(all->options.skipped, GSIZE_TO_POINTER(function));
     EACH(call, calls) {
         all->options.last = *call;
@@ -129,22 +134,6 @@ static void doubt_unrun(found_tables *found, script_list boots, address_list pla
         if (!is_settled)
             found_doubt(found, "%s %s, and was not run", boot_locate(boots.at[0]->data, *address), what);
     }
-}
-
-static address_list references_to_idt(const script *all)
-{
-    const image *kernel = all->data->kernel;
-    size_t count;
-    const image_section *sections = image_sections(kernel, &count);
-    address_list found = {0};
-    for (const image_section *each = sections; each < sections + count; each++) {
-        const address_list more = each->executable
-                                      ? operand_scan(all->data->pool, kernel, each, all->idt.bytes)
-                                      : (address_list){0};
-        EACH(address, more)
-            list_add(all->data->pool, &found, *address);
-    }
-    return found;
 }
 
 static void doubt_other_callers(found_tables *found, script_list boots, const script *all)
@@ -234,7 +223,7 @@ void tables_run_steps(found_tables *found, arena *pool, const image_boot *boot, 
             list_add(pool, &boots, start_flipped(pool, first, image_symbol_named(kernel, *name)));
     }
     run_steps(first);
-    const address_list naming = references_to_idt(first);
+    const address_list naming = references_to(first, first->idt.bytes);
     EACH(each, boots)
         read_boot(found, *each);
     doubt_unrun(found, boots, naming, "refers to the IDT");

@@ -42,8 +42,10 @@ static bool has_sole_choice(segment *seg, term value, term *sole, GHashTable *se
 
 static bool may_tell_by_choice(segment *seg, term value)
 {
-    g_autoptr(GHashTable) seen = value->op == OP_ITE ? g_hash_table_new(NULL, NULL) : NULL;
-    return !seen || !has_sole_choice(seg, value, &(term){NULL}, seen);
+    if (value->op != OP_ITE)
+        return true;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    return !has_sole_choice(seg, value, &(term){NULL}, seen);
 }
 
 static term is_named(term value, const char *name, unsigned depth)

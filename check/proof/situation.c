@@ -157,6 +157,8 @@ typedef struct {
     uint64_t landmark;
     int inside;
     LIST(lifetime) stacks, on_stacks;
+    unsigned
+        ended; /* so many of `on_stacks`, from the first, are over at this moment and at all later ones */
     word_survey words;
     situation_list found;
     GHashTable *known;
@@ -246,10 +248,10 @@ static bool reads_below(survey *all, const event *moment)
     const place pointer = place_of(seg->space, moment->snapshot->word[FIELD_RSP]);
     if (pointer.where->in_image || pointer.where->base->tags & TAINT_MACHINE)
         return false;
-    /* Moments come in order. */
-    while (all->on_stacks.count && all->on_stacks.at->until < moment)
-        all->on_stacks = (typeof(all->on_stacks)){all->on_stacks.at + 1, all->on_stacks.count - 1, 0};
-    EACH(each, all->on_stacks) {
+    while (all->ended < all->on_stacks.count && all->on_stacks.at[all->ended].until < moment)
+        all->ended++;
+    for (unsigned i = all->ended; i < all->on_stacks.count; i++) {
+        const lifetime *each = &all->on_stacks.at[i];
         if ((each->from && each->from > moment) || each->until < moment ||
             !place_lies_below(each->top, pointer, LARGEST_FRAME))
             continue;
